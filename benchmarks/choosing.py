@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn import datasets
 
 import engine
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from tools.dev import ROOT
 
 from .common import print_table

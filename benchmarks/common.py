@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import psutil
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from tools.dev import ROOT, environment
 
 from .peers import PACKAGES

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 import engine
-from engine.arrays import Floats
 from engine.clustering.methods import METHODS
-from engine.examples import EXAMPLES
-from engine.running import as_result
+from engine.core.arrays import Floats
+from engine.core.examples import EXAMPLES
+from engine.run import as_result
 
 from .common import best_times, mixture, peer_command, print_table, whole_process, write_workbook
 
@@ -51,7 +51,7 @@ def workbooks(folder: Path) -> Iterator[tuple[Any, ...]]:
 
 
 def features(x: Floats, folder: Path) -> dict[str, Callable[[], object]]:
-    result = engine.cluster(x, clusters=8).digest()
+    result = engine.cluster(x, clusters=8).precompute()
     workbook, project = write_workbook(folder / "in.xlsx", x), folder / "saved.fuzzydesk"
     engine.save(result, project)
 

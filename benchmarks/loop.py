@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 import engine
-from engine.arrays import Floats
 from engine.clustering.geometry import Euclidean
 from engine.clustering.loop import converge
 from engine.clustering.methods import METHODS
 from engine.clustering.rows import Block, Rows
 from engine.clustering.rules import Fuzzy
-from engine.parallel import one_blas_thread, share
+from engine.core.arrays import Floats
+from engine.core.threads import in_parallel, one_blas_thread
 
 from .common import LIBRARIES, best_times, mixture, peer_fit, print_table
 
@@ -65,7 +65,7 @@ def iterations() -> Iterator[tuple[Any, ...]]:
             Rows.centered(x),
             [kind(x[:clusters] + 0.1) for kind in (Euclidean, _InDouble)],
         )
-        products = partial(share, partial(_products, starts[0]), layout.quick_blocks)
+        products = partial(in_parallel, partial(_products, starts[0]), layout.quick_blocks)
         for m in (2, 1.7):
             steps = STEPS * (5 if rows < 10_000 else 1)
             fits = [peer_fit(library, x, clusters, m, steps) for library in LIBRARIES]

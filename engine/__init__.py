@@ -10,7 +10,7 @@ Every process imports this package, so each name is loaded only when it is first
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .about import VERSION as __version__
+from .core.about import VERSION as __version__
 
 if TYPE_CHECKING:
     from .api import (
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
         set_language,
         stability,
     )
-    from .messages import InputError
-    from .progress import Cancelled, Progress
+    from .core.messages import InputError
+    from .core.progress import Cancelled, Progress
     from .result import Result
 
 __all__ = [
@@ -51,9 +51,9 @@ __all__ = [
     "stability",
 ]
 _CLASSES = {
-    "Cancelled": ".progress",
-    "InputError": ".messages",
-    "Progress": ".progress",
+    "Cancelled": ".core.progress",
+    "InputError": ".core.messages",
+    "Progress": ".core.progress",
     "Result": ".result",
 }
 

@@ -9,24 +9,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from . import messages, running
-from .analysis import comparison, noise
-from .analysis.choosing import Scan, scan_clusters
-from .analysis.fuzziness import map_fuzziness
-from .analysis.stability import bootstrap
+from .clustering.general_options import MOST_CLUSTERS
+from .clustering.method_options import METHOD
 from .clustering.methods import METHODS
-from .clustering.parameters import MOST_CLUSTERS
-from .data.columns import arrange
-from .data.parameters import SCALE
-from .data.table import Table
-from .messages import InputError, Notice, Text
-from .model import Prediction
-from .options import DEFAULTS, METHOD, configure
-from .parameters import Choice, Parameter, Settings, Words
-from .progress import UNWATCHED, Progress
+from .clustering.model import Prediction
+from .core import messages
+from .core.messages import InputError, Notice, Text
+from .core.parameters import Choice, Parameter, Settings, Words
+from .core.progress import UNWATCHED, Progress
+from .options import DEFAULTS, configure
+from .preparation.step_options import SCALE
 from .reading import read_table, table_from
-from .reading.parameters import READING
+from .reading.read_options import READING
 from .result import Result
+from .run import cluster_table, prepare_table
+from .selection.scan import Scan, scan_clusters
+from .studies import comparison, noise
+from .studies.fuzziness import map_fuzziness
+from .studies.stability import bootstrap
+from .table.edits import arrange
+from .table.table import Table
 
 FilePath = str | os.PathLike[str]
 
@@ -48,7 +50,7 @@ def read(data: Any, *, progress: Progress = UNWATCHED, **options: Any) -> Table:
 
 def cluster(data: Any, *, progress: Progress = UNWATCHED, **options: Any) -> Result:
     """Cluster the rows of `data`, as in `cluster(data, method="fcm", clusters=3)`."""
-    return running.run(*_read(data, options, progress), progress)
+    return cluster_table(*_read(data, options, progress), progress)
 
 
 def choose(
@@ -59,7 +61,7 @@ def choose(
         message = Text("The numbers to try must rise, from 2 to {most}.", most=MOST_CLUSTERS)
         raise InputError(message, "counts")
     table, settings = _read(data, options, progress)
-    prepared = running.prepare_table(table, settings, progress.part(0, 0.1, Text("Preparing")))
+    prepared = prepare_table(table, settings, progress.part(0, 0.1, Text("Preparing")))
     choosing = progress.part(0.1, 1, Text("Choosing the number of clusters"))
     scan = scan_clusters(prepared, settings, choosing, counts)
     return replace(scan, notices=(*scan.notices, *prepared.table.notices, *prepared.notices))
@@ -77,7 +79,7 @@ def compare(
     tried = variants(methods, scales)
     table, settings = _read(data, options, progress)
     found = comparison.compare(table, settings, tried, progress)
-    prepared = running.prepare_table(table, settings, progress.silent())
+    prepared = prepare_table(table, settings, progress.silent())
     return replace(found, notices=(*found.notices, *prepared.table.notices, *prepared.notices))
 
 

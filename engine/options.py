@@ -4,23 +4,13 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from .clustering.methods import METHODS
-from .clustering.parameters import GENERAL
-from .data.columns import COLUMNS
-from .data.parameters import PREPARATION
-from .messages import Fix, InputError, Text
-from .parameters import Choice, Parameter, Settings
-from .reading.parameters import READING
+from .clustering.method_options import CLUSTERING, method_parameters
+from .core.messages import Fix, InputError, Text
+from .core.parameters import Settings
+from .preparation.step_options import PREPARATION
+from .reading.read_options import READING
+from .table.edits import COLUMNS
 
-METHOD = Choice(
-    "method",
-    Text("Method"),
-    Text("Start with fuzzy c-means. The verdict says when another method would fit better."),
-    "fcm",
-    choices={name: method.label for name, method in METHODS.items()},
-)
-_OWN = {own.name: own for method in METHODS.values() for own in method.parameters}
-CLUSTERING: tuple[Parameter, ...] = (METHOD, *GENERAL, *_OWN.values())
 PARAMETERS = {p.name: p for p in (*READING, *COLUMNS, *PREPARATION, *CLUSTERING)}
 DEFAULTS = Settings({name: parameter.default for name, parameter in PARAMETERS.items()})
 
@@ -47,15 +37,6 @@ def apply_fix(settings: Settings, fix: Fix) -> Settings:
         for name, value in fix.changes.items()
     }
     return configure(settings, **changes)
-
-
-def method_parameters(settings: Settings) -> tuple[Parameter, ...]:
-    """The clustering options that matter to the chosen method, as it is set up."""
-    method = METHODS[settings.method]
-    offered = [p for p in (METHOD, *GENERAL, *method.parameters) if p.name not in method.without]
-    # An option of another method counts as its default, whatever was last typed for it.
-    in_force = Settings({**DEFAULTS, **{p.name: settings[p.name] for p in offered}})
-    return tuple(parameter for parameter in offered if parameter.applies(in_force))
 
 
 def changed(settings: Settings) -> Mapping[str, Any]:

@@ -7,24 +7,24 @@ from functools import cached_property
 from typing import Any
 
 from .analysis.agreement import Agreement, agreement_with_labels
-from .analysis.choosing import Scan
-from .analysis.comparison import Comparison
 from .analysis.description import Description, describe
-from .analysis.fuzziness import FuzzinessMap
 from .analysis.indices import compute_indices, row_silhouettes
-from .analysis.noise import NoiseTest
 from .analysis.projection import Projection, project
-from .analysis.stability import Stability
 from .analysis.summary import Summary, summarize
-from .analysis.verdict import Verdict, judge
-from .arrays import Floats
-from .data.table import Table
-from .messages import InputError, Notice, Text
-from .model import Prediction
-from .partition import Partition
-from .progress import UNWATCHED, Progress
+from .clustering.model import Prediction
+from .clustering.partition import Partition
+from .clustering.styles import Style, cluster_name
+from .core.arrays import Floats
+from .core.messages import InputError, Notice, Text
+from .core.progress import UNWATCHED, Progress
+from .judging.verdict import Verdict, judge
 from .reading import table_from
-from .styles import Style, cluster_name
+from .selection.scan import Scan
+from .studies.comparison import Comparison
+from .studies.fuzziness import FuzzinessMap
+from .studies.noise import NoiseTest
+from .studies.stability import Stability
+from .table.table import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,7 +94,7 @@ class Result(Partition):
         notices = (*self.verdict.notices, *self.table.notices, *self.prepared.notices)
         return tuple(sorted(notices, key=lambda notice: notice.level != "warning"))
 
-    def digest(self, progress: Progress = UNWATCHED) -> "Result":
+    def precompute(self, progress: Progress = UNWATCHED) -> "Result":
         """Compute now what a window shows at once, so that it need not wait later."""
         for part, _ in progress.each(
             ("indices", "agreement", "verdict", "description", "projection")

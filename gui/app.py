@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from engine.about import VERSION
+from engine.core.about import VERSION
 from gui.state.jobs import GarbageCollector
 from gui.state.session import Session
 from gui.theme import use_fonts

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from engine.core.messages import tr
 from engine.files.atomic import free_name
-from engine.messages import tr
 from gui import preferences
 
 

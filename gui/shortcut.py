@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
 
-from engine.about import RESOURCES, WINDOWED_PROGRAM
-from engine.messages import InputError, Text
+from engine.core.about import RESOURCES, WINDOWED_PROGRAM
+from engine.core.messages import InputError, Text
 from gui.windows_link import write_link
 
 ICONS = RESOURCES / "icons"

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from engine.about import RESOURCES
+from engine.core.about import RESOURCES
 
 ICONS = RESOURCES / "icons"
 # Left to itself, Qt may fall back on a Japanese font, or on none.

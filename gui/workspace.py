@@ -3,7 +3,7 @@
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from engine.messages import tr
+from engine.core.messages import tr
 from gui import preferences
 from gui.panels.data.panel import DataPanel
 from gui.panels.results.panel import ResultsPanel

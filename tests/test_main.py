@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.examples import EXAMPLES
+from engine.core.examples import EXAMPLES
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = [sys.executable, ROOT / "main.py"]

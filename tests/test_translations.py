@@ -6,7 +6,7 @@ import string
 from collections import Counter
 from pathlib import Path
 
-from engine.messages import catalog
+from engine.core.messages import catalog
 
 ROOT = Path(__file__).resolve().parents[1]
 

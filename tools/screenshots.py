@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QImage
 
-from engine.about import RESOURCES
-from engine.examples import EXAMPLES
-from engine.messages import LANGUAGES
+from engine.core.about import RESOURCES
+from engine.core.examples import EXAMPLES
+from engine.core.messages import LANGUAGES
 from gui.app import start
 from gui.plots.result.profiles import PROFILES
 from gui.plots.result.scatter import SCATTER

@@ -1,1 +1,1 @@
-"""Judging and describing a partition."""
+"""Measuring and describing a partition."""

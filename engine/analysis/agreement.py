@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
-from ..partition import Partition
+from ..clustering.partition import Partition
+from ..core.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)

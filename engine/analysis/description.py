@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..data.recipe import Feature, resolve_censored, transform
-from ..data.statistics import median
-from ..data.table import Column
-from ..messages import Text
-from ..parallel import one_blas_thread
-from ..partition import Partition
+from ..clustering.partition import Partition
+from ..core.arrays import Bools, Floats, Ints
+from ..core.messages import Text
+from ..core.statistics import median
+from ..core.threads import one_blas_thread
+from ..preparation.recipe import Feature, resolve_censored, transform
+from ..table.table import Column
 from .agreement import contingency
 from .sampling import core_sample, rows_for
 from .summary import members, ratio

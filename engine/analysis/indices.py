@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Ints, sample_indices
 from ..clustering.geometry import Euclidean, separations
+from ..clustering.partition import Partition
 from ..clustering.rows import Rows
-from ..messages import Text
-from ..parallel import one_blas_thread, share
-from ..partition import Partition
-from ..progress import UNWATCHED, Progress
+from ..core.arrays import Floats, Ints, sample_indices
+from ..core.messages import Text
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import in_parallel, one_blas_thread
 from .silhouette import exact_rows, silhouettes
 
 
@@ -161,7 +161,7 @@ def _fuzzy_indices(
         cost = np.einsum("ij,ij->", pulls, geometry.distances(rows.block(span)))
         return squares.sum(), abs(surprise), cost
 
-    coefficient, entropy, cost = np.sum(share(add_up, rows.spans), axis=0) / len(rows)
+    coefficient, entropy, cost = np.sum(in_parallel(add_up, rows.spans), axis=0) / len(rows)
     indices, count = {"partition_coefficient": coefficient, "entropy": entropy}, len(centers)
     if count > 1:
         indices["fpi"] = 1 - (count * coefficient - 1) / (count - 1)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..data.preparation import Prepared
-from ..data.statistics import leading_axes
-from ..model import Placement
-from ..parallel import one_blas_thread
+from ..clustering.model import Placement
+from ..core.arrays import Floats
+from ..core.statistics import leading_axes
+from ..core.threads import one_blas_thread
+from ..preparation.pipeline import Prepared
 from .sampling import core_sample, rows_for
 
 COMPONENTS = 3

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, sample_indices
-from ..data.preparation import Prepared
-from ..data.recipe import Feature, Recipe
-from ..data.table import Column, Kind, Role, Table
+from ..clustering.partition import Partition, fit_partition
+from ..core.arrays import Floats, Ints, sample_indices
+from ..core.parameters import Settings
+from ..core.progress import UNWATCHED, Progress
 from ..options import configure
-from ..parameters import Settings
-from ..partition import Partition, fit_partition
-from ..progress import UNWATCHED, Progress
+from ..preparation.pipeline import Prepared
+from ..preparation.recipe import Feature, Recipe
+from ..table.table import Column, Kind, Role, Table
 
 
 def rows_for(width: int, most: int, cells: int = 1_000_000) -> int:

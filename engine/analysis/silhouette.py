@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, sample_indices
 from ..clustering.rows import Block, Rows
-from ..parallel import share
-from ..progress import UNWATCHED, Progress
+from ..core.arrays import Bools, Floats, Ints, sample_indices
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import in_parallel
 
 EXACT_ROWS = 5000
 EXACT_PRODUCTS = 5e9  # rows² × features
@@ -54,7 +54,7 @@ def silhouettes(
     parts = []
     for done in range(0, len(blocks), BLOCKS_PER_UPDATE):
         progress.update(done / len(blocks))
-        parts += share(measure_block, blocks[done : done + BLOCKS_PER_UPDATE])
+        parts += in_parallel(measure_block, blocks[done : done + BLOCKS_PER_UPDATE])
     return np.concatenate(parts)
 
 

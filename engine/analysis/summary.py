@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..model import Placement
-from ..parallel import one_blas_thread, share
+from ..clustering.model import Placement
+from ..core.arrays import Floats, Ints
+from ..core.threads import in_parallel, one_blas_thread
 
 CHUNK_CELLS = 1 << 20
 
@@ -43,7 +43,7 @@ def summarize(partition: Placement) -> Summary:
         fuzzy = ratio(np.nan_to_num(lines) @ pulls, np.isfinite(lines) @ pulls)
         return np.concatenate([own, fuzzy.T[None]])
 
-    chunks = share(summarize_chunk, range(0, len(columns), step))
+    chunks = in_parallel(summarize_chunk, range(0, len(columns), step))
     count, *others = np.concatenate(chunks, axis=2)
     return Summary(count.astype(int), *others)
 

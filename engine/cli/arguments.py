@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from ..messages import Fix, InputError, Text
+from ..core.messages import Fix, InputError, Text
+from ..core.parameters import Parameter, Settings
 from ..options import apply_fix
-from ..parameters import Parameter, Settings
 from .commands import COMMANDS, GENERAL, Command, Flag, flag_of
 
 

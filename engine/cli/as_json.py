@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..analysis.choosing import Scan
-from ..analysis.comparison import Comparison
-from ..data.table import Table
-from ..messages import Notice
-from ..model import Placement, Prediction
+from ..clustering.model import Placement, Prediction
+from ..core.messages import Notice
 from ..reading.inspection import inspection
 from ..result import Result
+from ..selection.scan import Scan
+from ..studies.comparison import Comparison
+from ..table.table import Table
 
 Json = dict[str, Any]
 

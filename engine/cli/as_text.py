@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..analysis.choosing import Scan
-from ..analysis.comparison import Comparison
-from ..data.table import Table
-from ..messages import Notice, Text, tr
-from ..model import Prediction
+from ..clustering.model import Prediction
+from ..core.messages import Notice, Text, tr
 from ..presentation import listings
 from ..presentation.listing import Listing
 from ..reading.inspection import reading_notices
 from ..result import Result
+from ..selection.scan import Scan
+from ..studies.comparison import Comparison
+from ..table.table import Table
 from .console import wrap
 from .errors import offers
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .. import parameters as kinds
+from ..clustering.method_options import CLUSTERING
 from ..clustering.methods import METHODS
-from ..data.columns import COLUMNS
-from ..data.parameters import PREPARATION
-from ..messages import LANGUAGES, Text
-from ..options import CLUSTERING, PARAMETERS
-from ..parameters import Parameter
-from ..reading.parameters import READING
+from ..core import parameters as kinds
+from ..core.messages import LANGUAGES, Text
+from ..core.parameters import Parameter
+from ..options import PARAMETERS
+from ..preparation.step_options import PREPARATION
+from ..reading.read_options import READING
+from ..table.edits import COLUMNS
 
 
 @dataclass(frozen=True)

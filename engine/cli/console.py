@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from ..messages import Text
+from ..core.messages import Text
+from ..core.progress import Progress
 from ..presentation.listing import display_width as width
-from ..progress import Progress
 
 WIDEST = 100
 QUIET_SECONDS = 0.5  # work that is done sooner shows no bar

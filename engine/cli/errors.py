@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..messages import Fix, InputError, Text, tr
+from ..core.messages import Fix, InputError, Text, tr
 from ..presentation.command import flags, join
 from .commands import COMMANDS
 

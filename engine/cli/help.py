@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..about import VERSION
-from ..messages import Text, tr
+from ..core.about import VERSION
+from ..core.messages import Text, tr
 from .commands import COMMANDS, GENERAL, Command, Flag, flag_of
 from .console import width, wrap
 

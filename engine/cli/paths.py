@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ..core.messages import InputError, Text
+from ..core.progress import Cancelled
 from ..files.atomic import replacing
 from ..files.project import SUFFIX
-from ..messages import InputError, Text
-from ..progress import Cancelled
 from .arguments import Request
 
 ENDING = "-clusters"

@@ -10,11 +10,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..about import VERSION
-from ..messages import LANGUAGES, InputError, Text, set_language, tr
+from ..core.about import VERSION
+from ..core.messages import LANGUAGES, InputError, Text, set_language, tr
+from ..core.progress import Progress
+from ..core.system_language import system_language
 from ..presentation.command import ESCAPED, unescaped
-from ..progress import Progress
-from ..system_language import system_language
 from . import help as pages
 from .arguments import files_among, parse, take_flags
 from .commands import COMMANDS, GENERAL, Command

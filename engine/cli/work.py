@@ -6,18 +6,20 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import api, running
-from ..analysis import comparison
-from ..data.columns import arrange
-from ..data.table import Table
+from .. import api
+from ..clustering.method_options import CLUSTERING, METHOD, method_parameters
+from ..core.messages import InputError, Notice, Text
+from ..core.parameters import Settings
+from ..core.progress import Progress
 from ..files.project import SUFFIX, Project, load_project, portable, save_project
-from ..messages import InputError, Notice, Text
-from ..options import CLUSTERING, DEFAULTS, METHOD, configure, method_parameters
-from ..parameters import Settings
-from ..progress import Progress
+from ..options import DEFAULTS, configure
 from ..reading import read_table
-from ..reading.parameters import READING
+from ..reading.read_options import READING
 from ..result import Result
+from ..run import cluster_table
+from ..studies import comparison
+from ..table.edits import arrange
+from ..table.table import Table
 from . import as_json, as_text
 from .arguments import Request
 from .console import print_blocks, print_json, progress_bar
@@ -27,14 +29,14 @@ from .paths import Outputs, expanded
 WriteReport = Callable[[Result, Path, Progress], None]
 
 
-class Job(NamedTuple):
+class Invocation(NamedTuple):
     """A request, with the project that its settings come from."""
 
     request: Request
     template: Project | None
 
     @classmethod
-    def of(cls, request: Request) -> "Job":
+    def of(cls, request: Request) -> "Invocation":
         name = request.flags.get("settings")
         return cls(request, None if name is None else load_project(name))
 
@@ -75,7 +77,7 @@ def _show(request: Request, answer: str, *values: Any) -> None:
 
 
 def _open_only_file(request: Request, progress: Progress) -> tuple[Table, Settings]:
-    return Job.of(request).open(Path(request.files[0]), progress.part(0, 0.2))
+    return Invocation.of(request).open(Path(request.files[0]), progress.part(0, 0.2))
 
 
 def inspect(request: Request) -> None:
@@ -132,49 +134,51 @@ def predict(request: Request) -> None:
 
 
 def run(request: Request, write_report: WriteReport) -> int:
-    sources, job = expanded(request.files), Job.of(request)
+    sources, invocation = expanded(request.files), Invocation.of(request)
     _check_studies(request.flags)
-    template = [Path(request.flags["settings"])] if job.template else []
+    template = [Path(request.flags["settings"])] if invocation.template else []
     outputs = Outputs(request, [*sources, *template])
     if sources == [Path(name) for name in request.files[:1]]:
         paths = outputs.of(sources[0])
-        _show(request, "run", *_run_one(job, sources[0], paths, write_report), paths)
+        _show(request, "run", *_run_one(invocation, sources[0], paths, write_report), paths)
         return 0
     if len(sources) > 1:
         outputs.require_unnamed()
-    return _run_many(job, sources, outputs, write_report)
+    return _run_many(invocation, sources, outputs, write_report)
 
 
-def _run_many(job: Job, sources: list[Path], outputs: Outputs, write_report: WriteReport) -> int:
+def _run_many(
+    invocation: Invocation, sources: list[Path], outputs: Outputs, write_report: WriteReport
+) -> int:
     answers: list[dict[str, Any]] = []
     for source in sources:
         answers.append({"file": str(source)})
         try:
             paths = outputs.of(source)
-            result, notices = _run_one(job, source, paths, write_report)
+            result, notices = _run_one(invocation, source, paths, write_report)
         except (InputError, MemoryError) as error:
             answers[-1]["error"] = explain(error)
             print(f"{source}: {explain(error)}", file=sys.stderr)
             continue
-        if "json" in job.request.flags:
+        if "json" in invocation.request.flags:
             answers[-1] |= as_json.run(result, notices, paths)
         else:
             print_blocks(as_text.one_of_many(source, result, notices, paths))
         del result  # before the next table is read
     failed = sum("error" in answer for answer in answers)
-    _show(job.request, "many", answers, failed)
+    _show(invocation.request, "many", answers, failed)
     return BAD_INPUT if failed else 0
 
 
 def _run_one(
-    job: Job, source: Path, paths: Mapping[str, Path], write_report: WriteReport
+    invocation: Invocation, source: Path, paths: Mapping[str, Path], write_report: WriteReport
 ) -> tuple[Result, tuple[Notice, ...]]:
-    flags = job.request.flags
+    flags = invocation.request.flags
     with progress_bar() as progress:
-        table, settings = job.open(source, progress.part(0, 0.2))
-        result = running.run(table, settings, progress.part(0.2, 0.5))
+        table, settings = invocation.open(source, progress.part(0, 0.2))
+        result = cluster_table(table, settings, progress.part(0.2, 0.5))
         result = _with_studies(result, table, flags, progress.part(0.5, 0.6, Text("Studying")))
-        notices = (*result.notices, *_unused_options(job.request, settings))
+        notices = (*result.notices, *_unused_options(invocation.request, settings))
         for kind, part in progress.part(0.6, 1, Text("Writing")).each(list(paths)):
             if kind == "save":
                 save_project(Project(table, settings, (result,), 0), paths[kind], part)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..core.arrays import Floats, Ints
 from .geometry import Euclidean, nearest_centers
 from .likelihood import Judge
 from .method import Task

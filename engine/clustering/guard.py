@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..parameters import AUTO
+from ..core.arrays import Bools, Floats
+from ..core.parameters import AUTO
 from .geometry import Euclidean, nearest_centers, separations
 from .kernels import Gaussian, LearningGaussian, two_smallest
 from .likelihood import Judge

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from .geometry import Euclidean, Sums
 from .rows import Block
 from .rules import Rule, at_least

@@ -6,8 +6,8 @@ Gaussian likelihood can, so it judges the results of methods that set out to dif
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..data.statistics import leading_axes
+from ..core.arrays import Bools, Floats, Ints
+from ..core.statistics import leading_axes
 from .rows import Rows
 
 MOST_AXES = 12

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ..arrays import Floats
-from ..parallel import share
-from ..progress import UNWATCHED, Progress
+from ..core.arrays import Floats
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import in_parallel
 from .geometry import Euclidean, Sums
 from .rows import Block, Rows
 from .rules import Hard, Rule
@@ -50,7 +50,7 @@ def sweep(
 
     if len(blocks) == 1:
         return tuple(part.astype(float) for part in gather(blocks[0]))
-    parts = zip(*share(gather, blocks), strict=True)
+    parts = zip(*in_parallel(gather, blocks), strict=True)
     return tuple(np.sum(part, axis=0, dtype=float) for part in parts)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..messages import Notice, Text
-from ..parallel import share
-from ..parameters import Parameter, Settings
-from ..progress import Progress
+from ..core.arrays import Bools, Floats, Ints
+from ..core.messages import Notice, Text
+from ..core.parameters import Parameter, Settings
+from ..core.progress import Progress
+from ..core.threads import in_parallel
 from .geometry import Euclidean, coinciding
 from .loop import Descent, Geometry, converge
 from .rows import Rows
@@ -171,7 +171,7 @@ def assign_with_costs(
         shares, costs[span] = rule.memberships(geometry.distances(rows.exact_block(index)))
         memberships[:, span], labels[span] = shares, _first_largest(shares)
 
-    share(assign_block, range(len(rows.spans)))
+    in_parallel(assign_block, range(len(rows.spans)))
     objective = costs.sum() if rows.weights is None else costs @ rows.weights
     return Assignment(memberships.T, labels, float(objective)), costs
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..parallel import share
-from ..progress import UNWATCHED, Progress
+from ..core.arrays import Floats, Ints
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import in_parallel
 
 REFERENCE_ROWS = 5000  # in a larger table, neighbors are sought in a sample of this size
 BLOCK_PAIRS = 1 << 19
@@ -46,7 +46,7 @@ def nearest(
         span = slice(start, start + size)
         distances[span], indices[span] = search(points[span])
 
-    share(search_block, range(0, len(points), size))
+    in_parallel(search_block, range(0, len(points), size))
     return distances, indices
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, sample_indices
-from ..parallel import share
+from ..core.arrays import Floats, Ints, sample_indices
+from ..core.threads import in_parallel
 
 BLOCK_ROWS = 25_000  # with fewer, threads spend their time passing the interpreter around
 BLOCK_CELLS = 1 << 20
@@ -115,7 +115,9 @@ class Rows:
         """All the blocks, kept for the next iteration."""
         if dtype not in self._blocks:
             least = self.spread * float(np.finfo(dtype).eps) ** 2
-            self._blocks[dtype] = share(lambda span: self.block(span, dtype, least), self.spans)
+            self._blocks[dtype] = in_parallel(
+                lambda span: self.block(span, dtype, least), self.spans
+            )
         return self._blocks[dtype]
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 
 
 class Rule(Protocol):

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..arrays import Floats
-from ..parallel import share
-from ..progress import Progress
+from ..core.arrays import Floats
+from ..core.progress import Progress
+from ..core.threads import in_parallel
 from .geometry import Euclidean
 from .loop import sweep
 from .rows import Block, Rows
@@ -72,7 +72,7 @@ def trial_sample(rows: Rows, count: int, seed: int, progress: Progress) -> Rows:
         # Length counts as well, since the pilot may have put a center on the outlier itself.
         return pilot.quick_distances(block).min(0) + 0.05 * block.squares
 
-    chances = np.concatenate(share(remoteness, rows.quick_blocks), dtype=float)
+    chances = np.concatenate(in_parallel(remoteness, rows.quick_blocks), dtype=float)
     chances += 2 * chances.mean()
     if rows.weights is not None:
         chances *= rows.weights

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from ..messages import InputError, Text
+from ..core.messages import InputError, Text
 
 _SCRATCH_NAME = re.compile(r"\.fuzzydesk-(\d{1,9})-[0-9a-f]{8}\.tmp")
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..data.table import cell_text
-from ..messages import Notice, Text
-from ..progress import Progress
+from ..core.messages import Notice, Text
+from ..core.progress import Progress
+from ..table.table import cell_text
 
 CELLS_AT_ONCE = 20_000
 

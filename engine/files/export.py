@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..analysis.indices import row_silhouettes
-from ..messages import InputError, Notice, Text, tr
-from ..model import Placement, Prediction
+from ..clustering.model import Placement, Prediction
+from ..clustering.styles import Style
+from ..core.messages import InputError, Notice, Text, tr
+from ..core.progress import UNWATCHED, Progress
 from ..presentation.rows import (
     ResultColumn,
     distinct_titles,
@@ -13,13 +15,11 @@ from ..presentation.rows import (
     styles_of,
     table_titles,
 )
-from ..progress import UNWATCHED, Progress
 from ..result import Result
-from ..styles import Style
 from .atomic import replacing
 from .delimited import write_csv
 from .workbook.memberships import own_cells, prepared_columns, source_rows
-from .workbook.parts import MOST_COLUMNS, MOST_ROWS, Sheet
+from .workbook.parts import MOST_COLUMNS, MOST_ROWS, Worksheet
 from .workbook.sheets import CHARTS_LEFT_OUT, describe_sheets, renamed
 
 SUFFIXES = (".xlsx", ".csv")
@@ -110,7 +110,7 @@ def _require_room(rows: int, columns: int) -> None:
 
 
 def _write_workbook(
-    sheets: Sequence[Sheet], large: bool, isolate: bool, path: Path, progress: Progress
+    sheets: Sequence[Worksheet], large: bool, isolate: bool, path: Path, progress: Progress
 ) -> None:
     for sheet in sheets:
         _require_room(sheet.rows, len(sheet.widths))
@@ -119,14 +119,14 @@ def _write_workbook(
 
         write_formatted(sheets, path, progress)
     elif isolate:
-        from ..isolated import run_isolated
+        from ..core.child_process import run_isolated
 
         run_isolated(_write_streamed, sheets, path, progress=progress)
     else:
         _write_streamed(sheets, path, progress)
 
 
-def _write_streamed(sheets: Sequence[Sheet], path: Path, progress: Progress) -> None:
+def _write_streamed(sheets: Sequence[Worksheet], path: Path, progress: Progress) -> None:
     """Only the process that writes has to import pandas."""
     from .workbook.streamed import write_streamed
 

@@ -6,9 +6,9 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..data.table import Source
+from ..core.parameters import Settings, Switch
 from ..options import PARAMETERS, changed
-from ..parameters import Settings, Switch
+from ..table.table import Source
 
 # cmd.exe and PowerShell have no way in common to quote some characters. After this flag, the
 # program itself reads {U+0024} as "$", and so on.

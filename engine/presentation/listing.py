@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..messages import Text
+from ..core.messages import Text
 
 Cell = str | int | float | None
 # "number" is a value of any magnitude; "index" lies near 0 to 1; "percent" is a share of 1.

@@ -1,7 +1,8 @@
 """Every small table, in the current language. One that does not apply to a result is None."""
 
 from ..result import Result
-from .cluster_listings import (
+from .listing import Listing
+from .tables.clusters import (
     centers_listing,
     clusters_listing,
     confusion_listing,
@@ -13,15 +14,14 @@ from .cluster_listings import (
     summary_listing,
     traits_listing,
 )
-from .input_listings import (
+from .tables.inputs import (
     columns_listing,
     notices_listing,
     scaling_listing,
     settings_listing,
     weights_listing,
 )
-from .listing import Listing
-from .study_listings import (
+from .tables.studies import (
     agreement_listing,
     comparison_listing,
     fuzziness_listing,

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from ..clustering.general_options import GENERAL
 from ..clustering.method import RESTARTS_PER_SCOUT
+from ..clustering.method_options import method_parameters, settings_in_use
 from ..clustering.methods.canopy import RUNS
 from ..clustering.methods.gk import SHRINKAGE
-from ..clustering.parameters import GENERAL
-from ..messages import Text
-from ..options import method_parameters
-from ..parameters import AUTO
-from ..partition import settings_in_use
+from ..core.messages import Text
+from ..core.parameters import AUTO
 from ..result import Result
 from .listing import format_number
 from .preparation_sentences import listed

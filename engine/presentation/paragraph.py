@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..about import VERSION
 from ..analysis.indices import silhouette_is_sampled
-from ..analysis.noise import BOX
-from ..analysis.verdict import prose
 from ..clustering.counting import most_groups
-from ..messages import Text
-from ..partition import settings_in_use
+from ..clustering.method_options import settings_in_use
+from ..core.about import VERSION
+from ..core.messages import Text
+from ..judging.verdict import prose
 from ..result import Result
+from ..studies.noise import BOX
 from .listing import format_number
 from .method_sentences import method_sentences
 from .preparation_sentences import preparation_sentences

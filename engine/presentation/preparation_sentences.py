@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..data import recipe as steps
-from ..data.table import Mark, Role
-from ..messages import Text
+from ..core.messages import Text
+from ..preparation import recipe as steps
 from ..result import Result
+from ..table.table import Mark, Role
 from .listing import format_number
 
 MOST_NAMES = 40

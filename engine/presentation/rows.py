@@ -7,12 +7,12 @@ from itertools import count
 import numpy as np
 
 from ..analysis.indices import top_two
-from ..arrays import Bools, Floats, Objects
-from ..data.preparation import Prepared
-from ..messages import tr
-from ..model import Placement, Prediction
+from ..clustering.model import Placement, Prediction
+from ..clustering.styles import Style, cluster_name, default_style
+from ..core.arrays import Bools, Floats, Objects
+from ..core.messages import tr
+from ..preparation.pipeline import Prepared
 from ..result import Result
-from ..styles import Style, cluster_name, default_style
 
 
 @dataclass(frozen=True, eq=False)

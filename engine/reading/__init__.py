@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..data.table import Source, Table
-from ..messages import InputError, Text, tr
-from ..parameters import Settings
-from ..progress import UNWATCHED, Progress
+from ..core.messages import InputError, Text, tr
+from ..core.parameters import Settings
+from ..core.progress import UNWATCHED, Progress
+from ..table.table import Source, Table
 from .frames import table_from
 
 if TYPE_CHECKING:

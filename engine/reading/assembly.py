@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints
-from ..data.cells import Sort
-from ..data.table import Aside, Column, Source, Table, cell_text
-from ..messages import Fix, InputError, Notice, Text
-from ..parameters import AUTO, Settings
-from ..progress import Progress
+from ..core.arrays import Ints
+from ..core.messages import Fix, InputError, Notice, Text
+from ..core.parameters import AUTO, Settings
+from ..core.progress import Progress
+from ..table.cells import Sort
+from ..table.table import Aside, Column, Source, Table, cell_text
 from . import doubts
 from .contents import Contents, as_typed
 from .decimals import decimal_fix
@@ -19,7 +19,7 @@ from .gaps import blanks_as_zeros, codes_as_gaps
 from .grid import Grid
 from .headers import Heading, distinct_names, holds_numbers, read_headings
 from .layout import Layout, find_layout
-from .parameters import bounds
+from .read_options import bounds
 from .results import first_result
 from .roles import assign_roles
 from .splitting import check_splitting, set_aside_overlong_rows

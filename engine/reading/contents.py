@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..data.cells import ANNOTATED, NEGATED, Sort
-from ..data.table import Column, Kind, Role, as_cells, cell_text
-from ..messages import Fix, Notice, Text
-from ..parameters import AUTO
+from ..core.arrays import Bools, Floats
+from ..core.messages import Fix, Notice, Text
+from ..core.parameters import AUTO
+from ..table.cells import ANNOTATED, NEGATED, Sort
+from ..table.table import Column, Kind, Role, as_cells, cell_text
 from . import decimals
 from .grid import Strip
 from .headers import Heading

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..data.cells import Sort
-from ..messages import Fix, InputError, Text
+from ..core.arrays import Bools, Floats
+from ..core.messages import Fix, InputError, Text
+from ..table.cells import Sort
 from .grid import Strip
 
 

@@ -5,14 +5,14 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from ..data.cells import Sort, parse
-from ..messages import InputError, Text
-from ..parameters import AUTO
-from ..progress import Progress
+from ..core.messages import InputError, Text
+from ..core.parameters import AUTO
+from ..core.progress import Progress
+from ..table.cells import Sort, parse
 from .bulk import HEAD, read_in_bulk
 from .documents import Document
 from .grid import Grid, check_size, gather, join
-from .parameters import SEPARATORS
+from .read_options import SEPARATORS
 from .splitting import unclear_separator
 
 _BULK_BYTES = 1 << 20  # below this, reading cell by cell is sooner done than importing pandas

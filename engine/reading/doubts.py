@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Ints
-from ..data.cells import Sort
-from ..data.table import Column, Kind, Role, column_letters
-from ..messages import Fix, InputError, Notice, Text
-from ..parameters import AUTO, Settings
+from ..core.arrays import Ints
+from ..core.messages import Fix, InputError, Notice, Text
+from ..core.parameters import AUTO, Settings
+from ..table.cells import Sort
+from ..table.table import Column, Kind, Role, column_letters
 from . import vocabulary as known
 from .grid import Grid
 from .headers import Heading

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..data.table import Column, Kind, Role, Table, column_letters
-from ..messages import InputError, Text
+from ..core.messages import InputError, Text
+from ..table.table import Column, Kind, Role, Table, column_letters
 
 
 def table_from(data: Any) -> Table:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools
-from ..data.table import Column, Kind, Mark, Role, as_cells
-from ..messages import Fix, Notice, Text
+from ..core.arrays import Bools
+from ..core.messages import Fix, Notice, Text
+from ..table.table import Column, Kind, Mark, Role, as_cells
 from . import vocabulary as known
 
 _LOW_CODES = (-99, -99.9, -99.99, -999, -999.25, -999.9, -999.99, -9999, -9999.9, -9999.99)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Objects
-from ..data.cells import BELOW_SUFFIXES, ParsedCells, Sort, parse, parse_all, plain
-from ..data.table import Mark, as_cells, cell_text, column_letters
-from ..messages import InputError, Text
-from ..progress import UNWATCHED, Progress
+from ..core.arrays import Floats, Ints, Objects
+from ..core.messages import InputError, Text
+from ..core.progress import UNWATCHED, Progress
+from ..table.cells import BELOW_SUFFIXES, ParsedCells, Sort, parse, parse_all, plain
+from ..table.table import Mark, as_cells, cell_text, column_letters
 from .units import is_unit
 
 MOST_CELLS = 60_000_000

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ..arrays import Bools
-from ..data.cells import Sort
+from ..core.arrays import Bools
+from ..table.cells import Sort
 from . import vocabulary
 from .grid import Grid
 from .numeric_headers import heads_columns

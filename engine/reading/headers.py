@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools
-from ..data.cells import Sort, parse
+from ..core.arrays import Bools
+from ..table.cells import Sort, parse
 from . import vocabulary
 from .grid import Grid
 from .header_rows import is_unit_row

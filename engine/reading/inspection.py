@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..data.table import Column, Kind, Table
-from ..messages import Notice, Text
+from ..core.messages import Notice, Text
+from ..table.table import Column, Kind, Table
 
 
 def inspection(table: Table) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Ints
-from ..messages import Text
+from ..core.arrays import Ints
+from ..core.messages import Text
 from .grid import Grid
 from .header_rows import find_header, find_headings
 from .rows import MOST_LOOKS, Rows

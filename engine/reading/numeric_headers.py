@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..data.cells import Sort
+from ..core.arrays import Bools, Floats, Ints
+from ..table.cells import Sort
 from . import vocabulary
 from .grid import Strip
 from .rows import Rows

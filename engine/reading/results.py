@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from ..messages import LANGUAGES, Text
+from ..core.messages import LANGUAGES, Text
 
 
 def _spellings(*texts: Text) -> set[str]:

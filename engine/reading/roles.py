@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..data.table import Column, Kind, Role
-from ..messages import Fix, Notice, Text
+from ..core.arrays import Floats
+from ..core.messages import Fix, Notice, Text
+from ..table.table import Column, Kind, Role
 from . import vocabulary as known
 from .contents import as_features
 from .results import first_result

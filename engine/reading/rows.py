@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Ints
-from ..data.cells import Sort
-from ..data.table import cell_text
+from ..core.arrays import Bools, Ints
+from ..table.cells import Sort
+from ..table.table import cell_text
 from . import vocabulary
 from .grid import Grid
 

@@ -5,9 +5,9 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..messages import Fix, InputError, Notice, Text
-from ..parameters import AUTO, Settings
-from ..progress import UNWATCHED, Progress
+from ..core.messages import Fix, InputError, Notice, Text
+from ..core.parameters import AUTO, Settings
+from ..core.progress import UNWATCHED, Progress
 from .delimited import read_delimited
 from .documents import Document, detect_encoding
 from .workbooks import Sheet, read_workbook

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Ints
-from ..data.cells import Sort, parse
-from ..messages import Fix, InputError, Text
-from ..parameters import AUTO, Settings
+from ..core.arrays import Ints
+from ..core.messages import Fix, InputError, Text
+from ..core.parameters import AUTO, Settings
+from ..table.cells import Sort, parse
 from .grid import Grid
 from .headers import holds_numbers
 from .layout import Layout
-from .parameters import SEPARATOR_LABELS, SEPARATORS
+from .read_options import SEPARATOR_LABELS, SEPARATORS
 from .units import is_unit
 from .vocabulary import NOTE
 

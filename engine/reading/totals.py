@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
-from ..data.table import Column, Kind, Role
-from ..messages import Text
+from ..core.arrays import Floats
+from ..core.messages import Text
+from ..table.table import Column, Kind, Role
 from . import vocabulary as known
 from .rows import shape
 from .units import split_unit

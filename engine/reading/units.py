@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..data.cells import plain
+from ..table.cells import plain
 
 _SYMBOL = (
     r"(?:[kmμunpcdMGh]?(?:g|m|L|l|s|S|V|W|Wh|Hz|Pa|mol|eq|val|Bq|bar|J|mho|mhos|cal)|t|ha|h|hr|hrs"

@@ -2,7 +2,7 @@
 
 import re
 
-from ..data.cells import plain
+from ..table.cells import plain
 
 
 def words(text: str) -> frozenset[str]:

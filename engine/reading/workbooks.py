@@ -11,9 +11,9 @@ from xml.etree.ElementTree import ParseError
 
 import numpy as np
 
-from ..data.cells import Sort
-from ..messages import InputError, Notice, Text
-from ..progress import Progress
+from ..core.messages import InputError, Notice, Text
+from ..core.progress import Progress
+from ..table.cells import Sort
 from .archive import Archive, Survey
 from .grid import Grid, check_size, gather, join
 from .results import membership_sheets

@@ -7,8 +7,8 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.data.table import Table
-from engine.progress import UNWATCHED
+from engine.core.progress import UNWATCHED
+from engine.table.table import Table
 from gui.state.jobs import Work
 from gui.state.session import Session
 

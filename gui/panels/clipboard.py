@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from engine.data.table import cell_text
 from engine.presentation.listing import Listing
+from engine.table.table import cell_text
 
 # The class is for Excel, and `sdnum` for LibreOffice.
 _TEXT_CELL = '<td class="text" sdnum="1033;0;@">{}</td>'

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.messages import tr
+from engine.clustering.styles import Style
+from engine.core.messages import tr
 from engine.presentation.listing import Listing, format_number
-from engine.styles import Style
 from gui.panels.clipboard import copy_listing
 from gui.panels.grid.model import ROOT
 from gui.panels.marker import marker_icon

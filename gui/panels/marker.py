@@ -5,7 +5,7 @@ from functools import lru_cache
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
-from engine.styles import Style
+from engine.clustering.styles import Style
 from gui.plots.drawing.look import Look, screen_look
 from gui.plots.drawing.marks import Dots, Frame
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from engine.messages import Fix, Notice
+from engine.core.messages import Fix, Notice
 from gui.state.session import Session
 from gui.theme import colors, icon
 from gui.widgets import button, clear, fill, label, tooltip

@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.arrays import Bools
-from engine.messages import InputError, Text, tr
-from engine.styles import Style
+from engine.clustering.styles import Style
+from engine.core.arrays import Bools
+from engine.core.messages import InputError, Text, tr
 from gui import preferences
 from gui.file_dialogs import file_to_write
 from gui.plots.drawing.chart import Chart, Spot

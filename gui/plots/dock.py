@@ -9,9 +9,9 @@ from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.arrays import Bools, Ints
-from engine.messages import InputError, Text, tr
-from engine.progress import Progress
+from engine.core.arrays import Bools, Ints
+from engine.core.messages import InputError, Text, tr
+from engine.core.progress import Progress
 from gui.plots.canvas import Canvas
 from gui.plots.catalog import OF_RESULT, OF_TABLE, plots_for
 from gui.plots.figure import Chosen, Figure, Message, Plot, Subject

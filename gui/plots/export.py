@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPainter, 
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene
 
+from engine.core.messages import InputError, Text
 from engine.files.atomic import replacing
-from engine.messages import InputError, Text
 from gui.plots.drawing.look import PAPER
 from gui.plots.drawing.sheet import Sheet
 from gui.plots.figure import Figure

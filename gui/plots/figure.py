@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from engine.arrays import Ints
-from engine.data.columns import COLUMNS
-from engine.data.parameters import PREPARATION
-from engine.data.preparation import Prepared, prepare
-from engine.data.table import Role, Table
-from engine.messages import InputError, Text, tr
-from engine.model import Prediction
-from engine.parameters import Settings
-from engine.progress import UNWATCHED, Progress
+from engine.clustering.model import Prediction
+from engine.clustering.styles import Style, cluster_name
+from engine.core.arrays import Ints
+from engine.core.messages import InputError, Text, tr
+from engine.core.parameters import Settings
+from engine.core.progress import UNWATCHED, Progress
+from engine.preparation.pipeline import Prepared, prepare
+from engine.preparation.step_options import PREPARATION
 from engine.result import Result
-from engine.styles import Style, cluster_name
+from engine.table.edits import COLUMNS
+from engine.table.table import Role, Table
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.cloud import Cloud
 from gui.plots.drawing.links import Link, PointLink

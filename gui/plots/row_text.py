@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.data.table import Role
-from engine.messages import tr
-from engine.model import Placement, Prediction
+from engine.clustering.model import Placement, Prediction
+from engine.core.messages import tr
+from engine.table.table import Role
 
 MOST_MEMBERSHIPS = 5
 

@@ -10,14 +10,14 @@ from pathlib import Path
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
-from engine.about import VERSION
+from engine.core.about import VERSION
+from engine.core.child_process import run_isolated
+from engine.core.messages import InputError, Text, language, tr
+from engine.core.progress import UNWATCHED, Progress
 from engine.files.atomic import replacing
-from engine.isolated import run_isolated
-from engine.messages import InputError, Text, language, tr
 from engine.presentation import listings
 from engine.presentation.listing import Listing
 from engine.presentation.paragraph import methods_paragraph, sources
-from engine.progress import UNWATCHED, Progress
 from engine.result import Result
 from gui import theme
 from gui.panels.results.centers import upright_centers

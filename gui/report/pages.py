@@ -7,8 +7,8 @@ from typing import Protocol
 from PySide6.QtCore import QBuffer, QIODevice, QRectF
 from PySide6.QtGui import QPageSize, QPainter, QTextLayout, QTextOption
 
-from engine.messages import tr
-from engine.progress import Progress
+from engine.core.messages import tr
+from engine.core.progress import Progress
 from gui.plots.drawing.look import PAPER, SMALL, TYPE_SIZE, elided, font, one_line
 from gui.plots.drawing.marks import Frame, Label, Line, Mark, paint_all
 from gui.plots.drawing.sheet import MARGIN

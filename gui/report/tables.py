@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.messages import tr
+from engine.clustering.styles import Style
+from engine.core.messages import tr
 from engine.presentation.listing import Listing
-from engine.styles import Style
 from gui.plots.drawing.look import PAPER, SMALL, TYPE_SIZE, text_width
 from gui.plots.drawing.marks import Boxes, Dots, Label, Line
 from gui.report.pages import BODY, Pages, wrapped

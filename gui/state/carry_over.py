@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.table import Table, column_position
-from engine.messages import Notice, Text
+from engine.core.messages import Notice, Text
+from engine.core.parameters import ColumnName, ColumnNames, PerColumn, RowNumbers, Settings
 from engine.options import PARAMETERS, configure
-from engine.parameters import ColumnName, ColumnNames, PerColumn, RowNumbers, Settings
+from engine.table.table import Table, column_position
 
 
 def carry_over(settings: Settings, old: Table, new: Table) -> tuple[Settings, tuple[Notice, ...]]:

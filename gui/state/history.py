@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.data.table import Table
-from engine.model import Placement, Prediction
+from engine.clustering.model import Placement, Prediction
+from engine.core.parameters import Settings
 from engine.options import DEFAULTS
-from engine.parameters import Settings
 from engine.result import Result
+from engine.table.table import Table
 
 MOST_STEPS = 200
 MOST_RUNS = 20

@@ -8,8 +8,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
-from engine.messages import InputError, Text
-from engine.progress import Cancelled, Progress
+from engine.core.messages import InputError, Text
+from engine.core.progress import Cancelled, Progress
 
 Work = Callable[[Progress], Any]
 

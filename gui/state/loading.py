@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from engine.data.columns import arrange
-from engine.data.table import Source, Table
-from engine.examples import EXAMPLES
+from engine.core.child_process import run_isolated
+from engine.core.examples import EXAMPLES
+from engine.core.parameters import Settings
+from engine.core.progress import Progress
 from engine.files.project import SUFFIX, Project, load_project
-from engine.isolated import run_isolated
-from engine.parameters import Settings
-from engine.progress import Progress
 from engine.reading import read_again
+from engine.table.edits import arrange
+from engine.table.table import Source, Table
 from gui.state.carry_over import carry_over
 from gui.state.history import State
 
@@ -56,7 +56,7 @@ def load_again(before: Table, source: Source, settings: Settings, progress: Prog
 def restore(path: Path, progress: Progress) -> State:
     project = load_project(path, progress.part(0, 0.6))
     for run, part in progress.part(0.6, 1).each(project.runs):
-        run.digest(part)
+        run.precompute(part)
     table = arrange(project.table, project.settings)
     return State(project.table, table, project.settings, project.runs, project.current)
 

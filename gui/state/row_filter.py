@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from engine.analysis.verdict import AMBIGUOUS_BELOW
-from engine.arrays import Ints
+from engine.core.arrays import Ints
+from engine.judging.verdict import AMBIGUOUS_BELOW
 from engine.result import Result
 
 

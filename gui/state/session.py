@@ -11,16 +11,17 @@ import numpy as np
 import shiboken6
 from PySide6.QtCore import QObject, Signal
 
-from engine import options, running
-from engine.arrays import Ints
-from engine.data.columns import COLUMNS, arrange
-from engine.data.table import Source, Table
-from engine.messages import Fix, InputError, Text, tr
-from engine.model import Prediction
-from engine.parameters import Settings
-from engine.progress import Progress
-from engine.reading.parameters import READING
+from engine import options
+from engine.clustering.model import Prediction
+from engine.core.arrays import Ints
+from engine.core.messages import Fix, InputError, Text, tr
+from engine.core.parameters import Settings
+from engine.core.progress import Progress
+from engine.reading.read_options import READING
 from engine.result import Result
+from engine.run import cluster_table, styled_like
+from engine.table.edits import COLUMNS, arrange
+from engine.table.table import Source, Table
 from gui.state import loading
 from gui.state.history import History, State
 from gui.state.jobs import Job, JobQueue, Work
@@ -293,15 +294,17 @@ class Session(QObject):
             self.commit(replace(self.state, table=table, settings=settings))
         return True
 
-    def _cluster(self, styled_like: Result | None, keep: Mapping[str, Any]) -> None:
+    def _cluster(self, earlier_look: Result | None, keep: Mapping[str, Any]) -> None:
         table, settings, earlier = self.source_table, self.settings, self.result
         assert table is not None
 
         def work(progress: Progress) -> Result:
-            result = running.run(table, settings, progress.part(0, 0.9), earlier)
-            if styled_like is not None:
-                result = running.styled_like(result, styled_like)
-            return result.digest(progress.part(0.9, 1, Text("Judging the result"))).having(**keep)
+            result = cluster_table(table, settings, progress.part(0, 0.9), earlier)
+            if earlier_look is not None:
+                result = styled_like(result, earlier_look)
+            return result.precompute(progress.part(0.9, 1, Text("Judging the result"))).having(
+                **keep
+            )
 
         self.jobs.cancel(ANALYZE)
         self.start(Job(work, self._add_run, self.set_error, Text("Clustering"), ANALYZE))

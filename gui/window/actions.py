@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from engine.messages import Text
+from engine.core.messages import Text
 from gui.state.session import Session
 from gui.window import dialogs
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QLibraryInfo, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from engine.about import RESOURCES
-from engine.messages import LANGUAGES, set_language
-from engine.system_language import system_language
+from engine.core.about import RESOURCES
+from engine.core.messages import LANGUAGES, set_language
+from engine.core.system_language import system_language
 from gui import preferences
 from gui.theme import use_theme
 

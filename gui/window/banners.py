@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.messages import Text, tr
+from engine.core.messages import Text, tr
 from gui.panels.notices import Message, Offer
 from gui.theme import icon
 from gui.widgets import fill, tool_button

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, qVersion
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.about import VERSION
-from engine.messages import tr
+from engine.core.about import VERSION
+from engine.core.messages import tr
 from gui.theme import ICONS, colors, icon
 
 Answer = QMessageBox.StandardButton

@@ -11,8 +11,8 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.about import VERSION
-from engine.messages import tr
+from engine.core.about import VERSION
+from engine.core.messages import tr
 from gui import preferences
 from gui.window.dialogs import message_box
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
-from engine.data.parameters import PREPARATION
-from engine.messages import language
-from engine.options import CLUSTERING
+from engine.clustering.method_options import CLUSTERING
+from engine.core.messages import language
+from engine.preparation.step_options import PREPARATION
 from gui import preferences
 from gui.panels.notices import offers
 from gui.state.session import Session

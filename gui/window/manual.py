@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.about import RESOURCES
-from engine.messages import language, tr
+from engine.core.about import RESOURCES
+from engine.core.messages import language, tr
 from gui.theme import colors
 from gui.widgets import fill
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from engine.examples import EXAMPLES
-from engine.messages import LANGUAGES, tr
+from engine.core.examples import EXAMPLES
+from engine.core.messages import LANGUAGES, tr
 from gui import preferences
 from gui.theme import icon
 from gui.widgets import literal, tool_button, tooltip

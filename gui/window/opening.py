@@ -9,13 +9,13 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.data.table import Source, Table
+from engine.clustering.model import Prediction
+from engine.core.messages import InputError, Text, tr
+from engine.core.parameters import Settings
+from engine.core.progress import Progress
 from engine.files.project import OF_ONE_FILE, SUFFIX, load_project, portable
-from engine.messages import InputError, Text, tr
-from engine.model import Prediction
-from engine.parameters import Settings
-from engine.progress import Progress
 from engine.reading import SUFFIXES
+from engine.table.table import Source, Table
 from gui import preferences
 from gui.file_dialogs import file_to_open
 from gui.state import loading

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
 
+from engine.core.messages import Text
+from engine.core.progress import Progress
 from engine.files.project import SUFFIX, save_project
-from engine.messages import Text
-from engine.progress import Progress
 from gui import preferences
 from gui.state import loading
 from gui.state.history import State, footprint

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import Qt
 
-from engine.messages import Text, tr
+from engine.core.messages import Text, tr
+from engine.core.parameters import Choice
 from engine.options import PARAMETERS, changed
-from engine.parameters import Choice
 from engine.result import Result
 from gui.state.session import Session
 from gui.widgets import ComboBox, tooltip

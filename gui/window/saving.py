@@ -10,14 +10,14 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.data.table import Source
+from engine.clustering.model import Prediction
+from engine.core.messages import InputError, Notice, Text
+from engine.core.progress import Progress
 from engine.files.atomic import OutputError
 from engine.files.project import SUFFIX, save_project
-from engine.messages import InputError, Notice, Text
-from engine.model import Prediction
 from engine.presentation.command import command_line
-from engine.progress import Progress
 from engine.result import Result
+from engine.table.table import Source
 from gui import preferences
 from gui.file_dialogs import file_to_write
 from gui.panels.notices import Offer

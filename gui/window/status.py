@@ -4,8 +4,8 @@ import time
 
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
-from engine.data.table import Role
-from engine.messages import Text, tr
+from engine.core.messages import Text, tr
+from engine.table.table import Role
 from gui.state.session import Session
 from gui.widgets import button, fill, label
 

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.examples import EXAMPLES
-from engine.messages import tr
+from engine.core.examples import EXAMPLES
+from engine.core.messages import tr
 from gui import preferences
 from gui.theme import colors, icon
 from gui.widgets import button, fill, label, tooltip

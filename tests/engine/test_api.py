@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.examples import EXAMPLES
+from engine.core.examples import EXAMPLES
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/python.md"
 

@@ -2,8 +2,9 @@ import pickle
 
 import pytest
 
-from engine.messages import Fix, InputError, Text, set_language
-from engine.options import PARAMETERS, apply_fix, changed, configure, method_parameters
+from engine.clustering.method_options import method_parameters
+from engine.core.messages import Fix, InputError, Text, set_language
+from engine.options import PARAMETERS, apply_fix, changed, configure
 
 
 @pytest.mark.parametrize(

@@ -12,16 +12,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QFontDatabase
 
-from engine import options, running
-from engine.analysis.comparison import compare
-from engine.analysis.fuzziness import map_fuzziness
-from engine.analysis.noise import noise_test
-from engine.analysis.stability import bootstrap
-from engine.messages import InputError, set_language
+from engine import options
+from engine.core.messages import InputError, set_language
+from engine.core.progress import Cancelled, Progress
 from engine.presentation.listing import Listing
 from engine.presentation.paragraph import methods_paragraph, sources
-from engine.progress import Cancelled, Progress
 from engine.reading import read_table, table_from
+from engine.run import cluster_table
+from engine.studies.comparison import compare
+from engine.studies.fuzziness import map_fuzziness
+from engine.studies.noise import noise_test
+from engine.studies.stability import bootstrap
 from gui.plots.drawing.look import text_width
 from gui.plots.drawing.marks import Label
 from gui.report import compose, write_report
@@ -33,7 +34,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture(scope="module")
 def result(iris_file):
-    return running.run(read_table(iris_file, options.DEFAULTS), options.DEFAULTS)
+    return cluster_table(read_table(iris_file, options.DEFAULTS), options.DEFAULTS)
 
 
 def squeezed(text):
@@ -119,7 +120,7 @@ def test_every_study_and_notice_is_in_it(result):
 
 def test_many_clusters_and_features_stay_within_the_margins():
     x = np.random.default_rng(0).normal(size=(200, 40))
-    result = running.run(table_from(x), options.configure(options.DEFAULTS, clusters=30))
+    result = cluster_table(table_from(x), options.configure(options.DEFAULTS, clusters=30))
     assert len(laid_out(compose(result))) > 10
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QFileInfo
 
-from engine.about import WINDOWED_PROGRAM
-from engine.messages import InputError
+from engine.core.about import WINDOWED_PROGRAM
+from engine.core.messages import InputError
 from gui import shortcut
 
 AWKWARD = ["/opt/模糊 聚类/100% $sure/python", "main.py"]

@@ -8,7 +8,7 @@ sys.path[:0] = [str(Path(SPECPATH).parent), str(Path(SPECPATH).parent.parent)]
 
 from bundle import BUILD, FOLDER, PARTS, ROOT, SYSTEM, VERSION
 from bundling import font, hollow, licenses, trimming
-from engine.about import WINDOWED_PROGRAM
+from engine.core.about import WINDOWED_PROGRAM
 
 ICONS = ROOT / "resources" / "icons"
 # Some modules are imported by name, which PyInstaller cannot see.

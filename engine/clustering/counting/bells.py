@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...core.arrays import Floats, Ints
 from ..geometry import separations
 
 BELL = 0.8  # a correlation; pieces of a band, a ring or an even spread have 0.3 to 0.7

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...arrays import Floats
-from ...data.statistics import principal_axes
-from ...progress import Progress
+from ...core.arrays import Floats
+from ...core.progress import Progress
+from ...core.statistics import principal_axes
 from ..rows import Rows
 from ..starts import starting_centers
 

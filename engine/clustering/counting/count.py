@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from ...arrays import Floats, Ints, sample_indices
-from ...progress import UNWATCHED, Progress
+from ...core.arrays import Floats, Ints, sample_indices
+from ...core.progress import UNWATCHED, Progress
 from ..rows import Rows
 from .bells import are_bells, are_parted
 from .chance import beats_chance

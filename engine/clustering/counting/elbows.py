@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...progress import Progress
+from ...core.arrays import Floats, Ints
+from ...core.progress import Progress
 from ..geometry import Euclidean, separations
 from ..loop import sweep
 from ..rows import Rows

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats
-from ...data.statistics import principal_axes
+from ...core.arrays import Floats
+from ...core.statistics import principal_axes
 
 FEWEST_ROWS = 48
 MOST_AXES = 12

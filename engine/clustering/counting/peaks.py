@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...progress import Progress
+from ...core.arrays import Floats, Ints
+from ...core.progress import Progress
 from ..neighbors import nearest
 
 NEIGHBORS = (6, 7, 8, 9, 10, 11, 13, 16, 20, 25)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...arrays import Floats, sample_indices
-from ...data.statistics import leading_axes
-from ...progress import Progress
+from ...core.arrays import Floats, sample_indices
+from ...core.progress import Progress
+from ...core.statistics import leading_axes
 from ..rows import Rows
 from ..starts import trial_sample
 

@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from ...arrays import Floats
-from ...messages import InputError, Text
-from ...parameters import AUTO, Number, Settings
-from ...progress import Progress
+from ...core.arrays import Floats
+from ...core.messages import InputError, Text
+from ...core.parameters import AUTO, Number, Settings
+from ...core.progress import Progress
 from ..counting import shape_count
+from ..general_options import GENERAL, MOST_CLUSTERS
 from ..geometry import nearest_centers
 from ..method import Fit, Method, Task
-from ..parameters import GENERAL, MOST_CLUSTERS
 from ..rows import Rows
 from ..starts import starting_centers
 from . import kmeans

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import sample_indices
-from ...messages import Text
-from ...parameters import Number
+from ...core.arrays import sample_indices
+from ...core.messages import Text
+from ...core.parameters import Number
 from ..method import Assignment, Method, Task
 from ..neighbors import REFERENCE_ROWS, nearest
 from . import canopy, kfcm

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...messages import InputError, Notice, Text
-from ...parameters import AUTO, Number
-from ...progress import Progress
+from ...core.arrays import Floats, Ints
+from ...core.messages import InputError, Notice, Text
+from ...core.parameters import AUTO, Number
+from ...core.progress import Progress
+from ..general_options import GENERAL, MOST_CLUSTERS
 from ..method import Assignment, Fit, Method, Task
 from ..neighbors import REFERENCE_ROWS, nearest
-from ..parameters import GENERAL, MOST_CLUSTERS
 from ..rows import Rows
 
 ROUNDING = 1 + 1e-9  # so that a row exactly one radius away is within it

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...messages import Text
-from ...parameters import AUTO
-from ...progress import Progress
+from ...core.messages import Text
+from ...core.parameters import AUTO
+from ...core.progress import Progress
 from ..geometry import Euclidean, coinciding
 from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Rows

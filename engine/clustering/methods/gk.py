@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Floats
-from ...data.statistics import WORST_CONDITION
-from ...messages import Fix, InputError, Text
-from ...parameters import AUTO
-from ...progress import Progress
+from ...core.arrays import Floats
+from ...core.messages import Fix, InputError, Text
+from ...core.parameters import AUTO
+from ...core.progress import Progress
+from ...core.statistics import WORST_CONDITION
 from ..geometry import Euclidean, Sums, nearest_centers
 from ..likelihood import Judge
 from ..loop import converge

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, sample_indices
-from ...messages import Text
-from ...parameters import Number, Settings
-from ...progress import Progress
+from ...core.arrays import Floats, sample_indices
+from ...core.messages import Text
+from ...core.parameters import Number, Settings
+from ...core.progress import Progress
 from ..counting import group_count
 from ..method import Assignment, Fit, Method, Task
 from ..neighbors import nearest

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats
-from ...messages import Text
-from ...parameters import Number
-from ...progress import UNWATCHED, Progress
+from ...core.arrays import Bools, Floats
+from ...core.messages import Text
+from ...core.parameters import Number
+from ...core.progress import UNWATCHED, Progress
 from ..geometry import nearest_centers
 from ..guard import guarded_kernel
 from ..kernels import Gaussian

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ...messages import Fix, Notice, Text
-from ...parameters import AUTO, Choice, Number
-from ...progress import Progress
+from ...core.messages import Fix, Notice, Text
+from ...core.parameters import AUTO, Choice, Number
+from ...core.progress import Progress
 from ..geometry import Euclidean
 from ..guard import guarded_kernel
 from ..kernels import Gaussian, Polynomial, Sigmoid

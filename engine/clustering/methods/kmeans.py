@@ -1,7 +1,7 @@
 """K-means, as a hard baseline."""
 
-from ...messages import Text
-from ...progress import Progress
+from ...core.messages import Text
+from ...core.progress import Progress
 from ..geometry import Euclidean
 from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Rows

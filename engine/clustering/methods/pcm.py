@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...messages import Fix, Notice, Text
-from ...parameters import AUTO, Number
-from ...progress import Progress
+from ...core.arrays import Floats
+from ...core.messages import Fix, Notice, Text
+from ...core.parameters import AUTO, Number
+from ...core.progress import Progress
 from ..geometry import Euclidean, coinciding
 from ..guard import keeps_clusters
 from ..loop import sweep

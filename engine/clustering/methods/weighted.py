@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
-from ...messages import Fix, InputError, Notice, Text
-from ...parallel import share
-from ...parameters import Choice, Number, PerColumn
-from ...progress import Progress
+from ...core.arrays import Floats
+from ...core.messages import Fix, InputError, Notice, Text
+from ...core.parameters import Choice, Number, PerColumn
+from ...core.progress import Progress
+from ...core.threads import in_parallel
 from ..method import Assignment, Fit, Method, Task
 from ..rows import Rows
 from . import fcm
@@ -56,7 +56,7 @@ def fit(task: Task) -> Fit:
     if task.settings.feature_weights:
         weights, notices = _typed_weights(task), []
     else:
-        weights = np.array(share(weigh, lines))
+        weights = np.array(in_parallel(weigh, lines))
         notices = _fragile_weights(task, weights)
     task.progress.check()
     weights /= weights.sum()

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Objects
-from ...data.table import cell_text
+from ...core.arrays import Floats, Objects
+from ...table.table import cell_text
 
 LONGEST_TEXT = 32_767  # in UTF-16 units
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from ...analysis.projection import project
-from ...arrays import Floats, sample_indices
-from ...messages import tr
-from ...model import Placement
+from ...clustering.model import Placement
+from ...clustering.styles import NO_CLUSTER_COLOR, Style, cluster_name
+from ...core.arrays import Floats, sample_indices
+from ...core.messages import tr
 from ...result import Result
-from ...styles import NO_CLUSTER_COLOR, Style, cluster_name
 from .cells import storable, storables
 from .layout import Charts
-from .parts import CHART_DATA, PLAIN, Band, Chart, Series, Sheet, Span
+from .parts import CHART_DATA, PLAIN, Band, Chart, Series, Span, Worksheet
 
 MOST_POINTS = 2000
 FEWEST_POINTS = 20  # of each cluster, so that a small one is not lost in the sample
@@ -44,10 +44,10 @@ class Drawing:
             return [Charts(((self._profiles(placement), 1),)), pair]
         return [pair]
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> Worksheet:
         columns = tuple(map(storables, zip(*zip_longest(*self._columns), strict=True)))
         band = Band(columns, (PLAIN,) * len(columns))
-        return Sheet(str(CHART_DATA), (band,), (14,) * len(columns), hidden=True)
+        return Worksheet(str(CHART_DATA), (band,), (14,) * len(columns), hidden=True)
 
     def _add(self, title: str, cells: Iterable[Any]) -> Span:
         span = Span(len(self._columns), tuple(cells))

@@ -31,7 +31,7 @@ from openpyxl.drawing.text import (
     RegularTextRun,
 )
 
-from ...data.table import column_letters
+from ...table.table import column_letters
 from .parts import CHART_DATA, RULE_COLOR, Chart, PlacedChart, Series, Span
 
 POINT = 12_700  # in the drawing's units

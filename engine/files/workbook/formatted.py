@@ -23,12 +23,12 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.writer.excel import ExcelWriter
 
-from ...data.table import column_letters
-from ...progress import Progress
+from ...core.progress import Progress
+from ...table.table import column_letters
 from ..atomic import no_working_room
 from .cells import DATE, DATE_AND_TIME
 from .drawing import draw
-from .parts import PLAIN, RULE_COLOR, Band, Look, Sheet
+from .parts import PLAIN, RULE_COLOR, Band, CellStyle, Worksheet
 
 CELLS_AT_ONCE = 2000
 QUICK_COMPRESSION = 2
@@ -39,7 +39,7 @@ SIDEWAYS_WIDTH = 230
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_formatted(sheets: Sequence[Sheet], path: Path, progress: Progress) -> None:
+def write_formatted(sheets: Sequence[Worksheet], path: Path, progress: Progress) -> None:
     book = Workbook(write_only=True)
     book.properties.creator = "FuzzyDesk"
     done, total = 0, sum(sheet.cells for sheet in sheets)
@@ -78,7 +78,7 @@ class _Slot:
 
     hyperlink = _comment = None
 
-    def __init__(self, column: int, look: Look, style: Callable[[Look], int]) -> None:
+    def __init__(self, column: int, look: CellStyle, style: Callable[[CellStyle], int]) -> None:
         self._letters, self._look, self._style = column_letters(column), look, style
         self._own_style = style(look)
 
@@ -97,7 +97,7 @@ class _Slot:
         self.has_style = self.style_id > 0
         return self
 
-    def _dated(self, date: dt.date) -> Look:
+    def _dated(self, date: dt.date) -> CellStyle:
         """A date among numbers needs a format of its own."""
         if self._look.number_format != PLAIN.number_format:
             return self._look
@@ -105,7 +105,7 @@ class _Slot:
         return replace(self._look, number_format=DATE_AND_TIME if timed else DATE)
 
 
-def _rows(page: Any, sheet: Sheet) -> Iterator[list[_Slot]]:
+def _rows(page: Any, sheet: Worksheet) -> Iterator[list[_Slot]]:
     """Each must be written before the next is taken."""
     page._values_to_row = lambda slots, _: slots  # it would accept only real cells
     style = cache(partial(_style, page))
@@ -116,7 +116,7 @@ def _rows(page: Any, sheet: Sheet) -> Iterator[list[_Slot]]:
             yield list(map(_Slot.holding, slots, values, repeat(str(row))))
 
 
-def _style(page: Any, look: Look) -> int:
+def _style(page: Any, look: CellStyle) -> int:
     """Its number in the workbook."""
     if look == PLAIN:
         return 0
@@ -139,7 +139,7 @@ def _fill(color: str) -> Any:
     return PatternFill("solid", _argb(color), _argb(color))
 
 
-def _set_up(page: Any, sheet: Sheet) -> None:
+def _set_up(page: Any, sheet: Worksheet) -> None:
     """All but the cells, which must come last."""
     last = column_letters(len(sheet.widths))
     for position, width in enumerate(sheet.widths, 1):
@@ -174,7 +174,7 @@ def _shape_rows(page: Any, band: Band, first: int, last_column: str) -> None:
             page.merged_cells.ranges.add(CellRange(f"{start}{row}:{last_column}{row}"))
 
 
-def _set_up_printing(page: Any, sheet: Sheet) -> None:
+def _set_up_printing(page: Any, sheet: Worksheet) -> None:
     width, setup, margins = sum(sheet.widths), page.page_setup, page.page_margins
     setup.paperSize = 9  # A4
     setup.orientation = "landscape" if width > UPRIGHT_WIDTH and not sheet.charts else "portrait"

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...analysis.verdict import prose
-from ...messages import Text, tr
+from ...core.messages import Text, tr
+from ...judging.verdict import prose
 from ...presentation.listing import Listing
 from ...presentation.rows import ResultColumn
-from .parts import Sheet
+from .parts import Worksheet
 
 _SHEETS = {
     Text("Memberships"): Text("Every row of the table as it was, followed by its results."),
@@ -36,7 +36,9 @@ _COLUMNS = {
 }
 
 
-def guide(sheets: Sequence[Sheet], results: Sequence[ResultColumn], summary_note: str) -> Listing:
+def guide(
+    sheets: Sequence[Worksheet], results: Sequence[ResultColumn], summary_note: str
+) -> Listing:
     about = {str(name): str(text) for name, text in _SHEETS.items()}
     about[tr("Summary")] = prose([_SHEETS[Text("Summary")], summary_note])
     rows = [(sheet.name, about[sheet.name]) for sheet in sheets]

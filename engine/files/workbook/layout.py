@@ -10,18 +10,18 @@ from itertools import groupby
 
 import numpy as np
 
+from ...clustering.styles import Style
 from ...presentation.listing import DIGITS, Cell, Format, Listing
-from ...styles import Style
 from .cells import cell_width, fixed, sample, storables, text_width, wrapped
-from .parts import LINE_HEIGHT, PLAIN, Band, Chart, Look, PlacedChart, Sheet
+from .parts import LINE_HEIGHT, PLAIN, Band, CellStyle, Chart, PlacedChart, Worksheet
 
 ACCENT, MUTED = "#1F4E79", "#5F6B76"
-TITLE = Look(bold=True, size=18, color=ACCENT, vertical="center")
-HEADING = Look(bold=True, size=13, color=ACCENT, vertical="bottom")
-BODY = Look(vertical="top", wrap=True)
+TITLE = CellStyle(bold=True, size=18, color=ACCENT, vertical="center")
+HEADING = CellStyle(bold=True, size=13, color=ACCENT, vertical="bottom")
+BODY = CellStyle(vertical="top", wrap=True)
 SMALL = replace(BODY, size=10, color=MUTED)
-HEADER = Look(align="center", vertical="center", wrap=True, bold=True, fill="#DDE6F0")
-TEXT = Look(align="left", indent=1)
+HEADER = CellStyle(align="center", vertical="center", wrap=True, bold=True, fill="#DDE6F0")
+TEXT = CellStyle(align="left", indent=1)
 MARKED = "#FFF4CE"
 
 PAGE_WIDTH = 112  # characters, like all widths
@@ -40,12 +40,12 @@ _FORMATS = {"text": "General", "integer": "#,##0", "index": "0.000", "percent": 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    look: Look = BODY
+    look: CellStyle = BODY
     starts_page: bool = False
 
 
 @dataclass(frozen=True)
-class Block:
+class ListingPart:
     """A listing on a sheet."""
 
     listing: Listing
@@ -60,7 +60,7 @@ class Charts:
     charts: tuple[tuple[Chart, float], ...]
 
 
-Part = Paragraph | Block | Charts
+Part = Paragraph | ListingPart | Charts
 
 
 def tint(color: str, strength: float = 0.3) -> str:
@@ -85,7 +85,7 @@ def number_format(values: Iterable[Cell]) -> str:
 
 def table_sheet(
     name: str, headers: Sequence[str], body: Sequence[Band], large: bool, frozen: int = 0
-) -> Sheet:
+) -> Worksheet:
     """One plain table, with its header in row 1."""
     widths = [
         max(_header_width(header, large) + FILTER_BUTTON, _column_width(body, index) + MARGIN + 1)
@@ -93,10 +93,12 @@ def table_sheet(
     ]
     lines = max(len(wrapped(h, w - MARGIN)) for h, w in zip(headers, widths, strict=True))
     header = _row(headers, [HEADER] * len(headers), LINE_HEIGHT * min(lines, 6) + 9)
-    return Sheet(name, (header, *body), tuple(widths), is_table=True, frozen_columns=frozen)
+    return Worksheet(name, (header, *body), tuple(widths), is_table=True, frozen_columns=frozen)
 
 
-def listing_sheet(block: Block, styles: Sequence[Style], large: bool, frozen: int) -> Sheet:
+def listing_sheet(
+    block: ListingPart, styles: Sequence[Style], large: bool, frozen: int
+) -> Worksheet:
     listing = block.listing
     looks = [replace(TEXT if hint == "text" else PLAIN, ruled=True) for hint in listing.formats]
     looks[0] = replace(looks[0], align="center")
@@ -108,9 +110,9 @@ def listing_sheet(block: Block, styles: Sequence[Style], large: bool, frozen: in
     return table_sheet(listing.title, listing.headers, body, large, frozen)
 
 
-def page(name: str, parts: Sequence[Part], styles: Sequence[Style], large: bool) -> Sheet:
+def page(name: str, parts: Sequence[Part], styles: Sequence[Style], large: bool) -> Worksheet:
     """Parts below one another. In a `large` workbook, long text takes a row for each line."""
-    grids = {id(part): _grid(part, styles) for part in parts if isinstance(part, Block)}
+    grids = {id(part): _grid(part, styles) for part in parts if isinstance(part, ListingPart)}
     widths = _page_widths(list(grids.values()), large)
     bands: list[Band] = []
     charts: list[PlacedChart] = []
@@ -131,11 +133,16 @@ def page(name: str, parts: Sequence[Part], styles: Sequence[Style], large: bool)
         bands += (band for row in rows for band in _fitted(row, widths, large))
     if large:
         bands = [_joined(list(alike)) for _, alike in groupby(bands, lambda band: band.looks)]
-    return Sheet(name, tuple(bands), tuple(widths), charts=tuple(charts), page_starts=tuple(starts))
+    return Worksheet(
+        name, tuple(bands), tuple(widths), charts=tuple(charts), page_starts=tuple(starts)
+    )
 
 
 def _row(
-    cells: Sequence[Cell], looks: Sequence[Look], height: float | None = None, spreads: bool = False
+    cells: Sequence[Cell],
+    looks: Sequence[CellStyle],
+    height: float | None = None,
+    spreads: bool = False,
 ) -> Band:
     return Band(tuple(storables(cells)[:, None]), tuple(looks), height, spreads)
 
@@ -149,7 +156,7 @@ def _paragraph(paragraph: Paragraph) -> Band:
     return _row([paragraph.text], [paragraph.look], spreads=True)
 
 
-def _grid(block: Block, styles: Sequence[Style]) -> list[Band]:
+def _grid(block: ListingPart, styles: Sequence[Style]) -> list[Band]:
     """A band for each row of a listing, from its title to its note."""
     listing = block.listing
     spreads = listing.formats[-1] == "text"
@@ -165,15 +172,15 @@ def _grid(block: Block, styles: Sequence[Style]) -> list[Band]:
     return rows
 
 
-def _page_look(column: int, hint: Format) -> Look:
+def _page_look(column: int, hint: Format) -> CellStyle:
     if hint == "text" or not column:
-        return Look(align="left", vertical="center", wrap=True, indent=1, ruled=True)
-    return Look(align="right", vertical="center", ruled=True)
+        return CellStyle(align="left", vertical="center", wrap=True, indent=1, ruled=True)
+    return CellStyle(align="right", vertical="center", ruled=True)
 
 
 def _row_looks(
-    block: Block, base: Sequence[Look], styles: Sequence[Style]
-) -> Iterator[tuple[Look, ...]]:
+    block: ListingPart, base: Sequence[CellStyle], styles: Sequence[Style]
+) -> Iterator[tuple[CellStyle, ...]]:
     listing = block.listing
     free = [index for index, hint in enumerate(listing.formats) if hint == "number"]
     looks = [
@@ -262,6 +269,6 @@ def _fitted(row: Band, widths: Sequence[float], large: bool) -> Iterator[Band]:
             cells = [None] * len(cells)
 
 
-def _lines(text: str, look: Look, room: float) -> list[str]:
+def _lines(text: str, look: CellStyle, room: float) -> list[str]:
     scale = look.size / 11 * (1.08 if look.bold else 1)
     return wrapped(text, max(room - 1 - 1.5 * look.indent, 4) / scale)

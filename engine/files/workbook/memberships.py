@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...data.table import Column, Kind, Role
-from ...messages import tr
-from ...model import Placement
+from ...clustering.model import Placement
+from ...clustering.styles import Style
+from ...core.messages import tr
+from ...core.progress import Progress
 from ...presentation.rows import ResultColumn, distinct_titles
-from ...progress import Progress
-from ...styles import Style
+from ...table.table import Column, Kind, Role
 from .cells import fixed, storable_column, storables
 from .layout import TEXT, table_sheet, tint
-from .parts import PLAIN, Band, Look, Shade, Sheet
+from .parts import PLAIN, Band, CellStyle, Shade, Worksheet
 
 WIDEST_FROZEN = 45  # characters
 MOST_SHADED = 100  # clusters
@@ -57,7 +57,7 @@ def rows_sheet(
     styles: Sequence[Style],
     large: bool,
     progress: Progress,
-) -> Sheet:
+) -> Worksheet:
     cells, looks = [], []
     for column, _ in progress.each(columns):
         stored, number_format = storable_column(own_cells(column), large)
@@ -81,18 +81,18 @@ def rows_sheet(
     )
 
 
-def _own_look(column: Column) -> Look:
+def _own_look(column: Column) -> CellStyle:
     if column.cells is None:
         return PLAIN
-    return Look(align="right") if column.kind == Kind.NUMBER else TEXT
+    return CellStyle(align="right") if column.kind == Kind.NUMBER else TEXT
 
 
-def _look(result: ResultColumn) -> Look:
+def _look(result: ResultColumn) -> CellStyle:
     if result.texts:
         return TEXT
     if result.key in ("cluster", "second"):
-        return Look(align="center", bold=result.key == "cluster")
-    return Look(fixed(result.decimals)) if result.decimals else PLAIN
+        return CellStyle(align="center", bold=result.key == "cluster")
+    return CellStyle(fixed(result.decimals)) if result.decimals else PLAIN
 
 
 def _header_fill(result: ResultColumn, styles: Sequence[Style]) -> str:

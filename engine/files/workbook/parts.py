@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...messages import Text
+from ...core.messages import Text
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
@@ -15,7 +15,7 @@ RULE_COLOR = "#D9DEE4"
 
 
 @dataclass(frozen=True)
-class Look:
+class CellStyle:
     number_format: str = "General"
     align: Literal["left", "center", "right"] | None = None
     vertical: Literal["top", "center", "bottom"] | None = None
@@ -28,7 +28,7 @@ class Look:
     ruled: bool = False  # with a light line below
 
 
-PLAIN = Look()
+PLAIN = CellStyle()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Band:
     """Rows that look alike, from column A. A column holds floats, or `cells.storable` objects."""
 
     columns: tuple[np.ndarray, ...]
-    looks: tuple[Look, ...]
+    looks: tuple[CellStyle, ...]
     height: float | None = None  # of each row, in points
     spreads: bool = False  # whether the last cell reaches to the sheet's last column
 
@@ -92,7 +92,7 @@ class PlacedChart:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Worksheet:
     name: str
     bands: tuple[Band, ...]
     widths: tuple[float, ...]  # in characters

@@ -3,24 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...data.columns import COLUMNS
-from ...data.table import Source
-from ...messages import Notice, Text, tr
-from ...model import Placement, Prediction
+from ...clustering.model import Placement, Prediction
+from ...clustering.styles import Style
+from ...core.messages import Notice, Text, tr
+from ...core.progress import Progress
 from ...options import configure
 from ...presentation import listings
 from ...presentation.listing import Format, Listing
 from ...presentation.paragraph import methods_paragraph, sources
 from ...presentation.rows import ResultColumn
-from ...progress import Progress
-from ...reading.parameters import READING
+from ...reading.read_options import READING
 from ...result import Result
-from ...styles import Style
+from ...table.edits import COLUMNS
+from ...table.table import Source
 from .charts import Drawing
 from .guide import guide
-from .layout import BODY, HEADING, SMALL, TITLE, Block, Paragraph, Part, listing_sheet, page
+from .layout import BODY, HEADING, SMALL, TITLE, ListingPart, Paragraph, Part, listing_sheet, page
 from .memberships import classifier_input, rows_sheet
-from .parts import Sheet
+from .parts import Worksheet
 
 CHARTS_LEFT_OUT = Notice(
     "charts_left_out",
@@ -50,7 +50,7 @@ def describe_sheets(
     prepared_values: bool,
     large: bool,
     progress: Progress,
-) -> list[Sheet]:
+) -> list[Worksheet]:
     """A `large` workbook has the same sheets and numbers, without charts and merged cells."""
     view = _as_result(placement, styles)
     own = placement.table.columns
@@ -59,13 +59,13 @@ def describe_sheets(
         name, columns = tr("Prepared values"), classifier_input(placement, results)
         rows.append(rows_sheet(name, *columns, styles, large, progress.part(0.5, 0.6)))
     frozen = 1 + any(style.name for style in styles)
-    centers = listing_sheet(Block(listings.centers_listing(view)), styles, large, frozen)
+    centers = listing_sheet(ListingPart(listings.centers_listing(view)), styles, large, frozen)
     progress.update(0.65)
     summary = listings.summary_listing(view)
     sheets = [
         rows[0],
         centers,
-        listing_sheet(Block(summary, by_row=True), styles, large, frozen + 1),
+        listing_sheet(ListingPart(summary, by_row=True), styles, large, frozen + 1),
     ]
     progress.update(0.9)
     if isinstance(placement, Result):
@@ -80,7 +80,7 @@ def describe_sheets(
         parts = list(_overview(placement, charts, notices))
     else:
         parts = list(_new_rows_overview(view, charts, notices))
-    parts.append(Block(guide(sheets, results, summary.note), headed=False))
+    parts.append(ListingPart(guide(sheets, results, summary.note), headed=False))
     overview = page(tr("Overview"), parts, styles, large)
     return [overview, *sheets, *([drawing.sheet()] if charts else [])]
 
@@ -95,8 +95,8 @@ def _as_result(placement: Placement, styles: Sequence[Style]) -> Result:
     return Result(placement.prepared, model, placement.assignment, (), tuple(styles))
 
 
-def _block(listing: Listing) -> Block:
-    return Block(listing, by_row=tr("Feature") in listing.headers[:3])
+def _block(listing: Listing) -> ListingPart:
+    return ListingPart(listing, by_row=tr("Feature") in listing.headers[:3])
 
 
 def _overview(result: Result, charts: Sequence[Part], notices: Sequence[Notice]) -> Iterator[Part]:
@@ -105,10 +105,10 @@ def _overview(result: Result, charts: Sequence[Part], notices: Sequence[Notice])
     yield Paragraph(tr("Verdict"), HEADING)
     yield Paragraph(result.verdict.text)
     yield from _warnings(notices)
-    yield Block(listings.clusters_listing(result))
+    yield ListingPart(listings.clusters_listing(result))
     yield from charts
     if (traits := listings.traits_listing(result)).rows:
-        yield Block(traits, by_row=True)
+        yield ListingPart(traits, by_row=True)
     yield from _remarks(notices)
     yield Paragraph(tr("What was done"), HEADING, starts_page=True)
     yield Paragraph(methods_paragraph(result))
@@ -133,7 +133,7 @@ def _new_rows_overview(
         (tr("Share"), "percent"),
     ]
     rows = zip(view.names, view.sizes, view.sizes / len(view.prepared.rows), strict=True)
-    yield Block(Listing.of(tr("Clusters"), columns, rows, clusters=range(view.clusters)))
+    yield ListingPart(Listing.of(tr("Clusters"), columns, rows, clusters=range(view.clusters)))
     yield from charts
     yield from _remarks(notices)
 
@@ -168,8 +168,8 @@ def _remarks(notices: Sequence[Notice]) -> Iterator[Paragraph]:
         yield from (Paragraph("• " + text) for text in texts)
 
 
-def _settings(view: Result) -> Iterator[Block]:
-    yield Block(listings.settings_listing(view))
+def _settings(view: Result) -> Iterator[ListingPart]:
+    yield ListingPart(listings.settings_listing(view))
     yield _block(listings.scaling_listing(view))
     if weights := listings.weights_listing(view):
-        yield Block(weights)
+        yield ListingPart(weights)

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 import xlsxturbo
 
-from ...progress import Cancelled, Progress
+from ...core.progress import Cancelled, Progress
 from ..atomic import no_working_room
-from .parts import PLAIN, RULE_COLOR, Band, Look, Sheet
+from .parts import PLAIN, RULE_COLOR, Band, CellStyle, Worksheet
 
 CELLS_AT_ONCE = 200_000
 FEWEST_ROWS = 200  # at once, since each frame has a cost for each column
@@ -58,7 +58,7 @@ class _Gauge:
         return 1 - (1 - ROWS_SHARE) * math.exp((self._latest - time.monotonic()) / usual)
 
 
-def write_streamed(sheets: Sequence[Sheet], path: Path, progress: Progress) -> None:
+def write_streamed(sheets: Sequence[Worksheet], path: Path, progress: Progress) -> None:
     frames, gauge = [], _Gauge()
     done, total = 0, sum(sheet.cells for sheet in sheets)
     if shutil.disk_usage(tempfile.gettempdir()).free < LEAST_CELL_BYTES * total:
@@ -89,7 +89,7 @@ def _write(frames: list[Any], path: Path) -> None:
         raise
 
 
-def _frames(sheet: Sheet) -> Iterator[tuple[_Piece, Any]]:
+def _frames(sheet: Worksheet) -> Iterator[tuple[_Piece, Any]]:
     once: dict[str, Any] = {"column_widths": dict(enumerate(sheet.widths))}
     for first, band in sheet.placed_bands():
         pieces = _header(sheet, band) if sheet.is_table and not first else _body(band)
@@ -98,7 +98,7 @@ def _frames(sheet: Sheet) -> Iterator[tuple[_Piece, Any]]:
             first, once = first + len(frame), {}
 
 
-def _header(sheet: Sheet, band: Band) -> Iterator[tuple[_Piece, dict[str, Any]]]:
+def _header(sheet: Worksheet, band: Band) -> Iterator[tuple[_Piece, dict[str, Any]]]:
     """Only a frame's own header can have filters. Excel extends them to the rows below."""
     options = {
         "header_format": _format(band.looks[0]),
@@ -123,7 +123,7 @@ def _body(band: Band) -> Iterator[tuple[_Piece, dict[str, Any]]]:
         yield _Piece(frame.iloc[start : start + step]), options
 
 
-def _format(look: Look) -> dict[str, Any]:
+def _format(look: CellStyle) -> dict[str, Any]:
     options = {
         "num_format": look.number_format != PLAIN.number_format and look.number_format,
         "align_horizontal": look.align,

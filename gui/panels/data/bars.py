@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from engine.messages import Notice, tr
+from engine.core.messages import Notice, tr
 from gui.panels.base import Panel
 from gui.panels.grid.fields import Flag
 from gui.panels.grid.painting import flag_color

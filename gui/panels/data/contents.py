@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from engine.data.columns import COLUMNS
-from engine.data.parameters import PREPARATION
-from engine.data.preparation import Prepared, prepare
-from engine.data.table import Table
-from engine.messages import InputError, Notice
-from engine.model import Prediction
+from engine.clustering.model import Prediction
+from engine.clustering.styles import Style
+from engine.core.messages import InputError, Notice
+from engine.core.progress import Progress
+from engine.preparation.pipeline import Prepared, prepare
+from engine.preparation.step_options import PREPARATION
 from engine.presentation.rows import result_columns
-from engine.progress import Progress
 from engine.reading.inspection import reading_notices
-from engine.styles import Style
+from engine.table.edits import COLUMNS
+from engine.table.table import Table
 from gui.panels.grid.content import Content, data_fields, prepared_fields, with_results
 from gui.panels.grid.fields import Field
 from gui.state.history import State

@@ -17,13 +17,13 @@ from PySide6.QtWidgets import (
 )
 
 from engine import options
-from engine.data.table import Role, Source, Table
-from engine.isolated import run_isolated
-from engine.messages import Fix, InputError, tr
-from engine.parameters import Settings
-from engine.progress import Progress
+from engine.core.child_process import run_isolated
+from engine.core.messages import Fix, InputError, tr
+from engine.core.parameters import Settings
+from engine.core.progress import Progress
 from engine.reading import Preview, preview
-from engine.reading.parameters import READING
+from engine.reading.read_options import READING
+from engine.table.table import Role, Source, Table
 from gui.panels.data.import_parts import PREVIEW_ROWS, CellsView, EncodingEditor, SheetEditor
 from gui.panels.forms.editors import Editor, TextEditor
 from gui.panels.forms.form import ParameterForm

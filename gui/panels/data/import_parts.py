@@ -6,10 +6,10 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
-from engine.data.table import column_letters
-from engine.messages import tr
-from engine.parameters import Parameter
-from engine.reading.parameters import ENCODINGS, bounds
+from engine.core.messages import tr
+from engine.core.parameters import Parameter
+from engine.reading.read_options import ENCODINGS, bounds
+from engine.table.table import column_letters
 from gui.panels.forms.editors import AutomaticEditor, ChoiceEditor
 from gui.panels.grid.model import ROOT
 from gui.theme import colors

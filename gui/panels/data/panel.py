@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout
 
-from engine.arrays import Bools, Ints
-from engine.data.table import Column
-from engine.messages import InputError, Text, tr
-from engine.progress import Progress
+from engine.core.arrays import Bools, Ints
+from engine.core.messages import InputError, Text, tr
+from engine.core.progress import Progress
+from engine.table.table import Column
 from gui.panels import clipboard
 from gui.panels.base import QUICK_CELLS, Panel
 from gui.panels.data import contents

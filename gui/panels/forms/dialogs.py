@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.messages import InputError, tr
-from engine.parameters import Choice, Parameter, PerColumn
+from engine.core.messages import InputError, tr
+from engine.core.parameters import Choice, Parameter, PerColumn
 from gui.widgets import button, fill, label
 
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QWidget
 
-from engine import parameters as kinds
-from engine.data.table import Kind, Role, Table
-from engine.messages import tr
-from engine.parameters import AUTO, Parameter
+from engine.core import parameters as kinds
+from engine.core.messages import tr
+from engine.core.parameters import AUTO, Parameter
+from engine.table.table import Kind, Role, Table
 from gui.panels.forms.dialogs import ColumnChecklist, ColumnValues
 from gui.widgets import ComboBox, button, fill, literal
 

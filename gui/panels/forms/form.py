@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.data.table import Table
-from engine.messages import InputError, tr
-from engine.parameters import Parameter, Settings
+from engine.core.messages import InputError, tr
+from engine.core.parameters import Parameter, Settings
+from engine.table.table import Table
 from gui.panels.forms.editors import Editor, SwitchEditor, editor_for
 from gui.panels.notices import Message, offers
 from gui.widgets import Fold, fill, label, tooltip

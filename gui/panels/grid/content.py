@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Ints
-from engine.data.parameters import MISSING, TRANSFORM
-from engine.data.preparation import Prepared
-from engine.data.table import ROLE_LABELS, Aside, Column, Kind, Role, Table, column_letters
-from engine.messages import Text, tr
-from engine.parameters import Settings
+from engine.clustering.styles import Style, cluster_name
+from engine.core.arrays import Bools, Ints
+from engine.core.messages import Text, tr
+from engine.core.parameters import Settings
+from engine.preparation.pipeline import Prepared
+from engine.preparation.step_options import MISSING, TRANSFORM
 from engine.presentation.rows import ResultColumn
-from engine.styles import Style, cluster_name
+from engine.table.table import ROLE_LABELS, Aside, Column, Kind, Role, Table, column_letters
 from gui.panels.grid.fields import DataField, Field, Flag, PreparedField, ResultField, place_of
 
 # With more clusters, the memberships follow the data, so that they do not push it out of view.

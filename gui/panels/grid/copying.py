@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine.arrays import Ints
-from engine.messages import InputError, Text
-from engine.progress import Progress
+from engine.core.arrays import Ints
+from engine.core.messages import InputError, Text
+from engine.core.progress import Progress
 from gui.panels import clipboard
 from gui.panels.grid.content import Content
 

@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.table import Column, Kind, Mark, Role, Table, cell_text
-from engine.messages import Text, tr
+from engine.clustering.styles import Style, cluster_name
+from engine.core.arrays import Floats, Ints
+from engine.core.messages import Text, tr
 from engine.presentation.rows import ResultColumn
-from engine.styles import Style, cluster_name
+from engine.table.table import Column, Kind, Mark, Role, Table, cell_text
 
 SHOWN_DIGITS = 7
 _DIGITS = re.compile(r"\d+")

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from engine.data.parameters import MISSING, TRANSFORM
-from engine.data.table import ROLE_LABELS, Column, Role
-from engine.messages import Text, tr
+from engine.core.messages import Text, tr
+from engine.core.parameters import Choice
 from engine.options import PARAMETERS
-from engine.parameters import Choice
+from engine.preparation.step_options import MISSING, TRANSFORM
+from engine.table.table import ROLE_LABELS, Column, Role
 from gui.state.session import Session
 from gui.widgets import add_item, literal
 

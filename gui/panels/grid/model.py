@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 
-from engine.arrays import Bools, Ints
-from engine.data.table import Kind, Table, cell_text
-from engine.messages import tr
+from engine.core.arrays import Bools, Ints
+from engine.core.messages import tr
+from engine.table.table import Kind, Table, cell_text
 from gui.panels.grid.content import Content, Sorting
 from gui.panels.grid.fields import short_text
 from gui.widgets import Index, tooltip

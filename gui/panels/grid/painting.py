@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.table import Role
+from engine.table.table import Role
 from gui.panels.grid.fields import Field, Flag
 from gui.panels.grid.model import GridModel
 from gui.panels.marker import marker_icon

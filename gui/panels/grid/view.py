@@ -15,8 +15,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTableView
 
-from engine.arrays import Bools, Ints, sample_indices
-from engine.messages import tr
+from engine.core.arrays import Bools, Ints, sample_indices
+from engine.core.messages import tr
 from gui.panels.grid.content import Content, Sorting
 from gui.panels.grid.model import MOST_PASTED_CELLS, GridModel
 from gui.panels.grid.painting import PAD, SWATCH, CellDelegate, ColumnHeader, RowHeader

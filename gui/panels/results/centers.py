@@ -1,6 +1,6 @@
 """The table of centers, for a narrow panel or an upright page."""
 
-from engine.messages import tr
+from engine.core.messages import tr
 from engine.presentation.listing import Format, Listing
 from engine.presentation.listings import centers_listing
 from engine.result import Result

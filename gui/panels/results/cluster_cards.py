@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.messages import tr
+from engine.clustering.styles import PALETTE
+from engine.core.messages import tr
 from engine.presentation.listings import clusters_listing
 from engine.result import Result
-from engine.styles import PALETTE
 from gui.panels.clipboard import copy_listing
 from gui.panels.listing_view import copy_button
 from gui.panels.marker import marker_icon

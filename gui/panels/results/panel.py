@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from engine.messages import tr
+from engine.core.messages import tr
 from engine.presentation import listings
 from engine.result import Result
 from gui.panels.base import Panel

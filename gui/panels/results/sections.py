@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QVBoxLayout
 
-from engine.data.parameters import SCALE
-from engine.data.table import Kind, Role
-from engine.messages import tr
+from engine.core.messages import tr
+from engine.preparation.step_options import SCALE
 from engine.presentation.listing import Format, Listing
 from engine.presentation.listings import cross_listing
 from engine.result import Result
+from engine.table.table import Kind, Role
 from gui.panels.base import Panel
 from gui.panels.listing_view import ListingView
 from gui.state.session import Session

@@ -4,8 +4,8 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
+from engine.clustering.method_options import CLUSTERING, METHOD, method_parameters
 from engine.clustering.methods import METHODS
-from engine.options import CLUSTERING, METHOD, method_parameters
 from gui.panels.forms.editors import ChoiceEditor
 from gui.panels.forms.form import ParameterForm
 from gui.state.session import Session

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
-from engine.messages import tr
+from engine.core.messages import tr
 from gui.panels.notices import Message
 from gui.panels.setup.algorithm import AlgorithmPanel
 from gui.panels.setup.preprocessing import PreprocessingPanel

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.data.columns import COLUMNS
-from engine.data.parameters import PREPARATION
-from engine.data.table import Role
 from engine.options import PARAMETERS
+from engine.preparation.step_options import PREPARATION
+from engine.table.edits import COLUMNS
+from engine.table.table import Role
 from gui.panels.forms.form import ParameterForm
 from gui.state.session import Session
 

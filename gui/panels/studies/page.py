@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine import options
-from engine.messages import Fix, Text, tr
+from engine.core.messages import Fix, Text, tr
 from engine.result import Result
 from gui.panels.base import Panel
 from gui.state.jobs import Job, Work

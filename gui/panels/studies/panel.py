@@ -5,17 +5,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
 
-from engine.analysis.choosing import Scan, scan_clusters
-from engine.analysis.comparison import Comparison, compare
-from engine.analysis.fuzziness import FuzzinessMap, map_fuzziness
-from engine.analysis.noise import NoiseTest, noise_test
-from engine.analysis.stability import Stability, bootstrap
+from engine.clustering.general_options import MOST_CLUSTERS
 from engine.clustering.methods import METHODS
-from engine.clustering.parameters import MOST_CLUSTERS
-from engine.data.parameters import SCALE
-from engine.messages import Fix, tr
+from engine.core.messages import Fix, tr
+from engine.preparation.step_options import SCALE
 from engine.presentation import listings
 from engine.result import Result
+from engine.selection.scan import Scan, scan_clusters
+from engine.studies.comparison import Comparison, compare
+from engine.studies.fuzziness import FuzzinessMap, map_fuzziness
+from engine.studies.noise import NoiseTest, noise_test
+from engine.studies.stability import Stability, bootstrap
 from gui.panels.listing_view import ListingView
 from gui.panels.notices import Message
 from gui.panels.studies.page import Checklist, StudyPage

@@ -11,7 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from gui.plots.drawing.look import SMALL, SMALLEST, Look, elided, text_width
 from gui.plots.drawing.marks import Frame, Label, Line, Mark, Numbers, paint_all, strokes
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.messages import tr
+from engine.core.arrays import Floats
+from engine.core.messages import tr
 from engine.presentation.listing import format_number
 from gui.plots.drawing.look import Look
 from gui.plots.drawing.marks import Boxes, Dots, Mark, strokes

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Bools, Floats, Ints
-from engine.model import Assignment
-from engine.styles import Style
+from engine.clustering.model import Assignment
+from engine.clustering.styles import Style
+from engine.core.arrays import Bools, Floats, Ints
 from gui.plots.drawing.look import NO_CLUSTER, Look, channels
 from gui.plots.drawing.marks import Dots, Frame, Numbers, Picture, paint_all
 

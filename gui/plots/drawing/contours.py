@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.model import Model
+from engine.clustering.model import Model
+from engine.core.arrays import Floats
 from gui.plots.drawing.axis import Scale
 
 LEVELS = (0.5, 0.7, 0.9)

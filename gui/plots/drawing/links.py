@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Bools, Floats, Ints
-from engine.styles import Style
+from engine.clustering.styles import Style
+from engine.core.arrays import Bools, Floats, Ints
 from gui.plots.drawing.cloud import Cloud, Points
 from gui.plots.drawing.look import Look
 from gui.plots.drawing.marks import Boxes, Dots, Frame, Line, Mark

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
 
-from engine.arrays import Floats
-from engine.styles import NO_CLUSTER_COLOR, PALETTE, Style
+from engine.clustering.styles import NO_CLUSTER_COLOR, PALETTE, Style
+from engine.core.arrays import Floats
 from gui import theme
 
 TYPE_SIZE = 12  # pixels, which is 9 points on paper

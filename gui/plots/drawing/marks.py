@@ -15,7 +15,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from gui.plots.drawing.look import TYPE_SIZE, font, one_line, text_width
 
 Numbers = Any  # a number, or a sequence or an array of them

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from gui.plots.drawing.chart import Chart, Spot
 from gui.plots.drawing.look import SMALL, SMALLEST, Look, hex_color, readable_on, text_width
 from gui.plots.drawing.marks import Boxes, Label, Picture, strokes

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
-from engine.arrays import Floats
+from engine.core.arrays import Floats
 from gui.plots.drawing.axis import Axis
 from gui.plots.drawing.chart import Axes, Chart, Spot
 from gui.plots.drawing.look import SMALL, TYPE_SIZE, Look, elided, font, one_line, text_width

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.links import BandLink
 from gui.plots.drawing.look import NO_CLUSTER

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.messages import Text, tr
+from engine.core.arrays import Ints
+from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import CellLink

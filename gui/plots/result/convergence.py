@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.messages import Text, tr
+from engine.core.messages import Text, tr
 from engine.presentation.listing import format_number
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, Spot

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.messages import Text, tr
+from engine.core.messages import Text, tr
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.marks import Boxes, Picture
 from gui.plots.drawing.sheet import Sheet

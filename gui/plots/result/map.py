@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.table import Column, Table
-from engine.messages import Text, tr
-from engine.model import Placement
+from engine.clustering.model import Placement
+from engine.core.arrays import Floats
+from engine.core.messages import Text, tr
+from engine.table.table import Column, Table
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.sheet import Sheet

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.messages import tr
-from engine.model import Placement
+from engine.clustering.model import Placement
+from engine.core.arrays import Floats
+from engine.core.messages import tr
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Chart
 from gui.plots.drawing.cloud import Cloud, Points, shades_of

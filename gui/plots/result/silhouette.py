@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.analysis.indices import row_silhouettes, silhouette_is_sampled
-from engine.arrays import Floats
-from engine.messages import Text, tr
-from engine.model import Model
+from engine.clustering.model import Model
+from engine.core.arrays import Floats
+from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.marks import Line, Rule

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.messages import Text, tr
-from engine.model import Placement
+from engine.clustering.model import Placement
+from engine.core.arrays import Floats
+from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.look import SMALL, elided

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.analysis.indices import INDEX_GUIDE
-from engine.messages import tr
+from engine.core.messages import tr
 from gui.plots.canvas import Canvas
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.comparison import Comparison, Entry
-from engine.arrays import Bools, Floats
-from engine.messages import tr
-from engine.styles import default_style
+from engine.clustering.styles import default_style
+from engine.core.arrays import Bools, Floats
+from engine.core.messages import tr
+from engine.studies.comparison import Comparison, Entry
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.cloud import SHADES, Cloud, Points

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.fuzziness import FuzzinessMap
 from engine.analysis.indices import INDEX_GUIDE
-from engine.arrays import Floats
-from engine.messages import tr
+from engine.core.arrays import Floats
+from engine.core.messages import tr
 from engine.presentation.listing import format_number
+from engine.studies.fuzziness import FuzzinessMap
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes, Chart
 from gui.plots.drawing.look import Look

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.noise import NoiseTest
-from engine.messages import tr
-from engine.styles import default_style
+from engine.clustering.styles import default_style
+from engine.core.messages import tr
+from engine.studies.noise import NoiseTest
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, Spot
 from gui.plots.drawing.marks import Dots, Line

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.choosing import Scan
 from engine.analysis.indices import INDEX_GUIDE
-from engine.messages import tr
+from engine.core.messages import tr
 from engine.presentation.listing import format_number
+from engine.selection.scan import Scan
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, Chart
 from gui.plots.drawing.look import Look

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, sample_indices
-from engine.messages import Text, tr
+from engine.core.arrays import Floats, sample_indices
+from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.matrix import draw_matrix

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.table import Column, Kind, Mark, Role
-from engine.messages import Text, tr
+from engine.core.arrays import Floats, Ints
+from engine.core.messages import Text, tr
 from engine.presentation.listing import format_number
+from engine.table.table import Column, Kind, Mark, Role
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import all_positive
 from gui.plots.drawing.chart import Axes

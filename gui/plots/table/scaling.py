@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.messages import Text, tr
-from engine.styles import PALETTE
+from engine.clustering.styles import PALETTE
+from engine.core.arrays import Floats, Ints
+from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import Box, all_positive
 from gui.plots.drawing.chart import Axes

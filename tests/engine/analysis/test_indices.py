@@ -17,7 +17,7 @@ from engine.analysis.indices import (
 )
 from engine.options import configure
 from engine.reading import table_from
-from engine.running import run
+from engine.run import run
 
 ORACLES = {
     "silhouette": metrics.silhouette_score,

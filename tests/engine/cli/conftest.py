@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from engine.cli.program import Desktop, start
-from engine.examples import EXAMPLES
+from engine.core.examples import EXAMPLES
 
 
 class Outcome(NamedTuple):

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.about import VERSION
 from engine.cli import console
 from engine.cli.arguments import parse
 from engine.cli.commands import COMMANDS
+from engine.core.about import VERSION
+from engine.core.system_language import system_language
 from engine.options import DEFAULTS, PARAMETERS, configure
-from engine.system_language import system_language
 
 PAGE = Path(__file__).resolve().parents[3] / "docs/command-line.md"
 

@@ -11,10 +11,10 @@ from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
 import engine
 from engine.clustering.methods import METHODS
+from engine.core.progress import Cancelled, Progress
 from engine.options import configure
-from engine.progress import Cancelled, Progress
 from engine.reading import table_from
-from engine.running import run
+from engine.run import run
 
 OWN_COUNT = "it finds its own number of clusters"
 HARD = "it has no fuzzifier"

@@ -4,7 +4,7 @@ from sklearn import datasets
 
 from engine.clustering.counting import count_groups, group_count, shape_count
 from engine.clustering.rows import Rows
-from engine.parallel import one_blas_thread
+from engine.core.threads import one_blas_thread
 
 
 @pytest.fixture(autouse=True)

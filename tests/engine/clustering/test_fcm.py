@@ -9,7 +9,6 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 import engine
-from engine import parallel
 
 
 def textbook_step(x, centers, m, weights=1):
@@ -97,6 +96,6 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     x = make_blobs(60_000, 5, centers=4, cluster_std=4, random_state=0)[0]
     outcomes = []
     for threads in (1, 3):
-        monkeypatch.setattr(parallel, "thread_count", lambda threads=threads: threads)
+        monkeypatch.setattr(threads, "thread_count", lambda threads=threads: threads)
         outcomes.append(engine.cluster(x, clusters=4).memberships)
     assert np.array_equal(*outcomes)

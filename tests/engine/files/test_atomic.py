@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from engine.core.progress import Cancelled
 from engine.files.atomic import OutputError, free_name, replacing
-from engine.progress import Cancelled
 
 
 @pytest.fixture

@@ -18,10 +18,10 @@ from sklearn.metrics import silhouette_samples
 
 from engine import api
 from engine.clustering.methods import METHODS
+from engine.core.messages import InputError, set_language
+from engine.core.progress import Cancelled, Progress
 from engine.files import export as exporting
 from engine.files.export import export
-from engine.messages import InputError, set_language
-from engine.progress import Cancelled, Progress
 
 ROOT = Path(__file__).resolve().parents[3]
 SHEETS = ["Overview", "Memberships", "Centers", "Summary", "Quality", "Settings"]

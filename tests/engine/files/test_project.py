@@ -19,16 +19,16 @@ from hypothesis import strategies as st
 
 import engine
 from engine.clustering.methods import METHODS
-from engine.data.table import Column, Kind, Role, Table
-from engine.examples import EXAMPLES
-from engine.files import project_values
+from engine.core.examples import EXAMPLES
+from engine.core.messages import InputError, set_language
+from engine.core.progress import Cancelled, Progress
 from engine.files.project import Project, load_project, portable, save_project
-from engine.files.project_records import RECORDS
-from engine.messages import InputError, set_language
+from engine.files.project import values as project_values
+from engine.files.project.records import RECORDS
 from engine.options import DEFAULTS, configure
-from engine.progress import Cancelled, Progress
 from engine.reading import read_table
-from engine.running import run
+from engine.run import run
+from engine.table.table import Column, Kind, Role, Table
 
 ROOT = Path(__file__).resolve().parents[3]
 SAMPLE = Path(__file__).with_name("format-1.fuzzydesk")

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 import engine
 from engine.cli.arguments import parse
 from engine.cli.commands import COMMANDS
-from engine.data.table import Source
 from engine.options import DEFAULTS, configure
 from engine.presentation.command import ESCAPED, command_line, join, unescaped
+from engine.table.table import Source
 
 MAIN = Path(__file__).resolve().parents[3] / "main.py"
 AWKWARD = st.text(" a水-,=;\"'$`%!\\&|<>^(){}@#*“”\n") | st.just("{U+0024}$")

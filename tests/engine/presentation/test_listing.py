@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.messages import Text
+from engine.core.messages import Text
 from engine.presentation.listing import Listing, display_width, format_number
 
 COLUMNS = [("Name", "text"), ("Value", "number")]

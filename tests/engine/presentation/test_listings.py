@@ -6,14 +6,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine import cluster
-from engine.analysis.choosing import scan_clusters
-from engine.analysis.comparison import compare
-from engine.analysis.fuzziness import map_fuzziness
-from engine.analysis.noise import noise_test
-from engine.analysis.stability import bootstrap
 from engine.clustering.methods import METHODS
-from engine.messages import set_language
+from engine.core.messages import set_language
 from engine.presentation import listings
+from engine.selection.scan import scan_clusters
+from engine.studies.comparison import compare
+from engine.studies.fuzziness import map_fuzziness
+from engine.studies.noise import noise_test
+from engine.studies.stability import bootstrap
 
 
 @pytest.fixture(scope="module")

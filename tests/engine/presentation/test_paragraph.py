@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from engine import cluster
-from engine.analysis.stability import bootstrap
 from engine.clustering.methods import METHODS
-from engine.messages import set_language
+from engine.core.messages import set_language
 from engine.presentation.paragraph import methods_paragraph, sources
+from engine.studies.stability import bootstrap
 
 
 @pytest.fixture(scope="module")

@@ -3,10 +3,10 @@ import itertools
 
 import pytest
 
-from engine.data.columns import COLUMNS
-from engine.parameters import Settings
+from engine.core.parameters import Settings
 from engine.reading import read_table
-from engine.reading.parameters import READING
+from engine.reading.read_options import READING
+from engine.table.edits import COLUMNS
 
 
 @pytest.fixture(scope="session")

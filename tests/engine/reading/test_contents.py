@@ -5,9 +5,9 @@ import datetime
 import numpy as np
 import pytest
 
-from engine.data.table import Mark
-from engine.messages import InputError
+from engine.core.messages import InputError
 from engine.reading.inspection import inspection
+from engine.table.table import Mark
 
 HEADER = ["Site", "pH", "EC", "Ca"]
 

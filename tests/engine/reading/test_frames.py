@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.messages import InputError
+from engine.core.messages import InputError
 from engine.reading import table_from
 
 

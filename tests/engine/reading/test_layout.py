@@ -5,7 +5,7 @@ import datetime
 import numpy as np
 import pytest
 
-from engine.messages import InputError
+from engine.core.messages import InputError
 from engine.reading import read_table
 
 HEADER = ["Site", "pH", "EC", "Ca"]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.messages import InputError
+from engine.core.messages import InputError
 from engine.reading import bulk, delimited, read_pasted, read_table
 
 WIDE = str.maketrans("0123456789", "０１２３４５６７８９")

@@ -8,11 +8,11 @@ import zipfile
 import numpy as np
 import pytest
 
-from engine.data.table import Source
-from engine.messages import InputError, Text
-from engine.progress import Cancelled, Progress
+from engine.core.messages import InputError, Text
+from engine.core.progress import Cancelled, Progress
 from engine.reading import bulk, delimited, grid, preview, read_again, read_pasted, read_table
 from engine.reading.inspection import inspection
+from engine.table.table import Source
 
 HEADER = ["Site", "pH", "EC", "Ca"]
 

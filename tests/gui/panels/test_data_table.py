@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from engine.data.table import Role
 from engine.options import DEFAULTS
 from engine.reading import read_pasted
+from engine.table.table import Role
 from gui.panels import base
 from gui.panels.data import contents
 from gui.panels.data.panel import DataPanel

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.data.table import Aside, Column, Kind, Role, Table
-from engine.messages import Text
+from engine.core.messages import Text
+from engine.table.table import Aside, Column, Kind, Role, Table
 from gui.panels.grid.content import Content, Sorting, data_fields
 from gui.panels.grid.fields import short_text
 

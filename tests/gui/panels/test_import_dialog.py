@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtWidgets import QDialog
 
-from engine.data.table import Source
 from engine.options import DEFAULTS
-from engine.reading.parameters import READING
+from engine.reading.read_options import READING
+from engine.table.table import Source
 from gui.panels.data.import_dialog import ImportDialog
 from gui.state import loading
 

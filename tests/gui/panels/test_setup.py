@@ -1,11 +1,12 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from engine.clustering.method_options import method_parameters
 from engine.clustering.methods import METHODS
-from engine.data.table import Role
-from engine.messages import Fix, InputError, Notice, Text
-from engine.options import DEFAULTS, PARAMETERS, configure, method_parameters
-from engine.parameters import Choice, Number, PerColumn, Switch
+from engine.core.messages import Fix, InputError, Notice, Text
+from engine.core.parameters import Choice, Number, PerColumn, Switch
+from engine.options import DEFAULTS, PARAMETERS, configure
+from engine.table.table import Role
 from gui.panels.forms.dialogs import ColumnDialog
 from gui.panels.forms.form import ParameterForm
 from gui.panels.notices import NoticeList

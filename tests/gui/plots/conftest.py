@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from engine import options, running
+from engine import options
 from engine.reading import table_from
+from engine.run import cluster_table
 from gui.plots.canvas import Canvas
 from gui.plots.dock import PlotPanel
 
@@ -17,7 +18,7 @@ def fit():
             import pandas as pd
 
             data = pd.DataFrame(data)
-        return running.run(table_from(data), options.configure(options.DEFAULTS, **changes))
+        return cluster_table(table_from(data), options.configure(options.DEFAULTS, **changes))
 
     return fit
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QTextDocumentFragment
 
-from engine.messages import set_language
+from engine.core.messages import set_language
 from gui.plots.canvas import as_rich_text
 from gui.plots.dock import PlotPanel
 from gui.plots.figure import Message

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from engine.messages import InputError
+from engine.core.messages import InputError
 from gui import theme
 from gui.plots.canvas import Canvas
 from gui.plots.export import Print

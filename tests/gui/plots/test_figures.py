@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import confusion_matrix, silhouette_samples
 
 from engine.clustering.methods import METHODS
-from engine.progress import Cancelled, Progress
+from engine.core.progress import Cancelled, Progress
 from gui.plots.catalog import plots_for
 from gui.plots.drawing.axis import Axis, Scale
 from gui.plots.drawing.boxes import Box

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from engine.analysis.comparison import compare
-from engine.analysis.fuzziness import map_fuzziness
-from engine.analysis.noise import NoiseTest
-from engine.messages import Text
+from engine.core.messages import Text
+from engine.studies.comparison import compare
+from engine.studies.fuzziness import map_fuzziness
+from engine.studies.noise import NoiseTest
 from gui.plots.studies.comparison import ComparisonPlot
 from gui.plots.studies.fuzziness import FuzzinessPlot
 from gui.plots.studies.noise import NoisePlot

@@ -4,7 +4,7 @@ import threading
 import pytest
 from PySide6.QtCore import QObject
 
-from engine.messages import InputError, Text
+from engine.core.messages import InputError, Text
 from gui.state.jobs import GarbageCollector, Job
 
 

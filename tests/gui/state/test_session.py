@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QObject
 
-from engine import running
-from engine.messages import Fix, Text
+from engine.core.messages import Fix, Text
+from engine.run import cluster_table
 from gui.state import history, loading
 from gui.state.row_filter import RowFilter
 
@@ -29,7 +29,7 @@ def rerun(session, wait, **changes):
 
 def test_the_result_is_the_engines_and_is_digested(iris_session):
     result = iris_session.result
-    direct = running.run(iris_session.source_table, iris_session.settings)
+    direct = cluster_table(iris_session.source_table, iris_session.settings)
     np.testing.assert_array_equal(result.memberships, direct.memberships)
     assert {"indices", "verdict", "description", "projection"} <= vars(result).keys()
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from engine.examples import EXAMPLES
+from engine.core.examples import EXAMPLES
 from engine.files import atomic
 from engine.files.project import load_project
 from gui import preferences

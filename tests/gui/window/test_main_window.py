@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox
 
-from engine.about import RESOURCES, VERSION
-from engine.messages import language
+from engine.core.about import RESOURCES, VERSION
+from engine.core.messages import language
 from gui import preferences, theme
 from gui.window import appearance, dialogs, failures, manual
 from gui.window.actions import COMMANDS

@@ -7,20 +7,22 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from engine.core.progress import UNWATCHED
 from engine.files.workbook.cells import storable, storable_column, text_width, wrapped
 from engine.files.workbook.formatted import write_formatted
 from engine.files.workbook.layout import number_format, table_sheet
-from engine.files.workbook.parts import Band, Look
+from engine.files.workbook.parts import Band, CellStyle
 from engine.files.workbook.streamed import write_streamed
-from engine.progress import UNWATCHED
 
 WRITERS = pytest.mark.parametrize("write", [write_formatted, write_streamed])
 
 
 def round_trip(write, cells, path):
     column, shown = storable_column(np.array(cells, object), False)
-    band = Band((column, np.arange(len(cells), dtype=float)), (Look(shown, "left"), Look()))
-    write([table_sheet("Sheet", ["*", "=*"], [band], False)], path, UNWATCHED)
+    band = Band(
+        (column, np.arange(len(cells), dtype=float)), (CellStyle(shown, "left"), CellStyle())
+    )
+    write([table_sheet("Worksheet", ["*", "=*"], [band], False)], path, UNWATCHED)
     with CalamineWorkbook.from_path(path) as book:
         header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(
             empty_as_none=True

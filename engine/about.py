@@ -1,7 +1,0 @@
-"""Facts about this installation."""
-
-from pathlib import Path
-
-VERSION = "1.0.0"
-RESOURCES = Path(__file__).resolve().parent.parent / "resources"
-WINDOWED_PROGRAM = "Start FuzzyDesk.exe"  # in a Windows bundle, beside fuzzydesk.exe

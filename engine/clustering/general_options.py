@@ -1,0 +1,112 @@
+"""The options that most methods share."""
+
+from ..core.messages import Text
+from ..core.parameters import AUTO, Choice, Matrix, Number, Parameter
+from .loop import MOST_ITERATIONS, TOLERANCE
+
+MOST_CLUSTERS = 500
+
+GENERAL: tuple[Parameter, ...] = (
+    Number(
+        "clusters",
+        Text("Number of clusters"),
+        Text("Automatic finds the number that the data supports best. Type one if you know it."),
+        AUTO,
+        whole=True,
+        minimum=2,
+        maximum=MOST_CLUSTERS,
+    ),
+    Number(
+        "fuzzifier",
+        Text("Fuzzifier m"),
+        Text(
+            "How soft the borders are: near 1 they are sharp, and 2 is usual. Automatic lowers it "
+            "when 2 would blur all clusters into one."
+        ),
+        AUTO,
+        minimum=1,
+        above=True,
+        maximum=20,
+    ),
+    Choice(
+        "balance",
+        Text("Unequal groups"),
+        Text(
+            "Fuzzy c-means splits a large group before it gives a small one a center. Choose "
+            "weights when you expect a small group beside a large one."
+        ),
+        "none",
+        choices={
+            "none": Text("Leave as they are"),
+            "weights": Text("Weight small groups up"),
+            "undersample": Text("Undersample large groups"),
+            "smote": Text("Oversample small groups (SMOTE)"),
+        },
+        advanced=True,
+    ),
+    Choice(
+        "start",
+        Text("Start"),
+        Text(
+            "How the first centers are placed. The reliable start nearly always reaches the best "
+            "result; the others are there to compare with other programs."
+        ),
+        "reliable",
+        choices={
+            "reliable": Text("Reliable (k-means++ with swaps)"),
+            "kmeans": Text("K-means"),
+            "random": Text("Random rows"),
+        },
+        advanced=True,
+    ),
+    Number(
+        "restarts",
+        Text("Restarts"),
+        Text("How many starts are tried; the best is kept. Raise it when restarts disagree."),
+        3,
+        whole=True,
+        minimum=1,
+        maximum=1000,
+        advanced=True,
+    ),
+    Matrix(
+        "start_centers",
+        Text("Your own starting centers"),
+        Text(
+            "One run from these centers, in original units. Put commas between the features and "
+            "semicolons between the centers: 1,2;3,4."
+        ),
+        advanced=True,
+    ),
+    Number(
+        "max_iter",
+        Text("Most iterations"),
+        Text("The run stops here even if the centers still move. Raise it if that happens."),
+        MOST_ITERATIONS,
+        whole=True,
+        minimum=1,
+        advanced=True,
+    ),
+    Number(
+        "tol",
+        Text("Tolerance"),
+        Text(
+            "The run stops when no center moves by more than this share of the data's spread. "
+            "Lower it for more digits; 0 runs all iterations."
+        ),
+        TOLERANCE,
+        minimum=0,
+        maximum=1,
+        advanced=True,
+    ),
+    Number(
+        "seed",
+        Text("Random seed"),
+        Text("The same seed gives the same result. Change it to see whether chance matters."),
+        0,
+        whole=True,
+        minimum=0,
+        maximum=2**32 - 1,
+        advanced=True,
+    ),
+)

@@ -1,0 +1,37 @@
+"""The choice of a method, and which of the clustering options then matter."""
+
+from collections.abc import Iterable
+
+from ..core.messages import Text
+from ..core.parameters import Choice, Parameter, Settings
+from .general_options import GENERAL
+from .methods import METHODS
+
+METHOD = Choice(
+    "method",
+    Text("Method"),
+    Text("Start with fuzzy c-means. The verdict says when another method would fit better."),
+    "fcm",
+    choices={name: method.label for name, method in METHODS.items()},
+)
+_OWN = {own.name: own for method in METHODS.values() for own in method.parameters}
+CLUSTERING: tuple[Parameter, ...] = (METHOD, *GENERAL, *_OWN.values())
+
+
+def method_parameters(settings: Settings) -> tuple[Parameter, ...]:
+    """The clustering options that matter to the chosen method, as it is set up."""
+    method = METHODS[settings.method]
+    offered = [p for p in (METHOD, *GENERAL, *method.parameters) if p.name not in method.without]
+    in_force = _keeping(settings, offered)
+    return tuple(parameter for parameter in offered if parameter.applies(in_force))
+
+
+def settings_in_use(settings: Settings) -> Settings:
+    """With defaults for the clustering options that the chosen method has no use for."""
+    return _keeping(settings, method_parameters(settings))
+
+
+def _keeping(settings: Settings, kept: Iterable[Parameter]) -> Settings:
+    """Other clustering options count as their defaults, whatever was last typed for them."""
+    defaults = {parameter.name: parameter.default for parameter in CLUSTERING}
+    return Settings({**settings, **defaults, **{p.name: settings[p.name] for p in kept}})

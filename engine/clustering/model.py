@@ -1,0 +1,136 @@
+"""A fitted model: all that is needed to place new rows in the same clusters."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats, Ints
+from ..core.messages import Notice, Text
+from ..core.parameters import Settings
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import one_blas_thread
+from ..preparation.pipeline import Prepared, prepare_new
+from ..preparation.recipe import Recipe
+from ..table.table import Table
+from .geometry import Euclidean
+from .method import Assignment, Fit, Method
+from .methods import METHODS
+from .rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    settings: Settings
+    recipe: Recipe
+    origin: Floats  # of the coordinates that the method saw
+    fit: Fit
+    order: Ints  # the fit's clusters, in the order in which they are numbered
+    centers: Floats  # in original units
+    prepared_centers: Floats
+    reach: Floats  # how far from each prepared center a row may be and not count as far
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.settings.method]
+
+    @one_blas_thread()
+    def assign(self, x: Floats, progress: Progress = UNWATCHED) -> Assignment:
+        """Place prepared rows."""
+        rows = Rows(x, None, self.origin)
+        return renumbered(self.method.assign(self.fit, rows, progress), self.order)
+
+    def far(self, x: Floats) -> Bools:
+        """Which prepared rows lie beyond the reach of every cluster."""
+        rows, geometry = Rows(x, None, self.origin), Euclidean(self.prepared_centers - self.origin)
+        limits = np.square(self.reach)[:, None]
+        return np.concatenate(
+            [(geometry.distances(rows.block(s)) > limits).all(0) for s in rows.spans]
+        )
+
+    def predict(self, table: Table, progress: Progress = UNWATCHED) -> "Prediction":
+        prepared = prepare_new(table, self.recipe)
+        assignment = self.assign(prepared.x, progress.part(0.3, 1))
+        return Prediction(prepared, self, assignment, self.far(prepared.x))
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A table's rows in a model's clusters.
+
+    `assignment` covers the used rows, `prepared.rows`. The properties cover all the table's rows:
+    one that was left out has NaN memberships and the label −1.
+    """
+
+    prepared: Prepared
+    model: Model
+    assignment: Assignment
+
+    @property
+    def table(self) -> Table:
+        return self.prepared.table
+
+    @property
+    def clusters(self) -> int:
+        return len(self.model.order)
+
+    @property
+    def memberships(self) -> Floats:
+        return self.prepared.spread_out(self.assignment.memberships)
+
+    @property
+    def labels(self) -> Ints:
+        return self.prepared.spread_out(self.assignment.labels, -1)
+
+    @property
+    def typicalities(self) -> Floats | None:
+        values = self.assignment.typicalities
+        return None if values is None else self.prepared.spread_out(values)
+
+    @property
+    def outlier_scores(self) -> Floats | None:
+        values = self.assignment.outlier_scores
+        return None if values is None else self.prepared.spread_out(values)
+
+    @property
+    def corrected(self) -> Bools | None:
+        values = self.assignment.corrected
+        return None if values is None else self.prepared.spread_out(values, False)
+
+    @property
+    def sizes(self) -> Ints:
+        return cluster_sizes(self.assignment)
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction(Placement):
+    """New rows."""
+
+    far: Bools  # for each used row: whether it lies far from every cluster
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        notices = (*self.table.notices, *self.prepared.notices)
+        if not self.far.any():
+            return notices
+        message = Text(
+            "Far from every cluster, so that their memberships mean little: {count:row|rows}. "
+            "Row numbers: {rows}.",
+            count=int(self.far.sum()),
+            rows=self.table.source_rows[self.prepared.rows[self.far]].tolist(),
+        )
+        return (*notices, Notice("far_rows", message, "warning"))
+
+
+def cluster_sizes(assignment: Assignment) -> Ints:
+    return np.bincount(assignment.labels + 1, minlength=assignment.memberships.shape[1] + 1)[1:]
+
+
+def renumbered(assignment: Assignment, order: Ints) -> Assignment:
+    numbers = np.append(np.argsort(order), -1)  # so that −1 stays −1
+    typicalities = assignment.typicalities
+    return replace(
+        assignment,
+        memberships=assignment.memberships.T[order].T,
+        labels=numbers[assignment.labels],
+        typicalities=None if typicalities is None else typicalities.T[order].T,
+    )

@@ -1,0 +1,247 @@
+"""One fit of one method to a prepared table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, sample_indices
+from ..core.memory import require_memory
+from ..core.messages import Fix, InputError, Notice, Text
+from ..core.parameters import AUTO, Settings
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import one_blas_thread
+from ..preparation.pipeline import Prepared
+from .balance import balanced
+from .geometry import coinciding
+from .method import Assignment, Fit, Method, Task
+from .method_options import settings_in_use
+from .methods import METHODS
+from .model import Model, Placement, cluster_sizes, renumbered
+from .rows import PROBE_ROWS, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Partition(Placement):
+    """The rows that a model was fitted to."""
+
+    fit_notices: tuple[Notice, ...]  # what the fit itself shows, before any further analysis
+
+    @property
+    def settings(self) -> Settings:
+        return self.model.settings
+
+    @property
+    def method(self) -> Method:
+        return self.model.method
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.model.recipe.names
+
+    @property
+    def centers(self) -> Floats:
+        """Clusters × features, in original units."""
+        return self.model.centers
+
+    @property
+    def fuzzifier(self) -> float:
+        return self.model.fit.fuzzifier
+
+    @property
+    def objective(self) -> float:
+        return self.assignment.objective
+
+    @property
+    def history(self) -> tuple[float, ...]:
+        return self.model.fit.history
+
+    @property
+    def iterations(self) -> int:
+        return len(self.history)
+
+    @property
+    def converged(self) -> bool:
+        return self.model.fit.converged
+
+    @property
+    def feature_weights(self) -> Floats | None:
+        """One for each of `prepared.recipe.axes`, if the method weights them."""
+        return self.model.fit.learned.get("feature_weights")
+
+
+@one_blas_thread()
+def fit_partition(
+    prepared: Prepared,
+    settings: Settings,
+    clusters: int | None = None,
+    progress: Progress = UNWATCHED,
+) -> Partition:
+    """Fit `settings.method`. `clusters` settles a number that the settings leave to `auto`."""
+    method, used = METHODS[settings.method], settings_in_use(settings)
+    core = prepared.core
+    rows = Rows.centered(core.x, core.weights)
+    start = _own_centers(prepared, used, rows)
+    if start is not None:
+        clusters = len(start)
+    elif "clusters" in method.without:
+        clusters = 2  # the fewest that are worth looking for
+    elif clusters is None and used.clusters == AUTO and method.count:
+        _require_distinct_rows(core.x, 2)
+        clusters = method.count(rows, used, progress.part(0, 0.4))
+        progress = progress.part(0.4, 1)
+    clusters = clusters or used.clusters
+    _require_distinct_rows(core.x, clusters)
+
+    require_memory(len(prepared.x), rows.width, clusters)
+
+    task = Task(rows, clusters, used, progress.part(0, 0.8), prepared.recipe.axes, start)
+    fit = method.fit(task if used.balance == "none" else balanced(task))
+    if core is not prepared:
+        rows = Rows(prepared.x, prepared.weights, rows.origin)
+    assignment = method.assign(fit, rows, progress.part(0.8, 0.9))
+    if method.correct:
+        assignment = method.correct(
+            assignment, replace(task, rows=rows, progress=progress.part(0.9, 1))
+        )
+    centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
+    order = _numbering(cluster_sizes(assignment), prepared_centers - rows.origin, task)
+    assignment, prepared_centers = renumbered(assignment, order), prepared_centers[order]
+    reach = _reach(prepared.x, assignment.labels, prepared_centers, rows.spread)
+    model = Model(
+        settings, prepared.recipe, rows.origin, fit, order, centers[order], prepared_centers, reach
+    )
+    notices = (*fit.notices, *_faults(model, assignment, rows.spread))
+    return Partition(prepared, model, assignment, notices)
+
+
+def needs_scan(settings: Settings) -> bool:
+    """Whether the number of clusters has to come from outside the method."""
+    method, used = METHODS[settings.method], settings_in_use(settings)
+    counts_itself = method.count is not None or "clusters" in method.without
+    return used.clusters == AUTO and used.start_centers is None and not counts_itself
+
+
+def distinct_rows(x: Floats, enough: int) -> int:
+    """The number of distinct rows, counted no further than `enough`."""
+    for size in (4 * enough, 200 * enough, len(x)):
+        some = np.ascontiguousarray(x[sample_indices(len(x), size, 0)]) + 0.0  # no negative zero
+        count = len(np.unique(some.view(f"V{some.itemsize * some.shape[1]}")))
+        if count >= enough or size >= len(x):
+            break
+    return min(count, enough)
+
+
+def _require_distinct_rows(x: Floats, clusters: int) -> None:
+    count = distinct_rows(x, clusters)
+    if count < 2:
+        raise InputError(Text("Nothing varies: all rows are the same in every feature."))
+    if count < clusters:
+        message = Text(
+            "There are only {count} distinct rows, so {clusters} clusters cannot be formed. "
+            "The largest possible number is {count}.",
+            count=count,
+            clusters=clusters,
+        )
+        raise InputError(message, "clusters")
+
+
+def _own_centers(prepared: Prepared, settings: Settings, rows: Rows) -> Floats | None:
+    if settings.start_centers is None:
+        return None
+    centers, recipe = np.array(settings.start_centers), prepared.recipe
+    if centers.shape[1] == len(recipe.offered):
+        centers = centers[:, np.isin(recipe.offered, recipe.names)]
+    count = max(len(centers), 2) if settings.clusters == AUTO else settings.clusters
+    if centers.shape != (count, len(recipe.features)):
+        message = Text(
+            "The starting centers must be {count} rows of {width:number|numbers}, for {names}.",
+            count=count,
+            width=len(recipe.features),
+            names=recipe.names,
+        )
+        raise InputError(message, "start_centers")
+    return recipe.forward(centers) - rows.origin
+
+
+def _centers(
+    prepared: Prepared, method: Method, fit: Fit, assignment: Assignment, rows: Rows
+) -> tuple[Floats, Floats]:
+    """In original units, and as prepared. Where there is no way back, the u^m-weighted means."""
+    if method.has_centers and prepared.recipe.invertible:
+        return prepared.recipe.backward(fit.centers + rows.origin), fit.centers + rows.origin
+    pulls = assignment.memberships**fit.fuzzifier
+    if prepared.weights is not None:
+        pulls *= prepared.weights[:, None]
+    if prepared.aside is not None:
+        pulls[prepared.aside] = 0
+    pulls[:, pulls.sum(0) == 0] = 1  # a cluster without any members is put at the grand mean
+    pulls /= pulls.sum(0)
+    original = [prepared.original(j) @ pulls for j in range(len(prepared.recipe.features))]
+    placed = fit.centers + rows.origin if method.has_centers else pulls.T @ prepared.x
+    return np.transpose(original), placed
+
+
+def _numbering(sizes: Ints, centers: Floats, task: Task) -> Ints:
+    """Largest first. Ties go by the centers, in a way that the columns' order does not change."""
+    coarse = centers / np.sqrt(task.rows.spread)
+    by_name = coarse[:, np.argsort(task.axes)[::-1]]
+    return np.lexsort((*by_name.round(3).T, coarse.sum(1).round(3), -sizes))
+
+
+def _reach(x: Floats, labels: Ints, centers: Floats, spread: float) -> Floats:
+    """Half as far again as nearly all of a cluster's rows, and no less than is usual overall."""
+    probe = sample_indices(len(x), PROBE_ROWS, 0)
+    probe = probe[labels[probe] >= 0]
+    distances = np.linalg.norm(x[probe] - centers[labels[probe]], axis=1)
+    usual = max(2 * np.median(distances) if len(probe) else 0, 0.01 * np.sqrt(spread))
+    own = [np.sort(distances[labels[probe] == cluster]) for cluster in range(len(centers))]
+    return 1.5 * np.maximum([d[int(0.98 * len(d))] if len(d) else 0 for d in own], usual)
+
+
+def _faults(model: Model, assignment: Assignment, spread: float) -> list[Notice]:
+    settings, clusters, faults = model.settings, len(model.order), []
+    automatic = Fix(Text("Use the automatic fuzzifier"), {"fuzzifier": AUTO})
+
+    def fewer(surplus: int) -> Fix | None:
+        count = clusters - surplus
+        if count < 2 or "clusters" in model.method.without:
+            return None
+        return Fix(Text("Use {count} clusters", count=count), {"clusters": count})
+
+    typed = settings_in_use(settings).fuzzifier != AUTO
+    probe = assignment.memberships[sample_indices(len(assignment.labels), PROBE_ROWS, 0)]
+    # The partition coefficient, from 0 where all memberships are 1/c to 1 where all are hard.
+    crispness = (clusters * np.square(probe).sum(1).mean() - 1) / max(clusters - 1, 1)
+    pairs = coinciding(model.prepared_centers, spread) if model.method.has_centers else []
+    flat = crispness < 0.01 or (typed and len(pairs) == clusters * (clusters - 1) // 2)
+    if model.fit.fuzzifier > 1 and flat and (pairs or typed):
+        message = Text(
+            "The clusters have collapsed: with the fuzzifier at {m:g}, every row belongs about "
+            "equally to all of them.",
+            m=model.fit.fuzzifier,
+        )
+        faults.append(Notice("collapsed", message, "warning", automatic if typed else None))
+    if pairs and not any(notice.code == "centers_coincide" for notice in model.fit.notices):
+        message = Text(
+            "Some centers coincide, so there are fewer clusters than it seems: {pairs}.",
+            pairs=[f"{first + 1} = {second + 1}" for first, second in pairs],
+        )
+        fix = automatic if typed else fewer(len({second for _, second in pairs}))
+        faults.append(Notice("centers_coincide", message, "warning", fix))
+    if empty := (np.flatnonzero(cluster_sizes(assignment) == 0) + 1).tolist():
+        message = Text("These clusters are no row's first choice: {numbers}.", numbers=empty)
+        faults.append(Notice("empty_cluster", message, "warning", fewer(len(empty))))
+    if not typed and 1 < model.fit.fuzzifier < 2:
+        message = Text(
+            "The fuzzifier is {m:g}, because the usual 2 can blur clusters in data like this.",
+            m=model.fit.fuzzifier,
+        )
+        faults.append(Notice("fuzzifier_lowered", message))
+    if not model.fit.converged:
+        message = Text(
+            "The centers were still moving after {count:iteration|iterations}.",
+            count=len(model.fit.history),
+        )
+        longer = Fix(Text("Allow more iterations"), {"max_iter": max(5 * settings.max_iter, 1000)})
+        faults.append(Notice("not_converged", message, "warning", longer))
+    return faults

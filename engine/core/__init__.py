@@ -1,0 +1,1 @@
+"""What every room uses: messages, parameters, progress, threads and memory."""

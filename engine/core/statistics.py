@@ -1,0 +1,86 @@
+"""The numbers that the preparation learns."""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats
+
+WORST_CONDITION = 1e6
+EXACT_UP_TO = 300  # rows or features
+SPARE_AXES = 12
+
+
+def median(values: Floats) -> float:
+    """Of finite values. One partition, which is several times faster than `np.median`."""
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(
+        parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
+    )
+
+
+def half_smallest_positive(values: Floats) -> float:
+    """0 where nothing is positive."""
+    # As integers less one, positive numbers keep their order and all others rank above them.
+    smallest = values[np.argmin(values.view(np.uint64) - np.uint64(1))]
+    return float(smallest / 2) if 0 < smallest < np.inf else 0.0
+
+
+def is_constant(low: float, high: float) -> bool:
+    """Whether a range holds no more than rounding error."""
+    return bool(high - low <= 8 * np.finfo(float).eps * max(abs(low), abs(high)))
+
+
+def offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[float, float]:
+    offset: Any
+    spread: Any
+    if scaling in ("none", "l2") or is_constant(values.min(), values.max()):
+        offset, spread = 0, 1
+    elif scaling == "zscore":
+        offset = values.mean()
+        deviations = values - offset
+        spread = np.sqrt(deviations @ deviations / len(values))
+    elif scaling == "minmax":
+        offset, spread = values.max() if mirrored else values.min(), np.ptp(values)
+    else:
+        offset = median(values)
+        deviations = np.abs(values - offset)
+        spread = 1.4826 * median(deviations) or 1.2533 * deviations.mean()
+    return float(offset), float(spread) * (-1 if mirrored else 1)
+
+
+def principal_axes(centered: Floats) -> tuple[Floats, Floats]:
+    """Variances, largest first, and axes as columns, each with its largest loading positive."""
+    count, width = centered.shape
+    if count >= width:
+        variances, axes = np.linalg.eigh(centered.T @ centered / count)
+        variances, axes = np.maximum(variances[::-1], 0), axes[:, ::-1]
+    else:
+        _, singular, transposed = np.linalg.svd(centered, full_matrices=False)
+        variances, axes = singular**2 / count, transposed.T
+    return variances, axes * np.sign(axes[np.abs(axes).argmax(0), np.arange(axes.shape[1])])
+
+
+def leading_axes(centered: Floats, count: int) -> tuple[Floats, Floats]:
+    """The first of `principal_axes`: exact for a small table, and else by power iteration."""
+    if min(centered.shape) <= max(EXACT_UP_TO, count + SPARE_AXES):
+        variances, axes = principal_axes(centered)
+        return variances[:count], axes[:, :count]
+    basis = np.random.default_rng(0).normal(size=(centered.shape[1], count + SPARE_AXES))
+    for _ in range(5):
+        basis = np.linalg.qr(centered.T @ (centered @ basis))[0]
+    variances, axes = principal_axes(centered @ basis)
+    return variances[:count], basis @ axes[:, :count]
+
+
+def whitening(centered: Floats) -> Floats:
+    """The matrix after which Euclidean distance is Mahalanobis distance; axes stay in place."""
+    deviations = centered.std(0)
+    deviations[deviations == 0] = 1
+    variances, axes = principal_axes(centered / deviations)
+    near_singular = variances[-1] * WORST_CONDITION < variances[0]
+    shrinkage = 0.01 if near_singular else 0
+    stretch = ((1 - shrinkage) * variances + shrinkage) ** -0.5
+    # Directions that the rows do not span keep their length.
+    return (np.eye(len(deviations)) + (axes * (stretch - 1)) @ axes.T) / deviations[:, None]

@@ -1,0 +1,74 @@
+"""Sharing array work between cores, with results that do not depend on how many there are."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+MOST_THREADS = 8  # beyond this, threads mostly wait for the interpreter
+
+
+@cache
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    asked = os.environ.get("FUZZYDESK_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else min(cores or 1, MOST_THREADS)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(MOST_THREADS, "fuzzydesk")
+
+
+def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """`[work(item) for item in items]`, on several threads. Calls may be nested."""
+    helpers = min(thread_count(), len(items)) - 1
+    if helpers < 1:
+        return [work(item) for item in items]
+    outcomes: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+
+    def take_turns() -> None:
+        for index in waiting:
+            outcomes[index] = work(items[index])
+
+    futures = [_pool().submit(take_turns) for _ in range(helpers)]
+    try:
+        take_turns()
+    finally:
+        errors = [future.exception() for future in futures if not future.cancel()]
+    for error in filter(None, errors):
+        raise error
+    return outcomes
+
+
+_lock = Lock()
+_limits: list[Any] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS from adding its own threads to ours. Also serves as a decorator.
+
+    The limit holds for the whole process, from the first thread's entry to the last one's exit.
+    """
+    from threadpoolctl import OpenBLASController, get_cached_controller
+
+    with _lock:
+        _limits.append(
+            None if _limits else get_cached_controller().limit(limits=1, user_api="blas")
+        )
+        OpenBLASController.clear_controlling_thread()  # or no other thread could lift the limit
+    try:
+        yield
+    finally:
+        with _lock:
+            if outermost := _limits.pop():
+                outermost.restore_original_limits()
+                OpenBLASController.clear_controlling_thread()

@@ -1,1 +1,0 @@
-"""The table, and its preparation for clustering."""

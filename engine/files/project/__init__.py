@@ -1,0 +1,177 @@
+"""A project: a table, its settings and its runs, in one file. See docs/project-format.md."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZipFile
+
+import numpy as np
+
+from ...core.about import VERSION
+from ...core.messages import InputError, Text
+from ...core.parameters import Settings
+from ...core.progress import UNWATCHED, Cancelled, Progress
+from ...options import configure
+from ...result import Result
+from ...table.table import Column, Table
+from ..atomic import replacing
+from .archive import Packer, Unpacker
+from .values import Decoder, Encoder
+
+SUFFIX = ".fuzzydesk"
+FORMAT = 1
+MANIFEST = "project.json"
+_PARTS = ("table", "settings", "runs", "current")
+
+# Options that would misread another file, or change the wrong rows in it.
+OF_ONE_FILE = (
+    *("sheet", "range", "encoding", "separator", "decimal"),
+    *("corrections", "leave_out", "set_aside"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    table: Table  # as it was read; each run has its own, with that run's roles and corrections
+    settings: Settings
+    runs: tuple[Result, ...] = ()
+    current: int | None = None  # the run that is shown
+
+    @property
+    def result(self) -> Result | None:
+        return None if self.current is None else self.runs[self.current]
+
+
+def portable(settings: Settings) -> Settings:
+    """The settings that can be applied to another file."""
+    return configure(settings, **dict.fromkeys(OF_ONE_FILE))
+
+
+def save_project(project: Project, path: str | Path, progress: Progress = UNWATCHED) -> None:
+    tables = (project.table, *(run.table for run in project.runs))
+    with (
+        replacing(path, [table.source.path for table in tables]) as temporary,
+        ZipFile(temporary, "w") as archive,
+    ):
+        packer = Packer(archive, progress, _rough_size(project))
+        encoder = Encoder(packer)
+        content = {part: encoder.encode(getattr(project, part)) for part in _PARTS}
+        heading = {"program": "FuzzyDesk", "format": FORMAT, "version": VERSION}
+        packer.add_json(heading | content | {"shared": encoder.shared}, MANIFEST)
+        progress.update(1)
+
+
+def load_project(path: str | Path, progress: Progress = UNWATCHED) -> Project:
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            return _read(file, path, progress)
+    except OSError as error:
+        reason = error.strerror or str(error)
+        message = Text(
+            "The project “{name}” cannot be opened: {reason}.", name=str(path), reason=reason
+        )
+        raise InputError(message) from error
+
+
+def _read(file: IO[bytes], path: Path, progress: Progress) -> Project:
+    manifest: Any = {}
+    try:
+        with ZipFile(file) as archive:
+            unpacker = Unpacker(archive, progress, path.stat().st_size)
+            manifest = dict(unpacker.json(MANIFEST))
+            if manifest["format"] != FORMAT:
+                raise ValueError("unknown format")
+            decode = Decoder(unpacker, manifest["shared"]).decode
+            project = Project(*(decode(manifest[part]) for part in _PARTS))
+        _check(project)
+    except Cancelled:
+        raise
+    except MemoryError as error:
+        message = Text("There is not enough free memory to open “{name}”.", name=path.name)
+        raise InputError(message) from error
+    except Exception as error:  # damage shows in many ways, in zipfile, zlib, json and NumPy
+        raise InputError(_why_unreadable(path.name, manifest)) from error
+    return project
+
+
+def _why_unreadable(name: str, manifest: dict[str, Any]) -> Text:
+    """A later release may also have saved methods or options that this one lacks."""
+    version, form = str(manifest.get("version", ""))[:20], manifest.get("format")
+    if (isinstance(form, int) and form > FORMAT) or _numbers(version) > _numbers(VERSION):
+        return Text(
+            "“{name}” was saved by a newer FuzzyDesk ({version}). Update FuzzyDesk to open it.",
+            name=name,
+            version=version,
+        )
+    return Text(
+        "“{name}” is damaged, or is not a FuzzyDesk project. If it was copied or downloaded, "
+        "fetch it again.",
+        name=name,
+    )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def _rough_size(project: Project) -> int:
+    """In bytes, for the progress bar."""
+    arrays = [a for run in project.runs for a in (run.prepared.x, run.assignment.memberships)]
+    distinct = {id(array): array.nbytes for array in arrays}
+    per_row = sum(8 if column.cells is None else 24 for column in project.table.columns)
+    return sum(distinct.values()) + len(project.table) * per_row
+
+
+def _require(*conditions: Any) -> None:
+    if not all(conditions):
+        raise ValueError("the parts of the project do not fit together")
+
+
+def _check(project: Project) -> None:
+    _require(isinstance(project.settings, Settings))
+    _require(project.current is None or project.current in range(len(project.runs)))
+    _check_table(project.table)
+    for run in project.runs:
+        _check_table(run.table)
+        _check_run(run)
+
+
+def _check_table(table: Table) -> None:
+    _require(isinstance(table, Table), table.source_rows.shape == (len(table),))
+    for column in table.columns:
+        _require(isinstance(column, Column), isinstance(column.name, str))
+        arrays = (column.values, *(a for a in (column.cells, column.marks) if a is not None))
+        _require(column.values.dtype.kind == "f", *(a.shape == (len(table),) for a in arrays))
+    _require(*(len(aside.cells) == len(table.columns) for aside in table.asides))
+
+
+def _check_run(run: Result) -> None:
+    prepared, model, assignment = run.prepared, run.model, run.assignment
+    rows, clusters, axes = len(prepared.rows), run.clusters, len(prepared.recipe.axes)
+    needed = [
+        (prepared.x, (rows, axes)),
+        (assignment.memberships, (rows, clusters)),
+        (assignment.labels, (rows,)),
+        (model.centers, (clusters, len(prepared.columns))),
+        (model.prepared_centers, (clusters, axes)),
+        (model.reach, (clusters,)),
+    ]
+    optional = [
+        (prepared.weights, (rows,)),
+        (assignment.typicalities, (rows, clusters)),
+        (assignment.outlier_scores, (rows,)),
+        (assignment.corrected, (rows,)),
+    ]
+    _require(
+        isinstance(run, Result),
+        *(array.shape == shape for array, shape in needed),
+        *(array is None or array.shape == shape for array, shape in optional),
+        prepared.rows.dtype.kind == assignment.labels.dtype.kind == "i",
+        0 <= prepared.rows.min() <= prepared.rows.max() < len(run.table),
+        -1 <= assignment.labels.min() <= assignment.labels.max() < clusters,
+        np.array_equal(np.sort(model.order), np.arange(clusters)),
+        len(run.names) == clusters,
+        model.assign(prepared.x[:1]).memberships.shape == (1, clusters),
+    )

@@ -1,0 +1,181 @@
+"""Values as a project's JSON spells them. An object with the key "$" stands for what JSON lacks."""
+
+import dataclasses
+import datetime
+import math
+import re
+import string
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import Objects
+from ...core.messages import Text
+from ...core.parameters import Settings
+from ...options import configure
+from ...table.table import Column, Kind, Role
+from .archive import Packer, Unpacker
+from .records import RECORDS, SMALL_RECORDS
+
+TAG = "$"
+CELLS_PER_PART = 20_000  # few enough that no other thread waits for one part
+LONG_LIST = 1000
+
+_TIMES: dict[str, Any] = {
+    "datetime": datetime.datetime,  # before date, of which it is a kind
+    "date": datetime.date,
+    "time": datetime.time,
+}
+_RECORD_NAMES = {kind: name for name, kind in RECORDS.items()}
+
+
+class Encoder:
+    """`shared` collects what several parts may refer to, each after all that it refers to."""
+
+    def __init__(self, packer: Packer) -> None:
+        self.shared: list[Any] = []
+        self._packer = packer
+        self._seen: dict[int, tuple[Any, Any]] = {}  # holding a value keeps its id unique
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return {TAG: "float", "value": str(value)}
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if id(value) in self._seen:
+            return self._seen[id(value)][1]
+        if isinstance(value, Settings):
+            return self._share(value, {TAG: "settings", "values": self.encode(dict(value))})
+        if isinstance(value, np.ndarray):
+            return self._encode_array(value)
+        if isinstance(value, Text):
+            return {TAG: "text", "template": value.template, "values": self.encode(value.values)}
+        if name := _RECORD_NAMES.get(type(value)):
+            return self._encode_record(name, value)
+        if isinstance(value, Mapping):
+            if all(isinstance(key, str) and key != TAG for key in value):
+                return {key: self.encode(item) for key, item in value.items()}
+            return {TAG: "pairs", "items": self.encode(list(value.items()))}
+        if isinstance(value, list | tuple | range):
+            if len(value) > LONG_LIST and all(type(i) is int and abs(i) < 2**63 for i in value):
+                return {TAG: "integers", "file": self._packer.add_array(np.array(value))}
+            return [self.encode(item) for item in value]
+        if time := _encode_time(value):
+            return time
+        raise TypeError(f"A project cannot hold a {type(value).__name__}")
+
+    def _share(self, value: Any, encoded: Any) -> Any:
+        reference = {TAG: "shared", "index": len(self.shared)}
+        self.shared.append(encoded)
+        self._seen[id(value)] = value, reference
+        return reference
+
+    def _encode_record(self, name: str, value: Any) -> Any:
+        fields = (field.name for field in dataclasses.fields(value))
+        record = {TAG: name} | {field: self.encode(getattr(value, field)) for field in fields}
+        return record if isinstance(value, SMALL_RECORDS) else self._share(value, record)
+
+    def _encode_array(self, array: np.ndarray) -> Any:
+        if array.dtype.kind in "OU":
+            return self._share(array, self._encode_cells(array))
+        encoded = {TAG: "array", "file": self._packer.add_array(array)}
+        self._seen[id(array)] = array, encoded
+        return encoded
+
+    def _encode_cells(self, cells: Objects) -> Any:
+        """The floats go in an array. Its NaNs stand for the other cells, which go in JSON."""
+        numbers, parts = np.empty(len(cells)), []
+        for start in range(0, len(cells), CELLS_PER_PART):
+            span = slice(start, start + CELLS_PER_PART)
+            numbers[span] = [c if isinstance(c, float) else math.nan for c in cells[span].tolist()]
+            rest = cells[span][np.isnan(numbers[span])].tolist()
+            rest = [None if isinstance(cell, float) else cell for cell in rest]
+            parts.append(self._packer.add_json(rest, default=_encode_cell))
+        return {TAG: "cells", "numbers": self._packer.add_array(numbers), "others": parts}
+
+
+class Decoder:
+    def __init__(self, unpacker: Unpacker, shared: list[Any]) -> None:
+        self._unpacker = unpacker
+        self._shared: list[Any] = []
+        for value in shared:
+            self._shared.append(self.decode(value))
+
+    def decode(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return tuple(map(self.decode, value))
+        if not isinstance(value, dict):
+            return value
+        fields = {key: self.decode(item) for key, item in value.items() if key != TAG}
+        match value.get(TAG):
+            case None:
+                return fields
+            case "shared":
+                return self._shared[fields["index"]]
+            case "float":
+                return float(fields["value"])
+            case "pairs":
+                return dict(fields["items"])
+            case "array":
+                return self._unpacker.array(fields["file"])
+            case "integers":
+                return tuple(self._unpacker.array(fields["file"]).tolist())
+            case "cells":
+                return self._decode_cells(**fields)
+            case "settings":
+                return configure(**fields["values"])
+            case "text":
+                return _checked_text(**fields)
+            case "column":
+                fields.update(kind=Kind(value["kind"]), role=Role(value["role"]))
+                return Column(**fields)
+            case name if name in RECORDS:
+                return RECORDS[name](**fields)
+        return _decode_time(value)
+
+    def _decode_cells(self, numbers: str, others: tuple[str, ...]) -> Objects:
+        floats = self._unpacker.array(numbers)
+        cells = np.empty(len(floats), object)
+        for start, name in zip(range(0, len(cells), CELLS_PER_PART), others, strict=True):
+            span = slice(start, start + CELLS_PER_PART)
+            part, gaps = cells[span], np.isnan(floats[span])
+            rest = self._unpacker.json(name, _decode_time)
+            if len(rest) != gaps.sum():
+                raise ValueError(f"{name} has the wrong number of cells")
+            once: dict[str, str] = {}  # repeated words share their memory
+            part[gaps] = [once.setdefault(c, c) if type(c) is str else c for c in rest]
+            part[~gaps] = floats[span][~gaps]
+        return cells
+
+
+def _encode_cell(cell: Any) -> Any:
+    """A data frame's cells may be of any type. Those that no spreadsheet has become text."""
+    return cell.item() if isinstance(cell, np.generic) else _encode_time(cell) or str(cell)
+
+
+def _encode_time(value: Any) -> dict[str, Any] | None:
+    if isinstance(value, datetime.timedelta):
+        return {TAG: "duration", "value": value.total_seconds()}
+    for name, kind in _TIMES.items():
+        if isinstance(value, kind):
+            return {TAG: name, "value": kind.isoformat(value)}
+    return None
+
+
+def _decode_time(value: dict[str, Any]) -> Any:
+    if value[TAG] == "duration":
+        return datetime.timedelta(seconds=value["value"])
+    return _TIMES[value[TAG]].fromisoformat(value["value"])
+
+
+def _checked_text(template: str, values: dict[str, Any]) -> Text:
+    """A template from a file may name its values, but not reach into them or pad without end."""
+    for _, name, spec, _ in string.Formatter().parse(template):
+        if name is not None and (name not in values or not name.isidentifier()):
+            raise ValueError(template)
+        if spec and re.search(r"\d{3}|\{", spec):
+            raise ValueError(template)
+    return Text(template, **values)

@@ -1,0 +1,1 @@
+"""The listings, by subject. `registry.py` says where each is shown."""

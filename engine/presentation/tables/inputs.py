@@ -1,0 +1,152 @@
+"""Listings of what went into a result: the columns, the preparation, the options, the notices."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ...clustering.method_options import method_parameters
+from ...core.about import VERSION
+from ...core.messages import Notice, Text, tr
+from ...core.parameters import AUTO, Choice, Parameter, Switch, Words
+from ...preparation.step_options import MISSING, PREPARATION, TRANSFORM
+from ...reading.read_options import READING
+from ...result import Result
+from ...table.edits import COLUMNS
+from ...table.table import ROLE_LABELS, Column, Kind, Role, Table, column_letters
+from ..listing import Format, Listing, format_number
+from .clusters import headed
+
+LONGEST_VALUE = 2000
+KIND_LABELS: dict[str, Text] = {
+    Kind.NUMBER: Text("Numbers"),
+    Kind.TEXT: Text("Text"),
+    Kind.DATE: Text("Dates"),
+    Kind.EMPTY: Text("Empty"),
+}
+
+
+def notices_listing(notices: Iterable[Notice]) -> Listing:
+    levels = {"warning": tr("Warning"), "info": tr("Information")}
+    rows = [(levels[notice.level], notice.message) for notice in notices]
+    return Listing.of(tr("Notices"), headed([tr("Level"), tr("Notice")], "text"), rows)
+
+
+def columns_listing(table: Table) -> Listing:
+    """A row for each column of an arranged table."""
+    columns = [
+        *headed([tr("Column"), tr("Name"), tr("Unit"), tr("Kind"), tr("Role")], "text"),
+        *headed([tr("Gaps"), tr("Censored")], "integer"),
+        *headed([tr("Min"), tr("Max")], "number"),
+    ]
+    rows = [
+        (
+            str(column.position) if table.source.transposed else column_letters(column.position),
+            column.name,
+            column.unit or None,
+            KIND_LABELS[column.kind],
+            ROLE_LABELS[column.role],
+            *_contents(column),
+        )
+        for column in table.columns
+    ]
+    return Listing.of(tr("Columns"), columns, rows)
+
+
+def settings_listing(result: Result) -> Listing:
+    """The source, the version, and every option that matters, with what "automatic" came to."""
+    source, table = result.table.source, result.table
+    found = {
+        **source.found,
+        **result.model.fit.learned,
+        "sheet": source.sheet,
+        "features": result.features,
+        "label": table.label and table.label.name,
+        "id": _names(table, Role.ID),
+        "weight": _names(table, Role.WEIGHT),
+        "clusters": result.clusters,
+        "fuzzifier": result.fuzzifier,
+    }
+    settings = dict(result.settings)
+    if result.prepared.aside is not None:
+        aside = result.prepared.rows[result.prepared.aside]
+        settings["set_aside"] = tuple(table.source_rows[aside].tolist())
+    rows: list[tuple[Any, Any]] = [
+        (tr("Program"), f"FuzzyDesk {VERSION}"),
+        (tr("Source"), source.name or None),
+        (tr("Checksum (SHA-256)"), source.checksum or None),
+        (tr("Rows in the table"), format_number(len(table), "integer")),
+        (tr("Rows clustered"), format_number(len(result.prepared.rows), "integer")),
+    ]
+    for parameter in (*method_parameters(result.settings), *PREPARATION, *COLUMNS, *READING):
+        text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
+        rows.append((parameter.label, text[:LONGEST_VALUE] + "…" * (len(text) > LONGEST_VALUE)))
+    return Listing.of(tr("Settings"), headed([tr("Setting"), tr("Value")], "text"), rows)
+
+
+def scaling_listing(result: Result) -> Listing:
+    """The numbers that the preparation learned, which new rows get unchanged."""
+    recipe, filled = result.model.recipe, result.prepared.filled
+    columns: list[tuple[str, Format]] = [
+        *headed([tr("Feature"), tr("Gaps")], "text"),
+        (tr("Gaps filled"), "integer"),
+        (tr("Value for a gap"), "number"),
+        (tr("Transform"), "text"),
+        *headed([tr("Subtracted"), tr("Divided by")], "number"),
+    ]
+    rows = [
+        (
+            feature.title,
+            MISSING.choices[feature.gaps],
+            len(filled[feature.name][0]) if feature.name in filled else 0,
+            None if feature.gaps == "drop" else feature.fill,
+            TRANSFORM.choices[feature.transform],
+            feature.offset,
+            feature.spread,
+        )
+        for feature in recipe.features
+    ]
+    note = tr("Each value is transformed, and then scaled with the last two numbers.")
+    return Listing.of(tr("Scaling"), columns, rows, note)
+
+
+def weights_listing(result: Result) -> Listing | None:
+    """None for a method that does not weight the features."""
+    if (weights := result.feature_weights) is None:
+        return None
+    columns: list[tuple[str, Format]] = [(tr("Feature"), "text"), (tr("Weight"), "number")]
+    rows = zip(result.model.recipe.axes, weights, strict=True)
+    return Listing.of(tr("Feature weights"), columns, rows)
+
+
+def _contents(column: Column) -> tuple[int, int | None, float | None, float | None]:
+    """Gaps, censored cells, and the range of the measured values."""
+    if column.kind != Kind.NUMBER:
+        return int(np.count_nonzero(column.categories[1] < 0)), None, None, None
+    measured = column.measured
+    measured = measured[np.isfinite(measured)]
+    low, high = (measured.min(), measured.max()) if len(measured) else (None, None)
+    return len(column.values) - len(measured) - column.censored, column.censored, low, high
+
+
+def _names(table: Table, role: Role) -> str:
+    return tr(", ").join(column.name for column in table.with_role(role))
+
+
+def _setting(parameter: Parameter, value: Any, found: Any) -> str:
+    if value is not None and value != AUTO:
+        return _spelled(parameter, value) or "—"
+    if not isinstance(found, str | int | float | tuple) or found in ("", ()):
+        return tr("Automatic") if value == AUTO else "—"
+    shown = format_number(found) if isinstance(found, float) else _spelled(parameter, found)
+    return tr("{value} (automatic)", value=shown)
+
+
+def _spelled(parameter: Parameter, value: Any) -> str:
+    if isinstance(parameter, Choice):
+        return str(parameter.choices.get(value, value))
+    if isinstance(parameter, Switch):
+        return tr("Yes") if value else tr("No")
+    if isinstance(parameter, Words):
+        return tr(", ").join(value)
+    return f"{value:.15g}" if isinstance(value, float) else parameter.spell(value)

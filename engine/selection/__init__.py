@@ -1,0 +1,1 @@
+"""Choosing what the user left open: candidates, the number of clusters, outliers."""

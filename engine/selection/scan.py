@@ -1,0 +1,177 @@
+"""The recommended number of clusters, and the indices for each number."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..clustering.counting import ROWS_PER_GROUP, SMALLEST_GROUP, Count, count_groups
+from ..clustering.method_options import settings_in_use
+from ..clustering.partition import distinct_rows
+from ..clustering.rows import Rows
+from ..core.messages import Fix, InputError, Notice, Text
+from ..core.parameters import Settings
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import one_blas_thread
+from ..options import configure
+from ..preparation.pipeline import Prepared, prepare
+from .outliers import captors, find_outliers, most_outliers
+from .structure import no_structure
+from .trials import Trial, TrialRows
+
+USUAL_COUNTS = 10  # every number up to this is shown
+NEARBY_COUNTS = 3  # and as many on either side of the best
+MOST_PEELINGS = 6  # one outlier can hide the next
+RIVALS = 3
+
+
+@dataclass(frozen=True)
+class Scan:
+    recommended: int  # 1 where there is no cluster structure
+    best: int  # at least 2: what a run fits
+    runner_up: int | None
+    reason: Text
+    entries: tuple[dict[str, float], ...]  # "clusters", "fuzzifier", "objective" and the indices
+    outliers: tuple[int, ...] = ()  # source row numbers; the choice was made without them
+    notices: tuple[Notice, ...] = ()
+    shaped: bool = False  # whether the groups are not round, so that `graph` would suit them
+    sampled: bool = False  # whether the entries come from a sample of the rows
+
+    def adopt(self, clusters: int) -> Fix:
+        """The settings that show one of the entries."""
+        aside = {"set_aside": self.outliers} if self.outliers else {}
+        return Fix(Text("Use {count} clusters", count=clusters), {"clusters": clusters, **aside})
+
+
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    count: Count
+    ranking: list[int]  # the numbers that may be recommended, the best first
+    trial_rows: TrialRows
+    trial: Trial  # of the best
+
+
+@one_blas_thread()
+def scan_clusters(
+    prepared: Prepared,
+    settings: Settings,
+    progress: Progress = UNWATCHED,
+    counts: range | None = None,
+) -> Scan:
+    """Recommend a number of clusters: one of `counts`, if they are given."""
+    outliers: tuple[int, ...] = ()
+    room, choosing = most_outliers(len(prepared.rows)), progress.part(0, 0.5)
+    for peelings in range(MOST_PEELINGS + 1):
+        choice, found = None, find_outliers(prepared)
+        if not len(found):
+            choice = _choose(prepared, settings, counts, choosing)
+            choosing = choosing.silent()
+            if not choice.trial_rows.sampled:  # a row in a sample stands for many
+                found = captors(prepared, choice.trial.labels)
+        if not 0 < len(found) <= room - len(outliers) or peelings == MOST_PEELINGS:
+            break
+        more = (*outliers, *prepared.table.source_rows[prepared.rows[found]].tolist())
+        aside = configure(settings, set_aside=(*settings.set_aside, *more))
+        try:
+            without = prepare(prepared.table, aside, progress.silent())
+        except InputError:  # too little would be left for the preparation that was asked for
+            break
+        if distinct_rows(without.core.x, 2) < 2:
+            break
+        prepared, outliers = without, tuple(sorted(more))
+    choice = choice or _choose(prepared, settings, counts, choosing)
+    choice = _without_lone_clusters(choice, settings, progress.silent())
+
+    count, trial_rows, best = choice.count, choice.trial_rows, choice.ranking[0]
+    shown = _possible(counts or _usual_counts(choice.ranking[:2], trial_rows.total), trial_rows)
+    trials = (
+        choice.trial if c == best else trial_rows.fit(c, choice.trial.fuzzifier, part)
+        for c, part in progress.part(0.5, 1).each(shown)
+    )
+    structured = count.groups > 1
+    return Scan(
+        recommended=best if structured else 1,
+        best=best,
+        runner_up=next(iter(choice.ranking[structured:]), None),
+        reason=_reason(count, best, trial_rows.total),
+        entries=tuple(trial.entry for trial in trials),
+        outliers=outliers,
+        notices=() if structured else (no_structure(trial_rows.total),),
+        shaped=count.evidence == "shapes" and best == count.groups,
+        sampled=trial_rows.sampled,
+    )
+
+
+def _choose(
+    prepared: Prepared, settings: Settings, counts: range | None, progress: Progress
+) -> _Choice:
+    core = prepared.core
+    rows = Rows.centered(core.x, core.weights)
+    count = count_groups(rows, settings.seed, progress.part(0, 0.9))
+    trial_rows = TrialRows.of(rows, settings.seed)
+    ranking = _possible([c for c in count.ranking if counts is None or c in counts], trial_rows)
+    ranking = ranking or _possible(counts or [2], trial_rows)[:1]
+    if not ranking:
+        message = Text("There are too few distinct rows for that many clusters.")
+        raise InputError(message, "clusters")
+    trial = trial_rows.fit(ranking[0], settings_in_use(settings).fuzzifier, progress.part(0.9, 1))
+    return _Choice(count, ranking, trial_rows, trial)
+
+
+def _without_lone_clusters(choice: _Choice, settings: Settings, progress: Progress) -> _Choice:
+    """Where no more rows can be set aside, another number may avoid isolating them."""
+    if choice.trial_rows.sampled or _smallest(choice.trial) >= SMALLEST_GROUP:
+        return choice
+    for rival in dict.fromkeys([*choice.ranking[1 : RIVALS + 1], min(choice.ranking)]):
+        trial = choice.trial_rows.fit(rival, settings_in_use(settings).fuzzifier, progress)
+        if _smallest(trial) >= SMALLEST_GROUP:
+            return replace(
+                choice, ranking=choice.ranking[choice.ranking.index(rival) :], trial=trial
+            )
+    return choice
+
+
+def _smallest(trial: Trial) -> int:
+    return int(np.unique_counts(trial.labels).counts.min())
+
+
+def _usual_counts(favorites: list[int], row_count: int) -> list[int]:
+    """The low numbers, those around the best, and ever longer strides between them."""
+    best = favorites[0]
+    strides = (
+        np.geomspace(USUAL_COUNTS, max(best, USUAL_COUNTS), 2 + best // 12).round().astype(int)
+    )
+    nearby = range(max(best - NEARBY_COUNTS, 2), best + NEARBY_COUNTS + 1)
+    counts = {*range(2, USUAL_COUNTS + 1), *strides.tolist(), *nearby, *favorites}
+    return sorted(c for c in counts if c <= max(row_count // ROWS_PER_GROUP, 2))
+
+
+def _possible(counts: list[int] | range, trial_rows: TrialRows) -> list[int]:
+    most = max(2, distinct_rows(trial_rows.rows.x, max(counts, default=2)))
+    return [count for count in counts if 2 <= count <= most]
+
+
+def _reason(count: Count, best: int, row_count: int) -> Text:
+    if count.groups == 1:
+        return no_structure(row_count).message
+    if best != count.groups:
+        return Text("Of the numbers that could be used, {count} fits the rows best.", count=best)
+    return {
+        "elbow": Text(
+            "{count} clusters fit much better than fewer, and more add little.", count=best
+        ),
+        "peaks": Text(
+            "The rows gather in {count} dense groups, with sparse zones between them.", count=best
+        ),
+        "shapes": Text(
+            "The rows gather in {count} dense groups, which are not all round and alike in size.",
+            count=best,
+        ),
+        "within": Text(
+            "The rows form {count} groups, although some of them lie close together.", count=best
+        ),
+        "faint": Text(
+            "The groups overlap, but are clearer than by chance. {count} clusters suit them best.",
+            count=best,
+        ),
+        "repeats": Text("The table repeats only {count} distinct rows.", count=best),
+    }[count.evidence]

@@ -1,0 +1,1 @@
+"""Longer experiments on a result: stability, comparison, noise test, map of m."""

@@ -1,0 +1,95 @@
+"""Whether the clusters come back when the rows are drawn again (Hennig 2007)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..analysis.agreement import contingency, matching_clusters
+from ..analysis.sampling import core_sample, repeating, rows_for
+from ..analysis.summary import ratio
+from ..clustering.partition import Partition, fit_partition
+from ..core.arrays import Floats, Ints
+from ..core.messages import InputError, Text
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import one_blas_thread
+
+RESAMPLES = 100
+SAMPLE_ROWS = 5000
+STABLE_FROM = 0.85
+DOUBTFUL_FROM = 0.6
+DISSOLVED_UP_TO = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    jaccard: Floats  # for each cluster, its mean overlap with the most similar refitted cluster
+    dissolved: Floats  # for each cluster, the share of refits with an overlap of 0.5 or less
+    low: Floats  # clusters × features, in original units: 95% intervals for the centers
+    high: Floats
+    resamples: int
+    rows: int  # drawn each time
+    sampled: bool  # whether that is fewer than the table has
+
+    def grade(self, cluster: int) -> Text:
+        if self.jaccard[cluster] >= STABLE_FROM:
+            return Text("stable")
+        return Text("doubtful") if self.jaccard[cluster] >= DOUBTFUL_FROM else Text("unstable")
+
+
+@one_blas_thread()
+def bootstrap(
+    partition: Partition, progress: Progress = UNWATCHED, resamples: int = RESAMPLES
+) -> Stability:
+    """Cluster rows drawn with replacement, from fresh starts and with the same preparation."""
+    prepared, settings = partition.prepared, repeating(partition)
+    core = core_sample(prepared, len(prepared.rows))
+    size = min(len(core), max(rows_for(prepared.x.shape[1], SAMPLE_ROWS), 50 * partition.clusters))
+    rng = np.random.default_rng(settings.seed)
+    overlaps, centers = [], []
+    for _, part in progress.each(range(resamples)):
+        drawn, times = np.unique(core[rng.integers(len(core), size=size)], return_counts=True)
+        rows = prepared.subset(drawn)
+        rows = replace(rows, weights=times * (1.0 if rows.weights is None else rows.weights))
+        try:
+            again = fit_partition(rows, settings, progress=part.silent())
+        except InputError:  # too few distinct rows were drawn
+            continue
+        labels = partition.assignment.labels[drawn]
+        overlaps.append(_overlaps(labels, again.assignment.labels, partition.clusters))
+        centers.append(np.full(partition.centers.shape, np.nan))
+        for ours, theirs in matching_clusters(labels, again.assignment.labels).items():
+            centers[-1][ours] = again.centers[theirs]
+    if 2 * len(overlaps) < resamples:
+        raise InputError(Text("There are too few distinct rows to test the stability."))
+
+    tested = np.isfinite(overlaps).sum(0)
+    low, high = _intervals(np.array(centers), partition.centers, np.sqrt(size / len(core)))
+    return Stability(
+        jaccard=np.nan_to_num(ratio(np.nansum(overlaps, axis=0), tested)),
+        dissolved=ratio(np.less_equal(overlaps, DISSOLVED_UP_TO).sum(0), tested),
+        low=low,
+        high=high,
+        resamples=len(overlaps),
+        rows=size,
+        sampled=size < len(core),
+    )
+
+
+def _overlaps(labels: Ints, other_labels: Ints, clusters: int) -> Floats:
+    """Each cluster's best Jaccard overlap; NaN for one that has no rows here."""
+    counts = contingency(labels, other_labels)
+    counts = np.pad(counts, ((0, clusters + 1 - len(counts)), (0, 0)))
+    unions = counts.sum(1, keepdims=True) + counts.sum(0) - counts
+    best = (counts / np.maximum(unions, 1))[1:, 1:].max(1, initial=0)
+    return np.where(counts[1:].any(1), best, np.nan)
+
+
+def _intervals(refitted: Floats, centers: Floats, shrinkage: float) -> Floats:
+    """Percentiles, narrowed to what the whole table gives where only a part of it was drawn."""
+    ends = np.full((2, *centers.shape), np.nan)
+    for cluster, center in enumerate(centers):
+        found = refitted[np.isfinite(refitted[:, cluster, 0]), cluster]
+        if len(found):
+            low_and_high = np.quantile(found, [0.025, 0.975], axis=0)
+            ends[:, cluster] = center + shrinkage * (low_and_high - center)
+    return ends

@@ -1,0 +1,215 @@
+"""What a cell holds: a number in one of its many spellings, a gap, a date or plain text."""
+
+import datetime
+import math
+import re
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Objects
+from .table import Mark
+
+
+class Sort(IntEnum):
+    BLANK = 0
+    NUMBER = 1  # censored ones included, if they give their limit
+    UNDETECTED = 2
+    GAP = 3  # a word for "no value"
+    DATE = 4
+    TEXT = 5
+    QUANTITY = 6  # a number and a suffix, which may be its unit
+
+
+class Parsed(NamedTuple):
+    sort: Sort
+    point: float = math.nan  # the value if the decimal mark is a point; NaN if it cannot be
+    comma: float = math.nan
+    mark: Mark = Mark.PLAIN
+    suffix: str = ""  # a possible unit, or one of the remarks below
+
+
+NEGATED, ANNOTATED = "()", "*"
+BELOW_SUFFIXES = ("L", "U", "(L)")
+
+# Written in lower case, without spaces or points.
+GAP_WORDS = frozenset(
+    """na n/a n/d nan null none missing unknown nodata novalue notavailable notmeasured
+    notanalysed notanalyzed notsampled notdetermined notapplicable nottested nm ns nr nt nv ka
+    kw nb s/d #na <na> nat inf -inf +inf infinity -infinity ∞ -∞ \\n 无 空 缺 缺失 缺测 未测 未检
+    未检测 未监测 未分析 无数据 暂无 不详 未知 無 欠測""".split()  # noqa: SIM905
+)
+_GAP = re.compile(
+    r"[-/\\?_*…·:#×]*|#[a-z/0_]+[!?]|\[[xzcu]\]|:[a-z]{1,3}|#n/a|#nv|#getting_data|err:\d+|-?1#(ind|inf|qnan)"
+)
+_UNDETECTED = re.compile(
+    r"<?(nd|bdl|bld|bql|blq|nn|lod|loq|lor|mdl|ldl|bmdl|notdetected|nondetect|non-detect|undetected"
+    r"|below(detection|lod|loq|dl|mdl)(limit)?|nil|absent|traces?|tr|未检出|未檢出|不检出|不検出|低于检出限|痕量)"
+    r"|<(dl|rl|ql|ld|lq|ng|bg|nwg|pql|idl|检出限|检测限|detectionlimit)?"
+)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
+_DATE = re.compile(
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d|\d{4})|(19|20)\d\d[-/](0?[1-9]|1[0-2])"
+    r"|\d{4}年(\d\d?月(\d\d?日)?)?|\d\d?月\d\d?日"
+    rf"|(\d\d?[-. ]+)?{_MONTH}[- ]+(\d\d?,? )?\d{{2,4}}|\d\d?[- ]{_MONTH})([t ]+{_CLOCK})?|{_CLOCK}"
+)
+_NUMBER = re.compile(
+    r"(?P<limit>(?:N\.?D\.? ?)?[<≤]=?|[>≥]=?|小于|大于|低于|N\.?D\.? ?(?=\()|未检出(?=\())? ?"
+    r"(?P<open>\()?(?P<inner><)?(?P<sign>[-+])? ?(?:[$€£¥￥] ?)?(?P<late_sign>-)?"
+    r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?\.?|[.,][0-9]+)"
+    r"(?:[eE](?P<power>[-+]?[0-9]{1,3})| ?[x×*] ?10(?:\^|(?=[-+]))(?P<tens>[-+]?[0-9]{1,3}))?"
+    r" ?(?P<suffix>.{0,16}?)(?(open)\))"
+)
+_ANNOTATION = re.compile(r"[*†‡#]+|(±|\+/-) ?[\d.,]+ ?[a-hA-H*]{0,4}|\^\d")
+_FLAG_LETTERS = re.compile(r"[a-fpu]{1,3}|J|[A-F]{1,2}[a-f]{1,2}")
+_DIGITS = {
+    mark: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}([{other} '])\d{{3}}(\2\d{{3}})*|[1-9]\d?(,\d\d)+,\d{{3}}(?!,))"
+        rf"([{mark}]\d*)?"
+    )
+    for mark, other in (".,", ",.")
+}
+_PLAIN_SIGNS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "−–—―‐‑﹣﹤﹥≦≧。’\u3000\xa0\u202f\u2009\t\n\r",
+    "-------<>≤≥.'       ",
+    "\u200b\u200e\u200f\ufeff\x1a",
+)
+_RAISED = re.compile(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
+
+
+def plain(text: str) -> str:
+    """The text with ordinary digits, dashes and spaces in place of wide and typographic ones."""
+    return text.translate(_PLAIN_SIGNS).strip()
+
+
+def parse(cell: Any) -> Parsed:
+    if isinstance(cell, str):
+        return _parse_text(plain(cell))
+    if cell is None:
+        return Parsed(Sort.BLANK)
+    if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
+        return Parsed(Sort.DATE)
+    if isinstance(cell, bool | np.bool_):
+        return Parsed(Sort.TEXT)
+    return _parse_text(str(cell))
+
+
+def _parse_text(text: str) -> Parsed:
+    if not text:
+        return Parsed(Sort.BLANK)
+    if len(text) > 40 or text == "Na":  # sodium
+        return Parsed(Sort.TEXT)
+    word = text.lower().replace(".", "").replace(" ", "")
+    if word in GAP_WORDS or _GAP.fullmatch(word):
+        return Parsed(Sort.GAP)
+    if _UNDETECTED.fullmatch(word):
+        return Parsed(Sort.UNDETECTED, mark=Mark.UNDETECTED)
+    if _DATE.fullmatch(text.lower()):
+        return Parsed(Sort.DATE)
+    text = _RAISED.sub(lambda raised: "^" + raised[0].translate(_LOWERED), text.removeprefix("'"))
+    match = _NUMBER.fullmatch(text)
+    return _parse_number(match) if match else Parsed(Sort.TEXT)
+
+
+def _parse_number(match: re.Match[str]) -> Parsed:
+    limit, suffix = match["limit"] or match["inner"], match["suffix"]
+    power = int(match["power"] or match["tens"] or 0) - {"%": 2, "‰": 3}.get(suffix, 0)
+    negated = bool(match["open"]) and not limit and not match["sign"]
+    sign = "-" if negated or "-" in (match["sign"], match["late_sign"], suffix) else ""
+    point, comma = (_value(sign, match["digits"], mark, power) for mark in ".,")
+    if math.isnan(point) and math.isnan(comma):
+        return Parsed(Sort.TEXT)
+    if math.isinf(point) or math.isinf(comma):
+        return Parsed(Sort.GAP)
+    mark = Mark.PLAIN if not limit else Mark.ABOVE if limit[0] in ">≥大" else Mark.BELOW
+    if suffix in ("", "%", "‰", "-", "€", "$"):
+        return Parsed(Sort.NUMBER, point, comma, mark, NEGATED if negated else "")
+    if suffix in BELOW_SUFFIXES:
+        return Parsed(Sort.NUMBER, point, comma, Mark.BELOW, suffix)
+    apart = point != comma or match.string.endswith(f" {suffix}")  # 3a is a name, 3 a is flagged
+    if _ANNOTATION.fullmatch(suffix) or (apart and _FLAG_LETTERS.fullmatch(suffix)):
+        return Parsed(Sort.NUMBER, point, comma, mark, ANNOTATED)
+    return Parsed(Sort.QUANTITY, point, comma, mark, suffix)
+
+
+def _value(sign: str, digits: str, mark: str, power: int) -> float:
+    if not _DIGITS[mark].fullmatch(digits):
+        return math.nan
+    whole, _, fraction = digits.partition(mark)
+    try:
+        return float(f"{sign}{re.sub(r'[^0-9]', '', whole)}.{fraction}e{power}")
+    except ValueError:
+        return math.nan
+
+
+# The spellings that make up nearly all of a column, by group: 1.234, 1,234, 1.5, 1,5 and 15.
+_COMMON = re.compile(
+    r" *-?(?:[1-9]\d{0,2}(?:(\.\d{3})|(,\d{3}))"
+    r"|\d{1,30}(?:(\.\d+(?:[eE][-+]?\d\d?)?)|(,\d+)|())) *",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class ParsedCells:
+    """The fields of `Parsed` for many cells."""
+
+    sort: Ints
+    point: Floats
+    comma: Floats
+    mark: Ints
+    suffix: Objects
+
+    @classmethod
+    def alike(cls, count: int, sort: Sort) -> "ParsedCells":
+        point, comma = np.full((2, count), np.nan)
+        suffix = np.empty(count, object)
+        suffix.fill("")
+        return cls(np.full(count, sort, np.int8), point, comma, np.zeros(count, np.int8), suffix)
+
+    def __getitem__(self, which: Any) -> "ParsedCells":
+        return ParsedCells(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    def __setitem__(self, which: Any, other: "ParsedCells") -> None:
+        for field in fields(self):
+            getattr(self, field.name)[which] = getattr(other, field.name)
+
+
+def parse_all(cells: Objects) -> ParsedCells:
+    """`parse` for every cell, with the common spellings of numbers converted in bulk."""
+    parsed = ParsedCells.alike(len(cells), Sort.NUMBER)
+    common = _COMMON.fullmatch
+    spelling = np.array(
+        [(type(c) is str and (match := common(c)) and match.lastindex) or 0 for c in cells], np.int8
+    )
+    for group in np.flatnonzero(np.bincount(spelling)):
+        at = np.flatnonzero(spelling == group)
+        if group == 0:
+            parsed[at] = _parse_distinct(cells[at].tolist())
+        elif group == 5:
+            parsed.point[at] = parsed.comma[at] = cells[at].astype(float)
+        else:
+            pointed = group % 2
+            texts = cells[at] if pointed else [text.replace(",", ".") for text in cells[at]]
+            own, other = (parsed.point, parsed.comma) if pointed else (parsed.comma, parsed.point)
+            own[at] = np.array(texts, float)
+            if group <= 2:
+                other[at] = np.round(own[at] * 1000)
+    return parsed
+
+
+def _parse_distinct(cells: list[Any]) -> ParsedCells:
+    number = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+    sort, point, comma, mark, suffix = zip(*map(parse, number), strict=True)
+    distinct = ParsedCells(
+        np.array(sort, np.int8),
+        np.array(point),
+        np.array(comma),
+        np.array(mark, np.int8),
+        np.array(suffix, object),
+    )
+    return distinct[np.fromiter(map(number.__getitem__, cells), np.intp, len(cells))]

@@ -1,0 +1,179 @@
+"""The user's edits to a table, kept as settings: the roles of columns, and corrected cells."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.messages import InputError, Notice, Text
+from ..core.parameters import (
+    Choice,
+    ColumnName,
+    ColumnNames,
+    Pairs,
+    Parameter,
+    PerColumn,
+    RowNumbers,
+    Settings,
+)
+from .cells import Sort, parse
+from .table import ROLE_LABELS, Column, Kind, Mark, Role, Table, as_cells, column_position
+
+COLUMNS: tuple[Parameter, ...] = (
+    ColumnNames(
+        "features",
+        Text("Features"),
+        Text("The columns to cluster by. By default, every column of measurements."),
+    ),
+    ColumnName("id", Text("Identifier"), Text("The column that names each row.")),
+    ColumnName(
+        "label",
+        Text("Label"),
+        Text("A column of known groups. It is compared with the clusters, and never shapes them."),
+    ),
+    ColumnName("weight", Text("Row weight"), Text("A column that says how much each row counts.")),
+    PerColumn(
+        "roles",
+        Text("Column roles"),
+        Text("The role of single columns, such as Depth=feature,Year=ignored."),
+        {},
+        advanced=True,
+        of=Choice("role", Text("Role"), Text("What a column is used for."), choices=ROLE_LABELS),
+    ),
+    Pairs(
+        "corrections",
+        Text("Corrected cells"),
+        Text("New contents for single cells, such as F17=7.2. The file itself is not changed."),
+        {},
+        advanced=True,
+        of=Parameter("cell", Text("Cell"), Text("What a cell holds.")),
+    ),
+    RowNumbers(
+        "leave_out",
+        Text("Rows to leave out"),
+        Text("Rows that take no part in the clustering, numbered as in the file."),
+        (),
+        advanced=True,
+    ),
+)
+
+
+def arrange(table: Table, settings: Settings) -> Table:
+    """The table with the user's corrections and roles. Untouched columns are shared."""
+    table = _corrected(table, settings.corrections) if settings.corrections else table
+    chosen = _chosen_roles(table, settings)
+    if not chosen and settings.features is None:
+        return table
+    # Whatever the user has named in full replaces the guesses of that role.
+    replaced: set[Role] = {role for role in chosen.values() if role in (Role.LABEL, Role.WEIGHT)}
+    replaced |= {Role.ID} if settings.id else set()
+    replaced |= {Role.FEATURE} if settings.features is not None else set()
+    roles = {
+        c.name: chosen.get(c.name, Role.IGNORED if c.role in replaced else c.role)
+        for c in table.columns
+    }
+    if Role.FEATURE not in roles.values() and settings.features is None:
+        roles |= {c.name: Role.FEATURE for c in table.columns if c.axis and c.name not in chosen}
+    columns = tuple(_in_role(column, roles[column.name]) for column in table.columns)
+    overruled = {c.name for c in table.columns if roles[c.name] != c.role}
+    notices = tuple(notice for notice in table.notices if not _concerns(notice, overruled))
+    return replace(table, columns=columns, notices=notices)
+
+
+def _chosen_roles(table: Table, settings: Settings) -> dict[str, Role]:
+    named = [(name, Role.FEATURE, "features") for name in settings.features or ()]
+    named += [(settings[r], r, r.value) for r in (Role.ID, Role.LABEL, Role.WEIGHT) if settings[r]]
+    chosen: dict[str, Role] = {}
+    for name, role, option in named:
+        column = _suited(table.column(name, option), role, option)
+        if chosen.setdefault(column.name, role) != role:
+            message = Text(
+                "“{column}” cannot have two roles: {first} and {second}.",
+                column=column.name,
+                first=ROLE_LABELS[chosen[column.name]],
+                second=ROLE_LABELS[role],
+            )
+            raise InputError(message, option)
+    for name, value in settings.roles.items():
+        role = Role(value)
+        if role in (Role.LABEL, Role.WEIGHT):
+            chosen = {other: Role.IGNORED if r == role else r for other, r in chosen.items()}
+        chosen[_suited(table.column(name, "roles"), role, "roles").name] = role
+    return chosen
+
+
+def _suited(column: Column, role: Role, option: str) -> Column:
+    numeric = column.kind == Kind.NUMBER
+    if role in (Role.FEATURE, Role.WEIGHT) and not numeric and np.isnan(column.values).all():
+        message = Text(
+            "Column “{column}” holds no numbers, so it cannot be a feature or a weight.",
+            column=column.name,
+        )
+        raise InputError(message, option)
+    return column
+
+
+def _in_role(column: Column, role: Role) -> Column:
+    if role == column.role:
+        return column
+    kind = Kind.NUMBER if role in (Role.FEATURE, Role.WEIGHT) else column.kind
+    return replace(column, role=role, kind=kind)
+
+
+def _concerns(notice: Notice, names: set[str]) -> bool:
+    """Whether the notice only offers to change the roles of these columns."""
+    offered = notice.fix.changes.get("roles") if notice.fix else None
+    return offered is not None and names.issuperset(offered)
+
+
+def _corrected(table: Table, corrections: dict[str, str]) -> Table:
+    edits: dict[int, dict[int, str]] = defaultdict(dict)
+    positions = {column.position for column in table.columns}
+    for address, text in corrections.items():
+        match = re.fullmatch(r"([A-Z]{1,4})(\d{1,9})", address.upper())
+        across, down = (column_position(match[1]), int(match[2])) if match else (0, 0)
+        if table.source.transposed:
+            across, down = down, across
+        row = int(np.searchsorted(table.source_rows, down))
+        if across not in positions or down not in table.source_rows[row : row + 1]:
+            message = Text("Cell {cell} is not among the table's data.", cell=address)
+            raise InputError(message, "corrections")
+        edits[across][row] = text
+    comma = table.source.found.get("decimal") == "comma"
+    columns = (
+        _edited(c, edits[c.position], comma) if c.position in edits else c for c in table.columns
+    )
+    return replace(table, columns=tuple(columns))
+
+
+def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
+    values = column.values.astype(float)
+    marks = np.zeros(len(values), np.int8) if column.marks is None else column.marks.copy()
+    typed: dict[int, str | float | None] = {}
+    for row, text in texts.items():
+        parsed = parse(text)
+        readings = (parsed.comma, parsed.point) if comma else (parsed.point, parsed.comma)
+        value = next((value for value in readings if not np.isnan(value)), np.nan)
+        numeric = parsed.sort in (Sort.NUMBER, Sort.UNDETECTED)
+        if column.kind == Kind.NUMBER and column.role != Role.ID and parsed.sort >= Sort.DATE:
+            message = Text(
+                "“{text}” is not a number, and column “{column}” holds numbers.",
+                text=text,
+                column=column.name,
+            )
+            raise InputError(message, "corrections")
+        values[row], marks[row] = (value, parsed.mark) if numeric else (np.nan, Mark.PLAIN)
+        bare = numeric and not parsed.mark and column.kind in (Kind.NUMBER, Kind.EMPTY)
+        typed[row] = value if bare else text or None
+    cells = None
+    if column.cells is not None or any(isinstance(cell, str) for cell in typed.values()):
+        cells = as_cells(column.values) if column.cells is None else column.cells.copy()
+        for row, cell in typed.items():
+            cells[row] = cell
+    kind = column.kind
+    if kind == Kind.EMPTY and any(cell is not None for cell in typed.values()):
+        kind = Kind.TEXT if np.isnan(values).all() else Kind.NUMBER
+    return replace(
+        column, kind=kind, values=values, cells=cells, marks=marks if marks.any() else None
+    )

@@ -1,0 +1,212 @@
+"""A table as it was read: its columns, and where each cell came from."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Objects
+from ..core.messages import InputError, Notice, Text
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    TEXT = "text"
+    DATE = "date"
+    EMPTY = "empty"
+
+
+class Role(StrEnum):
+    FEATURE = "feature"
+    ID = "id"
+    LABEL = "label"
+    WEIGHT = "weight"
+    IGNORED = "ignored"
+
+
+ROLE_LABELS: dict[str, Text] = {
+    Role.FEATURE: Text("Feature"),
+    Role.ID: Text("Identifier"),
+    Role.LABEL: Text("Label"),
+    Role.WEIGHT: Text("Row weight"),
+    Role.IGNORED: Text("Ignored"),
+}
+
+
+class Mark(IntEnum):
+    """What a cell in a column of numbers holds, besides the number in `Column.values`."""
+
+    PLAIN = 0  # a number, or a gap where the value is NaN
+    BELOW = 1  # `<x`; the value is the limit
+    ABOVE = 2  # `>x`; the value is the limit
+    UNDETECTED = 3  # "not detected"; the value is NaN
+    ZERO = 4  # a blank in a composition; the value is 0
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str  # distinct within the table, without the unit
+    position: int  # in the source; 1 is column A
+    kind: Kind
+    role: Role
+    values: Floats  # NaN where a cell gives no number; never infinite in a table from a file
+    unit: str = ""
+    # The cells as typed: str, float, int, bool, date, time or None. Absent when `values` says all.
+    cells: Objects | None = None
+    marks: Ints | None = None  # a `Mark` for each cell; absent when all are plain
+    axis: str = ""  # "x" or "y" for a map coordinate
+    header: str = ""  # name and unit as typed, where one cell held them
+    aliases: tuple[str, ...] = ()  # other names that it answers to, such as one without its group
+
+    @property
+    def title(self) -> str:
+        """The name with its unit."""
+        if not self.unit or self.name.endswith(f"({self.unit})"):
+            return self.name
+        return self.header if self.unit in self.header else f"{self.name} ({self.unit})"
+
+    @property
+    def measured(self) -> Floats:
+        """The plain numbers, with NaN for gaps and censored cells."""
+        if self.marks is None:
+            return self.values
+        return np.where(self.marks == Mark.PLAIN, self.values, np.nan)
+
+    @property
+    def censored(self) -> int:
+        """How many cells are censored."""
+        if self.marks is None:
+            return 0
+        return int(np.count_nonzero((self.marks != Mark.PLAIN) & (self.marks != Mark.ZERO)))
+
+    def cell(self, row: int) -> Any:
+        """One cell as typed; None for a blank."""
+        if self.cells is not None:
+            return self.cells[row]
+        return None if np.isnan(self.values[row]) else float(self.values[row])
+
+    def text(self, row: int) -> str:
+        return cell_text(self.cell(row))
+
+    @cached_property
+    def categories(self) -> tuple[tuple[str, ...], Ints]:
+        """The distinct values as text, sorted, and each row's index among them (−1 for a gap)."""
+        if self.cells is None or (self.kind == Kind.NUMBER and self.marks is None):
+            distinct, codes = np.unique(self.values, return_inverse=True)
+            names = tuple(cell_text(value) for value in distinct[~np.isnan(distinct)].tolist())
+            return names, np.where(np.isnan(self.values), -1, codes)
+        texts = {cell: cell_text(cell).strip() for cell in set(self.cells)}
+        names = tuple(sorted({text for text in texts.values() if text.upper() not in _NO_CATEGORY}))
+        number = {name: index for index, name in enumerate(names)}
+        code = {cell: number.get(text, -1) for cell, text in texts.items()}
+        return names, np.fromiter(map(code.__getitem__, self.cells), np.intp, len(self.cells))
+
+
+_NO_CATEGORY = {"", "NA", "N/A", "#N/A", "NAN", "NULL", "?", "—"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from."""
+
+    name: str = ""  # the file's name, or a word for pasted cells
+    path: str | None = None
+    checksum: str = ""  # SHA-256 of the file
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    transposed: bool = False
+    pasted: str | None = None  # the text itself, where there is no file to read again
+    # What the reader used for each reading option that was left to it, as the option spells it.
+    found: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Aside:
+    """A row within the table's range that is not data, such as a total."""
+
+    source_row: int
+    cells: tuple[Any, ...]  # one for each column
+    reason: Text
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The data rows. A "row" in the engine is an index into them, from 0."""
+
+    columns: tuple[Column, ...]
+    source_rows: Ints  # each row's number in the source, from 1, rising
+    source: Source = field(default_factory=Source)
+    asides: tuple[Aside, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.source_rows)
+
+    def with_role(self, role: Role) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role == role)
+
+    @property
+    def label(self) -> Column | None:
+        return next(iter(self.with_role(Role.LABEL)), None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        aliases = Counter(alias for c in self.columns for alias in c.aliases)
+        spellings = {alias: c for c in self.columns for alias in c.aliases if aliases[alias] == 1}
+        for left, right in ("[]", "()"):
+            spellings |= {f"{c.name} {left}{c.unit}{right}": c for c in self.columns if c.unit}
+        return spellings | {c.title: c for c in self.columns} | {c.name: c for c in self.columns}
+
+    def find(self, name: str) -> Column | None:
+        """The column of that name, given with or without its unit."""
+        return self._by_name.get(name)
+
+    def column(self, name: str, option: str | None = None) -> Column:
+        if found := self.find(name):
+            return found
+        names = [column.name for column in self.columns]
+        message = Text(
+            "There is no column “{name}”. The columns are {names}.", name=name, names=names
+        )
+        raise InputError(message, option)
+
+    def row_name(self, row: int) -> str:
+        """What people call a row: its identifier, or else its number in the source."""
+        identifiers = sorted(self.with_role(Role.ID), key=lambda column: column.kind != Kind.TEXT)
+        return (identifiers and identifiers[0].text(row)) or str(self.source_rows[row])
+
+    def address(self, row: int, column: Column) -> str:
+        """A cell's place in the source, such as "F17"."""
+        across, down = column.position, int(self.source_rows[row])
+        if self.source.transposed:
+            across, down = down, across
+        return f"{column_letters(across)}{down}"
+
+
+def as_cells(numbers: Floats) -> Objects:
+    """Numbers as cells, with None for a gap."""
+    cells = numbers.astype(object)
+    cells[np.isnan(numbers)] = None
+    return cells
+
+
+def column_letters(position: int) -> str:
+    rest, letter = divmod(position - 1, 26)
+    return (column_letters(rest) if rest else "") + chr(ord("A") + letter)
+
+
+def column_position(letters: str) -> int:
+    return (column_position(letters[:-1]) * 26 + ord(letters[-1]) - ord("A") + 1) if letters else 0
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as a spreadsheet would show it."""
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
+    return cell if isinstance(cell, str) else str(cell).removesuffix(" 00:00:00")

@@ -1,0 +1,168 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_wine, make_circles, make_moons
+from sklearn.metrics import adjusted_rand_score
+
+from engine import cluster
+from engine.options import apply_fix
+from engine.run import run
+
+
+def blobs(clusters=3, width=4, size=60, seed=0, apart=10):
+    rng, centers, reach = np.random.default_rng(seed), [], float(apart)
+    while len(centers) < clusters:
+        center = rng.uniform(-reach, reach, width)
+        if all(np.linalg.norm(center - other) > apart for other in centers):
+            centers.append(center)
+        else:
+            reach *= 1.02
+    classes = np.repeat(np.arange(clusters), size)
+    return np.array(centers)[classes] + rng.normal(size=(len(classes), width)), classes
+
+
+def warnings(result):
+    return {n.code: n for n in result.verdict.notices if n.level == "warning"}
+
+
+def mended(result, code):
+    """The result after the warning's fix, which must no longer have that warning."""
+    again = run(result.table, apply_fix(result.settings, warnings(result)[code].fix))
+    assert code not in warnings(again)
+    return again
+
+
+@settings(max_examples=25)
+@given(
+    st.sampled_from([2, 3, 5, 12, 40]),
+    st.sampled_from([2, 3, 10, 30]),
+    st.sampled_from(["zscore", "none"]),
+    st.integers(0, 999),
+)
+def test_clean_data_gets_no_warning(clusters, width, scale, seed):
+    x = blobs(clusters, width, 30, seed)[0]
+    result = cluster(x - x.min(), clusters=clusters, scale=scale)
+    assert not warnings(result)
+    assert result.verdict.grade == "clear"
+
+
+@pytest.mark.parametrize("scale", ["zscore", "mad", "none"])
+@pytest.mark.parametrize("direction", [(1, 1, 1), (1, 0.2, 0.2)])
+def test_what_the_clusters_cause_is_no_fault_of_the_features(scale, direction):
+    """These features are skewed, correlated and unequal in spread, but not within a cluster."""
+    far = np.arange(500) < 40
+    x = 10 + np.random.default_rng(0).normal(size=(500, 3)) + 60 * np.outer(far, direction)
+    assert not warnings(cluster(x, clusters=2, scale=scale))
+
+
+def test_the_sentences_count_the_ambiguous_rows(iris):
+    result = cluster(iris[0], clusters=3)
+    count = np.count_nonzero(result.memberships.max(1) < 0.6)
+    assert result.verdict.ambiguous == count / 150
+    assert result.verdict.text.startswith("The 150 rows form 3 clusters that partly overlap.")
+    assert f"{count} rows" in result.verdict.text and not warnings(result)
+
+
+@pytest.mark.parametrize("clusters", ["auto", 3])
+def test_one_cloud_has_no_structure(clusters):
+    result = cluster(np.random.default_rng(0).normal(size=(400, 3)), clusters=clusters)
+    assert [notice.code for notice in result.notices].count("no_structure") == 1
+    assert result.verdict.grade == "none"
+
+
+def test_a_handful_of_rows_is_not_judged():
+    verdict = cluster(blobs(2, size=3)[0], clusters=2).verdict
+    assert "too few" in verdict.text and "too few" in verdict.notices[0].text
+
+
+def test_a_dominant_feature():
+    x, classes = load_wine(return_X_y=True)
+    result = cluster(x, clusters=3, scale="none")
+    assert "from 13 alone" in warnings(result)["feature_dominates"].text
+    assert adjusted_rand_score(classes, mended(result, "feature_dominates").labels) > 0.85
+
+
+def test_skew():
+    x, classes = blobs(apart=6)
+    result = cluster(np.exp(x), clusters=3)
+    assert adjusted_rand_score(classes, mended(result, "skewed").labels) > 0.9
+
+
+def test_skew_that_leaves_the_clusters_alone_is_no_problem():
+    x = blobs(width=10)[0]
+    tail = np.random.default_rng(0).lognormal(0, 0.7, len(x))
+    assert not warnings(cluster(np.c_[x, tail], clusters=3))
+
+
+@pytest.mark.parametrize("named", [None, list("123456")])
+def test_duplicates_leave_one_of_each_kind(named):
+    x = blobs()[0]
+    jitter = np.random.default_rng(1).normal(0, 0.02, len(x))
+    result = cluster(np.c_[x, 2 * x[:, 0] + jitter, -x[:, 0]], clusters=3, features=named)
+    assert mended(result, "duplicate_features").features == tuple("1234")
+
+
+@pytest.mark.parametrize("scale", ["zscore", "none"])
+def test_outliers_that_hide_behind_each_other(scale):
+    x, classes = blobs()
+    x[5, 1], x[70, 2], x[9] = 1e5, -3000, 200
+    result = cluster(x, clusters=3, scale=scale)
+    assert result.verdict.outliers.tolist() == [5, 9, 70]
+    again = mended(result, "outlier_cluster")
+    assert not warnings(again) and again.verdict.outliers.tolist() == [5, 9, 70]
+    assert adjusted_rand_score(classes, again.labels) > 0.9
+
+
+def test_four_rows_are_a_group_among_others_but_outliers_far_beyond_them():
+    x = blobs(8, 2, 40)[0][36:]
+    assert not warnings(cluster(x, clusters=8, scale="none"))
+    x[:4] += 1000
+    assert cluster(x, clusters=8, scale="none").verdict.outliers.tolist() == [0, 1, 2, 3]
+
+
+def test_a_small_group_beside_a_large_one():
+    x, small = np.random.default_rng(0).normal(size=(2000, 2)), np.arange(2000) < 100
+    x[small, 0] += 6
+    result = cluster(x, clusters=2)
+    again = mended(result, "unequal_groups")
+    assert adjusted_rand_score(small, again.labels) > 0.9
+    assert list(warnings(result)) == ["unequal_groups"] and not warnings(again)
+
+
+def test_unequal_sizes_that_were_found_are_only_noted():
+    x = np.random.default_rng(0).normal(size=(1000, 2))
+    x[:30] += 50
+    notices = cluster(x, clusters=2).verdict.notices
+    assert [(notice.code, notice.level) for notice in notices] == [("unequal_sizes", "info")]
+
+
+@pytest.mark.parametrize("clusters", ["auto", 2])
+@pytest.mark.parametrize("make", [make_moons, lambda *a, **k: make_circles(*a, factor=0.4, **k)])
+def test_shapes_that_centers_cannot_follow(make, clusters):
+    x, classes = make(500, noise=0.05, random_state=0)
+    result = cluster(x, clusters=clusters)
+    assert result.verdict.grade == "weak"
+    assert adjusted_rand_score(classes, mended(result, "not_round").labels) > 0.95
+
+
+def test_restarts_that_disagree():
+    x, classes = blobs(15, 2, 30)
+    results = (cluster(x, clusters=15, start="random", seed=seed) for seed in range(20))
+    result = next(result for result in results if "restarts_disagree" in warnings(result))
+    assert adjusted_rand_score(classes, mended(result, "restarts_disagree").labels) == 1
+
+
+def test_the_faults_of_the_fit_are_part_of_the_verdict(iris):
+    mended(cluster(iris[0], clusters=3, max_iter=1), "not_converged")
+    mended(cluster(iris[0], clusters=3, method="pcm", scale="none"), "centers_coincide")
+    x = np.random.default_rng(0).normal(size=(300, 50)) + np.repeat(4 * np.eye(3, 50), 100, 0)
+    collapsed = cluster(x, clusters=3, fuzzifier=2, scale="none")
+    assert collapsed.verdict.grade in ("weak", "none")
+    mended(collapsed, "collapsed")
+
+
+@pytest.mark.parametrize("name", ["unbalance", "r15", "s1", "d31", "iris", "wine"])
+def test_reference_sets_that_fuzzy_c_means_gets_right(labelled, name):
+    x, classes = labelled(name)
+    assert not warnings(cluster(x, clusters=classes.max() + 1))
