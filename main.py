@@ -10,7 +10,7 @@ INTERRUPTED = 130
 
 # The engine may not import the window's code, so the command line is handed these three.
 def _open_window(path: str | None, language: str | None) -> int:
-    from gui.app import launch
+    from gui.window.app import launch
 
     return launch(path, language)
 
@@ -22,7 +22,7 @@ def _write_report(result: Any, path: Path, progress: Any) -> None:
 
 
 def _create_shortcut() -> Path:
-    from gui.shortcut import create_shortcut
+    from gui.platform.shortcut import create_shortcut
 
     return create_shortcut()
 

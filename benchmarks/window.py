@@ -42,9 +42,9 @@ class Timing(NamedTuple):
 
 
 _FIRST_PAINT = """
-import gui.app
+import gui.window.app
 from PySide6.QtTest import QTest
-window = gui.app.start()
+window = gui.window.app.start()
 assert QTest.qWaitForWindowExposed(window)
 window.repaint()
 print(flush=True)
@@ -82,9 +82,9 @@ def report(rows: int = ROWS) -> None:
 
 def record_timings(name: str) -> None:
     """In a process of its own, which the window sets up as it does for a user."""
-    import gui.app
+    import gui.window.app
 
-    window, path = gui.app.start(), Path(name)
+    window, path = gui.window.app.start(), Path(name)
     sys.excepthook = sys.__excepthook__
     window.showNormal()
     window.resize(1366, 700)

@@ -25,9 +25,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.theme import icon
+from gui.platform.theme import icon
 
-Box = TypeVar("Box", bound=QBoxLayout)
+BoxLayout = TypeVar("BoxLayout", bound=QBoxLayout)
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -97,7 +97,9 @@ def tooltip(text: object) -> str:
     return "<qt>" + html.escape(str(text)).replace("\n", "<br>") + "</qt>"
 
 
-def fill(box: Box, *items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> Box:
+def fill(
+    box: BoxLayout, *items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6
+) -> BoxLayout:
     """Put items into a row or a column. None stands for a stretch."""
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)

@@ -10,9 +10,9 @@ from PySide6.QtGui import QImage
 from engine.core.about import RESOURCES
 from engine.core.examples import EXAMPLES
 from engine.core.messages import LANGUAGES
-from gui.app import start
 from gui.plots.result.profiles import PROFILES
 from gui.plots.result.scatter import SCATTER
+from gui.window.app import start
 from gui.window.main_window import MainWindow
 
 

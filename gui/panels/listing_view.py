@@ -21,7 +21,7 @@ from engine.presentation.listing import Listing, format_number
 from gui.panels.clipboard import copy_listing
 from gui.panels.grid.model import ROOT
 from gui.panels.marker import marker_icon
-from gui.theme import colors
+from gui.platform.theme import colors
 from gui.widgets import Index, button, fill, label, tooltip
 
 MOST_ROWS, SCROLLED_ROWS = 30, 14  # a longer table scrolls, and shows fewer

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
 from engine.clustering.styles import Style
-from gui.plots.drawing.look import Look, screen_look
+from gui.plots.drawing.look import PlotColors, screen_look
 from gui.plots.drawing.marks import Dots, Frame
 
 SIDE = 48
@@ -17,7 +17,7 @@ def marker_icon(style: Style) -> QIcon:
 
 
 @lru_cache(maxsize=1024)
-def _drawn(color: str, marker: str, look: Look) -> QIcon:
+def _drawn(color: str, marker: str, look: PlotColors) -> QIcon:
     pixmap = QPixmap(SIDE, SIDE)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

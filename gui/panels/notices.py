@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.core.messages import Fix, Notice
+from gui.platform.theme import colors, icon
 from gui.state.session import Session
-from gui.theme import colors, icon
 from gui.widgets import button, clear, fill, label, tooltip
 
 Offer = tuple[object, Callable[[], object]]  # a button's text, and what it does
@@ -18,7 +18,7 @@ def offers(fixes: Iterable[Fix | None], apply: Callable[[Fix], object]) -> list[
     return [(fix.label, partial(apply, fix)) for fix in fixes if fix]
 
 
-class Message(QFrame):
+class MessageBar(QFrame):
     """A sentence with its icon and buttons, which are below it unless the message is `wide`.
 
     `level` is info, success, warning or error.
@@ -56,7 +56,7 @@ class NoticeList(QWidget):
         super().__init__()
         self.session, self.compact = session, compact
         self.notices: tuple[Notice, ...] = ()
-        self.messages: list[Message] = []
+        self.messages: list[MessageBar] = []
         self._column = fill(QVBoxLayout(self), spacing=0 if compact else 4)
 
     def show_notices(self, notices: Iterable[Notice]) -> None:
@@ -65,7 +65,7 @@ class NoticeList(QWidget):
         self.notices, apply = notices, self.session.apply_fix
         clear(self._column)
         self.messages = [
-            Message(n.text, n.level, offers([n.fix], apply), wide=self.compact) for n in notices
+            MessageBar(n.text, n.level, offers([n.fix], apply), wide=self.compact) for n in notices
         ]
         for message in self.messages:
             if self.compact:

@@ -1,1 +1,1 @@
-"""Plots: one file each, on a shared base. A `Figure` holds plain values and draws on a `Sheet`."""
+"""Plots: one file each. A `Figure` holds plain values, and draws them on a `Surface`."""

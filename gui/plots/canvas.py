@@ -22,14 +22,14 @@ from PySide6.QtWidgets import (
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools
 from engine.core.messages import InputError, Text, tr
-from gui import preferences
-from gui.file_dialogs import file_to_write
-from gui.plots.drawing.chart import Chart, Spot
+from gui.platform import preferences
+from gui.platform.file_dialogs import file_to_write
+from gui.plots.drawing.chart import PlotArea, Spot
 from gui.plots.drawing.links import Link
 from gui.plots.drawing.look import screen_look
-from gui.plots.drawing.sheet import Sheet
-from gui.plots.export import MEDIA_TYPES, Print
-from gui.plots.figure import Figure, Message
+from gui.plots.drawing.surface import Surface
+from gui.plots.export import MEDIA_TYPES, Printout
+from gui.plots.figure import Figure, Placeholder
 from gui.state.session import NO_ROWS
 from gui.widgets import add_item, popup_menu
 
@@ -56,8 +56,8 @@ class Canvas(pg.GraphicsView):
     clicked = Signal(object, bool)  # a spot's choice, and the same
 
     def __init__(self, parent: QWidget | None = None) -> None:
-        self.sheet: Sheet | None = None
-        self.figure: Figure = Message(Text("Nothing to show yet."))
+        self.surface: Surface | None = None
+        self.figure: Figure = Placeholder(Text("Nothing to show yet."))
         self.look = screen_look()
         self.selected: Bools | None = None
         self.outdated = False  # another figure is on its way, so this one is not laid out again
@@ -73,8 +73,8 @@ class Canvas(pg.GraphicsView):
         self.setAcceptDrops(False)  # dropped files are for the window
 
     @property
-    def charts(self) -> list[Chart]:
-        return self.sheet.drawn if self.sheet else []
+    def charts(self) -> list[PlotArea]:
+        return self.surface.drawn if self.surface else []
 
     @property
     def _styles(self) -> tuple[Style, ...]:
@@ -82,11 +82,13 @@ class Canvas(pg.GraphicsView):
 
     def show_figure(self, figure: Figure, keep_view: bool = False) -> None:
         views = [chart.zoomed for chart in self.charts] if keep_view else []
-        if self.sheet:
-            self.sheet.clear()
+        if self.surface:
+            self.surface.clear()
         self.figure, self.outdated = figure, False
-        self.sheet = Sheet(self.scene(), max(self.width(), 240), max(self.height(), 200), self.look)
-        replace(figure, styles=self._styles).show_on(self.sheet, views)
+        self.surface = Surface(
+            self.scene(), max(self.width(), 240), max(self.height(), 200), self.look
+        )
+        replace(figure, styles=self._styles).show_on(self.surface, views)
         for chart in self.charts:  # so that a new selection does not paint all the rows again
             chart.ink.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.show_selection(self.selected)
@@ -106,8 +108,8 @@ class Canvas(pg.GraphicsView):
         spot = self._spot_at(pixel)
         return spot.text if spot else ""
 
-    def as_print(self) -> Print:
-        return Print(self.figure, self.width(), self.height(), [c.zoomed for c in self.charts])
+    def as_print(self) -> Printout:
+        return Printout(self.figure, self.width(), self.height(), [c.zoomed for c in self.charts])
 
     def copy(self, kind: str = "png") -> None:
         self.as_print().copy(kind)
@@ -140,7 +142,7 @@ class Canvas(pg.GraphicsView):
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
-        fits = self.sheet and self.sheet.rect.size().toSize() == self.size()
+        fits = self.surface and self.surface.rect.size().toSize() == self.size()
         if self.isVisible() and not (fits or self.outdated):
             self.show_figure(self.figure, keep_view=True)
 
@@ -226,7 +228,7 @@ class Canvas(pg.GraphicsView):
         elif link:
             self.picked.emit(link.rows[link.inside(spot.area)] if spot else NO_ROWS, adding)
 
-    def _chart_at(self, pixel: QPointF, new: bool = False) -> tuple[Chart | None, Link | None]:
+    def _chart_at(self, pixel: QPointF, new: bool = False) -> tuple[PlotArea | None, Link | None]:
         links = self.figure.new if new else self.figure.links
         for k, chart in enumerate(self.charts):
             if chart.rect.contains(pixel):
@@ -240,7 +242,7 @@ class Canvas(pg.GraphicsView):
     def _spot_at(self, pixel: QPointF) -> Spot | None:
         if chart := self._chart_at(pixel)[0]:
             return chart.spot_at(pixel)
-        keys = self.sheet.keys if self.sheet else []
+        keys = self.surface.keys if self.surface else []
         return next((key for key in keys if key.area.contains(pixel)), None)
 
 

@@ -14,7 +14,7 @@ from engine.core.messages import InputError, Text, tr
 from engine.core.progress import Progress
 from gui.plots.canvas import Canvas
 from gui.plots.catalog import OF_RESULT, OF_TABLE, plots_for
-from gui.plots.figure import Chosen, Figure, Message, Plot, Subject
+from gui.plots.figure import Chosen, Figure, Placeholder, Plot, Subject
 from gui.plots.options_bar import OptionsBar
 from gui.plots.row_text import row_text
 from gui.state.session import Session
@@ -24,7 +24,7 @@ PATIENCE = 250  # milliseconds for which an outdated figure may stay while the n
 
 
 @dataclass
-class Choices:
+class PlotChoices:
     """What the user chose to see, before and after there is a result."""
 
     before: Plot = OF_TABLE[0]
@@ -33,15 +33,15 @@ class Choices:
 
 
 @dataclass(frozen=True)
-class Request:
+class FigureRequest:
     plot: Plot
     subject: Subject
     chosen: Chosen
 
-    def build(self, progress: Progress) -> tuple["Request", Figure]:
+    def build(self, progress: Progress) -> tuple["FigureRequest", Figure]:
         return self, self.plot.build(replace(self.subject, progress=progress), self.chosen)
 
-    def same_axes(self, other: "Request") -> bool:
+    def same_axes(self, other: "FigureRequest") -> bool:
         ours, theirs = self.subject.found, other.subject.found
         same_fit = bool(ours and theirs and ours.model is theirs.model)
         same_rows = same_fit and self.subject.prediction is other.subject.prediction
@@ -49,16 +49,16 @@ class Request:
 
 
 # Kept apart from the panel, which is built anew for another language or theme.
-_choices: WeakKeyDictionary[Session, Choices] = WeakKeyDictionary()
+_choices: WeakKeyDictionary[Session, PlotChoices] = WeakKeyDictionary()
 
 
 class PlotPanel(QWidget):
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.session, self.choices = session, _choices.setdefault(session, Choices())
+        self.session, self.choices = session, _choices.setdefault(session, PlotChoices())
         self.plots: list[Plot] = []
         self._subject: Subject | None = None
-        self._shown: Request | None = None
+        self._shown: FigureRequest | None = None
         self._stale = True
         self._build_widgets()
         self._impatience = QTimer(self, singleShot=True, interval=PATIENCE)
@@ -156,10 +156,10 @@ class PlotPanel(QWidget):
         self.options.show_options(plot.options(subject), self.choices.options[plot])
         if not self._stale:
             self._impatience.start()
-            request = Request(plot, subject, self.options.chosen)
+            request = FigureRequest(plot, subject, self.options.chosen)
             self.session.compute(request.build, self._show, self._show_error)
 
-    def _show(self, built: tuple[Request, Figure]) -> None:
+    def _show(self, built: tuple[FigureRequest, Figure]) -> None:
         request, figure = built
         if request.subject is not self._subject:
             return
@@ -173,7 +173,7 @@ class PlotPanel(QWidget):
         self.hint.setText(self._advice(request))
         self._allow_export(True)
 
-    def _advice(self, request: Request) -> str:
+    def _advice(self, request: FigureRequest) -> str:
         visible, total = request.subject.visible, len(request.subject.table)
         if visible is not None and (self.canvas.figure.links or request.plot in OF_TABLE):
             return tr(
@@ -196,7 +196,7 @@ class PlotPanel(QWidget):
     def _show_message(self, text: Text) -> None:
         self._impatience.stop()
         self._shown = None
-        self.canvas.show_figure(Message(text))
+        self.canvas.show_figure(Placeholder(text))
         self.hint.clear()
         self._allow_export(False)
 

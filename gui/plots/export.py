@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QGraphicsScene
 from engine.core.messages import InputError, Text
 from engine.files.atomic import replacing
 from gui.plots.drawing.look import PAPER
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Figure
 
 DESIGN_DPI = 96  # what a figure's pixels mean on paper
@@ -28,7 +28,7 @@ RADICALS = str.maketrans(
 
 
 @dataclass(frozen=True)
-class Print:
+class Printout:
     """A figure at a size in pixels."""
 
     figure: Figure
@@ -39,11 +39,11 @@ class Print:
     def paint(self, painter: QPainter) -> None:
         """With the top left corner at the painter's origin."""
         scene = QGraphicsScene()
-        sheet = Sheet(scene, self.width, self.height, PAPER)
-        self.figure.show_on(sheet, self.views)
-        painter.fillRect(sheet.rect, QColor(PAPER.background))
-        scene.render(painter, sheet.rect, sheet.rect)
-        sheet.clear()
+        surface = Surface(scene, self.width, self.height, PAPER)
+        self.figure.show_on(surface, self.views)
+        painter.fillRect(surface.rect, QColor(PAPER.background))
+        scene.render(painter, surface.rect, surface.rect)
+        surface.clear()
 
     def image(self) -> QImage:
         ratio = PRINT_DPI / DESIGN_DPI

@@ -26,9 +26,9 @@ from engine.table.table import Role, Table
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.cloud import Cloud
 from gui.plots.drawing.links import Link, PointLink
-from gui.plots.drawing.look import NO_CLUSTER, Look
+from gui.plots.drawing.look import NO_CLUSTER, PlotColors
 from gui.plots.drawing.marks import Dots
-from gui.plots.drawing.sheet import Key, Sheet
+from gui.plots.drawing.surface import LegendEntry, Surface
 
 Chosen = Mapping[str, Any]  # the name of each option → its value
 MOST_RINGS = 1000
@@ -40,18 +40,18 @@ class Figure:
     links: tuple[Link, ...] = ()  # one for each chart, if its charts show rows
     new: tuple[PointLink, ...] = ()  # likewise, for new rows that were assigned to the clusters
 
-    def draw(self, sheet: Sheet) -> None:
+    def draw(self, surface: Surface) -> None:
         raise NotImplementedError
 
-    def show_on(self, sheet: Sheet, views: Sequence[QRectF | None] = ()) -> None:
+    def show_on(self, surface: Surface, views: Sequence[QRectF | None] = ()) -> None:
         """With its new rows. `views` are the ranges of those charts that are zoomed."""
-        self.draw(sheet)
-        for chart, view in zip(sheet.drawn, views, strict=False):
+        self.draw(surface)
+        for chart, view in zip(surface.drawn, views, strict=False):
             if view is not None:
                 chart.show_range(view)
-        ink = sheet.look.foreground
-        for chart, link in zip(sheet.drawn, self.new, strict=False):
-            chart.add(Cloud(link.points, self.styles, sheet.look, ink))
+        ink = surface.look.foreground
+        for chart, link in zip(surface.drawn, self.new, strict=False):
+            chart.add(Cloud(link.points, self.styles, surface.look, ink))
             if len(link.points) <= MOST_RINGS:
                 chart.add(Dots(link.points.x, link.points.y, None, "circle", 14, ink, 1.2))
 
@@ -69,27 +69,31 @@ class Figure:
             return Scale.named([*self.names, *more])
         return Scale.named([*(str(k + 1) for k in range(len(self.styles))), *more], tr("Cluster"))
 
-    def cluster_keys(self, look: Look, with_none: bool = False) -> list[Key]:
+    def cluster_keys(self, look: PlotColors, with_none: bool = False) -> list[LegendEntry]:
         """For a legend. A name of the user's own follows the number that the charts show."""
         keys = [
-            Key(f"{k + 1}  {name}" if style.name else name, style.color, style.marker, cluster=k)
+            LegendEntry(
+                f"{k + 1}  {name}" if style.name else name, style.color, style.marker, cluster=k
+            )
             for k, (name, style) in enumerate(zip(self.names, self.styles, strict=True))
         ]
         if with_none:
-            keys.append(Key(tr("No cluster"), NO_CLUSTER.color, NO_CLUSTER.marker, cluster=-1))
+            keys.append(
+                LegendEntry(tr("No cluster"), NO_CLUSTER.color, NO_CLUSTER.marker, cluster=-1)
+            )
         if self.new:
-            keys.append(Key(tr("New rows"), None, "circle", look.foreground))
+            keys.append(LegendEntry(tr("New rows"), None, "circle", look.foreground))
         return keys
 
 
 @dataclass(frozen=True, eq=False)
-class Message(Figure):
+class Placeholder(Figure):
     """Stands where there is nothing to draw."""
 
     text: Text
 
-    def draw(self, sheet: Sheet) -> None:
-        sheet.message(str(self.text))
+    def draw(self, surface: Surface) -> None:
+        surface.message(str(self.text))
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +147,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Option:
+class PlotOption:
     """A drop-down list of `items` (label → value), or without them a check box."""
 
     name: str
@@ -160,7 +164,7 @@ class Plot:
     title: Text
     help: Text
     build: Callable[[Subject, Chosen], Figure]
-    options: Callable[[Subject], Sequence[Option]] = lambda _: ()
+    options: Callable[[Subject], Sequence[PlotOption]] = lambda _: ()
     applies: Callable[[Subject], bool] = lambda _: True
 
     def figure(self, subject: Subject, **chosen: Any) -> Figure:
@@ -169,7 +173,7 @@ class Plot:
         return self.build(subject, defaults | chosen)
 
 
-def paged(titles: Sequence[str], size: int, singly: bool = False) -> Option:
+def paged(titles: Sequence[str], size: int, singly: bool = False) -> PlotOption:
     """The option "page": which columns to show, as a range of their positions."""
     count = len(titles)
     size = -(-count // -(-count // size))  # pages of about equal length
@@ -179,9 +183,9 @@ def paged(titles: Sequence[str], size: int, singly: bool = False) -> Option:
         items = {tr("All"): pages[0]}
     if singly and count > 1:
         items = items | {title: range(k, k + 1) for k, title in enumerate(titles)}
-    return Option("page", tr("Columns"), tr("The columns that are shown."), pages[0], items)
+    return PlotOption("page", tr("Columns"), tr("The columns that are shown."), pages[0], items)
 
 
-def log_option() -> Option:
+def log_option() -> PlotOption:
     advice = tr("Spreads out skewed values. Only for columns whose values are all above 0.")
-    return Option("log", tr("Log scale"), advice)
+    return PlotOption("log", tr("Log scale"), advice)

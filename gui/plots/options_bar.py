@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from gui.plots.drawing.look import one_line
-from gui.plots.figure import Chosen, Option
+from gui.plots.figure import Chosen, PlotOption
 from gui.widgets import ComboBox, clear, fill, label, tooltip
 
 
@@ -17,7 +17,7 @@ class OptionsBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.controls: dict[str, ComboBox | QCheckBox] = {}
-        self._options: Sequence[Option] = ()
+        self._options: Sequence[PlotOption] = ()
         # What the user chose, as labels, which outlast a change of the table's columns.
         self._memory: dict[str, str | bool] = {}
         self._lists, self._boxes = fill(QHBoxLayout()), fill(QHBoxLayout(), spacing=12)
@@ -27,7 +27,7 @@ class OptionsBar(QWidget):
     def chosen(self) -> Chosen:
         return {option.name: self._value(option) for option in self._options}
 
-    def show_options(self, options: Sequence[Option], memory: dict[str, str | bool]) -> None:
+    def show_options(self, options: Sequence[PlotOption], memory: dict[str, str | bool]) -> None:
         if options == self._options and memory is self._memory:
             return
         self._options, self._memory, self.controls = options, memory, {}
@@ -45,13 +45,13 @@ class OptionsBar(QWidget):
             row.addStretch(1)
         self.setVisible(bool(self.controls))
 
-    def _value(self, option: Option) -> Any:
+    def _value(self, option: PlotOption) -> Any:
         remembered = self._memory.get(option.name)
         if option.items:
             return option.items.get(str(remembered), option.default)
         return option.default if remembered is None else remembered
 
-    def _add_list(self, option: Option) -> QWidget:
+    def _add_list(self, option: PlotOption) -> QWidget:
         box = ComboBox()
         for text in option.items:
             box.addItem(one_line(text), text)
@@ -59,13 +59,13 @@ class OptionsBar(QWidget):
         box.currentIndexChanged.connect(self._remember)
         return self._register(box, option)
 
-    def _add_box(self, option: Option) -> QWidget:
+    def _add_box(self, option: PlotOption) -> QWidget:
         box = QCheckBox(option.label)
         box.setChecked(self._value(option))
         box.toggled.connect(self._remember)
         return self._register(box, option)
 
-    def _register(self, control: ComboBox | QCheckBox, option: Option) -> QWidget:
+    def _register(self, control: ComboBox | QCheckBox, option: PlotOption) -> QWidget:
         control.setObjectName(option.name)
         control.setAccessibleName(option.label)
         control.setToolTip(tooltip(option.help))

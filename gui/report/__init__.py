@@ -19,8 +19,8 @@ from engine.presentation import listings
 from engine.presentation.listing import Listing
 from engine.presentation.paragraph import methods_paragraph, sources
 from engine.result import Result
-from gui import theme
 from gui.panels.results.centers import upright_centers
+from gui.platform import theme
 from gui.plots.figure import Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES, features_per_page
 from gui.plots.result.convergence import CONVERGENCE
@@ -36,38 +36,38 @@ from gui.plots.studies.fuzziness import FuzzinessFigure
 from gui.plots.studies.noise import NoiseFigure
 from gui.plots.studies.scan import ScanFigure
 from gui.plots.table.correlation import CORRELATION
-from gui.report.pages import Block, Heading, Illustration, Pages, Prose
+from gui.report.pages import Illustration, Pages, Passage, Prose, SectionTitle
 from gui.report.tables import Tabulation
 
 
 def write_report(result: Result, path: str | Path, progress: Progress = UNWATCHED) -> None:
     """In the current language. Called from a worker thread, it draws in a child process."""
     with replacing(path, [result.table.source.path]) as temporary:
-        blocks = compose(result, progress.part(0, 0.4, Text("Writing the report")))
+        passages = compose(result, progress.part(0, 0.4, Text("Writing the report")))
         name, drawing = result.table.source.name, progress.part(0.4, 1, Text("Writing the report"))
         if threading.current_thread() is threading.main_thread():
-            temporary.write_bytes(render(blocks, name, drawing))
+            temporary.write_bytes(render(passages, name, drawing))
         else:
-            temporary.write_bytes(run_isolated(render, blocks, name, progress=drawing))
+            temporary.write_bytes(run_isolated(render, passages, name, progress=drawing))
 
 
-def compose(result: Result, progress: Progress = UNWATCHED) -> list[Block]:
+def compose(result: Result, progress: Progress = UNWATCHED) -> list[Passage]:
     """All that the report says, as plain values."""
-    blocks: list[Block] = []
+    passages: list[Passage] = []
     parts = (_opening, _clusters, _quality, _studies, _methods, _appendix)
     for part, stretch in progress.each(parts):
-        for block in part(Subject.of(result, stretch)):
+        for passage in part(Subject.of(result, stretch)):
             stretch.check()
-            blocks.append(block)
-    return blocks
+            passages.append(passage)
+    return passages
 
 
-def render(blocks: list[Block], source: str, progress: Progress = UNWATCHED) -> bytes:
+def render(passages: list[Passage], source: str, progress: Progress = UNWATCHED) -> bytes:
     _require_application()
     pages = Pages()
-    for block in blocks:
+    for passage in passages:
         progress.check()
-        block.lay_out(pages)
+        passage.lay_out(pages)
     return pages.as_pdf(tr("Clustering report"), source, progress)
 
 
@@ -87,7 +87,7 @@ def _require_application() -> None:
         raise InputError(message)
 
 
-def _opening(subject: Subject) -> Iterator[Block]:
+def _opening(subject: Subject) -> Iterator[Passage]:
     result = subject.result
     source = result.table.source
     origin = [source.name, source.sheet, date.today().isoformat(), f"FuzzyDesk {VERSION}"]
@@ -98,19 +98,19 @@ def _opening(subject: Subject) -> Iterator[Block]:
         features=len(result.features),
         clusters=result.clusters,
     )
-    yield Heading(tr("Clustering report"), is_title=True)
+    yield SectionTitle(tr("Clustering report"), is_title=True)
     yield Prose("  ·  ".join(filter(None, origin)), muted=True)
     yield Prose(size, muted=True)
-    yield Heading(tr("Verdict"))
+    yield SectionTitle(tr("Verdict"))
     yield Prose(result.verdict.text)
     for notice in result.notices:
         if notice.level == "warning":
             yield Prose(notice.text, bullet="!", warning=True)
 
 
-def _clusters(subject: Subject) -> Iterator[Block]:
+def _clusters(subject: Subject) -> Iterator[Passage]:
     result = subject.result
-    yield Heading(tr("Clusters"))
+    yield SectionTitle(tr("Clusters"))
     yield from _tables(result, listings.clusters_listing(result))
     yield from _plot(subject, SCATTER, tr("The rows, and the numbered centers of the clusters"))
     yield from _plot(subject, MAP)
@@ -122,9 +122,9 @@ def _clusters(subject: Subject) -> Iterator[Block]:
     yield from _tables(result, listings.weights_listing(result))
 
 
-def _quality(subject: Subject) -> Iterator[Block]:
+def _quality(subject: Subject) -> Iterator[Passage]:
     result = subject.result
-    yield Heading(tr("Quality"))
+    yield SectionTitle(tr("Quality"))
     yield from _tables(result, listings.indices_listing(result), listings.confusion_listing(result))
     for plot in (SILHOUETTE, TERNARY if TERNARY.applies(subject) else HEAT_MAP):
         yield from _plot(subject, plot)
@@ -132,11 +132,11 @@ def _quality(subject: Subject) -> Iterator[Block]:
         yield from _plot(subject, CONVERGENCE)
 
 
-def _studies(subject: Subject) -> Iterator[Block]:
+def _studies(subject: Subject) -> Iterator[Passage]:
     result = subject.result
     scan, comparison = result.scan, result.comparison
     if any((scan, result.fuzziness, result.stability, comparison, result.noise_test)):
-        yield Heading(tr("Studies"))
+        yield SectionTitle(tr("Studies"))
     if scan:
         yield Illustration(ScanFigure(scan, None), tr("The indices for each number of clusters"))
         yield from _tables(result, listings.scan_listing(scan))
@@ -153,30 +153,30 @@ def _studies(subject: Subject) -> Iterator[Block]:
         yield from _tables(result, listings.noise_listing(result))
 
 
-def _methods(subject: Subject) -> Iterator[Block]:
+def _methods(subject: Subject) -> Iterator[Passage]:
     result = subject.result
     if notices := [notice for notice in result.notices if notice.level != "warning"]:
-        yield Heading(tr("Notices"))
+        yield SectionTitle(tr("Notices"))
         yield from (Prose(notice.text, bullet="•") for notice in notices)
-    yield Heading(tr("Methods"))
+    yield SectionTitle(tr("Methods"))
     yield Prose(methods_paragraph(result))
-    yield Heading(tr("Sources"))
+    yield SectionTitle(tr("Sources"))
     yield from (Prose(source, bullet=f"{k}.") for k, source in enumerate(sources(result), 1))
 
 
-def _appendix(subject: Subject) -> Iterator[Block]:
+def _appendix(subject: Subject) -> Iterator[Passage]:
     result = subject.result
-    yield Heading(tr("Appendix"))
+    yield SectionTitle(tr("Appendix"))
     yield from _tables(result, listings.summary_listing(result), listings.intervals_listing(result))
     yield from _plot(subject, CORRELATION)
     yield from _tables(result, listings.scaling_listing(result), listings.settings_listing(result))
 
 
-def _tables(result: Result, *tables: Listing | None) -> Iterable[Block]:
+def _tables(result: Result, *tables: Listing | None) -> Iterable[Passage]:
     return (Tabulation(table, result.styles) for table in tables if table and table.rows)
 
 
-def _plot(subject: Subject, plot: Plot, caption: str = "", most: int = 0) -> Iterator[Block]:
+def _plot(subject: Subject, plot: Plot, caption: str = "", most: int = 0) -> Iterator[Passage]:
     """If it applies. With `most`, it shows no more features than that."""
     if not plot.applies(subject):
         return

@@ -10,9 +10,9 @@ from PySide6.QtGui import QPageSize, QPainter, QTextLayout, QTextOption
 from engine.core.messages import tr
 from engine.core.progress import Progress
 from gui.plots.drawing.look import PAPER, SMALL, TYPE_SIZE, elided, font, one_line
-from gui.plots.drawing.marks import Frame, Label, Line, Mark, paint_all
-from gui.plots.drawing.sheet import MARGIN
-from gui.plots.export import Print, pdf_writer, searchable
+from gui.plots.drawing.marks import Drawable, Frame, Label, Line, paint_all
+from gui.plots.drawing.surface import MARGIN
+from gui.plots.export import Printout, pdf_writer, searchable
 from gui.plots.figure import Figure
 
 PAGE = QRectF(0, 0, 794, 1123)
@@ -24,31 +24,31 @@ WARNING_COLOR = "#A85B00"
 GRID = Frame.of_pixels(PAGE)
 
 
-class Block(Protocol):
+class Passage(Protocol):
     def lay_out(self, pages: "Pages") -> None: ...
 
 
 class Pages:
     def __init__(self) -> None:
-        self.marks: list[list[Mark]] = [[]]  # for each page
+        self.marks: list[list[Drawable]] = [[]]  # for each page
         self.y = BODY.top()
         self._counts: Counter[str] = Counter()
-        self._heading: Heading | None = None  # waits to share a page with what follows it
+        self._heading: SectionTitle | None = None  # waits to share a page with what follows it
 
     def number(self, kind: str) -> int:
         self._counts[kind] += 1
         return self._counts[kind]
 
-    def add(self, *marks: Mark) -> None:
+    def add(self, *marks: Drawable) -> None:
         self.marks[-1] += marks
 
-    def head(self, heading: "Heading") -> None:
+    def head(self, heading: "SectionTitle") -> None:
         self._heading = heading
 
     @property
     def room(self) -> float:
         """What is left of this page."""
-        return BODY.bottom() - self.y - Heading.HEIGHT * bool(self._heading)
+        return BODY.bottom() - self.y - SectionTitle.HEIGHT * bool(self._heading)
 
     def need(self, height: float) -> bool:
         """Turn the page unless this much fits, and say whether it was turned."""
@@ -89,7 +89,7 @@ class Pages:
 
 
 @dataclass(frozen=True)
-class Heading:
+class SectionTitle:
     text: str
     is_title: bool = False
     HEIGHT = 52
@@ -140,7 +140,7 @@ class Illustration:
         if 0.75 * height <= pages.room - 44 < height:
             height = pages.room - 44
         pages.need(height + 42)
-        picture = Print(self.figure, FIGURE_WIDTH, int(height))
+        picture = Printout(self.figure, FIGURE_WIDTH, int(height))
         indent = (BODY.width() - FIGURE_WIDTH) / 2
         pages.add(_Placed(picture, BODY.left() + indent, pages.y))
         pages.y += height + 4
@@ -150,7 +150,7 @@ class Illustration:
 
 @dataclass(frozen=True)
 class _Placed:
-    picture: Print
+    picture: Printout
     x: float
     y: float
 

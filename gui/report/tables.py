@@ -22,7 +22,7 @@ KEPT_WHOLE = 380  # a table lower than this is not split between pages
 MOST_LINES = 30  # of a cell at once
 UNBROKEN = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef-]+-?|\S{1,3}")
 
-Row = list[list[str]]  # the lines of each cell
+WrappedRow = list[list[str]]  # the lines of each cell
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Tabulation:
         def rule(color: str, width: float) -> None:
             pages.add(Line(edges[[0, -1]], pages.y, color, width))
 
-        def put(row: Row, bold: bool) -> None:
+        def put(row: WrappedRow, bold: bool) -> None:
             for cell, (x, side) in zip(row, places, strict=True):
                 for k, text in enumerate(cell):
                     y = pages.y + 3 + k * LINE
@@ -137,7 +137,7 @@ class Tabulation:
             pages.add(Dots(edges[0] + PADDING + 5, pages.y + 10, style.color, style.marker, 8))
 
 
-def _height(row: Row) -> float:
+def _height(row: WrappedRow) -> float:
     return max(map(len, row)) * LINE + 5
 
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 from engine.core.about import RESOURCES
 from engine.core.messages import LANGUAGES, set_language
 from engine.core.system_language import system_language
-from gui import preferences
-from gui.theme import use_theme
+from gui.platform import preferences
+from gui.platform.theme import use_theme
 
 SYSTEM = "system"
 _QT_FOLDER = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))

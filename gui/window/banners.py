@@ -6,8 +6,8 @@ from functools import partial, reduce
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.core.messages import Text, tr
-from gui.panels.notices import Message, Offer
-from gui.theme import icon
+from gui.panels.notices import MessageBar, Offer
+from gui.platform.theme import icon
 from gui.widgets import fill, tool_button
 
 
@@ -20,7 +20,7 @@ class Banners(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.messages: dict[str, Message] = {}
+        self.messages: dict[str, MessageBar] = {}
         self._posts: dict[str, tuple[object, str, Sequence[Offer]]] = {}
         self._column = fill(QVBoxLayout(self), margin=6, spacing=4)
         self._column.setContentsMargins(8, 6, 8, 0)
@@ -29,7 +29,7 @@ class Banners(QWidget):
     def post(self, topic: str, text: object, level: str, choices: Sequence[Offer] = ()) -> None:
         self.withdraw(topic)
         self._posts[topic] = text, level, choices
-        self.messages[topic] = message = Message(text, level, choices, wide=True)
+        self.messages[topic] = message = MessageBar(text, level, choices, wide=True)
         dismiss = tool_button(tr("Dismiss"), picture=icon("close"))
         dismiss.clicked.connect(partial(self._dismiss, topic))
         message.row.addWidget(dismiss)

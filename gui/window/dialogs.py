@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.core.about import VERSION
 from engine.core.messages import tr
-from gui.theme import ICONS, colors, icon
+from gui.platform.theme import ICONS, colors, icon
 
 Answer = QMessageBox.StandardButton
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.core.about import VERSION
 from engine.core.messages import tr
-from gui import preferences
+from gui.platform import preferences
 from gui.window.dialogs import message_box
 
 

@@ -11,11 +11,10 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLa
 from engine.clustering.method_options import CLUSTERING
 from engine.core.messages import language
 from engine.preparation.step_options import PREPARATION
-from gui import preferences
 from gui.panels.notices import offers
+from gui.platform import preferences
+from gui.platform.theme import colors
 from gui.state.session import Session
-from gui.tab_order import move_focus
-from gui.theme import colors
 from gui.widgets import fill
 from gui.window import appearance
 from gui.window.banners import Banners
@@ -25,10 +24,11 @@ from gui.window.opening import Opener, local_file
 from gui.window.recovery import Recovery
 from gui.window.saving import Saver
 from gui.window.status import StatusBar
+from gui.window.tab_order import move_focus
 from gui.window.welcome import Welcome
 
 if TYPE_CHECKING:
-    from gui.workspace import Workspace
+    from gui.window.workspace import Workspace
 
 
 class MainWindow(QMainWindow):
@@ -57,7 +57,7 @@ class MainWindow(QMainWindow):
     def workspace(self) -> "Workspace":
         """Made when it is first needed, since its libraries are slow to load."""
         if self._workspace is None:
-            from gui.workspace import Workspace
+            from gui.window.workspace import Workspace
 
             self._workspace = Workspace(self.session)
             self._workspace.setup.run_requested.connect(self.run)

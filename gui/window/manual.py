@@ -17,14 +17,14 @@ from PySide6.QtWidgets import (
 
 from engine.core.about import RESOURCES
 from engine.core.messages import language, tr
-from gui.theme import colors
+from gui.platform.theme import colors
 from gui.widgets import fill
 
 FOLDER = RESOURCES / "manual"
 PICTURE_WIDTH = 700
 
 
-class Pages(QTextBrowser):
+class ManualText(QTextBrowser):
     def __init__(self, path: Path) -> None:
         super().__init__(openLinks=False)
         self.folder = path.parent
@@ -75,7 +75,7 @@ class Manual(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("FuzzyDesk manual"))
         self.resize(1020, 640)
-        self.pages = Pages(FOLDER / f"{language()}.md")
+        self.pages = ManualText(FOLDER / f"{language()}.md")
         self.pages.anchorClicked.connect(self._follow)
         self._chapters = [heading for heading in self.pages.headings if heading[0] <= 2]
         self.contents = QListWidget()

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButto
 
 from engine.core.examples import EXAMPLES
 from engine.core.messages import LANGUAGES, tr
-from gui import preferences
-from gui.theme import icon
+from gui.platform import preferences
+from gui.platform.theme import icon
 from gui.widgets import literal, tool_button, tooltip
 from gui.window import appearance
-from gui.window.actions import COMMANDS, MENUS, TOOLBAR, Command
+from gui.window.commands import COMMANDS, MENUS, TOOLBAR, Command
 from gui.window.run_history import RunHistory
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from engine.core.progress import Progress
 from engine.files.project import OF_ONE_FILE, SUFFIX, load_project, portable
 from engine.reading import SUFFIXES
 from engine.table.table import Source, Table
-from gui import preferences
-from gui.file_dialogs import file_to_open
+from gui.platform import preferences
+from gui.platform.file_dialogs import file_to_open
 from gui.state import loading
 from gui.state.jobs import Job
 from gui.state.session import READ, Session

@@ -11,7 +11,7 @@ from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
 from engine.core.messages import Text
 from engine.core.progress import Progress
 from engine.files.project import SUFFIX, save_project
-from gui import preferences
+from gui.platform import preferences
 from gui.state import loading
 from gui.state.history import State, footprint
 from gui.state.jobs import Job, JobQueue

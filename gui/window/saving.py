@@ -18,10 +18,10 @@ from engine.files.project import SUFFIX, save_project
 from engine.presentation.command import command_line
 from engine.result import Result
 from engine.table.table import Source
-from gui import preferences
-from gui.file_dialogs import file_to_write
 from gui.panels.notices import Offer
-from gui.shortcut import create_shortcut
+from gui.platform import preferences
+from gui.platform.file_dialogs import file_to_write
+from gui.platform.shortcut import create_shortcut
 from gui.state import loading
 from gui.state.jobs import Job, Work
 from gui.state.session import Session
@@ -34,7 +34,7 @@ REPORTS = {".pdf": Text("PDF document")}
 PROJECTS = {SUFFIX: Text("FuzzyDesk project")}
 
 
-Task = tuple[Work, Callable[[Any], object]]  # the writing, and what follows when it has worked
+Writing = tuple[Work, Callable[[Any], object]]  # the writing, and what follows when it has worked
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Output:
 
     title: Text
     kinds: Mapping[str, Text]
-    task: Callable[[Path], Task]
+    task: Callable[[Path], Writing]
 
 
 class Saver(QObject):
@@ -162,7 +162,7 @@ class Saver(QObject):
         choices.append((Text("Choose another name…"), partial(self._ask, output, path)))
         self.banners.post("unwritten", error, "error", choices)
 
-    def _project_task(self, then: Callable[[], object] | None, path: Path) -> Task:
+    def _project_task(self, then: Callable[[], object] | None, path: Path) -> Writing:
         """With the work as it is at this attempt, which may come long after the first."""
         session, state, history = self.session, self.session.state, self.session.history
 
@@ -176,7 +176,7 @@ class Saver(QObject):
 
         return partial(save_project, loading.as_project(state), path), finish
 
-    def _task(self, write: Callable[[Path, Progress], Any]) -> Callable[[Path], Task]:
+    def _task(self, write: Callable[[Path, Progress], Any]) -> Callable[[Path], Writing]:
         stale = self.session.out_of_date
         return lambda path: (partial(write, path), partial(self._announce, path, stale))
 

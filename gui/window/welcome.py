@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 
 from engine.core.examples import EXAMPLES
 from engine.core.messages import tr
-from gui import preferences
-from gui.theme import colors, icon
+from gui.platform import preferences
+from gui.platform.theme import colors, icon
 from gui.widgets import button, fill, label, tooltip
 from gui.window.dialogs import app_icon
 from gui.window.opening import Opener

@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from gui import theme
+from gui.platform import theme
 from gui.state.session import Session
 from gui.window import appearance
 

@@ -48,11 +48,11 @@ def pdf_text(path):
     return output.stdout.decode()
 
 
-def laid_out(blocks):
+def laid_out(passages):
     """The texts of each page, which must all lie within its margins."""
     pages = Pages()
-    for block in blocks:
-        block.lay_out(pages)
+    for passage in passages:
+        passage.lay_out(pages)
     labels = [[mark for mark in marks if isinstance(mark, Label)] for marks in pages.marks]
     for label in (label for page in labels for label in page):
         width = text_width(label.text, label.size, label.bold)

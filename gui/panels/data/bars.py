@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QLabel, QSizePolicy, 
 
 from engine.core.messages import Notice, tr
 from gui.panels.base import Panel
-from gui.panels.grid.fields import Flag
+from gui.panels.grid.fields import CellFlag
 from gui.panels.grid.painting import flag_color
 from gui.panels.marker import marker_icon
 from gui.panels.notices import NoticeList
+from gui.platform.theme import colors
 from gui.state.row_filter import RowFilter
 from gui.state.session import Session
-from gui.theme import colors
 from gui.widgets import ComboBox, Fold, button, fill, label, scrolling, tooltip
 
 TALLEST_DECISIONS = 132
@@ -108,7 +108,7 @@ class Footer(QWidget):
         self.setFixedHeight(self.deselect.sizeHint().height())
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def show_state(self, selected: int, flags: Sequence[Flag], rows_left_out: bool) -> None:
+    def show_state(self, selected: int, flags: Sequence[CellFlag], rows_left_out: bool) -> None:
         self.count.setText(tr("{count:,} selected", count=selected))
         self.leave_out.setText(leave_out_caption(self.session))
         for widget in (self.count, self.leave_out, self.deselect):

@@ -13,7 +13,7 @@ from engine.reading.inspection import reading_notices
 from engine.table.edits import COLUMNS
 from engine.table.table import Table
 from gui.panels.grid.content import Content, data_fields, prepared_fields, with_results
-from gui.panels.grid.fields import Field
+from gui.panels.grid.fields import GridField
 from gui.state.history import State
 
 ORIGINAL, PREPARED, NEW = "original", "prepared", "new"
@@ -46,7 +46,7 @@ def build(state: State, mode: str, before: Shown | None, progress: Progress) -> 
         problem = Notice("not_prepared", error.message, "warning", next(iter(error.fixes), None))
         prepared, notices = None, (problem, *reading_notices(table))
     originals = data_fields(table, prepared, state.settings, state.source_table)
-    fields: tuple[Field, ...] = tuple(originals)
+    fields: tuple[GridField, ...] = tuple(originals)
     if mode == PREPARED and prepared:
         fields = tuple(prepared_fields(originals, prepared))
     if result:

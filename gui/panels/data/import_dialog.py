@@ -30,7 +30,7 @@ from gui.panels.forms.form import ParameterForm
 from gui.panels.grid.content import Content, data_fields
 from gui.panels.grid.model import NOTHING
 from gui.panels.grid.view import GridView
-from gui.panels.notices import Message, offers
+from gui.panels.notices import MessageBar, offers
 from gui.state import loading
 from gui.state.jobs import Job, JobQueue
 from gui.widgets import Segments, button, clear, fill, label, scrolling
@@ -167,7 +167,7 @@ class ImportDialog(QDialog):
         self._show_settings()
         clear(self.messages)
         if error:
-            self.messages.addWidget(Message(error, "warning", offers(error.fixes, self._fix)))
+            self.messages.addWidget(MessageBar(error, "warning", offers(error.fixes, self._fix)))
         fields = tuple(data_fields(table)) if table else ()
         content = Content(table, fields) if table else NOTHING
         self.table.show_content(content, content.lines(None, None))

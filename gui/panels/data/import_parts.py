@@ -12,7 +12,7 @@ from engine.reading.read_options import ENCODINGS, bounds
 from engine.table.table import column_letters
 from gui.panels.forms.editors import AutomaticEditor, ChoiceEditor
 from gui.panels.grid.model import ROOT
-from gui.theme import colors
+from gui.platform.theme import colors
 from gui.widgets import Index, tooltip
 
 PREVIEW_ROWS = 200

@@ -10,13 +10,13 @@ from engine.core.messages import InputError, tr
 from engine.core.parameters import Parameter, Settings
 from engine.table.table import Table
 from gui.panels.forms.editors import Editor, SwitchEditor, editor_for
-from gui.panels.notices import Message, offers
+from gui.panels.notices import MessageBar, offers
 from gui.widgets import Fold, fill, label, tooltip
 
 LABEL_WIDTH = 92
 
 
-class Field(QWidget):
+class FormRow(QWidget):
     """A label and its editor, with room for a message below."""
 
     edited = Signal(str, object)
@@ -55,17 +55,17 @@ class ParameterForm(QWidget):
         unlabeled: Collection[str] = (),
     ) -> None:
         super().__init__(parent)
-        self.message: Message | None = None
+        self.message: MessageBar | None = None
         self._changed = 0
         self.fold = Fold()
         self.fold.toggled.connect(self._show_fold)
         self._advanced = QWidget()
         basic, advanced = fill(QVBoxLayout()), fill(QVBoxLayout(self._advanced))
-        self.fields: dict[str, Field] = {}
+        self.fields: dict[str, FormRow] = {}
         for parameter in parameters:
             editor = (editors or {}).get(parameter.name) or editor_for(parameter)
             width = 0 if parameter.name in unlabeled else LABEL_WIDTH
-            self.fields[parameter.name] = field = Field(editor, width)
+            self.fields[parameter.name] = field = FormRow(editor, width)
             field.edited.connect(self.edited)
             (advanced if parameter.advanced else basic).addWidget(field)
         fill(QVBoxLayout(self), basic, self.fold, self._advanced)  # last, for the order of Tab
@@ -101,7 +101,7 @@ class ParameterForm(QWidget):
             self.message = None
         if error and error.option and self.owns(error):
             field = self.fields[error.option]
-            self.message = Message(error, "error", offers(error.fixes, self.fix_chosen.emit))
+            self.message = MessageBar(error, "error", offers(error.fixes, self.fix_chosen.emit))
             field.column.addWidget(self.message)
             if field.parameter.advanced:
                 self.fold.setChecked(True)

@@ -14,7 +14,14 @@ from engine.preparation.pipeline import Prepared
 from engine.preparation.step_options import MISSING, TRANSFORM
 from engine.presentation.rows import ResultColumn
 from engine.table.table import ROLE_LABELS, Aside, Column, Kind, Role, Table, column_letters
-from gui.panels.grid.fields import DataField, Field, Flag, PreparedField, ResultField, place_of
+from gui.panels.grid.fields import (
+    CellFlag,
+    DataField,
+    GridField,
+    PreparedField,
+    ResultField,
+    place_of,
+)
 
 # With more clusters, the memberships follow the data, so that they do not push it out of view.
 MOST_LEADING_MEMBERSHIPS = 4
@@ -31,11 +38,11 @@ class Content:
     """A "line" of the grid is a row of the table or, if negative, the aside `~line`."""
 
     table: Table
-    fields: tuple[Field, ...]
+    fields: tuple[GridField, ...]
     prepared: Prepared | None = None
     editable: bool = False
 
-    def find(self, key: tuple[str, str]) -> Field | None:
+    def find(self, key: tuple[str, str]) -> GridField | None:
         return next((field for field in self.fields if field.key == key), None)
 
     def aside(self, line: int) -> Aside:
@@ -44,7 +51,7 @@ class Content:
     def source_row(self, line: int) -> int:
         return self.aside(line).source_row if line < 0 else int(self.table.source_rows[line])
 
-    def cell(self, line: int, field: Field) -> object:
+    def cell(self, line: int, field: GridField) -> object:
         if line >= 0:
             return field.cell(line)
         if not isinstance(field, DataField):
@@ -85,14 +92,16 @@ class Content:
         return np.insert(rows, places, ~np.arange(len(places)))
 
     @cached_property
-    def flags(self) -> list[Flag]:
+    def flags(self) -> list[CellFlag]:
         """Those that a legend should explain."""
         notices = (*self.table.notices, *(self.prepared.notices if self.prepared else ()))
         codes = {notice.code for notice in notices}
         occurs = {
-            Flag.FILLED: bool(codes & {"values_filled", "blanks_as_zeros"}),
-            Flag.CENSORED: "values_censored" in codes,
-            Flag.CORRECTED: any(isinstance(f, DataField) and f.corrections for f in self.fields),
+            CellFlag.FILLED: bool(codes & {"values_filled", "blanks_as_zeros"}),
+            CellFlag.CENSORED: "values_censored" in codes,
+            CellFlag.CORRECTED: any(
+                isinstance(f, DataField) and f.corrections for f in self.fields
+            ),
         }
         return [flag for flag, found in occurs.items() if found]
 
@@ -143,11 +152,11 @@ def data_fields(
     return fields
 
 
-def prepared_fields(originals: Sequence[DataField], prepared: Prepared) -> list[Field]:
+def prepared_fields(originals: Sequence[DataField], prepared: Prepared) -> list[GridField]:
     """The axes, after one identifier and before the others and the label."""
     by_name = {} if prepared.recipe.reduced else {field.name: field for field in originals}
     naming = [f for role in (Role.ID, Role.LABEL) for f in originals if f.column.role == role]
-    fields: list[Field] = [*naming[:1]]
+    fields: list[GridField] = [*naming[:1]]
     for name, values in zip(prepared.recipe.axes, prepared.x.T, strict=True):
         origin = by_name.get(name)
         fields.append(
@@ -167,8 +176,8 @@ def prepared_fields(originals: Sequence[DataField], prepared: Prepared) -> list[
 
 
 def with_results(
-    fields: Sequence[Field], columns: Sequence[ResultColumn], styles: tuple[Style, ...]
-) -> tuple[Field, ...]:
+    fields: Sequence[GridField], columns: Sequence[ResultColumn], styles: tuple[Style, ...]
+) -> tuple[GridField, ...]:
     """The cluster and the memberships come first, and the other results last."""
     leading = ("cluster", "membership" if len(styles) <= MOST_LEADING_MEMBERSHIPS else "top", "far")
     results = [_result_field(column, styles) for column in columns if column.key != "name"]

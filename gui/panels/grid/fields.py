@@ -20,7 +20,7 @@ _DIGITS = re.compile(r"\d+")
 _RANKS = WeakKeyDictionary[Column, Floats]()  # of the text columns that have been sorted
 
 
-class Flag(Enum):
+class CellFlag(Enum):
     """Why a cell is marked."""
 
     GAP = Text("Gap")
@@ -30,7 +30,7 @@ class Flag(Enum):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Field:
+class GridField:
     key: tuple[str, str]  # stays the same while the table is edited and clustered again
     name: str
     unit: str = ""
@@ -51,7 +51,7 @@ class Field:
     def text(self, row: int) -> str:
         return short_text(self.cell(row))
 
-    def flag(self, row: int) -> Flag | None:
+    def flag(self, row: int) -> CellFlag | None:
         return None
 
     def tint(self, row: int) -> tuple[str, float] | None:
@@ -70,7 +70,7 @@ class Field:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DataField(Field):
+class DataField(GridField):
     """A column as it was read."""
 
     column: Column
@@ -86,15 +86,15 @@ class DataField(Field):
     def cell(self, row: int) -> Any:
         return self.column.cell(row)
 
-    def flag(self, row: int) -> Flag | None:
+    def flag(self, row: int) -> CellFlag | None:
         column = self.column
         if self._is_corrected(row):
-            return Flag.CORRECTED
+            return CellFlag.CORRECTED
         if self._fill(row) is not None:
-            return Flag.FILLED
+            return CellFlag.FILLED
         if column.marks is not None and column.marks[row] != Mark.PLAIN:
-            return Flag.FILLED if column.marks[row] == Mark.ZERO else Flag.CENSORED
-        return Flag.GAP if self._is_gap(row) else None
+            return CellFlag.FILLED if column.marks[row] == Mark.ZERO else CellFlag.CENSORED
+        return CellFlag.GAP if self._is_gap(row) else None
 
     def remarks(self, row: int) -> list[str]:
         column, remarks = self.column, []
@@ -139,7 +139,7 @@ class DataField(Field):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PreparedField(Field):
+class PreparedField(GridField):
     """One axis of the matrix that is clustered."""
 
     values: Floats  # of the used rows
@@ -156,7 +156,7 @@ class PreparedField(Field):
         plain = value is not None and (value == 0 or 1e-3 <= abs(value) < 1e9)
         return f"{value:.3f}" if plain else "" if value is None else f"{value:.2e}"
 
-    def flag(self, row: int) -> Flag | None:
+    def flag(self, row: int) -> CellFlag | None:
         return self.origin.flag(row) if self.origin else None
 
     def remarks(self, row: int) -> list[str]:
@@ -173,7 +173,7 @@ class PreparedField(Field):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ResultField(Field):
+class ResultField(GridField):
     result: ResultColumn
     styles: tuple[Style, ...]
 

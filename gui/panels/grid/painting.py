@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from engine.table.table import Role
-from gui.panels.grid.fields import Field, Flag
+from gui.panels.grid.fields import CellFlag, GridField
 from gui.panels.grid.model import GridModel
 from gui.panels.marker import marker_icon
-from gui.theme import colors
+from gui.platform.theme import colors
 from gui.widgets import Index
 
 PAD = 6
@@ -37,10 +37,10 @@ def faded(color: str, strength: float) -> QColor:
     return faint
 
 
-def flag_color(flag: Flag) -> str:
-    if flag == Flag.CORRECTED:
+def flag_color(flag: CellFlag) -> str:
+    if flag == CellFlag.CORRECTED:
         return colors().success
-    return {Flag.GAP: "#E0685A", Flag.FILLED: "#E6A417", Flag.CENSORED: "#9B6FD6"}[flag]
+    return {CellFlag.GAP: "#E0685A", CellFlag.FILLED: "#E6A417", CellFlag.CENSORED: "#9B6FD6"}[flag]
 
 
 def write(painter: QPainter, rect: QRect, text: str, color: str, right: bool = False) -> None:
@@ -163,7 +163,7 @@ class ColumnHeader(_Header):
     def sizeHint(self) -> QSize:
         return QSize(0, (2 + self.has_units) * self._line_height + 11)
 
-    def width_for(self, field: Field) -> int:
+    def width_for(self, field: GridField) -> int:
         name = QFontMetrics(self.name_font).horizontalAdvance(field.name)
         small = QFontMetrics(self.small_font).horizontalAdvance
         caption = small(field.caption) + (PILL_ROOM - 4 if field.column else 0)
@@ -215,7 +215,7 @@ class ColumnHeader(_Header):
     def _line_height(self) -> int:
         return self.fontMetrics().height()
 
-    def _paint_role(self, painter: QPainter, rect: QRect, field: Field) -> None:
+    def _paint_role(self, painter: QPainter, rect: QRect, field: GridField) -> None:
         assert field.column
         theme, role, height = colors(), field.column.role, self._line_height + 1
         inks = {Role.FEATURE: theme.accent, Role.LABEL: theme.success, Role.ID: theme.foreground}

@@ -21,8 +21,8 @@ from engine.result import Result
 from gui.panels.clipboard import copy_listing
 from gui.panels.listing_view import copy_button
 from gui.panels.marker import marker_icon
+from gui.platform.theme import colors
 from gui.state.session import Session
-from gui.theme import colors
 from gui.widgets import add_item, button, fill, label, popup_menu, tool_button, tooltip
 
 FIRST_CARDS, MORE_CARDS = 8, 25

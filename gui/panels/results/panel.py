@@ -13,8 +13,8 @@ from gui.panels.notices import NoticeList
 from gui.panels.results.centers import upright_centers
 from gui.panels.results.cluster_cards import ClusterCards
 from gui.panels.results.sections import CrossSection, RunsSection, Section
+from gui.platform.theme import colors, icon
 from gui.state.session import Session
-from gui.theme import colors, icon
 from gui.widgets import button, fill, label, scrolling
 
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from engine.core.messages import tr
-from gui.panels.notices import Message
+from gui.panels.notices import MessageBar
 from gui.panels.setup.algorithm import AlgorithmPanel
 from gui.panels.setup.preprocessing import PreprocessingPanel
+from gui.platform.theme import colors, icon
 from gui.state.session import Session
-from gui.theme import colors, icon
 from gui.widgets import button, fill, label, scrolling
 
 
@@ -23,7 +23,7 @@ class SetupPanel(QWidget):
         cards = _card(tr("Preprocessing"), self.preprocessing), _card(tr("Method"), self.algorithm)
         fill(QVBoxLayout(page := QWidget()), *cards, None, spacing=8)
         self.scroller = scrolling(page)
-        self.stale = Message(tr("The result is out of date. Run again."), "warning")
+        self.stale = MessageBar(tr("The result is out of date. Run again."), "warning")
         self.run_button = button(tr("Run"), self.run_requested.emit, "primary")
         self.run_button.setIcon(icon("run", colors().on_accent))
         self.run_button.setToolTip(tr("Cluster the table with these settings") + " (F5)")

@@ -17,7 +17,7 @@ from engine.studies.fuzziness import FuzzinessMap, map_fuzziness
 from engine.studies.noise import NoiseTest, noise_test
 from engine.studies.stability import Stability, bootstrap
 from gui.panels.listing_view import ListingView
-from gui.panels.notices import Message
+from gui.panels.notices import MessageBar
 from gui.panels.studies.page import Checklist, StudyPage
 from gui.plots.studies.comparison import ComparisonPlot
 from gui.plots.studies.fuzziness import FuzzinessPlot
@@ -69,7 +69,7 @@ class ScanPage(StudyPage):
         choices = [(text, partial(self.choose, c)) for text, c in offered if c != result.clusters]
         clear(self.advice)
         level = "success" if scan.recommended > 1 else "warning"
-        self.advice.addWidget(Message(scan.reason, level, choices))
+        self.advice.addWidget(MessageBar(scan.reason, level, choices))
         self.plot.show_scan(scan, result.clusters)
         listing = listings.scan_listing(scan)
         note = listing.note.removeprefix(str(scan.reason)).strip()
@@ -108,7 +108,7 @@ class FuzzinessPage(StudyPage):
 
     def show_study(self, grid: FuzzinessMap, result: Result) -> None:
         clear(self.advice)
-        self.advice.addWidget(Message(grid.reason, "success"))
+        self.advice.addWidget(MessageBar(grid.reason, "success"))
         self.plot.show_map(grid)
         listing = listings.fuzziness_listing(result)
         assert listing

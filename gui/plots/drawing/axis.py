@@ -12,8 +12,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.core.arrays import Floats
-from gui.plots.drawing.look import SMALL, SMALLEST, Look, elided, text_width
-from gui.plots.drawing.marks import Frame, Label, Line, Mark, Numbers, paint_all, strokes
+from gui.plots.drawing.look import SMALL, SMALLEST, PlotColors, elided, text_width
+from gui.plots.drawing.marks import Drawable, Frame, Label, Line, Numbers, paint_all, strokes
 
 TICK = 4
 LINE = 14  # the height of a line of text
@@ -61,7 +61,7 @@ def logged(values: Floats) -> Floats:
 class Axis(pg.AxisItem):
     """Paints plain text, which is cut, slanted or thinned to fit, and never takes an SI prefix."""
 
-    def __init__(self, side: str, scale: Scale, look: Look, longest_name: float) -> None:
+    def __init__(self, side: str, scale: Scale, look: PlotColors, longest_name: float) -> None:
         super().__init__(side)
         self.shows, self.look, self.upright = scale, look, side == "left"
         self.names = [elided(name, longest_name, SMALL) for name in scale.names]
@@ -151,7 +151,7 @@ class Axis(pg.AxisItem):
             marks = self._left() if self.upright else self._bottom()
             paint_all(marks, painter, Frame.of_pixels(self.area))
 
-    def _left(self) -> list[Mark]:
+    def _left(self) -> list[Drawable]:
         frame, rect, ink = self.frame, self.frame.rect, self.look.foreground
         ticks = self.ticks(frame.top, frame.bottom, rect.height())
         x, places = rect.left(), frame.y([at for at, _ in ticks])
@@ -167,7 +167,7 @@ class Axis(pg.AxisItem):
             Label(across, rect.center().y(), title, ink, (0.5, 0), angle=-90),
         ]
 
-    def _bottom(self) -> list[Mark]:
+    def _bottom(self) -> list[Drawable]:
         frame, rect, ink = self.frame, self.frame.rect, self.look.foreground
         ticks = self.ticks(frame.left, frame.right, rect.width())
         y, places = rect.bottom(), frame.x([at for at, _ in ticks])

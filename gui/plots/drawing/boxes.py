@@ -7,21 +7,21 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.core.messages import tr
 from engine.presentation.listing import format_number
-from gui.plots.drawing.look import Look
-from gui.plots.drawing.marks import Boxes, Dots, Mark, strokes
+from gui.plots.drawing.look import PlotColors
+from gui.plots.drawing.marks import Boxes, Dots, Drawable, strokes
 
 OUTLIER_STEPS = 150  # of the range; outliers within one step are drawn as one
 
 
 @dataclass(frozen=True, eq=False)
-class Box:
+class Quartiles:
     count: int
     stops: Floats  # the lower whisker, the three quartiles and the upper whisker
     outliers: Floats
     log: bool = False  # whether these are logarithms
 
     @classmethod
-    def of(cls, values: Floats, log: bool = False) -> "Box":
+    def of(cls, values: Floats, log: bool = False) -> "Quartiles":
         """With `log`, the values must be positive. The statistics are those of the values."""
         values = values[np.isfinite(values)]
         if not len(values):
@@ -52,7 +52,9 @@ class Box:
         )
         return f"{name}\n{numbers}" if self.count else name
 
-    def marks(self, place: float, color: str, look: Look, upright: bool, dot: float) -> list[Mark]:
+    def marks(
+        self, place: float, color: str, look: PlotColors, upright: bool, dot: float
+    ) -> list[Drawable]:
         if not self.count:
             return []
         low, q1, median, q3, high = self.stops
@@ -60,7 +62,7 @@ class Box:
         def turned(across: object, along: object) -> tuple[object, object]:
             return (across, along) if upright else (along, across)
 
-        def bar(at: object, half: float, width: float) -> Mark:
+        def bar(at: object, half: float, width: float) -> Drawable:
             return strokes(
                 *turned(place - half, at), *turned(place + half, at), color=color, width=width
             )

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
 from gui.plots.drawing.axis import Axis, Scale
-from gui.plots.drawing.marks import Frame, Ink, Mark
+from gui.plots.drawing.marks import Drawable, Frame, Ink
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Spot:
     choice: Any = None
 
 
-class Chart:
+class PlotArea:
     def __init__(self, scene: QGraphicsScene, axes: Axes, rect: QRectF, *sides: Axis) -> None:
         self.axes, self.rect, self.sides = axes, rect, sides
         self.spots: list[Spot] = []
@@ -53,10 +53,10 @@ class Chart:
     def frame(self) -> Frame:
         return self.ink.frame
 
-    def add(self, *marks: Mark) -> None:
+    def add(self, *marks: Drawable) -> None:
         self.ink.marks += marks
 
-    def highlight(self, marks: list[Mark]) -> None:
+    def highlight(self, marks: list[Drawable]) -> None:
         self.overlay.marks = marks
         self.overlay.update()
 

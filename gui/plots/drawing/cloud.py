@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from engine.clustering.model import Assignment
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
-from gui.plots.drawing.look import NO_CLUSTER, Look, channels
+from gui.plots.drawing.look import NO_CLUSTER, PlotColors, channels
 from gui.plots.drawing.marks import Dots, Frame, Numbers, Picture, paint_all
 
 MOST_MARKERS = 8_000
@@ -42,7 +42,7 @@ def shades_of(assignment: Assignment) -> Ints:
 class Cloud:
     points: Points
     styles: tuple[Style, ...]
-    look: Look
+    look: PlotColors
     outline: str | None = None  # makes the points stand out
     largest: float = 8
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
 from gui.plots.drawing.cloud import Cloud, Points
-from gui.plots.drawing.look import Look
-from gui.plots.drawing.marks import Boxes, Dots, Frame, Line, Mark
+from gui.plots.drawing.look import PlotColors
+from gui.plots.drawing.marks import Boxes, Dots, Drawable, Frame, Line
 
 REACH = 7  # pixels between the pointer and a point that it means
 MOST_OUTLINED = 200  # the outlines of more selected points would hide their colors
@@ -22,7 +22,7 @@ MOST_CURVES, MOST_DOTS = 12, 100  # selected rows that are drawn across level li
 class Veil:
     """Dims all that lies under it."""
 
-    look: Look
+    look: PlotColors
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
         color = QColor(self.look.background)
@@ -42,7 +42,7 @@ class Link:
         """Which entries lie in a rectangle of data."""
         raise NotImplementedError
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: Look) -> list[Mark]:
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
         """What shows that some entries are selected."""
         raise NotImplementedError
 
@@ -67,7 +67,7 @@ class PointLink(Link):
         across = _between(self.points.x, area.left(), area.right())
         return across & _between(self.points.y, area.top(), area.bottom())
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: Look) -> list[Mark]:
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
         points = self.points.subset(thinned(np.flatnonzero(chosen), self.most_marked))
         outline = look.foreground if len(points) <= MOST_OUTLINED else None
         return [Veil(look), Cloud(points, styles, look, outline)]
@@ -87,7 +87,7 @@ class BandLink(Link):
     def inside(self, area: QRectF) -> Bools:
         return _between(self.tops, area.top() - 1, area.bottom())
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: Look) -> list[Mark]:
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
         return [_Flags(self.tops[chosen], look.foreground)]
 
 
@@ -117,7 +117,7 @@ class BinLink(Link):
         touched = (self.edges[1:] > area.left() + hair) & (self.edges[:-1] < area.right() - hair)
         return np.append(touched, False)[self.bins]
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: Look) -> list[Mark]:
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
         counts = np.bincount(self.bins[chosen] + 1, minlength=len(self.edges))[1:]
         return [Veil(look), Boxes(self.edges[:-1], 0, self.edges[1:], counts, look.accent)]
 
@@ -134,7 +134,7 @@ class CellLink(Link):
         across = _between(columns, area.left() - 0.49, area.right() + 0.49)
         return (across & _between(lines, area.top() - 0.49, area.bottom() + 0.49))[self.cells]
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: Look) -> list[Mark]:
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
         y, x = np.divmod(np.flatnonzero(np.bincount(self.cells[chosen])), self.shape[1])
         return [Boxes(x - 0.48, y - 0.48, x + 0.48, y + 0.48, None, look.foreground, 2.5)]
 
@@ -149,7 +149,7 @@ class ColumnLink(Link):
     def inside(self, area: QRectF) -> Bools:
         return _between(self.columns, max(area.left() - 0.49, 0), area.right() + 0.49)
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: Look) -> list[Mark]:
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
         x = np.flatnonzero(np.bincount(self.columns[chosen] + 1)[1:])
         return [Boxes(x - 0.48, -0.48, x + 0.48, self.lines - 0.52, None, look.foreground, 2)]
 
@@ -169,7 +169,7 @@ class LevelLink(Link):
             found &= _between(self.values(k, slice(None)), area.left(), area.right())
         return found
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: Look) -> list[Mark]:
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
         entries = thinned(np.flatnonzero(chosen), MOST_CURVES if self.joined else MOST_DOTS)
         x, y = np.array([self.values(k, entries) for k in range(self.lines)]), np.arange(self.lines)
         if self.joined:

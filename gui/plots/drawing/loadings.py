@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.result import Result
-from gui.plots.drawing.look import SMALL, Look, elided, text_width
-from gui.plots.drawing.marks import Frame, Label, Line, Mark, paint_all
+from gui.plots.drawing.look import SMALL, PlotColors, elided, text_width
+from gui.plots.drawing.marks import Drawable, Frame, Label, Line, paint_all
 
 MOST_ARROWS = 8
 LABEL_HEIGHT = 14
@@ -26,7 +26,7 @@ class Arrows:
     """From the origin, to one scale that fits the view, with names that do not overlap."""
 
     loadings: tuple[tuple[str, float, float], ...]
-    look: Look
+    look: PlotColors
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
         rect, origin = frame.rect, complex(frame.x(0)[0], frame.y(0)[0])
@@ -42,8 +42,8 @@ class Arrows:
             (steps.imag / (room.top() - origin.imag - 1)).max(),
         )
         ink = self.look.faded(self.look.foreground, 0.6)
-        lines: list[Mark] = []
-        labels: list[Mark] = []
+        lines: list[Drawable] = []
+        labels: list[Drawable] = []
         taken: list[QRectF] = []
         for (name, *_), step in zip(self.loadings, 0.85 * steps / (need or 1), strict=True):
             if abs(step) < 8:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
 
 from engine.clustering.styles import NO_CLUSTER_COLOR, PALETTE, Style
 from engine.core.arrays import Floats
-from gui import theme
+from gui.platform import theme
 
 TYPE_SIZE = 12  # pixels, which is 9 points on paper
 SMALL = 11
@@ -21,7 +21,7 @@ NO_CLUSTER = Style(NO_CLUSTER_COLOR, "x")
 
 
 @dataclass(frozen=True)
-class Look:
+class PlotColors:
     background: str
     foreground: str
     muted: str
@@ -50,12 +50,12 @@ class Look:
         return background + np.multiply.outer(strengths, channels(color) - background)
 
 
-PAPER = Look("#FFFFFF", "#1A1A1A", "#5F6368", PALETTE[0])
+PAPER = PlotColors("#FFFFFF", "#1A1A1A", "#5F6368", PALETTE[0])
 
 
-def screen_look() -> Look:
+def screen_look() -> PlotColors:
     colors = theme.colors()
-    return Look(colors.background, colors.foreground, colors.muted, colors.accent)
+    return PlotColors(colors.background, colors.foreground, colors.muted, colors.accent)
 
 
 def channels(color: str) -> Floats:

@@ -63,7 +63,7 @@ class Frame:
         return QRectF(left, top, pixels.width() * across, pixels.height() * down).normalized()
 
 
-class Mark(Protocol):
+class Drawable(Protocol):
     def paint(self, painter: QPainter, frame: Frame) -> None: ...
 
 
@@ -73,7 +73,7 @@ class Ink(QGraphicsItem):
     def __init__(self, frame: Frame, parent: QGraphicsItem | None = None) -> None:
         super().__init__(parent)
         self.frame = frame
-        self.marks: list[Mark] = []
+        self.marks: list[Drawable] = []
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
 
     def boundingRect(self) -> QRectF:
@@ -123,7 +123,7 @@ def strokes(*ends: Numbers, color: str, width: float = 1) -> Line:
 
 
 @dataclass(frozen=True)
-class Rule:
+class GuideLine:
     """A line right across the chart, at one x or one y."""
 
     color: str
@@ -245,6 +245,6 @@ class Picture:
         painter.drawImage(QRectF(x0, y0, x1 - x0, y1 - y0), image.copy())
 
 
-def paint_all(marks: Sequence[Mark], painter: QPainter, frame: Frame) -> None:
+def paint_all(marks: Sequence[Drawable], painter: QPainter, frame: Frame) -> None:
     for mark in marks:
         mark.paint(painter, frame)

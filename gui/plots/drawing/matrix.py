@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from engine.core.arrays import Floats
-from gui.plots.drawing.chart import Chart, Spot
-from gui.plots.drawing.look import SMALL, SMALLEST, Look, hex_color, readable_on, text_width
+from gui.plots.drawing.chart import PlotArea, Spot
+from gui.plots.drawing.look import SMALL, SMALLEST, PlotColors, hex_color, readable_on, text_width
 from gui.plots.drawing.marks import Boxes, Label, Picture, strokes
 
 MOST_SHAPES = 400  # larger grids are one picture, without values
 
 
 def draw_matrix(
-    chart: Chart,
-    look: Look,
+    chart: PlotArea,
+    look: PlotColors,
     colors: Floats,
     value: Callable[[int, int], str],
     describe: Callable[[int, int], str],

@@ -14,7 +14,7 @@ MOST_STEPS = 500  # in one cluster; more rows than that are averaged
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ClusterBand:
     """One cluster's rows, highest score first."""
 
     cluster: int  # −1 for the rows in no cluster
@@ -24,9 +24,9 @@ class Block:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Banded(Figure):
-    blocks: tuple[Block, ...]
+    blocks: tuple[ClusterBand, ...]
 
-    def color(self, block: Block) -> str:
+    def color(self, block: ClusterBand) -> str:
         return (*self.styles, NO_CLUSTER)[block.cluster].color
 
     def row_scale(self, title: str) -> Scale:
@@ -39,7 +39,7 @@ class Banded(Figure):
 
 def sorted_blocks(
     subject: Subject, scores: Floats, values: Floats
-) -> tuple[tuple[Block, ...], BandLink]:
+) -> tuple[tuple[ClusterBand, ...], BandLink]:
     """By cluster and falling score, without the rows whose score is NaN. All are of used rows."""
     result = subject.result
     shown = np.arange(len(scores))[subject.shown(result.prepared.rows)]
@@ -55,7 +55,7 @@ def sorted_blocks(
         if len(own):
             cuts = np.linspace(0, len(own), min(len(own), MOST_STEPS) + 1).round().astype(int)
             means = np.add.reduceat(values[own], cuts[:-1]) / np.diff(cuts)[:, None]
-            blocks.append(Block(cluster, top + cuts, means))
+            blocks.append(ClusterBand(cluster, top + cuts, means))
             order.append(own)
             tops.append(top + np.arange(len(own)))
             top += len(own) + gap

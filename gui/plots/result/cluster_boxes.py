@@ -8,32 +8,32 @@ from engine.clustering.model import Placement
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale, logged
-from gui.plots.drawing.boxes import Box, all_positive
+from gui.plots.drawing.boxes import Quartiles, all_positive
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.cloud import SHADES, Points
 from gui.plots.drawing.links import PointLink, thinned
 from gui.plots.drawing.look import one_line
-from gui.plots.drawing.sheet import Sheet
-from gui.plots.figure import Chosen, Figure, Option, Plot, Subject, log_option, paged
+from gui.plots.drawing.surface import Surface
+from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged
 
 MOST_MARKED = 400
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ClusterBoxes(Figure):
-    features: tuple[tuple[Scale, tuple[Box, ...]], ...]
+    features: tuple[tuple[Scale, tuple[Quartiles, ...]], ...]
     incomplete: bool
 
     def height(self, width: float) -> float:
         return min(170 + 150 * ((len(self.features) + 2) // 3), 1.2 * width)
 
-    def draw(self, sheet: Sheet) -> None:
-        sheet.legend(self.cluster_keys(sheet.look))
+    def draw(self, surface: Surface) -> None:
+        surface.legend(self.cluster_keys(surface.look))
         if self.incomplete:
-            sheet.caption(tr("Gaps and censored values are not shown."))
+            surface.caption(tr("Gaps and censored values are not shown."))
         alone = len(self.features) == 1
         x = self.cluster_scale(6) if alone else self.cluster_scale().untitled
-        charts = sheet.charts(
+        charts = surface.charts(
             [
                 Axes(x, y) if alone else Axes(x, y.untitled, one_line(y.title))
                 for y, _ in self.features
@@ -44,7 +44,7 @@ class ClusterBoxes(Figure):
             for k, (box, style, name) in enumerate(
                 zip(boxes, self.styles, self.names, strict=True)
             ):
-                chart.add(*box.marks(k, style.color, sheet.look, True, 5 if alone else 3.5))
+                chart.add(*box.marks(k, style.color, surface.look, True, 5 if alone else 3.5))
                 chart.tell(k - 0.4, y.low, k + 0.4, y.high, box.text(name), k)
 
 
@@ -52,7 +52,7 @@ def features_per_page(clusters: int) -> int:
     return 9 if clusters <= 8 else 4 if clusters <= 16 else 2
 
 
-def _options(subject: Subject) -> list[Option]:
+def _options(subject: Subject) -> list[PlotOption]:
     titles = [feature.title for feature in subject.result.model.recipe.features]
     return [paged(titles, features_per_page(subject.result.clusters), singly=True), log_option()]
 
@@ -66,7 +66,7 @@ def _build(subject: Subject, chosen: Chosen) -> ClusterBoxes:
     for index in chosen["page"]:
         values = columns[index].measured[rows]
         log = chosen["log"] and all_positive(values)
-        boxes = tuple(Box.of(values[own], log) for own in members)
+        boxes = tuple(Quartiles.of(values[own], log) for own in members)
         points = _points(labels, values, log)
         low, high = np.transpose([box.stops[[0, -1]] for box in boxes])
         beyond = (labels >= 0) & ((points.y < low[labels]) | (points.y > high[labels]))

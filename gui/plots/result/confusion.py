@@ -11,7 +11,7 @@ from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import CellLink
 from gui.plots.drawing.look import NO_CLUSTER
 from gui.plots.drawing.matrix import draw_matrix
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, Subject
 
 MOST_CLASSES = 200
@@ -28,9 +28,9 @@ class Confusion(Figure):
     def height(self, width: float) -> float:
         return min(0.9 * width, 110 + 40 * len(self.classes))
 
-    def draw(self, sheet: Sheet) -> None:
-        look, width = sheet.look, self.counts.shape[1]
-        sheet.caption(
+    def draw(self, surface: Surface) -> None:
+        look, width = surface.look, self.counts.shape[1]
+        surface.caption(
             tr(
                 "All rows: accuracy {accuracy:.1%}, ARI {ari:.3f}.",
                 accuracy=self.accuracy,
@@ -38,8 +38,8 @@ class Confusion(Figure):
             )
         )
         names, styles = [*self.names, tr("No cluster")][:width], (*self.styles, NO_CLUSTER)[:width]
-        sheet.limit_height(90 + 110 * len(self.classes))
-        chart = sheet.chart(
+        surface.limit_height(90 + 110 * len(self.classes))
+        chart = surface.chart(
             Axes(
                 self.cluster_scale(8, names[len(self.styles) :]),
                 Scale.named(self.classes, self.label),

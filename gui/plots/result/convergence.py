@@ -9,7 +9,7 @@ from engine.presentation.listing import format_number
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, Spot
 from gui.plots.drawing.marks import Dots, Line
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Figure, Plot
 
 MOST_DOTS = 60
@@ -23,15 +23,17 @@ class Convergence(Figure):
     def height(self, width: float) -> float:
         return 0.42 * width
 
-    def draw(self, sheet: Sheet) -> None:
-        count, color = len(self.history), sheet.look.accent
+    def draw(self, surface: Surface) -> None:
+        count, color = len(self.history), surface.look.accent
         if self.converged:
-            sheet.caption(tr("Converged after {count:iteration|iterations}.", count=count))
+            surface.caption(tr("Converged after {count:iteration|iterations}.", count=count))
         else:
-            sheet.caption(tr("Not yet converged after {count:iteration|iterations}.", count=count))
+            surface.caption(
+                tr("Not yet converged after {count:iteration|iterations}.", count=count)
+            )
         steps = np.arange(1, count + 1)
         x = Scale.around(tr("Iteration"), (0.6, count + 0.4), pad=0.01, whole=True)
-        chart = sheet.chart(Axes(x, Scale.around(tr("Objective"), self.history)))
+        chart = surface.chart(Axes(x, Scale.around(tr("Objective"), self.history)))
         chart.add(Line(steps, self.history, color, 1.8))
         if count <= MOST_DOTS:
             chart.add(Dots(steps, self.history, color, size=6))

@@ -7,17 +7,19 @@ import numpy as np
 from engine.core.messages import Text, tr
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.marks import Boxes, Picture
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Plot, Subject
 from gui.plots.result.bands import Banded, sorted_blocks
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HeatMap(Banded):
-    def draw(self, sheet: Sheet) -> None:
-        look, right = sheet.look, len(self.styles) - 0.5
-        sheet.color_bar(tr("Membership"), look.shades(look.muted, np.linspace(0, 1, 101)), "0", "1")
-        chart = sheet.chart(Axes(self.cluster_scale(8), self.row_scale(tr("Rows, by cluster"))))
+    def draw(self, surface: Surface) -> None:
+        look, right = surface.look, len(self.styles) - 0.5
+        surface.color_bar(
+            tr("Membership"), look.shades(look.muted, np.linspace(0, 1, 101)), "0", "1"
+        )
+        chart = surface.chart(Axes(self.cluster_scale(8), self.row_scale(tr("Rows, by cluster"))))
         for block in self.blocks:
             columns = zip(self.styles, block.values.T, strict=True)
             colors = np.stack([look.shades(style.color, own) for style, own in columns], 1)

@@ -12,7 +12,7 @@ from engine.core.messages import Text, tr
 from engine.table.table import Column, Table
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Plot, Subject
 from gui.plots.result.placed import Placed, filtered, placed_rows
 
@@ -21,11 +21,13 @@ DEGREES = re.compile("lat|deg|°|纬|緯", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Map(Placed):
-    def draw(self, sheet: Sheet) -> None:
+    def draw(self, surface: Surface) -> None:
         if unplaced := np.count_nonzero(np.isnan(self.points.x + self.points.y)):
-            sheet.caption(tr("Without coordinates: {count:row|rows}.", count=int(unplaced)))
-        self.draw_keys(sheet)
-        self.draw_points(sheet, sheet.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect)))
+            surface.caption(tr("Without coordinates: {count:row|rows}.", count=int(unplaced)))
+        self.draw_keys(surface)
+        self.draw_points(
+            surface, surface.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect))
+        )
 
     @property
     def aspect(self) -> float:

@@ -9,12 +9,12 @@ from engine.clustering.model import Placement
 from engine.core.arrays import Floats
 from engine.core.messages import tr
 from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Chart
+from gui.plots.drawing.chart import PlotArea
 from gui.plots.drawing.cloud import Cloud, Points, shades_of
 from gui.plots.drawing.links import PointLink
 from gui.plots.drawing.look import SMALL, SMALLEST, readable_on
-from gui.plots.drawing.marks import Dots, Label, Rule
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.marks import Dots, GuideLine, Label
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Figure, Subject
 
 # The x and y of each used row, or None if the table lacks what they are made of.
@@ -31,29 +31,29 @@ class Placed(Figure):
     def height(self, width: float) -> float:
         return 0.75 * width
 
-    def draw_keys(self, sheet: Sheet) -> None:
-        sheet.legend(self.cluster_keys(sheet.look, bool((self.points.labels < 0).any())))
+    def draw_keys(self, surface: Surface) -> None:
+        surface.legend(self.cluster_keys(surface.look, bool((self.points.labels < 0).any())))
         if self.fuzzy:
-            sheet.caption(tr("The stronger a row's color, the higher its membership."))
+            surface.caption(tr("The stronger a row's color, the higher its membership."))
 
-    def draw_points(self, sheet: Sheet, chart: Chart) -> None:
-        chart.add(Cloud(self.points, self.styles, sheet.look))
+    def draw_points(self, surface: Surface, chart: PlotArea) -> None:
+        chart.add(Cloud(self.points, self.styles, surface.look))
 
-    def draw_centers(self, sheet: Sheet, chart: Chart, x: Floats, y: Floats) -> None:
+    def draw_centers(self, surface: Surface, chart: PlotArea, x: Floats, y: Floats) -> None:
         """Numbered, or as lines where they have a place on one axis only."""
         size, type_size = (17, SMALL) if len(self.styles) <= 12 else (14, SMALLEST)
         for k, style in enumerate(self.styles):
             if np.isfinite(x[k] + y[k]):
                 ink = readable_on(style.color)
                 chart.add(
-                    Dots(x[k], y[k], sheet.look.background, "circle", size + 4.5),
-                    Dots(x[k], y[k], style.color, "circle", size, sheet.look.foreground, 1.3),
+                    Dots(x[k], y[k], surface.look.background, "circle", size + 4.5),
+                    Dots(x[k], y[k], style.color, "circle", size, surface.look.foreground, 1.3),
                     Label(x[k], y[k], str(k + 1), ink, size=type_size, bold=True),
                 )
             elif np.isfinite(x[k]):
-                chart.add(Rule(style.color, x=x[k]))
+                chart.add(GuideLine(style.color, x=x[k]))
             elif np.isfinite(y[k]):
-                chart.add(Rule(style.color, y=y[k]))
+                chart.add(GuideLine(style.color, y=y[k]))
 
 
 def placed_rows(subject: Subject, position: Position) -> tuple[PointLink, tuple[PointLink, ...]]:

@@ -11,10 +11,10 @@ from engine.presentation.listing import format_number
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import ColumnLink, LevelLink, Link
-from gui.plots.drawing.marks import Dots, Line, Rule, strokes
+from gui.plots.drawing.marks import Dots, GuideLine, Line, strokes
 from gui.plots.drawing.matrix import draw_matrix
-from gui.plots.drawing.sheet import Sheet
-from gui.plots.figure import Chosen, Figure, Option, Plot, Subject, paged
+from gui.plots.drawing.surface import Surface
+from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, paged
 
 MOST_FEATURES = 30
 MOST_CURVES = 10  # more clusters than this are shown as a grid of colors
@@ -30,22 +30,22 @@ class Profiles(Figure):
     def height(self, width: float) -> float:
         return min(150 + 24 * len(self.features), 1.2 * width)
 
-    def draw(self, sheet: Sheet) -> None:
+    def draw(self, surface: Surface) -> None:
         if _as_grid(len(self.styles), self.standardized):
-            self._draw_grid(sheet)
+            self._draw_grid(surface)
         else:
-            self._draw_curves(sheet)
+            self._draw_curves(surface)
 
     def _text(self, feature: int, cluster: int) -> str:
         value = format_number(self.centers[cluster, feature])
         return f"{cluster_name(cluster, self.styles[cluster])}\n{self.features[feature]}\n{value}"
 
-    def _draw_grid(self, sheet: Sheet) -> None:
-        look, most = sheet.look, max(round(float(np.abs(self.places).max()), 1), 0.1)
+    def _draw_grid(self, surface: Surface) -> None:
+        look, most = surface.look, max(round(float(np.abs(self.places).max()), 1), 0.1)
         ramp = look.diverging(np.linspace(-1, 1, 101))
-        sheet.color_bar(tr("Standard deviations from the mean"), ramp, f"−{most}", f"+{most}")
-        sheet.limit_height(60 + 50 * len(self.features))
-        chart = sheet.chart(Axes(self.cluster_scale(), Scale.named(self.features)))
+        surface.color_bar(tr("Standard deviations from the mean"), ramp, f"−{most}", f"+{most}")
+        surface.limit_height(60 + 50 * len(self.features))
+        chart = surface.chart(Axes(self.cluster_scale(), Scale.named(self.features)))
         colors = look.diverging((self.places.T / most).clip(-1, 1))
 
         def value(feature: int, cluster: int) -> str:
@@ -53,18 +53,18 @@ class Profiles(Figure):
 
         draw_matrix(chart, look, colors, value, self._text, lambda _, cluster: cluster)
 
-    def _draw_curves(self, sheet: Sheet) -> None:
-        look, lines = sheet.look, np.arange(len(self.features))
-        sheet.legend(self.cluster_keys(look))
+    def _draw_curves(self, surface: Surface) -> None:
+        look, lines = surface.look, np.arange(len(self.features))
+        surface.legend(self.cluster_keys(look))
         title = (
             tr("Standard deviations from the mean") if self.standardized else tr("Original units")
         )
         x = Scale.around(title, self.places, pad=0.08)
-        sheet.limit_height(90 + 90 * len(lines))
-        chart = sheet.chart(Axes(x, Scale.named(self.features)))
+        surface.limit_height(90 + 90 * len(lines))
+        chart = surface.chart(Axes(x, Scale.named(self.features)))
         chart.add(strokes(x.low, lines, x.high, lines, color=look.grid))
         if self.standardized:
-            chart.add(Rule(look.muted, x=0))
+            chart.add(GuideLine(look.muted, x=0))
         crowded = self.places.size > 120
         for style, places in zip(self.styles, self.places, strict=True):
             chart.add(Line(places, lines, style.color, 1.1 if crowded else 1.8))
@@ -81,10 +81,10 @@ def _as_grid(clusters: int, standardized: bool) -> bool:
     return standardized and clusters > MOST_CURVES
 
 
-def _options(subject: Subject) -> list[Option]:
+def _options(subject: Subject) -> list[PlotOption]:
     titles = [feature.title for feature in subject.result.model.recipe.features]
     advice = tr("Shows the centers unscaled. Best where all features have the same unit.")
-    return [paged(titles, MOST_FEATURES), Option("original", tr("Original units"), advice)]
+    return [paged(titles, MOST_FEATURES), PlotOption("original", tr("Original units"), advice)]
 
 
 def _build(subject: Subject, chosen: Chosen) -> Profiles:

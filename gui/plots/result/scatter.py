@@ -13,8 +13,8 @@ from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.contours import LEVELS, membership_contours
 from gui.plots.drawing.loadings import Arrows, strongest_loadings
 from gui.plots.drawing.marks import strokes
-from gui.plots.drawing.sheet import Sheet
-from gui.plots.figure import Chosen, Option, Plot, Subject, log_option
+from gui.plots.drawing.surface import Surface
+from gui.plots.figure import Chosen, Plot, PlotOption, Subject, log_option
 from gui.plots.result.placed import Placed, filtered, placed_rows
 
 
@@ -58,30 +58,30 @@ class Scatter(Placed):
     contours: tuple[tuple[int, float, Floats], ...] = ()  # cluster, level, ends of segments
     loadings: tuple[tuple[str, float, float], ...] = ()
 
-    def draw(self, sheet: Sheet) -> None:
+    def draw(self, surface: Surface) -> None:
         if self.loadings:
-            sheet.caption(tr("Arrows show the strongest loadings."))
+            surface.caption(tr("Arrows show the strongest loadings."))
         x, y = self.points.x, self.points.y
         beyond = (x < self.x.low) | (x > self.x.high) | (y < self.y.low) | (y > self.y.high)
         if count := int(np.count_nonzero(beyond)):
-            sheet.caption(tr("Outliers too far away to show: {count:row|rows}.", count=count))
+            surface.caption(tr("Outliers too far away to show: {count:row|rows}.", count=count))
         if self.contours:
-            sheet.caption(tr("Contours: memberships of {levels}.", levels=LEVELS))
-        self.draw_keys(sheet)
-        chart = sheet.chart(Axes(self.x, self.y, zooms=True))
+            surface.caption(tr("Contours: memberships of {levels}.", levels=LEVELS))
+        self.draw_keys(surface)
+        chart = surface.chart(Axes(self.x, self.y, zooms=True))
         contours = [
-            strokes(*ends, color=sheet.look.faded(self.styles[cluster].color, level), width=1.1)
+            strokes(*ends, color=surface.look.faded(self.styles[cluster].color, level), width=1.1)
             for cluster, level, ends in self.contours
         ]
         chart.add(*contours)
-        self.draw_points(sheet, chart)
+        self.draw_points(surface, chart)
         if self.loadings:
-            chart.add(Arrows(self.loadings, sheet.look))
+            chart.add(Arrows(self.loadings, surface.look))
         if self.centers:
-            self.draw_centers(sheet, chart, *self.centers)
+            self.draw_centers(surface, chart, *self.centers)
 
 
-def _options(subject: Subject) -> list[Option]:
+def _options(subject: Subject) -> list[PlotOption]:
     result = subject.result
     recipe = result.model.recipe
     components = min(len(recipe.axes), 3) if len(recipe.features) > 2 else 0
@@ -92,20 +92,22 @@ def _options(subject: Subject) -> list[Option]:
     items.setdefault(tr("Row number"), Variable("row"))
     x, y, *_ = *items.values(), Variable("row")
     options = [
-        Option("x", "X", tr("What the horizontal axis shows."), x, items),
-        Option("y", "Y", tr("What the vertical axis shows."), y, items),
-        Option("centers", tr("Centers"), tr("Marks each center with its cluster's number."), True),
+        PlotOption("x", "X", tr("What the horizontal axis shows."), x, items),
+        PlotOption("y", "Y", tr("What the vertical axis shows."), y, items),
+        PlotOption(
+            "centers", tr("Centers"), tr("Marks each center with its cluster's number."), True
+        ),
         log_option(),
     ]
     if components > 1:
         advice = tr("Arrows that show which features make up the principal components.")
-        options.append(Option("loadings", tr("Loadings"), advice, result.clusters <= 12))
+        options.append(PlotOption("loadings", tr("Loadings"), advice, result.clusters <= 12))
     if len(recipe.features) == 2 and result.fuzzifier > 1:
         advice = tr("Lines of equal membership around each center.")
-        options.append(Option("contours", tr("Contours"), advice, result.clusters <= 8))
+        options.append(PlotOption("contours", tr("Contours"), advice, result.clusters <= 8))
     if result.prepared.aside is not None:
         advice = tr("Widens the view to take in the rows that are set aside as outliers.")
-        options.append(Option("outliers", tr("Outliers"), advice))
+        options.append(PlotOption("outliers", tr("Outliers"), advice))
     return options
 
 

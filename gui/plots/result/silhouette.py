@@ -11,8 +11,8 @@ from engine.core.arrays import Floats
 from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
-from gui.plots.drawing.marks import Line, Rule
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.marks import GuideLine, Line
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Plot, Subject
 from gui.plots.result.bands import Banded, sorted_blocks
 
@@ -25,18 +25,20 @@ class Silhouette(Banded):
     mean: float
     sampled: bool
 
-    def draw(self, sheet: Sheet) -> None:
-        look = sheet.look
-        sheet.legend(self.cluster_keys(look))
+    def draw(self, surface: Surface) -> None:
+        look = surface.look
+        surface.legend(self.cluster_keys(look))
         if self.sampled:
-            sheet.caption(tr("Each row is measured against a sample of the rows."))
-        sheet.caption(tr("The dashed line is the overall silhouette, {mean:.3f}.", mean=self.mean))
+            surface.caption(tr("Each row is measured against a sample of the rows."))
+        surface.caption(
+            tr("The dashed line is the overall silhouette, {mean:.3f}.", mean=self.mean)
+        )
         x = Scale.around(tr("Silhouette"), (0, 1), *(b.values for b in self.blocks), pad=0.03)
-        chart = sheet.chart(Axes(x, self.row_scale(tr("Rows, by cluster"))))
+        chart = surface.chart(Axes(x, self.row_scale(tr("Rows, by cluster"))))
         for block in self.blocks:
             outline = np.concatenate([[0], block.values.repeat(2), [0]])
             chart.add(Line(outline, block.edges.repeat(2), None, fill=self.color(block)))
-        chart.add(Rule(look.muted, x=0, dashed=False), Rule(look.foreground, x=self.mean))
+        chart.add(GuideLine(look.muted, x=0, dashed=False), GuideLine(look.foreground, x=self.mean))
 
 
 def _build(subject: Subject, _: Chosen) -> Silhouette:

@@ -11,7 +11,7 @@ from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.look import SMALL, elided
 from gui.plots.drawing.marks import Label, Line, strokes
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Plot, Subject
 from gui.plots.result.placed import Placed, filtered, placed_rows
 
@@ -23,11 +23,11 @@ TICK_ANCHORS = ((-0.35, 0.6), (1.35, 0.6), (0.5, -0.3))
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ternary(Placed):
-    def draw(self, sheet: Sheet) -> None:
-        look = sheet.look
-        sheet.legend(self.cluster_keys(look))
-        sheet.caption(tr("A row in a corner belongs to that cluster alone."))
-        chart = sheet.chart(Axes(self.x, self.y, zooms=True, aspect=1))
+    def draw(self, surface: Surface) -> None:
+        look = surface.look
+        surface.legend(self.cluster_keys(look))
+        surface.caption(tr("A row in a corner belongs to that cluster alone."))
+        chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=1))
         for k, style in enumerate(self.styles):
             starts, stops = (
                 np.outer(STEPS, CORNERS[k]) + np.outer(1 - STEPS, CORNERS[k - other])
@@ -41,7 +41,7 @@ class Ternary(Placed):
             strokes(*middles.T, *CORNERS.mean(0), color=look.muted, width=0.8),
             Line(CORNERS[[0, 1, 2, 0], 0], CORNERS[[0, 1, 2, 0], 1], look.muted, 1.2),
         )
-        self.draw_points(sheet, chart)
+        self.draw_points(surface, chart)
         places = ((0.5, 1), -10), ((0, 0), 18), ((1, 0), 18)
         for (x, y), name, (anchor, down) in zip(CORNERS, self.names, places, strict=True):
             name = elided(name, 0.42 * chart.rect.width(), bold=True)

@@ -11,7 +11,7 @@ from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.look import SMALL
 from gui.plots.drawing.marks import Boxes, Label
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, Subject
 
 MOST_BARS = 40
@@ -33,13 +33,15 @@ class Bars(Figure):
     def height(self, width: float) -> float:
         return 80 + 18 * len(self.features)
 
-    def draw(self, sheet: Sheet) -> None:
-        look, count = sheet.look, len(self.features)
+    def draw(self, surface: Surface) -> None:
+        look, count = surface.look, len(self.features)
         if self.total > count:
-            sheet.caption(tr("The top {count} of {total} features.", count=count, total=self.total))
-        sheet.limit_height(70 + 44 * count)
+            surface.caption(
+                tr("The top {count} of {total} features.", count=count, total=self.total)
+            )
+        surface.limit_height(70 + 44 * count)
         x = Scale(self.measure, 0, 1.18 * self.values.max() or 1)
-        chart = sheet.chart(Axes(x, Scale.named(self.features)))
+        chart = surface.chart(Axes(x, Scale.named(self.features)))
         for y, (name, value) in enumerate(zip(self.features, self.values, strict=True)):
             chart.add(
                 Boxes(0, y - 0.35, value, y + 0.35, look.faded(look.accent, 0.8)),

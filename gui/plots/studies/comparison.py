@@ -16,7 +16,7 @@ from gui.plots.drawing.cloud import SHADES, Cloud, Points
 from gui.plots.drawing.links import thinned
 from gui.plots.drawing.look import SMALL
 from gui.plots.drawing.marks import Boxes, Label
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Figure
 from gui.plots.studies.base import StudyPlot
 
@@ -36,17 +36,17 @@ class ComparisonFigure(Figure):
     def height(self, width: float = 0) -> float:
         return 50 + LINE_HEIGHT * max(-(-len(self.comparison.entries) // self.columns), 1.3)
 
-    def draw(self, sheet: Sheet) -> None:
-        look, entries = sheet.look, self.comparison.entries
+    def draw(self, surface: Surface) -> None:
+        look, entries = surface.look, self.comparison.entries
         near = _near_the_rest(self.comparison.points)
         if far := int(np.count_nonzero(~near)):
-            sheet.caption(tr("Outliers too far away to show: {count:row|rows}.", count=far))
-        sheet.caption(tr("The same rows in each, on the first two principal components."))
+            surface.caption(tr("Outliers too far away to show: {count:row|rows}.", count=far))
+        surface.caption(tr("The same rows in each, on the first two principal components."))
         kept = thinned(np.flatnonzero(near), MOST_POINTS)
         across, up = self.comparison.points[kept].T
         x, y = (Scale.around("", values, pad=0.07, hidden=True) for values in (across, up))
         wanted = [Axes(x, y, f"{entry.title}\n{_facts(entry)}") for entry in entries]
-        charts = sheet.charts(wanted, self.columns)
+        charts = surface.charts(wanted, self.columns)
         for k, (chart, entry) in enumerate(zip(charts, entries, strict=True)):
             corners = x.low, y.low, x.high, y.high
             chart.add(Boxes(*corners, None, look.faded(look.muted, 0.4), 2))

@@ -12,11 +12,11 @@ from engine.core.messages import tr
 from engine.presentation.listing import format_number
 from engine.studies.fuzziness import FuzzinessMap
 from gui.plots.drawing.axis import Scale, with_minus
-from gui.plots.drawing.chart import Axes, Chart
-from gui.plots.drawing.look import Look
+from gui.plots.drawing.chart import Axes, PlotArea
+from gui.plots.drawing.look import PlotColors
 from gui.plots.drawing.marks import Boxes
 from gui.plots.drawing.matrix import draw_matrix
-from gui.plots.drawing.sheet import Key, Sheet
+from gui.plots.drawing.surface import LegendEntry, Surface
 from gui.plots.figure import Figure
 from gui.plots.studies.base import StudyPlot, direction
 from gui.widgets import ComboBox
@@ -33,18 +33,18 @@ class FuzzinessFigure(Figure):
     def height(self, width: float) -> float:
         return min(190 + 40 * len(self.map.counts), 1.2 * width)
 
-    def draw(self, sheet: Sheet) -> None:
-        look, grid, guide = sheet.look, self.map, INDEX_GUIDE[self.index]
-        keys = [Key(tr("Recommended"), None, "square", look.foreground)]
+    def draw(self, surface: Surface) -> None:
+        look, grid, guide = surface.look, self.map, INDEX_GUIDE[self.index]
+        keys = [LegendEntry(tr("Recommended"), None, "square", look.foreground)]
         if grid.collapsed.any():
-            keys.append(Key(tr("Centers coincide"), look.faded(look.muted, 0.3)))
-        sheet.legend(keys)
-        sheet.axis_title(tr("Fuzzifier m"))
+            keys.append(LegendEntry(tr("Centers coincide"), look.faded(look.muted, 0.3)))
+        surface.legend(keys)
+        surface.axis_title(tr("Fuzzifier m"))
         x = Scale.named([f"{m:.3g}" for m in grid.fuzzifiers])
         y = Scale.named([str(count) for count in grid.counts], tr("Number of clusters"))
         heading = tr("{index} ({direction})", index=guide.label, direction=direction(self.index))
         change = tr("Rows in another cluster than at m = {m:.3g}", m=grid.recommended)
-        above, below = sheet.charts([Axes(x, y, heading), Axes(x, y, change)], columns=1)
+        above, below = surface.charts([Axes(x, y, heading), Axes(x, y, change)], columns=1)
         values = grid.indices[self.index]
         merit = _ranks(values if guide.better == "higher" else -values, grid.collapsed)
         self._draw_map(above, look, look.shades(look.accent, 0.05 + 0.8 * merit), values, False)
@@ -54,7 +54,7 @@ class FuzzinessFigure(Figure):
         )
 
     def _draw_map(
-        self, chart: Chart, look: Look, colors: Floats, values: Floats, shares: bool
+        self, chart: PlotArea, look: PlotColors, colors: Floats, values: Floats, shares: bool
     ) -> None:
         grid = self.map
         colors[grid.collapsed] = look.shades(look.muted, 0.3)

@@ -11,7 +11,7 @@ from engine.studies.noise import NoiseTest
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, Spot
 from gui.plots.drawing.marks import Dots, Line
-from gui.plots.drawing.sheet import Key, Sheet
+from gui.plots.drawing.surface import LegendEntry, Surface
 from gui.plots.figure import Figure
 from gui.plots.studies.base import StudyPlot
 
@@ -23,18 +23,20 @@ class NoiseFigure(Figure):
     def height(self, width: float) -> float:
         return 0.55 * width
 
-    def draw(self, sheet: Sheet) -> None:
+    def draw(self, surface: Surface) -> None:
         levels, errors = 100 * np.array(self.test.levels), 100 * self.test.errors
         titles = [str(title) for title in self.test.titles]
         styles = [default_style(k) for k in range(len(titles))]
-        sheet.legend([Key(t, s.color, s.marker) for t, s in zip(titles, styles, strict=True)])
+        surface.legend(
+            [LegendEntry(t, s.color, s.marker) for t, s in zip(titles, styles, strict=True)]
+        )
         x = Scale.around(tr("Added noise (% of the rows)"), levels)
         y = Scale.around(f"{self.test.measure} (%)", errors, (0, 1))
-        chart = sheet.chart(Axes(x, y))
+        chart = surface.chart(Axes(x, y))
         for style, own in zip(styles, errors, strict=True):
             chart.add(
                 Line(levels, own, style.color, 1.8),
-                Dots(levels, own, style.color, style.marker, 8.5, sheet.look.background),
+                Dots(levels, own, style.color, style.marker, 8.5, surface.look.background),
             )
 
         def describe(level: float, _: float) -> Spot:

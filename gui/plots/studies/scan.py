@@ -11,10 +11,10 @@ from engine.core.messages import tr
 from engine.presentation.listing import format_number
 from engine.selection.scan import Scan
 from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Axes, Chart
-from gui.plots.drawing.look import Look
+from gui.plots.drawing.chart import Axes, PlotArea
+from gui.plots.drawing.look import PlotColors
 from gui.plots.drawing.marks import Boxes, Dots, Line
-from gui.plots.drawing.sheet import Key, Sheet
+from gui.plots.drawing.surface import LegendEntry, Surface
 from gui.plots.figure import Figure
 from gui.plots.studies.base import StudyPlot, direction
 
@@ -35,20 +35,20 @@ class ScanFigure(Figure):
     def height(self, width: float) -> float:
         return 0.78 * width
 
-    def draw(self, sheet: Sheet) -> None:
-        look, structured = sheet.look, self.scan.recommended > 1
-        keys = [Key(tr("Best by this index"), BEST_COLOR, "diamond")]
+    def draw(self, surface: Surface) -> None:
+        look, structured = surface.look, self.scan.recommended > 1
+        keys = [LegendEntry(tr("Best by this index"), BEST_COLOR, "diamond")]
         if structured:
-            keys.insert(0, Key(tr("Recommended"), look.faded(look.accent, 0.26)))
+            keys.insert(0, LegendEntry(tr("Recommended"), look.faded(look.accent, 0.26)))
         if self.current in self._values("clusters"):
-            keys.append(Key(tr("Shown now"), None, "circle", look.foreground))
-        sheet.legend(keys)
-        sheet.axis_title(tr("Number of clusters"))
+            keys.append(LegendEntry(tr("Shown now"), None, "circle", look.foreground))
+        surface.legend(keys)
+        surface.axis_title(tr("Number of clusters"))
         counts = self._values("clusters")
         x = Scale.around("", counts - 0.5, counts + 0.5, pad=0.02, whole=True)
         shown = [key for key in SHOWN if np.isfinite(self._values(key)).any()]
         wanted = [Axes(x, self._scale(key), _heading(key)) for key in shown]
-        for key, chart in zip(shown, sheet.charts(wanted, min(3, len(shown))), strict=True):
+        for key, chart in zip(shown, surface.charts(wanted, min(3, len(shown))), strict=True):
             if structured:
                 at, y = self.scan.recommended, chart.axes.y
                 chart.add(Boxes(at - 0.5, y.low, at + 0.5, y.high, look.faded(look.accent, 0.26)))
@@ -65,7 +65,7 @@ class ScanFigure(Figure):
             return Scale.around("", np.log10(values), pad=0.12, log=True)
         return Scale.around("", values, pad=0.12)
 
-    def _draw_curve(self, chart: Chart, key: str, look: Look) -> None:
+    def _draw_curve(self, chart: PlotArea, key: str, look: PlotColors) -> None:
         counts, values, y = self._values("clusters"), self._values(key), chart.axes.y
         places = np.log10(values) if y.log else values
         dot = 4.5 if len(counts) <= 16 else 2.5

@@ -9,7 +9,7 @@ from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.matrix import draw_matrix
-from gui.plots.drawing.sheet import Sheet
+from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, Subject, paged
 
 MOST_CELLS = 6_000_000
@@ -24,15 +24,15 @@ class Correlation(Figure):
     def height(self, width: float) -> float:
         return min(0.9 * width, 170 + 45 * len(self.features))
 
-    def draw(self, sheet: Sheet) -> None:
-        ramp = sheet.look.diverging(np.linspace(-1, 1, 101))
-        sheet.color_bar(tr("Pearson correlation"), ramp, "−1", "+1")
+    def draw(self, surface: Surface) -> None:
+        ramp = surface.look.diverging(np.linspace(-1, 1, 101))
+        surface.color_bar(tr("Pearson correlation"), ramp, "−1", "+1")
         if self.sample:
-            sheet.caption(tr("From a sample of {count:row|rows}.", count=self.sample))
+            surface.caption(tr("From a sample of {count:row|rows}.", count=self.sample))
         names = Scale.named(self.features)
-        chart = sheet.chart(Axes(names, names))
-        colors = sheet.look.diverging(np.nan_to_num(self.values))
-        draw_matrix(chart, sheet.look, colors, self._value, self._describe)
+        chart = surface.chart(Axes(names, names))
+        colors = surface.look.diverging(np.nan_to_num(self.values))
+        draw_matrix(chart, surface.look, colors, self._value, self._describe)
 
     def _value(self, line: int, column: int) -> str:
         value = self.values[line, column]

@@ -7,15 +7,15 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
 from engine.presentation.listing import format_number
-from engine.table.table import Column, Kind, Mark, Role
+from engine.table.table import Column, Drawable, Kind, Role
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import all_positive
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import BinLink
 from gui.plots.drawing.look import one_line
 from gui.plots.drawing.marks import Boxes
-from gui.plots.drawing.sheet import Sheet
-from gui.plots.figure import Chosen, Figure, Option, Plot, Subject, log_option, paged
+from gui.plots.drawing.surface import Surface
+from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,10 @@ class Histogram:
 class Histograms(Figure):
     histograms: tuple[Histogram, ...]
 
-    def draw(self, sheet: Sheet) -> None:
-        look, alone = sheet.look, len(self.histograms) == 1
+    def draw(self, surface: Surface) -> None:
+        look, alone = surface.look, len(self.histograms) == 1
         if not all(histogram.used for histogram in self.histograms):
-            sheet.caption(tr("Gray columns are not features."))
+            surface.caption(tr("Gray columns are not features."))
         wanted = [
             Axes(
                 Scale.around(h.title if alone else "", h.edges, pad=0.02, log=h.log),
@@ -48,7 +48,7 @@ class Histograms(Figure):
             )
             for h in self.histograms
         ]
-        for chart, h in zip(sheet.charts(wanted), self.histograms, strict=True):
+        for chart, h in zip(surface.charts(wanted), self.histograms, strict=True):
             fill = look.faded(look.accent, 0.75) if h.used else look.faded(look.muted, 0.5)
             chart.add(Boxes(h.edges[:-1], 0, h.edges[1:], h.counts, fill, look.background, 0.5))
             for bar, count in enumerate(h.counts.tolist()):
@@ -66,7 +66,7 @@ def _columns(subject: Subject) -> list[Column]:
     return sorted(columns, key=lambda column: column.role != Role.FEATURE)
 
 
-def _options(subject: Subject) -> list[Option]:
+def _options(subject: Subject) -> list[PlotOption]:
     return [paged([column.title for column in _columns(subject)], 9, singly=True), log_option()]
 
 
@@ -85,9 +85,9 @@ def _edges(values: Floats, most: int) -> Floats:
 def _histogram(column: Column, rows: Ints, log: bool, most: int) -> tuple[Histogram, BinLink]:
     values = column.measured[rows]
     marks = np.zeros(len(rows), int) if column.marks is None else column.marks[rows]
-    values[marks == Mark.ZERO] = 0
+    values[marks == Drawable.ZERO] = 0
     present = ~np.isnan(values)
-    gaps = int(np.count_nonzero(~present & (marks == Mark.PLAIN)))
+    gaps = int(np.count_nonzero(~present & (marks == Drawable.PLAIN)))
     censored = len(rows) - gaps - int(np.count_nonzero(present))
     lacks = [tr("{count:gap|gaps}", count=gaps) if gaps else tr("no gaps")]
     lacks += [tr("{count:,} censored", count=censored)] * bool(censored)

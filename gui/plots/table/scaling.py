@@ -8,28 +8,28 @@ from engine.clustering.styles import PALETTE
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale, logged
-from gui.plots.drawing.boxes import Box, all_positive
+from gui.plots.drawing.boxes import Quartiles, all_positive
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import LevelLink
-from gui.plots.drawing.sheet import Sheet
-from gui.plots.figure import Chosen, Figure, Option, Plot, Subject, log_option, paged
+from gui.plots.drawing.surface import Surface
+from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged
 
 MOST_FEATURES = 32
 
 
 @dataclass(frozen=True, eq=False)
 class ScalingBoxes(Figure):
-    before: dict[str, Box]
-    after: dict[str, Box]
+    before: dict[str, Quartiles]
+    after: dict[str, Quartiles]
     same_features: bool  # or else the prepared values are principal components
 
-    def draw(self, sheet: Sheet) -> None:
+    def draw(self, surface: Surface) -> None:
         before, after = self.before, self.after
         log = any(box.log for box in before.values())
         x = Scale.around(tr("Original units"), *(box.extent for box in before.values()), log=log)
         scaled = Scale.around(tr("Prepared values"), *(box.extent for box in after.values()))
         names = [""] * len(after) if self.same_features else list(after)
-        charts = sheet.charts(
+        charts = surface.charts(
             [
                 Axes(x, Scale.named(list(before)), tr("Before scaling")),
                 Axes(scaled, Scale.named(names), tr("After scaling")),
@@ -38,11 +38,11 @@ class ScalingBoxes(Figure):
         )
         for chart, boxes, color in zip(charts, (before, after), PALETTE[:3:2], strict=True):
             for k, (name, box) in enumerate(boxes.items()):
-                chart.add(*box.marks(k, color, sheet.look, False, 3.5))
+                chart.add(*box.marks(k, color, surface.look, False, 3.5))
                 chart.tell(chart.axes.x.low, k - 0.5, chart.axes.x.high, k + 0.5, box.text(name))
 
 
-def _options(subject: Subject) -> list[Option]:
+def _options(subject: Subject) -> list[PlotOption]:
     return [paged(subject.feature_titles, MOST_FEATURES), log_option()]
 
 
@@ -51,9 +51,11 @@ def _build(subject: Subject, chosen: Chosen) -> ScalingBoxes:
     recipe, shown = prepared.recipe, subject.shown(prepared.rows)
     features = subject.prepared_features(chosen["page"])
     log = chosen["log"] and all(all_positive(prepared.original(k)) for k in features)
-    before = {recipe.features[k].title: Box.of(prepared.original(k)[shown], log) for k in features}
+    before = {
+        recipe.features[k].title: Quartiles.of(prepared.original(k)[shown], log) for k in features
+    }
     axes = range(min(len(recipe.axes), MOST_FEATURES)) if recipe.reduced else features
-    after = {recipe.axes[k]: Box.of(prepared.x[shown, k]) for k in axes}
+    after = {recipe.axes[k]: Quartiles.of(prepared.x[shown, k]) for k in axes}
     used = np.arange(len(prepared.rows))[shown]
     rows = prepared.rows[used]
 

@@ -13,7 +13,7 @@ from gui.panels import base
 from gui.panels.data import contents
 from gui.panels.data.panel import DataPanel
 from gui.panels.grid import copying
-from gui.panels.grid.fields import Flag
+from gui.panels.grid.fields import CellFlag
 
 LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 LAB = """Site,Cl (mg/L),Na,Depth,Note
@@ -109,7 +109,7 @@ def test_the_reading_is_shown_before_any_run(lab):
     field = lab.view.grid.content.fields[1]
     assert (field.name, field.unit, field.caption) == ("Cl", "mg/L", "Feature")
     assert texts(lab, "Na")[0] == "<0.5"
-    assert (flag(lab, 0, "Na"), flag(lab, 1, "Cl")) == (Flag.CENSORED, Flag.FILLED)
+    assert (flag(lab, 0, "Na"), flag(lab, 1, "Cl")) == (CellFlag.CENSORED, CellFlag.FILLED)
     assert "&lt;0.5" in tip(lab, 0, "Na")
     assert "Filled with 19." in tip(lab, 1, "Cl")
     assert "&lt;b&gt;deep" in tip(lab, 1, "Note")
@@ -192,7 +192,7 @@ def test_a_cell_is_corrected_in_a_sorted_table_and_restored(lab, session, qtbot)
     qtbot.keyClick(editor, Qt.Key.Key_Return)
     qtbot.waitUntil(lambda: session.settings.corrections == {"B4": "3.5"})
     assert texts(lab, "Cl")[0] == "3.5"
-    assert flag(lab, 2, "Cl") == Flag.CORRECTED
+    assert flag(lab, 2, "Cl") == CellFlag.CORRECTED
     assert "“30”" in tip(lab, 0, "Cl")
     open_cell_menu(lab)
     choose("Restore what the source has")

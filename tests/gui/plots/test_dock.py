@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QTextDocumentFragment
 from engine.core.messages import set_language
 from gui.plots.canvas import as_rich_text
 from gui.plots.dock import PlotPanel
-from gui.plots.figure import Message
+from gui.plots.figure import Placeholder
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
 from gui.plots.result.confusion import CONFUSION
 from gui.plots.result.heat_map import HEAT_MAP
@@ -48,7 +48,7 @@ def test_it_follows_the_session_from_empty_to_clustered(qtbot, session, wait, ir
     panel = PlotPanel(session)
     qtbot.addWidget(panel)
     panel.show()
-    assert isinstance(panel.canvas.figure, Message) and not panel.save_button.isEnabled()
+    assert isinstance(panel.canvas.figure, Placeholder) and not panel.save_button.isEnabled()
     session.open(iris_file)
     wait(session)
     assert panel.plot is HISTOGRAMS and len(panel.canvas.charts) == 4
@@ -66,7 +66,7 @@ def test_nothing_is_built_while_it_is_hidden(panel, wait):
     assert panel.session.quiet_jobs.idle
     panel.show()
     wait(panel.session)
-    assert panel.canvas.sheet.keys[0].text == "1  Deep"
+    assert panel.canvas.surface.keys[0].text == "1  Deep"
 
 
 def test_hovering_names_the_row_and_its_memberships(panel, pixel):
@@ -114,7 +114,7 @@ def test_a_selection_from_elsewhere_shows(panel, pixel):
 
 def test_the_legend_and_a_box_select_their_cluster(qtbot, panel, pixel, wait):
     session = panel.session
-    click(qtbot, panel, panel.canvas.sheet.keys[1].area.center())
+    click(qtbot, panel, panel.canvas.surface.keys[1].area.center())
     assert np.array_equal(session.selection, np.flatnonzero(session.result.labels == 1))
     chart = show(panel, wait, CLUSTER_BOXES)
     click(qtbot, panel, pixel(chart, 2.25, 6))
@@ -183,7 +183,7 @@ def test_new_rows_are_shown_and_named(panel, pixel, wait):
     wait(session)
     points, chart = panel.canvas.figure.new[0].points, panel.canvas.charts[0]
     assert "New row, far" in panel.canvas.text_at(pixel(chart, points.x, points.y))
-    assert panel.canvas.sheet.keys[-1].text == "New rows"
+    assert panel.canvas.surface.keys[-1].text == "New rows"
 
 
 def test_the_copy_key_puts_a_picture_on_the_clipboard(qtbot, panel):

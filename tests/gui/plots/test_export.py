@@ -8,9 +8,9 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from engine.core.messages import InputError
-from gui import theme
+from gui.platform import theme
 from gui.plots.canvas import Canvas
-from gui.plots.export import Print
+from gui.plots.export import Printout
 from gui.plots.figure import Subject
 from gui.plots.result.scatter import SCATTER
 
@@ -19,7 +19,7 @@ from gui.plots.result.scatter import SCATTER
 def picture(fit, blobs):
     x = blobs(90, 2, 3) + np.array([0, 9e6])  # far from 0, where few digits would not do
     result = fit({"<LOD & \x07": x[:, 0], "深度 (m)": x[:, 1]}, clusters=3)
-    return Print(SCATTER.figure(Subject.of(result)), 480, 400)
+    return Printout(SCATTER.figure(Subject.of(result)), 480, 400)
 
 
 def channels(image):
@@ -82,7 +82,7 @@ def test_pdf_is_one_page_of_vectors_with_its_fonts(picture):
 
 def test_many_rows_become_a_density_image(fit, blobs):
     figure = SCATTER.figure(Subject.of(fit(blobs(20_000, 3, 3), clusters=3)))
-    svg = Print(figure, 480, 400).as_bytes("svg")
+    svg = Printout(figure, 480, 400).as_bytes("svg")
     assert svg.count(b"<image") == 1 and svg.count(b"<path") < 200
 
 

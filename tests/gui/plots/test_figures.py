@@ -14,7 +14,7 @@ from engine.clustering.methods import METHODS
 from engine.core.progress import Cancelled, Progress
 from gui.plots.catalog import plots_for
 from gui.plots.drawing.axis import Axis, Scale
-from gui.plots.drawing.boxes import Box
+from gui.plots.drawing.boxes import Quartiles
 from gui.plots.drawing.look import PAPER, elided, text_width
 from gui.plots.figure import Subject, paged
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
@@ -48,7 +48,7 @@ def draw_all(canvas, subject, toggled=False):
             canvas.grab()
             assert canvas.charts, plot.title
             for chart in canvas.charts:
-                assert canvas.sheet.rect.contains(chart.rect), plot.title
+                assert canvas.surface.rect.contains(chart.rect), plot.title
                 canvas.text_at(chart.rect.center())
 
 
@@ -102,7 +102,7 @@ def test_boxes_agree_with_pandas(flowers, iris):
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=60))
 def test_a_box_accounts_for_every_value(values):
     values = np.array(values)
-    box = Box.of(np.append(values, np.nan))
+    box = Quartiles.of(np.append(values, np.nan))
     within = (values >= box.stops[0]) & (values <= box.stops[-1])
     assert box.count == within.sum() + len(box.outliers) == len(values)
     assert (np.diff(box.stops) >= 0).all()
@@ -256,6 +256,6 @@ def test_rows_set_aside_do_not_squeeze_the_scatter_plot(fit, iris, canvas):
     subject = Subject.of(result)
     canvas.show_figure(SCATTER.figure(subject))
     assert canvas.figure.x.high < 8
-    assert any("too far away" in getattr(mark, "text", "") for mark in canvas.sheet.ink.marks)
+    assert any("too far away" in getattr(mark, "text", "") for mark in canvas.surface.ink.marks)
     assert SCATTER.figure(subject, outliers=True).x.high > 500
     assert SCATTER.figure(replace(subject, visible=np.array([0]))).x.high > 500

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication
 from engine.core.examples import EXAMPLES
 from engine.files import atomic
 from engine.files.project import load_project
-from gui import preferences
 from gui.panels.data.import_dialog import ImportDialog
+from gui.platform import preferences
 
 
 def memberships_sheet(path):

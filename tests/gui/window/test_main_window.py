@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox
 
 from engine.core.about import RESOURCES, VERSION
 from engine.core.messages import language
-from gui import preferences, theme
+from gui.platform import preferences, theme
 from gui.window import appearance, dialogs, failures, manual
-from gui.window.actions import COMMANDS
+from gui.window.commands import COMMANDS
 from gui.window.main_window import MainWindow
 
 
@@ -55,7 +55,7 @@ def test_no_key_has_two_meanings():
 
 def test_the_welcome_page_needs_no_slow_library():
     code = (
-        "import sys, gui.app; gui.app.start().session.close();"
+        "import sys, gui.window.app; gui.window.app.start().session.close();"
         "print(sorted({'pyqtgraph', 'pandas', 'scipy', 'openpyxl'} & set(sys.modules)))"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=RESOURCES.parent, capture_output=True)

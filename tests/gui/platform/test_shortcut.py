@@ -9,7 +9,7 @@ from PySide6.QtCore import QFileInfo
 
 from engine.core.about import WINDOWED_PROGRAM
 from engine.core.messages import InputError
-from gui import shortcut
+from gui.platform import shortcut
 
 AWKWARD = ["/opt/模糊 聚类/100% $sure/python", "main.py"]
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from engine.core.arrays import Floats
 from gui.plots.drawing.axis import Axis
-from gui.plots.drawing.chart import Axes, Chart, Spot
-from gui.plots.drawing.look import SMALL, TYPE_SIZE, Look, elided, font, one_line, text_width
+from gui.plots.drawing.chart import Axes, PlotArea, Spot
+from gui.plots.drawing.look import SMALL, TYPE_SIZE, PlotColors, elided, font, one_line, text_width
 from gui.plots.drawing.marks import Dots, Frame, Ink, Label, Picture
 
 MARGIN = 10
@@ -22,7 +22,7 @@ WRAPPED = Qt.TextFlag.TextWordWrap
 
 
 @dataclass(frozen=True)
-class Key:
+class LegendEntry:
     """An entry of a legend."""
 
     name: str
@@ -33,7 +33,7 @@ class Key:
 
 
 @dataclass(frozen=True)
-class Paragraph:
+class TextBox:
     text: str
     rect: QRectF
     color: str
@@ -46,27 +46,29 @@ class Paragraph:
         painter.drawText(self.rect, self.alignment | WRAPPED, self.text)
 
 
-class Sheet:
+class Surface:
     """Legends and captions take their room first; `charts` then shares out what is left."""
 
-    def __init__(self, scene: QGraphicsScene, width: float, height: float, look: Look) -> None:
+    def __init__(
+        self, scene: QGraphicsScene, width: float, height: float, look: PlotColors
+    ) -> None:
         self.scene, self.look, self.rect = scene, look, QRectF(0, 0, width, height)
         self.free = self.rect.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN / 2)
         self.ink = Ink(Frame.of_pixels(self.rect))
-        self.drawn: list[Chart] = []
+        self.drawn: list[PlotArea] = []
         self.keys: list[Spot] = []
         scene.addItem(self.ink)
 
     def message(self, text: str) -> None:
         middle = Qt.AlignmentFlag.AlignCenter
-        self.ink.marks.append(Paragraph(text, self.free, self.look.muted, TYPE_SIZE + 1, middle))
+        self.ink.marks.append(TextBox(text, self.free, self.look.muted, TYPE_SIZE + 1, middle))
 
     def caption(self, text: str) -> None:
         """Under the charts, and above any earlier caption."""
         text, left = one_line(text), Qt.AlignmentFlag.AlignLeft
         height = QFontMetricsF(font(SMALL)).boundingRect(self.free, left | WRAPPED, text).height()
         rect = QRectF(self.free.left(), self.free.bottom() - height, self.free.width(), height + 4)
-        self.ink.marks.append(Paragraph(text, rect, self.look.muted, SMALL, left))
+        self.ink.marks.append(TextBox(text, rect, self.look.muted, SMALL, left))
         self.free.setBottom(rect.top() - 3)
 
     def axis_title(self, text: str) -> None:
@@ -78,7 +80,7 @@ class Sheet:
     def limit_height(self, height: float) -> None:
         self.free.setHeight(min(self.free.height(), height))
 
-    def legend(self, keys: Sequence[Key]) -> None:
+    def legend(self, keys: Sequence[LegendEntry]) -> None:
         """In columns across the top. Names are cut before it takes a quarter of the height."""
         most_lines = max(int(self.rect.height() / 4 / KEY_HEIGHT), 1)
         widths = [text_width(key.name, SMALL) + 26 for key in keys]
@@ -117,10 +119,10 @@ class Sheet:
         ]
         self.free.setTop(self.free.top() + KEY_HEIGHT + 2)
 
-    def chart(self, axes: Axes) -> Chart:
+    def chart(self, axes: Axes) -> PlotArea:
         return self.charts([axes])[0]
 
-    def charts(self, wanted: Sequence[Axes], columns: int | None = None) -> list[Chart]:
+    def charts(self, wanted: Sequence[Axes], columns: int | None = None) -> list[PlotArea]:
         """A grid of charts whose axes line up."""
         columns = columns or self._columns(len(wanted))
         lines = math.ceil(len(wanted) / columns)
@@ -131,7 +133,7 @@ class Sheet:
         margins = [
             max(axis.thickness(0.8 * height) for axis in lefts[k::columns]) for k in range(columns)
         ]
-        for axis in bottoms[::columns]:  # the first slanted name must not run off the sheet
+        for axis in bottoms[::columns]:  # the first slanted name must not run off the surface
             margins[0] = max(margins[0], axis.reach_left(max(width - margins[0] - MARGIN, 20)))
         margins[0] += 8 * any(axes.zooms and not axes.y.hidden for axes in wanted)  # more digits
         length = max((self.free.width() - sum(margins)) / columns - MARGIN, 20)
@@ -146,7 +148,7 @@ class Sheet:
             rect.setHeight(max(height - top - bottom, 20))
             for side in sides:
                 side.area = cell.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
-            self.drawn.append(Chart(self.scene, axes, rect, *sides))
+            self.drawn.append(PlotArea(self.scene, axes, rect, *sides))
             self._title(axes.title, cell, rect)
         return self.drawn[-len(wanted) :]
 

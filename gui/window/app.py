@@ -11,9 +11,9 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from engine.core.about import VERSION
+from gui.platform.theme import use_fonts
 from gui.state.jobs import GarbageCollector
 from gui.state.session import Session
-from gui.theme import use_fonts
 from gui.window.appearance import apply_appearance
 from gui.window.dialogs import app_icon
 from gui.window.failures import FailureReporter
@@ -22,7 +22,7 @@ from gui.window.main_window import MainWindow
 # Painting a table asks for the interpreter's lock hundreds of times. At the usual 5 ms a turn,
 # a busy worker would make that take seconds.
 SWITCH_INTERVAL = 0.0002
-SLOW_MODULES = ("pyqtgraph", "gui.workspace")
+SLOW_MODULES = ("pyqtgraph", "gui.window.workspace")
 
 
 def launch(path: str | None = None, language: str | None = None) -> int:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QStandardPaths
 
 from engine.core.about import RESOURCES, WINDOWED_PROGRAM
 from engine.core.messages import InputError, Text
-from gui.windows_link import write_link
+from gui.platform.windows_link import write_link
 
 ICONS = RESOURCES / "icons"
 Place = QStandardPaths.StandardLocation

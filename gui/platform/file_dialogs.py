@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.core.messages import tr
 from engine.files.atomic import free_name
-from gui import preferences
+from gui.platform import preferences
 
 
 def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:

@@ -4,14 +4,14 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from engine.core.messages import tr
-from gui import preferences
 from gui.panels.data.panel import DataPanel
 from gui.panels.results.panel import ResultsPanel
 from gui.panels.setup.panel import SetupPanel
 from gui.panels.studies.panel import StudiesPanel
+from gui.platform import preferences
 from gui.plots.dock import PlotPanel
 from gui.state.session import Session
-from gui.tab_order import tab_stops
+from gui.window.tab_order import tab_stops
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 SETUP_WIDTH = 300
