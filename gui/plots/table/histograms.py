@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
 from engine.presentation.listing import format_number
-from engine.table.table import Column, Drawable, Kind, Role
+from engine.table.table import Column, Kind, Mark, Role
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import all_positive
 from gui.plots.drawing.chart import Axes
@@ -85,9 +85,9 @@ def _edges(values: Floats, most: int) -> Floats:
 def _histogram(column: Column, rows: Ints, log: bool, most: int) -> tuple[Histogram, BinLink]:
     values = column.measured[rows]
     marks = np.zeros(len(rows), int) if column.marks is None else column.marks[rows]
-    values[marks == Drawable.ZERO] = 0
+    values[marks == Mark.ZERO] = 0
     present = ~np.isnan(values)
-    gaps = int(np.count_nonzero(~present & (marks == Drawable.PLAIN)))
+    gaps = int(np.count_nonzero(~present & (marks == Mark.PLAIN)))
     censored = len(rows) - gaps - int(np.count_nonzero(present))
     lacks = [tr("{count:gap|gaps}", count=gaps) if gaps else tr("no gaps")]
     lacks += [tr("{count:,} censored", count=censored)] * bool(censored)
