@@ -30,6 +30,9 @@ _FILLED_CELL = re.compile(_CELL.pattern + rb"[^>]*(?<!/)><(?!/)")
 _FORMULA = re.compile(
     _CELL.pattern + rb"([^>]*)><(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)(?:<(?:\w+:)?v>([^<]*))?"
 )
+_COLUMN_TAG, _ROW_TAG = (re.compile(rb"<(?:\w+:)?%s\s[^>]*" % tag) for tag in (b"col", b"row"))
+_HIDDEN = re.compile(rb'\shidden="(?:1|true)"|\swidth="0(?:\.0*)?"')
+_SPAN, _ROW_NUMBER = re.compile(rb'\s(min|max)="(\d+)"'), re.compile(rb'\sr="(\d+)"')
 _ODS_PART = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ />][^>]*)")
 _ODS_REPEAT = re.compile(rb'number-(?:rows|columns)-repeated="(\d+)"')
 
@@ -38,6 +41,8 @@ _ODS_REPEAT = re.compile(rb'number-(?:rows|columns)-repeated="(\d+)"')
 class Survey:
     merged: bool = True
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[int] = field(default_factory=list)
 
 
 class Archive:
@@ -80,6 +85,7 @@ class Archive:
             if seen > max(50 * _BLOCK, 10 * rows * columns):  # densely filled: no need to see all
                 check_size(max(rows, int(0.9 * rows * size / seen)), columns)
             survey.merged |= size < 8 * _BLOCK and b"mergeCell" in block  # it costs another pass
+            _note_hidden(block, survey)
             if b"f" not in block or len(survey.uncalculated) > _MOST_FORMULAS:
                 continue
             for column, row, attributes, value in _FORMULA.findall(block) if b"f>" in block else ():
@@ -144,6 +150,15 @@ class Archive:
                 if b"value-type" in attributes:
                     rows, columns, filled = row, max(columns, column), filled + repeat * height
         _check_range(rows, columns, filled)
+
+
+def _note_hidden(block: bytes, survey: Survey) -> None:
+    for tag in _COLUMN_TAG.findall(block) if b"cols>" in block else ():
+        if _HIDDEN.search(tag) and len(span := dict(_SPAN.findall(tag))) == 2:
+            survey.hidden_columns += range(int(span[b"min"]) - 1, min(int(span[b"max"]), 1 << 14))
+    if b"hidden=" in block:
+        tags = (tag for tag in _ROW_TAG.findall(block) if _HIDDEN.search(tag))
+        survey.hidden_rows += (int(row) - 1 for tag in tags for row in _ROW_NUMBER.findall(tag))
 
 
 def _check_range(rows: int, columns: int, filled: int) -> None:

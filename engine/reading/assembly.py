@@ -18,6 +18,7 @@ from .decimals import decimal_fix
 from .gaps import blanks_as_zeros, codes_as_gaps
 from .grid import Grid
 from .headers import Heading, distinct_names, holds_numbers, read_headings
+from .hidden import hidden_rows, without_hidden_columns
 from .layout import Layout, find_layout
 from .read_options import bounds
 from .results import first_result
@@ -30,8 +31,9 @@ from .workbooks import Sheet
 @np.errstate(over="ignore", invalid="ignore")  # cells may hold numbers as large as 1e308
 def assemble(sheet: Sheet, source: Source, settings: Settings, progress: Progress) -> Table:
     grid = _chosen_cells(sheet, settings)
+    grid, hidden = (grid, []) if settings.keep_hidden else without_hidden_columns(grid)
     layout = _layout(grid, settings)
-    notices = [*sheet.notices, *doubts.unfinished_formulas(grid, layout, settings)]
+    notices = [*sheet.notices, *hidden, *doubts.unfinished_formulas(grid, layout, settings)]
     if not len(layout.rows):
         raise InputError(Text("The table has a header, but no rows of data."))
     check_splitting(grid, layout, settings)
@@ -59,7 +61,7 @@ def assemble(sheet: Sheet, source: Source, settings: Settings, progress: Progres
     if not settings.keep_blanks:
         columns, zeroed = blanks_as_zeros(columns)
         notices += zeroed
-    notices += doubts.about_columns(columns, headings, settings)
+    notices += doubts.about_columns(columns, headings, settings) + hidden_rows(grid, layout.rows)
 
     asides = tuple(
         Aside(row + grid.top + 1, tuple(grid.strips[column].cell(row) for column in used), reason)

@@ -173,6 +173,8 @@ class Grid:
     transposed: bool = False
     lengths: Ints | None = None  # the number of cells in each line of a text file
     uncalculated: tuple[tuple[int, int], ...] = ()  # formulas with no value, by their place from A1
+    hidden_rows: tuple[int, ...] = ()  # both count from A1
+    hidden_columns: tuple[int, ...] = ()
     found: dict[str, Any] = field(default_factory=dict)  # how a text file was decoded and split
 
     @property
@@ -244,6 +246,8 @@ class Grid:
             left=self.top,
             merges=tuple((left, top, right, bottom) for top, left, bottom, right in self.merges),
             transposed=True,
+            hidden_rows=self.hidden_columns,
+            hidden_columns=self.hidden_rows,
             lengths=None,
         )
 

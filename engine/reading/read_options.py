@@ -137,6 +137,13 @@ READING: tuple[Parameter, ...] = (
         advanced=True,
     ),
     Switch(
+        "keep_hidden",
+        Text("Read hidden columns"),
+        Text("Read the columns that are hidden in the workbook. They then appear in every output."),
+        False,
+        advanced=True,
+    ),
+    Switch(
         "keep_codes",
         Text("Keep -999 as a number"),
         Text("Treat -999, -9999 and the like as measurements, even far from all other values."),

@@ -33,6 +33,11 @@ def assign_roles(
     axes = _axes(columns, words)
     _choose_label(columns, words, roles, axes)
     _choose_identifier(columns, words, roles)
+    for i, column in enumerate(columns[:count]):
+        if roles[i] == Role.IGNORED and column.kind == Kind.TEXT:
+            distinct, filled = _distinct(column)
+            if 1 < distinct < filled and _is_few(distinct, filled):
+                roles[i] = Role.IGNORED if set(words[i]) & known.REMARKS else Role.CATEGORY
 
     measured = (i for i, role in enumerate(roles) if role == Role.FEATURE and i not in axes)
     if any(words[i] != ["z"] and _varies(columns[i].values) for i in measured):

@@ -41,6 +41,8 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
             file = stack.enter_context(path.open("rb"))  # so that the name's ending does not count
             book = stack.enter_context(calamine.CalamineWorkbook.from_filelike(file))
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+            secret = calamine.SheetVisibleEnum.VeryHidden  # Excel itself never lists these
+            sheets = [s for s in sheets if s.visible != secret or s.name == wanted]
             shown = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
             return _choose_sheet(
                 tuple(sheet.name for sheet in sheets),
@@ -97,6 +99,8 @@ def _load(book: Any, archive: Archive | None, name: str, progress: Progress) -> 
         left=left,
         merges=tuple((a[0], a[1] - left, b[0], b[1] - left) for a, b in merged),
         uncalculated=tuple(survey.uncalculated),
+        hidden_rows=tuple(survey.hidden_rows),
+        hidden_columns=tuple(survey.hidden_columns),
     )
 
 

@@ -25,6 +25,8 @@ class Role(StrEnum):
     ID = "id"
     LABEL = "label"
     WEIGHT = "weight"
+    CATEGORY = "category"  # text or codes with few values, which describe the clusters
+    UNCERTAINTY = "uncertainty"  # the error or precision of another column
     IGNORED = "ignored"
 
 
@@ -33,6 +35,8 @@ ROLE_LABELS: dict[str, Text] = {
     Role.ID: Text("Identifier"),
     Role.LABEL: Text("Label"),
     Role.WEIGHT: Text("Row weight"),
+    Role.CATEGORY: Text("Category"),
+    Role.UNCERTAINTY: Text("Uncertainty"),
     Role.IGNORED: Text("Ignored"),
 }
 

@@ -19,6 +19,8 @@ ROLE_HELP = {
     Role.ID: PARAMETERS["id"].help,
     Role.LABEL: PARAMETERS["label"].help,
     Role.WEIGHT: PARAMETERS["weight"].help,
+    Role.CATEGORY: Text("Text or codes with few values. It describes the clusters."),
+    Role.UNCERTAINTY: Text("The error or precision of another column. It is not clustered."),
     Role.IGNORED: Text("Kept in the table and the export, but not used."),
 }
 

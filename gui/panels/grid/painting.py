@@ -219,6 +219,7 @@ class ColumnHeader(_Header):
         assert field.column
         theme, role, height = colors(), field.column.role, self._line_height + 1
         inks = {Role.FEATURE: theme.accent, Role.LABEL: theme.success, Role.ID: theme.foreground}
+        inks |= {Role.CATEGORY: theme.success, Role.UNCERTAINTY: theme.muted}
         ink = inks.get(role, theme.warning)
         if not field.used:
             ink = theme.muted if role == Role.IGNORED else theme.warning

@@ -1,0 +1,41 @@
+"""What a workbook's author has hidden stays out of every result."""
+
+import zipfile
+
+import openpyxl
+import pytest
+
+import engine
+
+HEADER = ["Site", "pH", "Salary", "Ca"]
+
+
+@pytest.fixture
+def path(workbook, samples):
+    path = workbook({"Data": [HEADER, *samples], "Payroll": [[1]]})
+    book = openpyxl.load_workbook(path)
+    book["Data"].column_dimensions["C"].hidden = True
+    book["Data"].row_dimensions[4].hidden = True
+    book["Payroll"].sheet_state = "veryHidden"
+    book.save(path)
+    return path
+
+
+def test_no_output_holds_a_hidden_column_or_a_very_hidden_sheet(path, tmp_path):
+    result = engine.cluster(path, method="fcm", clusters=2)
+    engine.export(result, tmp_path / "out.xlsx")
+    engine.save(result, tmp_path / "out.fuzzydesk")
+    for output in tmp_path.iterdir():
+        with zipfile.ZipFile(output) as archive:
+            content = b"".join(map(archive.read, archive.namelist()))
+        assert b"pH" in content
+        assert b"Salary" not in content
+        assert b"Payroll" not in content
+
+
+def test_one_click_reverses_each(path):
+    table = engine.read(path)
+    columns, rows = table.notices
+    assert (columns.code, rows.code, len(table)) == ("hidden_columns", "hidden_rows", 12)
+    assert engine.read(path, **columns.fix.changes).column("Salary").role == "feature"
+    assert rows.fix.changes == {"leave_out": (4,)}
