@@ -17,7 +17,7 @@ from engine.analysis.indices import (
 )
 from engine.options import configure
 from engine.reading import table_from
-from engine.run import run
+from engine.run import cluster_table
 
 ORACLES = {
     "silhouette": metrics.silhouette_score,
@@ -27,7 +27,7 @@ ORACLES = {
 
 
 def fitted(x, **options):
-    return run(table_from(x), configure(**options))
+    return cluster_table(table_from(x), configure(**options))
 
 
 def test_a_small_case_worked_out_from_the_definitions():

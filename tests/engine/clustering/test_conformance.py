@@ -14,7 +14,7 @@ from engine.clustering.methods import METHODS
 from engine.core.progress import Cancelled, Progress
 from engine.options import configure
 from engine.reading import table_from
-from engine.run import run
+from engine.run import cluster_table
 
 OWN_COUNT = "it finds its own number of clusters"
 HARD = "it has no fuzzifier"
@@ -243,12 +243,12 @@ def test_noise_is_called_structureless(method):
 @methods()
 def test_progress_rises_and_cancel_stops(method, x):
     table, settings, shares = table_from(x), configure(method=method, clusters=3), []
-    run(table, settings, Progress(lambda share, _: shares.append(share)))
+    cluster_table(table, settings, Progress(lambda share, _: shares.append(share)))
     assert shares[0] >= 0 and 0.8 <= max(shares) <= 1
     stop = threading.Event()
     progress = Progress(lambda share, _: share > 0.15 and stop.set(), cancelled=stop)
     with pytest.raises(Cancelled):
-        run(table, settings, progress)
+        cluster_table(table, settings, progress)
 
 
 @methods()

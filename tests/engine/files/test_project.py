@@ -27,11 +27,11 @@ from engine.files.project import values as project_values
 from engine.files.project.records import RECORDS
 from engine.options import DEFAULTS, configure
 from engine.reading import read_table
-from engine.run import run
+from engine.run import cluster_table
 from engine.table.table import Column, Kind, Role, Table
 
 ROOT = Path(__file__).resolve().parents[3]
-SAMPLE = Path(__file__).with_name("format-1.fuzzydesk")
+SAMPLE = Path(__file__).with_name("format-1") / "methods.fuzzydesk"
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def table():
 
 @pytest.fixture(scope="module")
 def project(table):
-    return holding(table, run(table, configure(clusters=4)))
+    return holding(table, cluster_table(table, configure(clusters=4)))
 
 
 @pytest.fixture
@@ -91,7 +91,9 @@ def record(manifest, name):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_predicts_its_rows_after_reopening(table, method, path):
-    result = run(table, configure(method=method, clusters=4, column_transform={"Cl": "log"}))
+    result = cluster_table(
+        table, configure(method=method, clusters=4, column_transform={"Cl": "log"})
+    )
     again = reopened(holding(table, result), path).result
     assert_same(again, result)
     kept = slice(None) if result.corrected is None else ~result.corrected
@@ -101,7 +103,7 @@ def test_every_method_predicts_its_rows_after_reopening(table, method, path):
 
 
 def test_runs_keep_their_own_tables_names_and_studies(table, path):
-    first = run(table, DEFAULTS)
+    first = cluster_table(table, DEFAULTS)
     first = engine.stability(engine.fuzziness(engine.noise_test(first, ["kmeans"])))
     styles = (dataclasses.replace(first.styles[0], name="=淡水 <b>"), *first.styles[1:])
     first = first.having(styles=styles, comparison=engine.compare(table, "fcm,dbscan", clusters=3))
@@ -110,7 +112,10 @@ def test_runs_keep_their_own_tables_names_and_studies(table, path):
     )
     narrow = configure(range="A4:K60", clusters=2, missing="drop")
     project = holding(
-        table, first, run(table, edits), run(read_table(table.source.path, narrow), narrow)
+        table,
+        first,
+        cluster_table(table, edits),
+        cluster_table(read_table(table.source.path, narrow), narrow),
     )
     again = reopened(project, path)
     assert_same(again, project)
@@ -128,14 +133,17 @@ def test_it_opens_without_its_source_and_without_a_run(tmp_path, path):
     Path(source).unlink()
     again = load_project(path)
     assert again.result is None
-    assert run(again.table, again.settings).clusters == 5
+    assert cluster_table(again.table, again.settings).clusters == 5
     with pytest.raises(InputError, match="no clusters yet"):
         engine.load(path)
 
 
 def test_what_runs_share_is_stored_once(path):
     table = engine.read(np.random.default_rng(0).normal(size=(30_000, 10)))
-    runs = [run(table, configure(clusters=2, seed=seed, max_iter=seed + 1)) for seed in range(3)]
+    runs = [
+        cluster_table(table, configure(clusters=2, seed=seed, max_iter=seed + 1))
+        for seed in range(3)
+    ]
     again = reopened(holding(table, *runs), path)
     assert again.runs[0].prepared.x is again.runs[2].prepared.x
     assert again.runs[0].table is again.table

@@ -8,7 +8,7 @@ from engine.core.messages import InputError
 from engine.core.progress import Cancelled, Progress
 from engine.options import DEFAULTS, apply_fix, configure
 from engine.reading import read_table, table_from
-from engine.run import prepare_table, run
+from engine.run import cluster_table, prepare_table
 from engine.selection.outliers import find_outliers
 from engine.selection.scan import scan_clusters
 from engine.selection.structure import has_structure
@@ -45,14 +45,14 @@ def test_iris_gets_three_with_a_reason_and_a_runner_up(iris):
 @pytest.mark.parametrize("clusters", [2, 3, 5])
 def test_an_entry_is_the_result_that_it_adopts(iris, clusters):
     found = scan(iris[0])
-    result = run(table_from(iris[0]), apply_fix(DEFAULTS, found.adopt(clusters)))
+    result = cluster_table(table_from(iris[0]), apply_fix(DEFAULTS, found.adopt(clusters)))
     expected = {"clusters": clusters, "fuzzifier": 2, "objective": result.objective}
     assert found.entries[clusters - 2] == pytest.approx(expected | dict(result.indices), rel=0.01)
 
 
 def test_noise_is_one_cloud_but_a_run_still_partitions_it():
     x = np.random.default_rng(0).normal(size=(300, 3))
-    result = run(table_from(x), DEFAULTS)
+    result = cluster_table(table_from(x), DEFAULTS)
     assert result.scan.recommended == 1
     assert result.clusters == result.scan.best >= 2
     assert [notice.code for notice in result.notices].count("no_structure") == 1
@@ -90,7 +90,7 @@ def test_outliers_are_set_aside_even_when_one_hides_another(size):
     x = blobs(3, size)
     x[5, 0], x[17, 0] = 1e7, 1e4
     table = table_from(x)
-    result = run(table, DEFAULTS)
+    result = cluster_table(table, DEFAULTS)
     assert result.scan.outliers == tuple(table.source_rows[[5, 17]])
     assert result.scan.recommended == 3
     assert result.sizes.min() >= size - 2
@@ -112,7 +112,7 @@ def test_rows_already_aside_are_not_found_again():
 
 def test_every_real_file_gets_clusters_of_a_usable_size(shared_data):
     for path in sorted((shared_data / "files").glob("*.[cx][sl]*")):
-        sizes = run(read_table(path, DEFAULTS), DEFAULTS).sizes
+        sizes = cluster_table(read_table(path, DEFAULTS), DEFAULTS).sizes
         assert 2 <= len(sizes) <= sizes.sum() / 5, path.name
         assert sizes.min() >= (5 if path.stem == "semarang" else 3), path.name
 
@@ -162,7 +162,7 @@ def test_the_fuzziness_map_holds_the_fits_that_it_adopts(iris):
     assert list(grid.indices) == list(INDEX_GUIDE)
     assert (np.diff(grid.indices["partition_coefficient"], axis=1) < 0).all()
     assert not grid.changed[:, grid.fuzzifiers.index(2)].any()
-    result = run(table_from(iris[0]), apply_fix(DEFAULTS, grid.adopt(3, 1.6)))
+    result = cluster_table(table_from(iris[0]), apply_fix(DEFAULTS, grid.adopt(3, 1.6)))
     cell = grid.counts.index(3), grid.fuzzifiers.index(1.6)
     shown = {name: values[cell] for name, values in grid.indices.items()}
     assert shown == pytest.approx(result.indices, rel=0.01)

@@ -10,7 +10,7 @@ from engine.clustering.methods import METHODS
 from engine.core.progress import Cancelled, Progress
 from engine.options import apply_fix, configure
 from engine.reading import table_from
-from engine.run import run
+from engine.run import cluster_table
 from engine.studies.comparison import compare
 from engine.studies.noise import noise_test
 from engine.studies.stability import bootstrap
@@ -55,7 +55,7 @@ def test_variants_are_measured_in_one_space_and_can_be_adopted(flowers):
     table, settings = table_from(flowers), configure(clusters=3)
     variants = [{"method": "fcm"}, {"method": "gk"}, {"scale": "none"}, {"scale": "l2"}]
     comparison = compare(table, settings, variants)
-    results = [run(table, apply_fix(settings, entry.fix)) for entry in comparison.entries]
+    results = [cluster_table(table, apply_fix(settings, entry.fix)) for entry in comparison.entries]
     common = results[0].prepared.x
     for entry, result, line in zip(comparison.entries, results, comparison.agreement, strict=True):
         assert (entry.accuracy, entry.ari) == (result.accuracy, result.ari)
@@ -95,7 +95,7 @@ def test_an_automatic_count_and_its_outliers_are_adopted_too():
     (entry,) = compare(table, configure(), [{"method": "kmeans"}]).entries
     settings = apply_fix(configure(), entry.fix)
     assert (settings.method, settings.clusters, settings.set_aside) == ("kmeans", 3, (8,))
-    assert adjusted_rand_score(run(table, settings).labels, entry.labels) == 1
+    assert adjusted_rand_score(cluster_table(table, settings).labels, entry.labels) == 1
 
 
 def test_a_large_table_is_compared_on_a_sample():
