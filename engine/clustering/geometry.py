@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import local
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -78,6 +78,9 @@ class Euclidean:
         factors[:, :-2] = -2 * self.centers
         factors[:, -2] = np.square(self.centers).sum(1)
         return factors
+
+
+Geometry = TypeVar("Geometry", bound=Euclidean)
 
 
 def _scratch(clusters: int, lines: Floats) -> Floats:

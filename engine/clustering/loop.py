@@ -1,27 +1,21 @@
-"""The one loop: sweep the blocks, move the centers, and leap ahead where that is safe."""
+"""The one loop: memberships from the centers, and centers from the memberships, until they rest."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import in_parallel
-from .geometry import Euclidean, Sums
+from .acceleration import Pace
+from .geometry import Euclidean, Geometry, Sums
 from .rows import Block, Rows
-from .rules import Hard, Rule
-
-Geometry = TypeVar("Geometry", bound=Euclidean)
+from .rules import Rule
 
 TOLERANCE = 1e-5
 MOST_ITERATIONS = 1000
-REMEMBERED_STEPS = 8
-LEAP_FROM = 0.03  # of √R: with longer steps, a leap might land in another valley
-PATIENCE = 10  # steps in single precision that may fail to shrink
-SINGLE_JITTER = 3e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,83 +59,16 @@ def converge(
 ) -> Descent[Geometry]:
     """Iterate until no center coordinate moves by more than tol·√R.
 
-    Early steps may be in single precision; the last is in double, unless the answer may be
-    `rough`. With `tol` 0 all `max_iter` steps are taken, and none is a leap.
+    The last step is in double precision, unless the answer may be `rough`.
+    With `tol` 0 all `max_iter` steps are taken, and none is a leap.
     """
-    radius = float(np.sqrt(rows.spread))
-    blocks = rows.blocks() if geometry.delicate else rows.quick_blocks
-    single = blocks[0].lines.dtype == np.float32
-    may_leap = tol > 0 and geometry.descends and not isinstance(rule, Hard)
-    leaps, history = _Leaps(), list[float]()
-    previous, replaced = geometry, None  # before the last step, and the step that a leap replaced
-    movement = shortest = np.inf
-    patience = PATIENCE
-    while len(history) < max_iter:
-        if single and not rough and (not patience or len(history) == max_iter - 1):
-            blocks, single = rows.blocks(), False
-        objective, *sums = sweep(blocks, geometry, rule, progress)
-        jitter = max(geometry.jitter, SINGLE_JITTER if single else 0)
-        if history and not objective <= history[-1] * (1 + jitter):
-            if replaced is not None:
-                geometry, replaced, leaps = replaced, None, _Leaps()
-                continue
-            if geometry.overshoots and movement > 1e-12:
-                halfway = (previous.state(radius) + geometry.state(radius)) / 2
-                geometry, movement = geometry.at(halfway, radius), movement / 2
-                if movement <= tol:
-                    break
-                continue
+    history, pace = list[float](), Pace(rows, geometry, rule, tol, max_iter, rough)
+    while len(history) < max_iter and not pace.has_arrived:
+        objective, *sums = sweep(pace.blocks(), geometry, rule, progress)
+        if history and (retreat := pace.retreat(geometry, float(objective), history[-1])):
+            geometry = retreat
+            continue
         history.append(float(objective))
-        previous, geometry, replaced = geometry, geometry.moved(*sums), None
-        arrival = geometry.state(radius)
-        step = arrival - previous.state(radius)
-        movement = float(np.abs(step).max())
-
-        # Single precision has done its part when the next step is likely to be small enough, or
-        # when the steps stop shrinking.
-        if single and movement < 1e-3:
-            foreseen = (
-                movement
-                if rough or len(history) < 2
-                else movement * min(3 * movement / (shortest or 1), 1)
-            )
-            patience = 0 if foreseen <= tol else patience - 1 if movement >= shortest else PATIENCE
-        if (rough and not patience) or (not single and 0 < tol >= movement):
-            break
-        shortest = min(shortest, movement)
-        progress.update(_share_done(shortest, tol, len(history) / max_iter))
-        if may_leap and movement < LEAP_FROM and tol < movement and len(history) < max_iter - 1:
-            target = leaps.propose(arrival, step)
-            if target is not None and (patience or not single):
-                geometry, replaced = geometry.at(target, radius), geometry
-    return Descent(geometry, tuple(history), movement <= (tol or TOLERANCE))
-
-
-def _share_done(movement: float, tol: float, share_of_limit: float) -> float:
-    by_steps = math.log(movement) / math.log(tol) if 0 < tol < movement < 1 else 0
-    return max(by_steps, share_of_limit)
-
-
-class _Leaps:
-    """Anderson acceleration near a minimum, and ever longer strides away from a saddle."""
-
-    def __init__(self) -> None:
-        self.arrivals: list[Floats] = []
-        self.steps: list[Floats] = []
-        self.stride = 0.0
-
-    def propose(self, arrival: Floats, step: Floats) -> Floats | None:
-        self.arrivals = [*self.arrivals[-REMEMBERED_STEPS:], arrival]
-        self.steps = [*self.steps[-REMEMBERED_STEPS:], step]
-        if len(self.steps) < 2:
-            return None
-        changes = np.array(self.steps[:-1]) - step
-        gram = changes @ changes.T
-        gram.flat[:: len(gram) + 1] += 1e-10 * gram.diagonal() + 1e-20 * (step @ step)
-        leap = np.linalg.solve(gram, changes @ step) @ (arrival - np.array(self.arrivals[:-1]))
-        if (leap + step) @ step >= 0:
-            self.stride = 0
-            return arrival + leap
-        # The leap points uphill, back to the saddle that the centers are leaving.
-        self.stride = min(2 * self.stride + 1, 1000)
-        return arrival + self.stride * step
+        geometry = pace.advance(geometry, geometry.moved(*sums))
+        progress.update(pace.share_done)
+    return Descent(geometry, tuple(history), pace.movement <= (tol or TOLERANCE))

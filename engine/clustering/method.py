@@ -1,22 +1,26 @@
 """What a method is given, what it returns, and how it is declared."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.formats import format_number
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 from ..core.progress import Progress
 from ..core.threads import in_parallel
-from .geometry import Euclidean, coinciding
-from .loop import Descent, Geometry, converge
+from .geometry import Euclidean, Geometry, coinciding
+from .loop import Descent, converge
 from .rows import Rows
 from .rules import Fuzzy, Rule
 from .starts import is_among, random_rows, starting_centers, trial_sample
+
+if TYPE_CHECKING:
+    from .partition import Partition
 
 RESTARTS_PER_SCOUT = 3
 SCOUTING_STEPS = 40
@@ -106,7 +110,10 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """What a method learned: plain numbers and arrays, enough to assign any row."""
+    """What a method learned: plain numbers and arrays, enough to assign any row.
+
+    Projects save `learned` under its keys, so a released key keeps its name and its meaning.
+    """
 
     centers: Floats  # in the method's own space
     fuzzifier: float  # 1 for a hard partition
@@ -122,6 +129,10 @@ class Fit:
     def refined(self, descent: Descent[Any], *notices: Notice, **learned: Any) -> "Fit":
         """A fit that started from this one."""
         return Fit.of(descent, self.fuzzifier, *self.notices, *notices, **self.learned, **learned)
+
+    def quoted(self, name: str) -> str:
+        """A learned number, for a sentence."""
+        return format_number(float(self.learned[name]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,16 +151,21 @@ class Assignment:
 class Method:
     name: str
     label: Text
+    phrase: Text | None = None  # its name within a sentence, if that is not the label
     advice: Text  # one sentence on when to use it
     sources: tuple[str, ...]
     fit: Callable[[Task], Fit]
     assign: Callable[[Fit, Rows, Progress], Assignment]
+    # Its sentences in the methods paragraph. Without them, its options are listed.
+    describe: Callable[["Partition"], Iterable[Text]] | None = None
     parameters: tuple[Parameter, ...] = ()  # its own options
     without: tuple[str, ...] = ()  # the general options that it has no use for
     # Whether `Fit.centers` are points among the rows. If not, centers are the clusters' means.
     has_centers: bool = True
+    weighs_rows: bool = True  # whether it heeds a column of row weights
     # The method's own way to a number of clusters, for `--clusters auto`.
     count: Callable[[Rows, Settings, Progress], int] | None = None
+    describe_count: Callable[[Settings], Text] | None = None
     # A last step on the rows that were fitted, which new rows do not get.
     correct: Callable[[Assignment, Task], Assignment] | None = None
 

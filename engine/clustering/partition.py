@@ -31,6 +31,10 @@ class Partition(Placement):
         return self.model.settings
 
     @property
+    def settings_in_use(self) -> Settings:
+        return settings_in_use(self.settings)
+
+    @property
     def method(self) -> Method:
         return self.model.method
 

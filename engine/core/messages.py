@@ -2,7 +2,7 @@
 
 import json
 import string
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from .about import RESOURCES
 
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 LONGEST_LIST = 8
+LONGEST_FULL_LIST = 40
 
 _language = "en"
 
@@ -76,6 +77,18 @@ class Text:
 def tr(template: str, /, **values: Any) -> str:
     """Translate now. Keep a `Text` instead wherever the language may change before it is shown."""
     return str(Text(template, **values))
+
+
+def prose(sentences: Iterable[Text | str]) -> str:
+    """Sentences as one paragraph. Chinese has no spaces between them."""
+    return ("" if language() == "zh" else " ").join(map(str, sentences))
+
+
+def listed(items: Sequence[Any]) -> Text:
+    """All of them, unless they would fill a page."""
+    if len(items) > LONGEST_FULL_LIST:
+        return Text("{phrases}", phrases=list(items))
+    return Text("{phrases:all}", phrases=list(items))
 
 
 @dataclass(frozen=True)

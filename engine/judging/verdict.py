@@ -1,6 +1,6 @@
 """A few plain sentences on how far a result can be trusted, and what would improve it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 from ..clustering.counting import most_groups
 from ..clustering.partition import Partition
 from ..core.arrays import Ints
-from ..core.messages import Notice, Text, language
+from ..core.messages import Notice, Text, prose
 from ..core.threads import one_blas_thread
 from ..selection.scan import Scan
 from ..selection.structure import NO_STRUCTURE, has_structure, no_structure
@@ -158,8 +158,3 @@ def _sentences(
     else:
         sentences.append(Text("The checks found nothing wrong with the clusters."))
     return tuple(sentences)
-
-
-def prose(sentences: Iterable[Text | str]) -> str:
-    """Sentences as one paragraph. Chinese has no spaces between them."""
-    return ("" if language() == "zh" else " ").join(map(str, sentences))

@@ -7,17 +7,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from ..core.formats import Cell, Format, format_number
 from ..core.messages import Text
-
-Cell = str | int | float | None
-# "number" is a value of any magnitude; "index" lies near 0 to 1; "percent" is a share of 1.
-Format = Literal["text", "integer", "number", "index", "percent"]
-
-DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -63,21 +58,6 @@ class Listing:
         lines = ([_inert(cell) for cell in row] for row in (self.headers, *self.rows))
         csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
         return text.getvalue()
-
-
-def format_number(value: Cell, hint: Format = "number") -> str:
-    """A cell as people read it: four digits that matter, and all before the decimal point."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    if not math.isfinite(value):
-        return ""
-    if hint == "percent":
-        return f"{value:z.1%}"
-    if hint == "index" and abs(value) < 10:
-        return f"{value:z.3f}"
-    if hint == "integer" or 10 ** (DIGITS - 1) <= abs(value) < 1e12:
-        return f"{value:z,.0f}"
-    return f"{value:z.{DIGITS}g}"
 
 
 def _plain(value: Any) -> Cell:

@@ -1,17 +1,13 @@
 """The part of the methods paragraph on the clustering itself."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ..clustering.general_options import GENERAL
 from ..clustering.method import RESTARTS_PER_SCOUT
-from ..clustering.method_options import method_parameters, settings_in_use
-from ..clustering.methods.canopy import RUNS
-from ..clustering.methods.gk import SHRINKAGE
+from ..clustering.method_options import method_parameters
 from ..core.messages import Text
 from ..core.parameters import AUTO
 from ..result import Result
-from .listing import format_number
-from .preparation_sentences import listed
 
 BALANCING = {
     "weights": Text(
@@ -38,12 +34,12 @@ def method_sentences(result: Result) -> Iterator[Text]:
     yield Text(
         "The rows were divided into {count:cluster|clusters} with {method}.",
         count=result.clusters,
-        method=_NAMES.get(result.method.name, result.method.label),
+        method=result.method.phrase or result.method.label,
     )
     yield from _count(result)
     yield from _fuzzifier(result)
-    yield from _DETAILS.get(result.method.name, _own_options)(result)
-    if balancing := BALANCING.get(settings_in_use(result.settings).balance):
+    yield from (result.method.describe or _own_options)(result)
+    if balancing := BALANCING.get(result.settings_in_use.balance):
         yield balancing
     yield from _iteration(result)
     if result.fuzzifier > 1:
@@ -52,24 +48,13 @@ def method_sentences(result: Result) -> Iterator[Text]:
 
 
 def _count(result: Result) -> Iterator[Text]:
-    settings = settings_in_use(result.settings)
+    settings = result.settings_in_use
     if "clusters" in result.method.without:
         return
     if settings.clusters != AUTO or settings.start_centers is not None:
         yield Text("The number of clusters was set by the analyst.")
-    elif result.method.name == "ckfcm" and (settings.tight, settings.loose) != (AUTO, AUTO):
-        tight = settings.loose / 2 if settings.tight == AUTO else settings.tight
-        yield Text(
-            "The number of clusters was the rounded mean of {runs} Canopy runs with the threshold "
-            "T₂ = {tight}.",
-            runs=RUNS,
-            tight=format_number(tight),
-        )
-    elif result.method.name == "ckfcm":
-        yield Text(
-            "The number of clusters came from Canopy runs over a range of thresholds, judged by "
-            "the Calinski-Harabasz index or, for groups that are not round, by their connectivity."
-        )
+    elif result.method.describe_count:
+        yield result.method.describe_count(settings)
     else:
         yield Text(
             "The number of clusters was chosen automatically, from the elbow of the k-means error "
@@ -80,18 +65,25 @@ def _count(result: Result) -> Iterator[Text]:
 
 
 def _fuzzifier(result: Result) -> Iterator[Text]:
-    if settings_in_use(result.settings).fuzzifier == AUTO and 1 < result.fuzzifier < 2:
+    if result.fuzzifier <= 1:
+        return
+    if result.settings_in_use.fuzzifier != AUTO:
+        yield Text("The fuzzifier was m = {m:g}.", m=result.fuzzifier)
+    elif result.fuzzifier < 2:
         yield Text(
             "The fuzzifier was lowered automatically from 2 to m = {m:g}, to keep the centers from "
-            "collapsing onto each other.",
+            "collapsing onto each other (after Yu et al. 2004).",
             m=result.fuzzifier,
         )
-    elif result.fuzzifier > 1:
-        yield Text("The fuzzifier was m = {m:g}.", m=result.fuzzifier)
+    else:
+        yield Text(
+            "The fuzzifier was m = {m:g}, which the bound of Yu et al. (2004) allows.",
+            m=result.fuzzifier,
+        )
 
 
 def _iteration(result: Result) -> Iterator[Text]:
-    settings = settings_in_use(result.settings)
+    settings = result.settings_in_use
     if not result.history:
         yield Text("The random seed was {seed}.", seed=settings.seed)
         return
@@ -137,10 +129,6 @@ def _centers(result: Result) -> Iterator[Text]:
         yield Text("Centers were converted back to the original units.")
 
 
-def _learned(result: Result, name: str) -> str:
-    return format_number(float(result.model.fit.learned[name]))
-
-
 def _own_options(result: Result) -> Iterator[Text]:
     """For a method that has no sentences of its own."""
     settings = result.settings
@@ -148,152 +136,3 @@ def _own_options(result: Result) -> Iterator[Text]:
         if parameter not in GENERAL:
             value = parameter.spell(settings[parameter.name])
             yield Text("{option} was {value}.", option=parameter.label, value=value)
-
-
-def _weighted(result: Result) -> Iterator[Text]:
-    if result.settings.feature_weights:
-        origin = Text("that the analyst gave")
-    elif result.settings.weighting == "entropy":
-        origin = Text("from the entropy of its min-max values")
-    else:
-        origin = Text("from the standard deviation of its min-max values")
-    pairs = zip(result.model.recipe.axes, result.model.fit.learned["feature_weights"], strict=True)
-    yield Text(
-        "In the distance, each feature was divided by its standard deviation and multiplied by a "
-        "weight {origin} ({weights}).",
-        origin=origin,
-        weights=listed([f"{name} {weight:.3g}" for name, weight in pairs]),
-    )
-
-
-def _possibilistic(result: Result) -> Iterator[Text]:
-    yield Text("Each cluster's scale η was fixed from a preliminary fuzzy c-means fit.")
-    if result.method.name == "pcm":
-        yield Text(
-            "Memberships are the typicalities scaled to sum to 1, with coinciding centers counted "
-            "as one."
-        )
-    else:
-        yield Text(
-            "Memberships and typicalities had the weights a = {a} and b = {b}.",
-            a=_learned(result, "a"),
-            b=_learned(result, "b"),
-        )
-
-
-def _gaussian(result: Result) -> Iterator[Text]:
-    typed = settings_in_use(result.settings).width != AUTO
-    yield Text(
-        "Starting from fuzzy c-means, distances were measured with the Gaussian kernel exp(−d²/s), "
-        "whose width s = {width} was {origin}.",
-        width=_learned(result, "width"),
-        origin=Text("set by the analyst") if typed else Text("learned from the data"),
-    )
-
-
-def _kernel(result: Result) -> Iterator[Text]:
-    kernel = result.settings.kernel
-    if kernel == "gaussian":
-        yield from _gaussian(result)
-    elif kernel == "linear":
-        yield Text("The kernel was linear, which is the same as fuzzy c-means.")
-    else:
-        inner = f"({_learned(result, 'gamma')} x·v + {_learned(result, 'offset')})"
-        inner = inner.replace("+ -", "− ")
-        formula = f"tanh{inner}" if kernel == "sigmoid" else f"{inner}^{result.settings.degree}"
-        yield Text(
-            "Starting from fuzzy c-means, distances were measured with the kernel {formula}, on "
-            "rows centered on their median.",
-            formula=formula,
-        )
-
-
-def _row_weighted(result: Result) -> Iterator[Text]:
-    yield from _gaussian(result)
-    yield Text(
-        "Rows far from every center were discounted by row weights with the exponent q = {q}.",
-        q=_learned(result, "exponent"),
-    )
-
-
-def _corrected(result: Result) -> Iterator[Text]:
-    yield from _gaussian(result)
-    if result.settings.neighbors and (corrected := result.assignment.corrected) is not None:
-        yield Text(
-            "After the fit, a row took the mean memberships of its {neighbors} nearest neighbors "
-            "when most of them were in another cluster; this changed {count:row|rows}.",
-            neighbors=result.settings.neighbors,
-            count=int(corrected.sum()),
-        )
-
-
-def _graph(result: Result) -> Iterator[Text]:
-    yield Text(
-        "A graph linked each of {count:,} distinct rows to its {links} nearest neighbors, with "
-        "locally scaled Gaussian weights, and fuzzy c-means was run on the lowest {clusters} "
-        "eigenvectors of its normalized Laplacian, with each row scaled to length 1.",
-        count=(landmarks := len(result.model.fit.learned["landmarks"])),
-        links=result.settings.links,
-        clusters=result.clusters,
-    )
-    if landmarks < len(result.prepared.rows):
-        yield Text("The other rows were placed by their nearest rows in the graph.")
-
-
-def _elliptic(result: Result) -> Iterator[Text]:
-    yield Text(
-        "Starting from fuzzy c-means, each cluster measured distance by its own fuzzy covariance, "
-        "shrunk by {share:.0%} toward the pooled covariance.",
-        share=SHRINKAGE,
-    )
-
-
-def _dense(result: Result) -> Iterator[Text]:
-    automatic = result.settings.radius == AUTO
-    knee = Text("taken from the knee of the neighbor distances")
-    yield Text(
-        "A core row had at least {count} rows within a radius of {radius}, which was {origin}.",
-        count=_learned(result, "min_rows"),
-        radius=_learned(result, "radius"),
-        origin=knee if automatic else Text("set by the analyst"),
-    )
-    yield from (n.message for n in result.fit_notices if n.code == "fitted_on_sample")
-
-
-def _canopies(result: Result) -> Iterator[Text]:
-    automatic = result.settings.tight == result.settings.loose == AUTO
-    yield Text(
-        "The threshold T₂ = {tight} was {origin}, and T₁ was {loose}; each row joined the nearest "
-        "canopy's mean.",
-        tight=_learned(result, "tight"),
-        loose=_learned(result, "loose"),
-        origin=Text("learned from the data") if automatic else Text("set by the analyst"),
-    )
-
-
-_NAMES = {
-    "fcm": Text("fuzzy c-means (FCM)"),
-    "weighted": Text("feature-weighted fuzzy c-means"),
-    "pcm": Text("possibilistic c-means (PCM)"),
-    "pfcm": Text("possibilistic fuzzy c-means (PFCM)"),
-    "kfcm": Text("kernel fuzzy c-means"),
-    "hfcm": Text("kernel fuzzy c-means with row weights (HFCM)"),
-    "ckfcm": Text("Canopy kernel fuzzy c-means"),
-    "graph": Text("fuzzy c-means on a spectral embedding"),
-    "gk": Text("the Gustafson-Kessel algorithm"),
-    "kmeans": Text("k-means"),
-    "dbscan": Text("DBSCAN"),
-    "canopy": Text("Canopy clustering"),
-}
-_DETAILS: dict[str, Callable[[Result], Iterator[Text]]] = {
-    "weighted": _weighted,
-    "pcm": _possibilistic,
-    "pfcm": _possibilistic,
-    "kfcm": _kernel,
-    "hfcm": _row_weighted,
-    "ckfcm": _corrected,
-    "graph": _graph,
-    "gk": _elliptic,
-    "dbscan": _dense,
-    "canopy": _canopies,
-}

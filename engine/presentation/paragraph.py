@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from ..analysis.indices import silhouette_is_sampled
 from ..clustering.counting import most_groups
-from ..clustering.method_options import settings_in_use
+from ..clustering.methods.fcm import YU
 from ..core.about import VERSION
-from ..core.messages import Text
-from ..judging.verdict import prose
+from ..core.formats import format_number
+from ..core.messages import Text, prose
+from ..core.parameters import AUTO
 from ..result import Result
 from ..studies.noise import BOX
-from .listing import format_number
 from .method_sentences import method_sentences
 from .preparation_sentences import preparation_sentences
 
@@ -47,7 +47,8 @@ def sources(result: Result) -> list[str]:
     """The method's sources, and then those of the other steps that the paragraph names."""
     used = {
         AITCHISON: any(feature.transform == "clr" for feature in result.model.recipe.features),
-        CHAWLA: settings_in_use(result.settings).balance == "smote",
+        YU: result.fuzzifier > 1 and result.settings_in_use.fuzzifier == AUTO,
+        CHAWLA: result.settings_in_use.balance == "smote",
         ROUSSEEUW: _index(result, "silhouette"),
         XIE_BENI: _fuzzy_indices(result),
         HUBERT_ARABIE: result.agreement,

@@ -1,18 +1,15 @@
 """The part of the methods paragraph on the table and its preparation."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from ..core.messages import Text
+from ..core.formats import format_number
+from ..core.messages import Text, listed
 from ..preparation import recipe as steps
 from ..result import Result
 from ..table.table import Mark, Role
-from .listing import format_number
 
-MOST_NAMES = 40
-UNWEIGHTED_METHODS = ("graph", "dbscan", "canopy")
 LEFT_OUT = {
     steps.LEFT_OUT_BY_USER: Text("excluded by the analyst"),
     steps.LEFT_OUT_UNSAMPLED: Text("not drawn in a random sample"),
@@ -33,13 +30,6 @@ def preparation_sentences(result: Result) -> Iterator[Text]:
     """In the order in which the steps are taken."""
     for part in (_table, _censored, _gaps, _transforms, _scaling, _row_weights):
         yield from part(result)
-
-
-def listed(items: Sequence[Any]) -> Text:
-    """All of them, unless they would fill a page."""
-    if len(items) > MOST_NAMES:
-        return Text("{phrases}", phrases=list(items))
-    return Text("{phrases:all}", phrases=list(items))
 
 
 def _table(result: Result) -> Iterator[Text]:
@@ -161,5 +151,5 @@ def _scaling(result: Result) -> Iterator[Text]:
 
 def _row_weights(result: Result) -> Iterator[Text]:
     weights = result.table.with_role(Role.WEIGHT)
-    if weights and result.method.name not in UNWEIGHTED_METHODS:
+    if weights and result.method.weighs_rows:
         yield Text("The rows were weighted by “{name}”.", name=weights[0].name)

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.clustering.styles import Style
+from engine.core.formats import format_number
 from engine.core.messages import tr
-from engine.presentation.listing import Listing, format_number
+from engine.presentation.listing import Listing
 from gui.panels.clipboard import copy_listing
 from gui.panels.grid.model import ROOT
 from gui.panels.marker import marker_icon

@@ -1,11 +1,13 @@
 """Canopy: a quick count of clusters, and a hard baseline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.formats import format_number
 from ...core.messages import InputError, Text
 from ...core.parameters import AUTO, Number, Settings
 from ...core.progress import Progress
@@ -16,6 +18,9 @@ from ..method import Fit, Method, Task
 from ..rows import Rows
 from ..starts import starting_centers
 from . import kmeans
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 SAMPLE_ROWS = 2000
 RUNS = 10
@@ -156,6 +161,31 @@ def fit(task: Task) -> Fit:
     return min(fits, key=lambda pair: pair[0])[1]
 
 
+def describe_count(settings: Settings) -> Text:
+    if typed := _typed_thresholds(settings):
+        return Text(
+            "The number of clusters was the rounded mean of {runs} Canopy runs with the threshold "
+            "T₂ = {tight}.",
+            runs=RUNS,
+            tight=format_number(typed[0]),
+        )
+    return Text(
+        "The number of clusters came from Canopy runs over a range of thresholds, judged by "
+        "the Calinski-Harabasz index or, for groups that are not round, by their connectivity."
+    )
+
+
+def describe(partition: "Partition") -> Iterator[Text]:
+    automatic = partition.settings.tight == partition.settings.loose == AUTO
+    yield Text(
+        "The threshold T₂ = {tight} was {origin}, and T₁ was {loose}; each row joined the nearest "
+        "canopy's mean.",
+        tight=partition.model.fit.quoted("tight"),
+        loose=partition.model.fit.quoted("loose"),
+        origin=Text("learned from the data") if automatic else Text("set by the analyst"),
+    )
+
+
 MCCALLUM = (
     "McCallum, A., Nigam, K. and Ungar, L. H. (2000). Efficient clustering of high-dimensional "
     "data sets with application to reference matching. Proceedings of KDD 2000, 169–178."
@@ -164,12 +194,15 @@ MCCALLUM = (
 CANOPY = Method(
     name="canopy",
     label=Text("Canopy (hard)"),
+    phrase=Text("Canopy clustering"),
     advice=Text(
         "A baseline to compare with: a rough grouping that finds its own number of clusters."
     ),
     sources=(MCCALLUM,),
     fit=fit,
     assign=kmeans.assign_rows,
+    describe=describe,
+    weighs_rows=False,
     parameters=THRESHOLDS,
     without=tuple(parameter.name for parameter in GENERAL if parameter.name != "seed"),
 )

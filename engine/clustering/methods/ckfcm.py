@@ -1,6 +1,8 @@
 """Canopy counts the clusters, Gaussian kernel FCM fits them, and neighbors correct the edges."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from ...core.parameters import Number
 from ..method import Assignment, Method, Task
 from ..neighbors import REFERENCE_ROWS, nearest
 from . import canopy, kfcm
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 CLEAR_LEAD = 4
 
@@ -39,19 +44,32 @@ def correct(assignment: Assignment, task: Task) -> Assignment:
     return replace(assignment, memberships=revised, labels=labels, corrected=corrected)
 
 
+def describe(partition: "Partition") -> Iterator[Text]:
+    yield from kfcm.describe_gaussian(partition)
+    if partition.settings.neighbors and (corrected := partition.assignment.corrected) is not None:
+        yield Text(
+            "After the fit, a row took the mean memberships of its {neighbors} nearest neighbors "
+            "when most of them were in another cluster; this changed {count:row|rows}.",
+            neighbors=partition.settings.neighbors,
+            count=int(corrected.sum()),
+        )
+
+
 CKFCM = Method(
     name="ckfcm",
     label=Text("Canopy kernel FCM"),
+    phrase=Text("Canopy kernel fuzzy c-means"),
     advice=Text(
         "Finds the number of clusters by itself, and lets neighbors correct rows at the edges."
     ),
     sources=(
-        "Wu Chenwen, Li Zhuang and Liang Yuxin: Canopy-based kernel fuzzy c-means.",
+        "吴辰文, 李壮, 梁雨欣. Lanzhou Jiaotong University (the C-KFCM method).",
         canopy.MCCALLUM,
         kfcm.ZHANG_CHEN,
     ),
     fit=kfcm.fit_gaussian,
     assign=kfcm.assign_rows,
+    describe=describe,
     parameters=(
         *canopy.THRESHOLDS,
         kfcm.WIDTH,
@@ -67,5 +85,6 @@ CKFCM = Method(
         ),
     ),
     count=canopy.count,
+    describe_count=canopy.describe_count,
     correct=correct,
 )

@@ -1,5 +1,8 @@
 """DBSCAN, as a hard baseline that leaves noise in no cluster."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ...core.arrays import Floats, Ints
@@ -10,6 +13,9 @@ from ..general_options import GENERAL, MOST_CLUSTERS
 from ..method import Assignment, Fit, Method, Task
 from ..neighbors import REFERENCE_ROWS, nearest
 from ..rows import Rows
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 ROUNDING = 1 + 1e-9  # so that a row exactly one radius away is within it
 
@@ -77,9 +83,22 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return Assignment(memberships, labels, float(np.count_nonzero(labels < 0)))
 
 
+def describe(partition: "Partition") -> Iterator[Text]:
+    automatic = partition.settings.radius == AUTO
+    knee = Text("taken from the knee of the neighbor distances")
+    yield Text(
+        "A core row had at least {count} rows within a radius of {radius}, which was {origin}.",
+        count=partition.model.fit.quoted("min_rows"),
+        radius=partition.model.fit.quoted("radius"),
+        origin=knee if automatic else Text("set by the analyst"),
+    )
+    yield from (n.message for n in partition.fit_notices if n.code == "fitted_on_sample")
+
+
 DBSCAN = Method(
     name="dbscan",
     label=Text("DBSCAN (hard)"),
+    phrase=Text("DBSCAN"),
     advice=Text(
         "A baseline to compare with: dense regions of any shape, with noise in no cluster."
     ),
@@ -90,6 +109,8 @@ DBSCAN = Method(
     ),
     fit=fit,
     assign=assign_rows,
+    describe=describe,
+    weighs_rows=False,
     parameters=(
         Number(
             "radius",

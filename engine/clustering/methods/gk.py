@@ -1,8 +1,9 @@
 """Gustafson-Kessel: each cluster measures distance by its own covariance."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Block, Rows
 from ..rules import Fuzzy, Rule, at_least
 from . import fcm
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 SHRINKAGE = 0.01
 MOST_FEATURES = 300
@@ -118,9 +122,18 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     )
 
 
+def describe(partition: "Partition") -> Iterator[Text]:
+    yield Text(
+        "Starting from fuzzy c-means, each cluster measured distance by its own fuzzy covariance, "
+        "shrunk by {share:.0%} toward the pooled covariance.",
+        share=SHRINKAGE,
+    )
+
+
 GK = Method(
     name="gk",
     label=Text("Gustafson-Kessel"),
+    phrase=Text("the Gustafson-Kessel algorithm"),
     advice=Text("For long or tilted groups, when there are many more rows than features."),
     sources=(
         "Gustafson, D. E. and Kessel, W. C. (1978). Fuzzy clustering with a fuzzy covariance "
@@ -128,4 +141,5 @@ GK = Method(
     ),
     fit=fit,
     assign=assign_rows,
+    describe=describe,
 )

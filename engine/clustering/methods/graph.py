@@ -1,7 +1,8 @@
 """Fuzzy c-means on the eigenvectors of a neighbor graph."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from ..method import Assignment, Fit, Method, Task
 from ..neighbors import nearest
 from ..rows import Rows
 from . import fcm
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 LANDMARKS = 2000
 SCALE_NEIGHBORS = 5
@@ -118,9 +122,23 @@ def count(rows: Rows, settings: Settings, progress: Progress) -> int:
     return max(2, group_count(rows, settings.seed, progress))
 
 
+def describe(partition: "Partition") -> Iterator[Text]:
+    yield Text(
+        "A graph linked each of {count:,} distinct rows to its {links} nearest neighbors, with "
+        "locally scaled Gaussian weights, and fuzzy c-means was run on the lowest {clusters} "
+        "eigenvectors of its normalized Laplacian, with each row scaled to length 1.",
+        count=(landmarks := len(partition.model.fit.learned["landmarks"])),
+        links=partition.settings.links,
+        clusters=partition.clusters,
+    )
+    if landmarks < len(partition.prepared.rows):
+        yield Text("The other rows were placed by their nearest rows in the graph.")
+
+
 GRAPH = Method(
     name="graph",
     label=Text("Graph FCM"),
+    phrase=Text("fuzzy c-means on a spectral embedding"),
     advice=Text("For rings, spirals and chains: it follows each row's nearest neighbors."),
     sources=(
         "Ng, A. Y., Jordan, M. I. and Weiss, Y. (2001). On spectral clustering: analysis and an "
@@ -130,6 +148,8 @@ GRAPH = Method(
     ),
     fit=fit,
     assign=assign_rows,
+    describe=describe,
+    weighs_rows=False,
     parameters=(
         Number(
             "links",

@@ -1,6 +1,8 @@
 """Gaussian kernel FCM with a weight for each row, so that noise counts for little."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +19,9 @@ from ..neighbors import nearest
 from ..rows import Rows
 from ..rules import Fuzzy
 from . import fcm, kfcm
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 CUSHION = 0.1
 DENSE_SHARE = 0.7
@@ -105,15 +110,28 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return replace(assignment, outlier_scores=weights / learned["mean_weight"])
 
 
+def describe(partition: "Partition") -> Iterator[Text]:
+    yield from kfcm.describe_gaussian(partition)
+    yield Text(
+        "Rows far from every center were discounted by row weights with the exponent q = {q}.",
+        q=partition.model.fit.quoted("exponent"),
+    )
+
+
 HFCM = Method(
     name="hfcm",
     label=Text("Noise-resistant kernel FCM (HFCM)"),
+    phrase=Text("kernel fuzzy c-means with row weights (HFCM)"),
     advice=Text(
         "For tables with much noise: it discounts stray rows, and scores each as an outlier."
     ),
-    sources=("Wang Liang: kernel fuzzy c-means with row weights (HFCM).", kfcm.ZHANG_CHEN),
+    sources=(
+        "王亮, 王士同. 动态权值混合C-均值模糊核聚类算法. 2011, 28(8): 2852–2855.",
+        kfcm.ZHANG_CHEN,
+    ),
     fit=fit,
     assign=assign_rows,
+    describe=describe,
     parameters=(
         kfcm.WIDTH,
         Number(

@@ -1,6 +1,8 @@
 """Kernel fuzzy c-means."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import AUTO, Choice, Number
@@ -12,6 +14,9 @@ from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Rows
 from ..rules import Fuzzy
 from . import fcm
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 WIDTH = Number(
     "width",
@@ -114,6 +119,34 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return assign(rows, geometry, Fuzzy(fit.fuzzifier), progress)
 
 
+def describe_gaussian(partition: "Partition") -> Iterator[Text]:
+    typed = partition.settings_in_use.width != AUTO
+    yield Text(
+        "Starting from fuzzy c-means, distances were measured with the Gaussian kernel exp(−d²/s), "
+        "whose width s = {width} was {origin}.",
+        width=partition.model.fit.quoted("width"),
+        origin=Text("set by the analyst") if typed else Text("learned from the data"),
+    )
+
+
+def describe(partition: "Partition") -> Iterator[Text]:
+    kernel = partition.settings.kernel
+    if kernel == "gaussian":
+        yield from describe_gaussian(partition)
+    elif kernel == "linear":
+        yield Text("The kernel was linear, which is the same as fuzzy c-means.")
+    else:
+        fit = partition.model.fit
+        inner = f"({fit.quoted('gamma')} x·v + {fit.quoted('offset')})"
+        inner = inner.replace("+ -", "− ")
+        formula = f"tanh{inner}" if kernel == "sigmoid" else f"{inner}^{partition.settings.degree}"
+        yield Text(
+            "Starting from fuzzy c-means, distances were measured with the kernel {formula}, on "
+            "rows centered on their median.",
+            formula=formula,
+        )
+
+
 ZHANG_CHEN = (
     "Zhang, D.-Q. and Chen, S.-C. (2003). Clustering incomplete data using kernel-based fuzzy "
     "c-means algorithm. Neural Processing Letters 18, 155–162."
@@ -122,9 +155,11 @@ ZHANG_CHEN = (
 KFCM = Method(
     name="kfcm",
     label=Text("Kernel FCM"),
+    phrase=Text("kernel fuzzy c-means"),
     advice=Text("For round groups with stray rows: rows far from a center pull it less."),
     sources=(ZHANG_CHEN, fcm.BEZDEK),
     fit=fit,
     assign=assign_rows,
+    describe=describe,
     parameters=PARAMETERS,
 )

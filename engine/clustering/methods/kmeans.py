@@ -19,6 +19,7 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
 KMEANS = Method(
     name="kmeans",
     label=Text("K-means (hard)"),
+    phrase=Text("k-means"),
     advice=Text("A baseline to compare with: each row belongs wholly to its nearest center."),
     sources=(
         "Lloyd, S. P. (1982). Least squares quantization in PCM. "

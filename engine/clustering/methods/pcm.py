@@ -1,6 +1,8 @@
 """Possibilistic c-means, alone and mixed with fuzzy memberships."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +17,9 @@ from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Rows
 from ..rules import Fuzzy, at_least
 from . import fcm
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 MOST_CUTS = 8
 
@@ -146,9 +151,30 @@ def assign_pfcm(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return replace(assign(rows, geometry, rule, progress), typicalities=typical.memberships)
 
 
+FIXED_SCALES = Text("Each cluster's scale η was fixed from a preliminary fuzzy c-means fit.")
+
+
+def describe_pcm(partition: "Partition") -> Iterator[Text]:
+    yield FIXED_SCALES
+    yield Text(
+        "Memberships are the typicalities scaled to sum to 1, with coinciding centers counted "
+        "as one."
+    )
+
+
+def describe_pfcm(partition: "Partition") -> Iterator[Text]:
+    yield FIXED_SCALES
+    yield Text(
+        "Memberships and typicalities had the weights a = {a} and b = {b}.",
+        a=partition.model.fit.quoted("a"),
+        b=partition.model.fit.quoted("b"),
+    )
+
+
 PCM = Method(
     name="pcm",
     label=Text("Possibilistic c-means (PCM)"),
+    phrase=Text("possibilistic c-means (PCM)"),
     advice=Text(
         "Tells how typical each row is of each cluster; centers of close groups may merge."
     ),
@@ -158,10 +184,12 @@ PCM = Method(
     ),
     fit=fit_pcm,
     assign=assign_pcm,
+    describe=describe_pcm,
 )
 PFCM = Method(
     name="pfcm",
     label=Text("Possibilistic fuzzy c-means (PFCM)"),
+    phrase=Text("possibilistic fuzzy c-means (PFCM)"),
     advice=Text(
         "Gives memberships and typicalities, so that a row between groups differs from a stray one."
     ),
@@ -171,6 +199,7 @@ PFCM = Method(
     ),
     fit=fit_pfcm,
     assign=assign_pfcm,
+    describe=describe_pfcm,
     parameters=(
         Number(
             "membership_weight",

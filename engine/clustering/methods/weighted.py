@@ -1,17 +1,22 @@
 """Fuzzy c-means with a weight for each feature."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.messages import Fix, InputError, Notice, Text
+from ...core.messages import Fix, InputError, Notice, Text, listed
 from ...core.parameters import Choice, Number, PerColumn
 from ...core.progress import Progress
 from ...core.threads import in_parallel
 from ..method import Assignment, Fit, Method, Task
 from ..rows import Rows
 from . import fcm
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 FEATURE_WEIGHT = Text("Feature weight")
 PARAMETERS = (
@@ -115,14 +120,38 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return fcm.assign_rows(stretched, replace(rows, stretch=stretch), progress)
 
 
+def describe(partition: "Partition") -> Iterator[Text]:
+    if partition.settings.feature_weights:
+        origin = Text("that the analyst gave")
+    elif partition.settings.weighting == "entropy":
+        origin = Text("from the entropy of its min-max values")
+    else:
+        origin = Text("from the standard deviation of its min-max values")
+    pairs = zip(
+        partition.model.recipe.axes, partition.model.fit.learned["feature_weights"], strict=True
+    )
+    yield Text(
+        "In the distance, each feature was divided by its standard deviation and multiplied by a "
+        "weight {origin} ({weights}).",
+        origin=origin,
+        weights=listed([f"{name} {weight:.3g}" for name, weight in pairs]),
+    )
+
+
 WEIGHTED = Method(
     name="weighted",
     label=Text("Weighted FCM"),
+    phrase=Text("feature-weighted fuzzy c-means"),
     advice=Text(
         "For when some features should count more, by their entropy or by your own weights."
     ),
-    sources=("Ma Xinye, Liu Yajing and Liu Tong: entropy-weighted fuzzy c-means.", fcm.BEZDEK),
+    sources=(
+        "马欣野, 刘亚静, 刘童. 基于欧式加权法的模糊C均值聚类算法. "
+        "North China University of Science and Technology.",
+        fcm.BEZDEK,
+    ),
     fit=fit,
     assign=assign_rows,
+    describe=describe,
     parameters=PARAMETERS,
 )

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core.messages import Text, tr
-from ...judging.verdict import prose
+from ...core.messages import Text, prose, tr
 from ...presentation.listing import Listing
 from ...presentation.rows import ResultColumn
 from .parts import Worksheet

@@ -11,7 +11,8 @@ from itertools import groupby
 import numpy as np
 
 from ...clustering.styles import Style
-from ...presentation.listing import DIGITS, Cell, Format, Listing
+from ...core.formats import DIGITS, Cell, Format
+from ...presentation.listing import Listing
 from .cells import cell_width, fixed, sample, storables, text_width, wrapped
 from .parts import LINE_HEIGHT, PLAIN, Band, CellStyle, Chart, PlacedChart, Worksheet
 

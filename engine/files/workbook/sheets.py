@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from ...clustering.model import Placement, Prediction
 from ...clustering.styles import Style
+from ...core.formats import Format
 from ...core.messages import Notice, Text, tr
 from ...core.progress import Progress
 from ...options import configure
 from ...presentation import listings
-from ...presentation.listing import Format, Listing
+from ...presentation.listing import Listing
 from ...presentation.paragraph import methods_paragraph, sources
 from ...presentation.rows import ResultColumn
 from ...reading.read_options import READING

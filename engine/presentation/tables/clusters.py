@@ -7,11 +7,11 @@ import numpy as np
 from ...analysis.description import cross_table, phrase
 from ...analysis.indices import INDEX_GUIDE, silhouette_is_sampled
 from ...core.arrays import Ints
-from ...core.messages import Text, tr
-from ...judging.verdict import prose
+from ...core.formats import Format, format_number
+from ...core.messages import Text, prose, tr
 from ...result import Result
 from ...table.table import Column
-from ..listing import Format, Listing, format_number
+from ..listing import Listing
 
 MOST_CATEGORIES = 100
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...clustering.method_options import method_parameters
 from ...core.about import VERSION
+from ...core.formats import Format, format_number
 from ...core.messages import Notice, Text, tr
 from ...core.parameters import AUTO, Choice, Parameter, Switch, Words
 from ...preparation.step_options import MISSING, PREPARATION, TRANSFORM
@@ -14,7 +15,7 @@ from ...reading.read_options import READING
 from ...result import Result
 from ...table.edits import COLUMNS
 from ...table.table import ROLE_LABELS, Column, Kind, Role, Table, column_letters
-from ..listing import Format, Listing, format_number
+from ..listing import Listing
 from .clusters import headed
 
 LONGEST_VALUE = 2000

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...analysis.indices import INDEX_GUIDE
-from ...core.messages import Text, tr
-from ...judging.verdict import prose
+from ...core.formats import Format
+from ...core.messages import Text, prose, tr
 from ...result import Result
 from ...selection.scan import Scan
 from ...studies.comparison import Comparison
 from ...studies.noise import BOX
 from ...studies.stability import DISSOLVED_UP_TO, DOUBTFUL_FROM, STABLE_FROM
-from ..listing import Format, Listing
+from ..listing import Listing
 from .clusters import feature_titles, headed
 
 SCANNED = tuple(name for name in INDEX_GUIDE if name != "entropy")  # NCE says the same, fairly

@@ -1,7 +1,8 @@
 """The table of centers, for a narrow panel or an upright page."""
 
+from engine.core.formats import Format
 from engine.core.messages import tr
-from engine.presentation.listing import Format, Listing
+from engine.presentation.listing import Listing
 from engine.presentation.listings import centers_listing
 from engine.result import Result
 

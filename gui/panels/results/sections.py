@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QVBoxLayout
 
+from engine.core.formats import Format
 from engine.core.messages import tr
 from engine.preparation.step_options import SCALE
-from engine.presentation.listing import Format, Listing
+from engine.presentation.listing import Listing
 from engine.presentation.listings import cross_listing
 from engine.result import Result
 from engine.table.table import Kind, Role

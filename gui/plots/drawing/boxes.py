@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.core.formats import format_number
 from engine.core.messages import tr
-from engine.presentation.listing import format_number
 from gui.plots.drawing.look import PlotColors
 from gui.plots.drawing.marks import Boxes, Dots, Drawable, strokes
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from engine.presentation.listing import format_number
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, Spot
 from gui.plots.drawing.marks import Dots, Line

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.clustering.styles import cluster_name
 from engine.core.arrays import Floats, Ints
+from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from engine.presentation.listing import format_number
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import ColumnLink, LevelLink, Link

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.indices import INDEX_GUIDE
 from engine.core.arrays import Floats
+from engine.core.formats import format_number
 from engine.core.messages import tr
-from engine.presentation.listing import format_number
 from engine.studies.fuzziness import FuzzinessMap
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes, PlotArea

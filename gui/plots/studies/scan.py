@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.indices import INDEX_GUIDE
+from engine.core.formats import format_number
 from engine.core.messages import tr
-from engine.presentation.listing import format_number
 from engine.selection.scan import Scan
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, PlotArea

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
+from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from engine.presentation.listing import format_number
 from engine.table.table import Column, Kind, Mark, Role
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import all_positive

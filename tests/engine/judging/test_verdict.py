@@ -27,7 +27,7 @@ def warnings(result):
 
 def mended(result, code):
     """The result after the warning's fix, which must no longer have that warning."""
-    again = run(result.table, apply_fix(result.settings, warnings(result)[code].fix))
+    again = cluster_table(result.table, apply_fix(result.settings, warnings(result)[code].fix))
     assert code not in warnings(again)
     return again
 

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.core.formats import format_number
 from engine.core.messages import Text
-from engine.presentation.listing import Listing, display_width, format_number
+from engine.presentation.listing import Listing, display_width
 
 COLUMNS = [("Name", "text"), ("Value", "number")]
 
