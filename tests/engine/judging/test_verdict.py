@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from engine import cluster
 from engine.options import apply_fix
+from engine.run import cluster_table
 
 
 def blobs(clusters=3, width=4, size=60, seed=0, apart=10):
