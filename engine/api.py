@@ -18,7 +18,7 @@ from .core.messages import InputError, Notice, Text
 from .core.parameters import Choice, Parameter, Settings, Words
 from .core.progress import UNWATCHED, Progress
 from .options import DEFAULTS, configure
-from .preparation.step_options import SCALE
+from .preparation.steps.scaling import SCALE
 from .reading import read_table, table_from
 from .reading.read_options import READING
 from .result import Result

@@ -7,7 +7,7 @@ from typing import Any
 from .clustering.method_options import CLUSTERING, method_parameters
 from .core.messages import Fix, InputError, Text
 from .core.parameters import Settings
-from .preparation.step_options import PREPARATION
+from .preparation.pipeline import PREPARATION
 from .reading.read_options import READING
 from .table.edits import COLUMNS
 

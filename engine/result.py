@@ -107,7 +107,7 @@ class Result(Partition):
         numbered = all(column.name == str(column.position) for column in self.table.columns)
         if hasattr(data, "iloc") and numbered and not self.table.source.name:
             data = data.to_numpy()  # the clusters were found in an array
-        elif hasattr(data, "to_frame") and len(self.model.recipe.offered) > 1:
+        elif hasattr(data, "to_frame") and len(self.model.pipeline.offered) > 1:
             data = data.to_frame().T.infer_objects()  # a Series is one row of a DataFrame
         table = table_from(data)
         if not hasattr(data, "columns"):
@@ -115,10 +115,10 @@ class Result(Partition):
         return self.model.predict(table, progress)
 
     def _named_by_position(self, table: Table) -> Table:
-        recipe = self.model.recipe
-        if len(table.columns) == 1 and len(table) == len(recipe.offered) > 1:
+        pipeline = self.model.pipeline
+        if len(table.columns) == 1 and len(table) == len(pipeline.offered) > 1:
             table = table_from(table.columns[0].values[None])  # one row, as a flat array
-        names = recipe.offered if len(table.columns) == len(recipe.offered) else recipe.names
+        names = pipeline.offered if len(table.columns) == len(pipeline.offered) else pipeline.names
         if len(table.columns) != len(names):
             message = Text(
                 "The new rows have {count:column|columns}, but these are needed: {names}.",

@@ -8,8 +8,8 @@ from .core.messages import Text
 from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
 from .options import configure
-from .preparation.pipeline import Prepared, prepare
-from .preparation.step_options import PREPARATION
+from .preparation.pipeline import PREPARATION, prepare
+from .preparation.prepared import Prepared
 from .result import Result
 from .selection.scan import Scan, scan_clusters
 from .table.edits import COLUMNS, arrange

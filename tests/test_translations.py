@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from engine.core.messages import catalog
+from engine.files.project.message_keys import wordings
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -19,8 +20,9 @@ def template_arguments():
 
 
 def templates():
-    found = template_arguments()
-    return {node.value: path for path, node in found if isinstance(node, ast.Constant)}
+    """Those in the source, and those that saved projects may hold."""
+    found = {node.value: at for at, node in template_arguments() if isinstance(node, ast.Constant)}
+    return {known[0]: "resources/message_keys.json" for known in wordings().values()} | found
 
 
 def fields(template):
@@ -42,6 +44,11 @@ def test_no_translation_is_left_over():
 
 def test_translations_keep_their_fields():
     assert not [text for text, chinese in catalog("zh").items() if fields(text) != fields(chinese)]
+
+
+def test_a_new_wording_needs_no_value_that_an_old_project_lacks():
+    pairs = ((new, old) for new, *earlier in wordings().values() for old in earlier)
+    assert not [new for new, old in pairs if fields(new) - fields(old)]
 
 
 def test_each_template_is_translated_once():

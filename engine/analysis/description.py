@@ -1,6 +1,6 @@
 """What sets each cluster apart, in words and original units."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
 
@@ -11,7 +11,8 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.messages import Text
 from ..core.statistics import median
 from ..core.threads import one_blas_thread
-from ..preparation.recipe import Feature, resolve_censored, transform
+from ..preparation.steps.censoring import resolve_censored
+from ..preparation.steps.transform import Transform
 from ..table.table import Column
 from .agreement import contingency
 from .sampling import core_sample, rows_for
@@ -28,7 +29,7 @@ Level = Literal["high", "medium", "low"]
 
 @dataclass(frozen=True)
 class Trait:
-    feature: int  # in `recipe.features`
+    feature: int  # in `pipeline.features`
     name: str
     unit: str
     level: Level
@@ -191,16 +192,11 @@ def _rank_contrasts(lines: Floats, belongs: Floats) -> tuple[Floats, Floats]:
 
 def _separation(partition: Partition, lines: Floats, belongs: Floats) -> Floats:
     """η², on the logarithmic scale for a feature that was clustered on it."""
-    lines = lines.copy()
-    transform(lines, [_alone(feature) for feature in partition.prepared.recipe.features])
+    if transform := partition.prepared.pipeline.step(Transform):
+        lines = transform.logarithms(lines.copy())
     counts, means, variances = _moments(lines, belongs)
     between = np.nansum(counts * np.square(means), axis=1)
     return np.clip(ratio(between, between + np.nansum(counts * variances, axis=1)), 0, 1)
-
-
-def _alone(feature: Feature) -> Feature:
-    """With a transform that a gap in another column cannot spoil."""
-    return replace(feature, transform="log") if feature.transform == "clr" else feature
 
 
 def _telling(contrast: Floats, narrowness: Floats, separation: Floats) -> list[tuple[int, Level]]:

@@ -8,7 +8,7 @@ from ..clustering.model import Placement
 from ..core.arrays import Floats
 from ..core.statistics import leading_axes
 from ..core.threads import one_blas_thread
-from ..preparation.pipeline import Prepared
+from ..preparation.prepared import Prepared
 from .sampling import core_sample, rows_for
 
 COMPONENTS = 3

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from ..clustering.partition import Partition, fit_partition
+from ..clustering.partition import Partition, fit_rows
+from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints, sample_indices
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..options import configure
-from ..preparation.pipeline import Prepared
-from ..preparation.recipe import Feature, Recipe
-from ..table.table import Column, Kind, Role, Table
+from ..preparation.prepared import Prepared
 
 
 def rows_for(width: int, most: int, cells: int = 1_000_000) -> int:
@@ -25,30 +24,16 @@ def core_sample(prepared: Prepared, size: int, seed: int = 0) -> Ints:
     return core[sample_indices(len(core), size, seed)]
 
 
-def row_numbers(prepared: Prepared, positions: Ints | None) -> list[int]:
-    """Positions among the used rows, as the source numbers them."""
-    if positions is None:
-        return []
-    return prepared.table.source_rows[prepared.rows[positions]].tolist()
-
-
 def refit(
     like: Partition,
     x: Floats,
     weights: Floats | None = None,
     progress: Progress = UNWATCHED,
     **changes: object,
-) -> Partition:
-    """Cluster points of a partition's prepared space as it was clustered, but for `changes`."""
-    names = like.prepared.recipe.axes
-    columns = (
-        Column(name, j + 1, Kind.NUMBER, Role.FEATURE, x[:, j]) for j, name in enumerate(names)
-    )
-    rows = np.arange(len(x))
-    features = tuple(Feature(name, "", name, "median", 0, 0, "none") for name in names)
-    recipe = Recipe(features, names, "half", unit_length=False)
-    prepared = Prepared(Table(tuple(columns), rows + 1), recipe, x, rows, weights, {}, {}, ())
-    return fit_partition(prepared, configure(repeating(like), **changes), progress=progress)
+) -> Ints:
+    """The labels of points in a partition's prepared space, clustered alike but for `changes`."""
+    settings, axes = configure(repeating(like), **changes), like.prepared.pipeline.axes
+    return fit_rows(Rows.centered(x, weights), settings, progress, axes)[1].labels
 
 
 def repeating(partition: Partition) -> Settings:

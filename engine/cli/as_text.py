@@ -100,7 +100,7 @@ def _facts(result: Result) -> Iterator[Text]:
         names=result.features,
     )
     if result.feature_weights is not None:
-        pairs = zip(result.prepared.recipe.axes, result.feature_weights, strict=True)
+        pairs = zip(result.prepared.pipeline.axes, result.feature_weights, strict=True)
         weights = [f"{name} {w:.3f}" for name, w in sorted(pairs, key=lambda pair: -pair[1])]
         yield Text("Feature weights: {weights}.", weights=weights)
     if result.agreement and result.table.label:

@@ -9,7 +9,7 @@ from ..core import parameters as kinds
 from ..core.messages import LANGUAGES, Text
 from ..core.parameters import Parameter
 from ..options import PARAMETERS
-from ..preparation.step_options import PREPARATION
+from ..preparation.pipeline import PREPARATION
 from ..reading.read_options import READING
 from ..table.edits import COLUMNS
 

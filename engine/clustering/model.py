@@ -9,8 +9,8 @@ from ..core.messages import Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..preparation.pipeline import Prepared, prepare_new
-from ..preparation.recipe import Recipe
+from ..preparation.pipeline import prepare_new
+from ..preparation.prepared import Pipeline, Prepared
 from ..table.table import Table
 from .geometry import Euclidean
 from .method import Assignment, Fit, Method
@@ -21,7 +21,7 @@ from .rows import Rows
 @dataclass(frozen=True, eq=False)
 class Model:
     settings: Settings
-    recipe: Recipe
+    pipeline: Pipeline
     origin: Floats  # of the coordinates that the method saw
     fit: Fit
     order: Ints  # the fit's clusters, in the order in which they are numbered
@@ -48,7 +48,7 @@ class Model:
         )
 
     def predict(self, table: Table, progress: Progress = UNWATCHED) -> "Prediction":
-        prepared = prepare_new(table, self.recipe)
+        prepared = prepare_new(table, self.pipeline)
         assignment = self.assign(prepared.x, progress.part(0.3, 1))
         return Prediction(prepared, self, assignment, self.far(prepared.x))
 

@@ -10,7 +10,7 @@ from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..preparation.pipeline import Prepared
+from ..preparation.prepared import Prepared
 from .balance import balanced
 from .geometry import coinciding
 from .method import Assignment, Fit, Method, Task
@@ -40,7 +40,7 @@ class Partition(Placement):
 
     @property
     def features(self) -> tuple[str, ...]:
-        return self.model.recipe.names
+        return self.model.pipeline.names
 
     @property
     def centers(self) -> Floats:
@@ -69,7 +69,7 @@ class Partition(Placement):
 
     @property
     def feature_weights(self) -> Floats | None:
-        """One for each of `prepared.recipe.axes`, if the method weights them."""
+        """One for each of `prepared.pipeline.axes`, if the method weights them."""
         return self.model.fit.learned.get("feature_weights")
 
 
@@ -81,41 +81,59 @@ def fit_partition(
     progress: Progress = UNWATCHED,
 ) -> Partition:
     """Fit `settings.method`. `clusters` settles a number that the settings leave to `auto`."""
-    method, used = METHODS[settings.method], settings_in_use(settings)
-    core = prepared.core
+    method, core = METHODS[settings.method], prepared.core
     rows = Rows.centered(core.x, core.weights)
-    start = _own_centers(prepared, used, rows)
+    start = _own_centers(prepared, settings_in_use(settings), rows)
+    placed = rows if core is prepared else Rows(prepared.x, prepared.weights, rows.origin)
+    axes = prepared.pipeline.axes
+    counted = Settings({**settings, "clusters": clusters or settings.clusters})
+    fit, assignment = fit_rows(rows, counted, progress, axes, start, placed)
+    centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
+    order = _numbering(cluster_sizes(assignment), prepared_centers - rows.origin, rows, axes)
+    assignment, prepared_centers = renumbered(assignment, order), prepared_centers[order]
+    reach = _reach(prepared.x, assignment.labels, prepared_centers, placed.spread)
+    model = Model(
+        settings,
+        prepared.pipeline,
+        rows.origin,
+        fit,
+        order,
+        centers[order],
+        prepared_centers,
+        reach,
+    )
+    notices = (*fit.notices, *_faults(model, assignment, placed.spread))
+    return Partition(prepared, model, assignment, notices)
+
+
+def fit_rows(
+    rows: Rows,
+    settings: Settings,
+    progress: Progress,
+    axes: tuple[str, ...],
+    start: Floats | None = None,
+    placed: Rows | None = None,
+) -> tuple[Fit, Assignment]:
+    """Fit `settings.method` to some rows, and assign them or the `placed` rows."""
+    method, used = METHODS[settings.method], settings_in_use(settings)
+    clusters = used.clusters
     if start is not None:
         clusters = len(start)
     elif "clusters" in method.without:
         clusters = 2  # the fewest that are worth looking for
-    elif clusters is None and used.clusters == AUTO and method.count:
-        _require_distinct_rows(core.x, 2)
+    elif clusters == AUTO and method.count:
+        _require_distinct_rows(rows.x, 2)
         clusters = method.count(rows, used, progress.part(0, 0.4))
         progress = progress.part(0.4, 1)
-    clusters = clusters or used.clusters
-    _require_distinct_rows(core.x, clusters)
-
-    require_memory(len(prepared.x), rows.width, clusters)
-
-    task = Task(rows, clusters, used, progress.part(0, 0.8), prepared.recipe.axes, start)
+    _require_distinct_rows(rows.x, clusters)
+    require_memory(len(rows), rows.width, clusters)
+    task, placed = Task(rows, clusters, used, progress.part(0, 0.8), axes, start), placed or rows
     fit = method.fit(task if used.balance == "none" else balanced(task))
-    if core is not prepared:
-        rows = Rows(prepared.x, prepared.weights, rows.origin)
-    assignment = method.assign(fit, rows, progress.part(0.8, 0.9))
+    assignment = method.assign(fit, placed, progress.part(0.8, 0.9))
     if method.correct:
-        assignment = method.correct(
-            assignment, replace(task, rows=rows, progress=progress.part(0.9, 1))
-        )
-    centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
-    order = _numbering(cluster_sizes(assignment), prepared_centers - rows.origin, task)
-    assignment, prepared_centers = renumbered(assignment, order), prepared_centers[order]
-    reach = _reach(prepared.x, assignment.labels, prepared_centers, rows.spread)
-    model = Model(
-        settings, prepared.recipe, rows.origin, fit, order, centers[order], prepared_centers, reach
-    )
-    notices = (*fit.notices, *_faults(model, assignment, rows.spread))
-    return Partition(prepared, model, assignment, notices)
+        correcting = replace(task, rows=placed, progress=progress.part(0.9, 1))
+        assignment = method.correct(assignment, correcting)
+    return fit, assignment
 
 
 def needs_scan(settings: Settings) -> bool:
@@ -152,27 +170,27 @@ def _require_distinct_rows(x: Floats, clusters: int) -> None:
 def _own_centers(prepared: Prepared, settings: Settings, rows: Rows) -> Floats | None:
     if settings.start_centers is None:
         return None
-    centers, recipe = np.array(settings.start_centers), prepared.recipe
-    if centers.shape[1] == len(recipe.offered):
-        centers = centers[:, np.isin(recipe.offered, recipe.names)]
+    centers, pipeline = np.array(settings.start_centers), prepared.pipeline
+    if centers.shape[1] == len(pipeline.offered):
+        centers = centers[:, np.isin(pipeline.offered, pipeline.names)]
     count = max(len(centers), 2) if settings.clusters == AUTO else settings.clusters
-    if centers.shape != (count, len(recipe.features)):
+    if centers.shape != (count, len(pipeline.features)):
         message = Text(
             "The starting centers must be {count} rows of {width:number|numbers}, for {names}.",
             count=count,
-            width=len(recipe.features),
-            names=recipe.names,
+            width=len(pipeline.features),
+            names=pipeline.names,
         )
         raise InputError(message, "start_centers")
-    return recipe.forward(centers) - rows.origin
+    return pipeline.forward(centers) - rows.origin
 
 
 def _centers(
     prepared: Prepared, method: Method, fit: Fit, assignment: Assignment, rows: Rows
 ) -> tuple[Floats, Floats]:
     """In original units, and as prepared. Where there is no way back, the u^m-weighted means."""
-    if method.has_centers and prepared.recipe.invertible:
-        return prepared.recipe.backward(fit.centers + rows.origin), fit.centers + rows.origin
+    if method.has_centers and prepared.pipeline.invertible:
+        return prepared.pipeline.backward(fit.centers + rows.origin), fit.centers + rows.origin
     pulls = assignment.memberships**fit.fuzzifier
     if prepared.weights is not None:
         pulls *= prepared.weights[:, None]
@@ -180,15 +198,15 @@ def _centers(
         pulls[prepared.aside] = 0
     pulls[:, pulls.sum(0) == 0] = 1  # a cluster without any members is put at the grand mean
     pulls /= pulls.sum(0)
-    original = [prepared.original(j) @ pulls for j in range(len(prepared.recipe.features))]
+    original = [prepared.original(j) @ pulls for j in range(len(prepared.pipeline.features))]
     placed = fit.centers + rows.origin if method.has_centers else pulls.T @ prepared.x
     return np.transpose(original), placed
 
 
-def _numbering(sizes: Ints, centers: Floats, task: Task) -> Ints:
+def _numbering(sizes: Ints, centers: Floats, rows: Rows, axes: tuple[str, ...]) -> Ints:
     """Largest first. Ties go by the centers, in a way that the columns' order does not change."""
-    coarse = centers / np.sqrt(task.rows.spread)
-    by_name = coarse[:, np.argsort(task.axes)[::-1]]
+    coarse = centers / np.sqrt(rows.spread)
+    by_name = coarse[:, np.argsort(axes)[::-1]]
     return np.lexsort((*by_name.round(3).T, coarse.sum(1).round(3), -sizes))
 
 

@@ -1,7 +1,5 @@
 """The numbers that the preparation learns."""
 
-from typing import Any
-
 import numpy as np
 
 from .arrays import Floats
@@ -30,24 +28,6 @@ def half_smallest_positive(values: Floats) -> float:
 def is_constant(low: float, high: float) -> bool:
     """Whether a range holds no more than rounding error."""
     return bool(high - low <= 8 * np.finfo(float).eps * max(abs(low), abs(high)))
-
-
-def offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[float, float]:
-    offset: Any
-    spread: Any
-    if scaling in ("none", "l2") or is_constant(values.min(), values.max()):
-        offset, spread = 0, 1
-    elif scaling == "zscore":
-        offset = values.mean()
-        deviations = values - offset
-        spread = np.sqrt(deviations @ deviations / len(values))
-    elif scaling == "minmax":
-        offset, spread = values.max() if mirrored else values.min(), np.ptp(values)
-    else:
-        offset = median(values)
-        deviations = np.abs(values - offset)
-        spread = 1.4826 * median(deviations) or 1.2533 * deviations.mean()
-    return float(offset), float(spread) * (-1 if mirrored else 1)
 
 
 def principal_axes(centered: Floats) -> tuple[Floats, Floats]:

@@ -91,7 +91,7 @@ def _export_csv(
     progress: Progress,
 ) -> tuple[Notice, ...]:
     if prepared_values:
-        titles = (tr("Prepared {name}", name=axis) for axis in placement.prepared.recipe.axes)
+        titles = (tr("Prepared {name}", name=axis) for axis in placement.prepared.pipeline.axes)
         taken = _titles(placement, results)
         results = results + prepared_columns(placement, distinct_titles(titles, taken))
     columns = [*map(own_cells, placement.table.columns), *(result.cells for result in results)]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.agreement import adjusted_rand
-from ..analysis.sampling import refit, repeating, row_numbers
+from ..analysis.sampling import refit, repeating
 from ..clustering.counting import SMALLEST_GROUP, shape_count
 from ..clustering.geometry import separations
 from ..clustering.method_options import settings_in_use
@@ -46,7 +46,7 @@ def harmful_outliers(partition: Partition, searched: bool) -> Ints:
         found = np.union1d(found, find_outliers(prepared))
     workable = found[:0]
     for _ in range(MOST_PEELINGS if len(found) and prepared.x.size <= MOST_PEELED_CELLS else 0):
-        numbers = (*row_numbers(prepared, found), *row_numbers(prepared, prepared.aside))
+        numbers = (*prepared.row_numbers(found), *prepared.row_numbers(prepared.aside))
         settings = configure(repeating(partition), set_aside=numbers)
         try:
             trial = fit_partition(prepare(prepared.table, settings), settings)
@@ -61,8 +61,8 @@ def harmful_outliers(partition: Partition, searched: bool) -> Ints:
 def outlier_notice(partition: Partition, outliers: Ints) -> Notice | None:
     if not len(outliers):
         return None
-    rows = row_numbers(partition.prepared, outliers)
-    numbers = (*rows, *row_numbers(partition.prepared, partition.prepared.aside))
+    rows = partition.prepared.row_numbers(outliers)
+    numbers = (*rows, *partition.prepared.row_numbers(partition.prepared.aside))
     fix = Fix(Text("Set these rows aside"), {"set_aside": numbers})
     if len(_captured(partition)):
         message = Text(
@@ -190,7 +190,7 @@ def _worth_a_trial(evidence: Evidence) -> bool:
 def _trial(evidence: Evidence, **changes: Any) -> Ints | None:
     sample = evidence.prepared
     try:
-        return refit(evidence.partition, sample.x, sample.weights, **changes).assignment.labels
+        return refit(evidence.partition, sample.x, sample.weights, **changes)
     except InputError:
         return None
 

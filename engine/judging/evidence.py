@@ -1,6 +1,6 @@
 """What the verdict's checks look at: a seeded sample of a partition, and what follows from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,8 @@ from ..clustering.neighbors import nearest
 from ..clustering.partition import Partition
 from ..core.arrays import Floats, Ints
 from ..core.progress import UNWATCHED
-from ..preparation.pipeline import Prepared
+from ..preparation.prepared import Prepared
+from ..preparation.steps.rotation import Rotation
 
 SAMPLE_ROWS = 1500
 NEIGHBORS = 5
@@ -24,7 +25,7 @@ class Evidence:
     def sample(self) -> Ints:
         """Positions among the used rows, of some that are in a cluster and not set aside."""
         prepared = self.partition.prepared
-        sample = core_sample(prepared, rows_for(len(prepared.recipe.features), SAMPLE_ROWS))
+        sample = core_sample(prepared, rows_for(len(prepared.pipeline.features), SAMPLE_ROWS))
         return sample[self.partition.assignment.labels[sample] >= 0]
 
     @cached_property
@@ -38,16 +39,16 @@ class Evidence:
     @cached_property
     def original(self) -> Floats:
         """Rows × features, in original units."""
-        features = range(len(self.prepared.recipe.features))
+        features = range(len(self.prepared.pipeline.features))
         return np.transpose([self.prepared.original(feature) for feature in features])
 
     @cached_property
     def scaled(self) -> Floats:
         """Rows × features, as prepared but for any rotation."""
-        recipe = self.prepared.recipe
-        if recipe.rotation is None:
+        pipeline = self.prepared.pipeline
+        if pipeline.step(Rotation) is None:
             return self.prepared.x
-        return replace(recipe, rotation=None).forward(self.original)
+        return pipeline.without(Rotation).forward(self.original)
 
     @cached_property
     def distinct(self) -> Ints:

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..analysis.agreement import adjusted_rand
-from ..analysis.sampling import repeating, row_numbers, rows_for
+from ..analysis.sampling import repeating, rows_for
 from ..clustering.partition import fit_partition
 from ..core.arrays import Floats, Ints
 from ..core.messages import Fix, InputError, Notice, Text
 from ..options import apply_fix, configure
 from ..preparation.pipeline import prepare
+from ..preparation.steps.censoring import Censoring
+from ..preparation.steps.rotation import Rotation
+from ..preparation.steps.transform import Transform
 from .evidence import SAMPLE_ROWS, Evidence
 
 DOMINANT_SHARE = 0.9
@@ -54,15 +57,17 @@ def skewed_features(evidence: Evidence) -> Notice | None:
     if len(evidence.sample) < FEWEST_ROWS:
         return None
     prepared = evidence.partition.prepared
-    features = prepared.recipe.features
-    plain = np.array([f.transform == "none" and f.floor > 0 for f in features])
+    censoring, transform = prepared.pipeline.step(Censoring), prepared.pipeline.step(Transform)
+    assert censoring and transform
+    floors = np.array([censoring.floors[name] for name in transform.rules])
+    plain = (floors > 0) & [rule == "none" for rule in transform.rules.values()]
     suspects = np.flatnonzero(plain & (_skewness(_without_extremes(evidence.scaled)) > LOPSIDED))
     suspects = suspects[[prepared.original(j).min() >= 0 for j in suspects.tolist()]]
     if not len(suspects):
         return None
     values = evidence.scaled[:, suspects]
     originals = np.transpose([evidence.prepared.original(j) for j in suspects.tolist()])
-    logs = np.log(np.maximum(originals, [features[j].floor for j in suspects]))
+    logs = np.log(np.maximum(originals, floors[suspects]))
     skewness, within = _skewness(values), _skewness(evidence.within(values))
     mended = np.abs(_skewness(logs)) < skewness / 2
     strong = (skewness > SKEWED_FROM) & (within > LOPSIDED)
@@ -84,8 +89,7 @@ def duplicate_features(evidence: Evidence) -> Notice | None:
     own_weights = partition.feature_weights is not None and settings.feature_weights
     discounted = settings.distance == "mahalanobis" or settings.method == "gk" or own_weights
     # Log-ratios and rows of length 1 tie the features together by construction.
-    features = partition.prepared.recipe.features
-    tied = settings.scale == "l2" or any(feature.transform == "clr" for feature in features)
+    tied = not partition.prepared.pipeline.without(Rotation).invertible
     if discounted or tied or count < FEWEST_ROWS + partition.clusters or width > MOST_COMPARED:
         return None
     values = _without_extremes(evidence.scaled)
@@ -117,7 +121,7 @@ def _matters(evidence: Evidence, fix: Fix) -> bool:
     """Whether a change of the preparation gives other clusters, tried on a sample."""
     partition = evidence.partition
     size = min(rows_for(len(partition.features), SAMPLE_ROWS), partition.settings.sample or np.inf)
-    aside = row_numbers(partition.prepared, partition.prepared.aside)
+    aside = partition.prepared.row_numbers(partition.prepared.aside)
     settings = configure(apply_fix(repeating(partition), fix), sample=size, set_aside=aside)
     try:
         trial = fit_partition(prepare(partition.table, settings), settings)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..clustering.general_options import GENERAL
 from ..clustering.method import RESTARTS_PER_SCOUT
 from ..clustering.method_options import method_parameters
@@ -116,8 +118,8 @@ def _iteration(result: Result) -> Iterator[Text]:
 
 
 def _centers(result: Result) -> Iterator[Text]:
-    recipe = result.model.recipe
-    if not (result.method.has_centers and recipe.invertible):
+    pipeline = result.model.pipeline
+    if not (result.method.has_centers and pipeline.invertible):
         if result.fuzzifier > 1:
             yield Text(
                 "Centers are reported as means of the original rows, weighted by their memberships "
@@ -125,7 +127,7 @@ def _centers(result: Result) -> Iterator[Text]:
             )
         else:
             yield Text("Centers are reported as the means of each cluster's original rows.")
-    elif result.settings.scale != "none" or any(f.transform != "none" for f in recipe.features):
+    elif not np.array_equal(result.centers, result.model.prepared_centers):
         yield Text("Centers were converted back to the original units.")
 
 

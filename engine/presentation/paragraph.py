@@ -7,12 +7,12 @@ from ..clustering.counting import most_groups
 from ..clustering.methods.fcm import YU
 from ..core.about import VERSION
 from ..core.formats import format_number
-from ..core.messages import Text, prose
+from ..core.messages import Text, listed, prose
 from ..core.parameters import AUTO
 from ..result import Result
 from ..studies.noise import BOX
+from ..table.table import Role
 from .method_sentences import method_sentences
-from .preparation_sentences import preparation_sentences
 
 ROUSSEEUW = (
     "Rousseeuw, P. J. (1987). Silhouettes: a graphical aid to the interpretation and validation of "
@@ -29,7 +29,6 @@ HENNIG = (
     "Hennig, C. (2007). Cluster-wise assessment of cluster stability. Computational Statistics & "
     "Data Analysis 52(1), 258–271."
 )
-AITCHISON = "Aitchison, J. (1986). The Statistical Analysis of Compositional Data. Chapman & Hall."
 CHAWLA = (
     "Chawla, N. V., Bowyer, K. W., Hall, L. O. and Kegelmeyer, W. P. (2002). SMOTE: synthetic "
     "minority over-sampling technique. Journal of Artificial Intelligence Research 16, 321–357."
@@ -38,7 +37,7 @@ CHAWLA = (
 
 def methods_paragraph(result: Result) -> str:
     """In the current language."""
-    parts = (preparation_sentences, method_sentences, _evaluation, _studies)
+    parts = (_preparation, method_sentences, _evaluation, _studies)
     closing = Text("The analysis was done with FuzzyDesk {version}.", version=VERSION)
     return prose([*(sentence for part in parts for sentence in part(result)), closing])
 
@@ -46,7 +45,6 @@ def methods_paragraph(result: Result) -> str:
 def sources(result: Result) -> list[str]:
     """The method's sources, and then those of the other steps that the paragraph names."""
     used = {
-        AITCHISON: any(feature.transform == "clr" for feature in result.model.recipe.features),
         YU: result.fuzzifier > 1 and result.settings_in_use.fuzzifier == AUTO,
         CHAWLA: result.settings_in_use.balance == "smote",
         ROUSSEEUW: _index(result, "silhouette"),
@@ -54,7 +52,29 @@ def sources(result: Result) -> list[str]:
         HUBERT_ARABIE: result.agreement,
         HENNIG: result.stability,
     }
-    return [*result.method.sources, *(source for source, applies in used.items() if applies)]
+    of_steps = (source for step in result.model.pipeline.steps for source in step.sources)
+    return [*result.method.sources, *of_steps, *(source for source in used if used[source])]
+
+
+def _preparation(result: Result) -> Iterator[Text]:
+    prepared, pipeline = result.prepared, result.model.pipeline
+    yield Text(
+        "The analysis used {rows:row|rows} and {count:feature|features} ({names}).",
+        rows=len(prepared.rows),
+        count=len(pipeline.features),
+        names=listed(pipeline.names),
+    )
+    if asides := result.table.asides:
+        yield Text(
+            "Totals and other rows that are not samples were ignored ({count:row|rows}).",
+            count=len(asides),
+        )
+    if corrections := result.settings.corrections:
+        yield Text("The analyst corrected {count:cell|cells}.", count=len(corrections))
+    for step in pipeline.steps:
+        yield from step.describe(prepared)
+    if (weights := result.table.with_role(Role.WEIGHT)) and result.method.weighs_rows:
+        yield Text("The rows were weighted by “{name}”.", name=weights[0].name)
 
 
 def _index(result: Result, name: str) -> str:

@@ -11,7 +11,7 @@ from ..clustering.model import Placement, Prediction
 from ..clustering.styles import Style, cluster_name, default_style
 from ..core.arrays import Bools, Floats, Objects
 from ..core.messages import tr
-from ..preparation.pipeline import Prepared
+from ..preparation.prepared import Prepared
 from ..result import Result
 
 
@@ -145,7 +145,8 @@ def _filled(prepared: Prepared) -> ResultColumn | None:
 def _notes(placement: Placement) -> ResultColumn | None:
     prepared = placement.prepared
     notes = {
-        tr("Not clustered: {reason}", reason=why): rows for why, rows in prepared.left_out.items()
+        tr("Not clustered: {reason}", reason=why.label): rows
+        for why, rows in prepared.left_out.items()
     }
     if prepared.aside is not None:
         notes[tr("Set aside as an outlier")] = prepared.rows[prepared.aside]

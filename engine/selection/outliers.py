@@ -6,7 +6,7 @@ from ..clustering.counting import SMALLEST_GROUP
 from ..clustering.neighbors import nearest
 from ..clustering.rows import Rows
 from ..core.arrays import Ints
-from ..preparation.pipeline import Prepared
+from ..preparation.prepared import Prepared
 
 ISOLATION = 3  # times the typical distance from the middle
 REMOTE = 1.5  # likewise

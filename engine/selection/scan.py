@@ -13,7 +13,8 @@ from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 from ..options import configure
-from ..preparation.pipeline import Prepared, prepare
+from ..preparation.pipeline import prepare
+from ..preparation.prepared import Prepared
 from .outliers import captors, find_outliers, most_outliers
 from .structure import no_structure
 from .trials import Trial, TrialRows

@@ -7,7 +7,7 @@ from ..clustering.rows import Rows
 from ..core.messages import Notice, Text
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..preparation.pipeline import Prepared
+from ..preparation.prepared import Prepared
 
 NO_STRUCTURE = Notice(
     "no_structure",

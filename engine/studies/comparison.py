@@ -19,8 +19,8 @@ from ..core.parameters import AUTO, Choice, Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 from ..options import PARAMETERS, configure
-from ..preparation.pipeline import Prepared, prepare
-from ..preparation.step_options import PREPARATION
+from ..preparation.pipeline import PREPARATION, prepare
+from ..preparation.prepared import Prepared
 from ..selection.scan import scan_clusters
 from ..table.edits import arrange
 from ..table.table import Table

@@ -14,7 +14,7 @@ from ..core.messages import Fix, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..preparation.pipeline import Prepared
+from ..preparation.prepared import Prepared
 from ..selection.trials import Trial, TrialRows
 
 FUZZIFIERS = (1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0)

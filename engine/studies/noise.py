@@ -83,7 +83,7 @@ def _curve(
             weights = np.append(weights, np.full(count, weights.mean()))
         clusters = max(partition.clusters, 2)
         noisy = refit(partition, x, weights, progress.silent(), method=method, clusters=clusters)
-        return noisy.assignment.labels[: len(sample)]
+        return noisy[: len(sample)]
 
     clean = labels_with(0)
     judged = slice(None) if classes is None else classes >= 0

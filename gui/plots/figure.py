@@ -18,8 +18,8 @@ from engine.core.arrays import Ints
 from engine.core.messages import InputError, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import UNWATCHED, Progress
-from engine.preparation.pipeline import Prepared, prepare
-from engine.preparation.step_options import PREPARATION
+from engine.preparation.pipeline import PREPARATION, prepare
+from engine.preparation.prepared import Prepared
 from engine.result import Result
 from engine.table.edits import COLUMNS
 from engine.table.table import Role, Table
@@ -131,11 +131,11 @@ class Subject:
         return [column.title for column in self.table.with_role(Role.FEATURE)]
 
     def prepared_features(self, page: range) -> list[int]:
-        """The positions in the recipe of those of some feature columns that are not left out."""
+        """The positions in the pipeline of those of some feature columns that are not left out."""
         wanted = {
             column.name for column in self.table.with_role(Role.FEATURE)[page.start : page.stop]
         }
-        if kept := [k for k, name in enumerate(self.prepared.recipe.names) if name in wanted]:
+        if kept := [k for k, name in enumerate(self.prepared.pipeline.names) if name in wanted]:
             return kept
         raise InputError(Text("All these columns are left out."))
 

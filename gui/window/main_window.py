@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLa
 
 from engine.clustering.method_options import CLUSTERING
 from engine.core.messages import language
-from engine.preparation.step_options import PREPARATION
+from engine.preparation.pipeline import PREPARATION
 from gui.panels.notices import offers
 from gui.platform import preferences
 from gui.platform.theme import colors

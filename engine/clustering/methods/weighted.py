@@ -128,7 +128,7 @@ def describe(partition: "Partition") -> Iterator[Text]:
     else:
         origin = Text("from the standard deviation of its min-max values")
     pairs = zip(
-        partition.model.recipe.axes, partition.model.fit.learned["feature_weights"], strict=True
+        partition.model.pipeline.axes, partition.model.fit.learned["feature_weights"], strict=True
     )
     yield Text(
         "In the distance, each feature was divided by its standard deviation and multiplied by a "

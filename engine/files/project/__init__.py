@@ -17,10 +17,10 @@ from ...result import Result
 from ...table.table import Column, Table
 from ..atomic import replacing
 from .archive import Packer, Unpacker
+from .upgrade import FORMAT, upgrade
 from .values import Decoder, Encoder
 
 SUFFIX = ".fuzzydesk"
-FORMAT = 1
 MANIFEST = "project.json"
 _PARTS = ("table", "settings", "runs", "current")
 
@@ -81,8 +81,7 @@ def _read(file: IO[bytes], path: Path, progress: Progress) -> Project:
         with ZipFile(file) as archive:
             unpacker = Unpacker(archive, progress, path.stat().st_size)
             manifest = dict(unpacker.json(MANIFEST))
-            if manifest["format"] != FORMAT:
-                raise ValueError("unknown format")
+            upgrade(manifest)
             decode = Decoder(unpacker, manifest["shared"]).decode
             project = Project(*(decode(manifest[part]) for part in _PARTS))
         _check(project)
@@ -149,7 +148,7 @@ def _check_table(table: Table) -> None:
 
 def _check_run(run: Result) -> None:
     prepared, model, assignment = run.prepared, run.model, run.assignment
-    rows, clusters, axes = len(prepared.rows), run.clusters, len(prepared.recipe.axes)
+    rows, clusters, axes = len(prepared.rows), run.clusters, len(prepared.pipeline.axes)
     needed = [
         (prepared.x, (rows, axes)),
         (assignment.memberships, (rows, clusters)),

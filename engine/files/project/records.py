@@ -1,44 +1,106 @@
-"""The classes that a project holds, by their names in the file.
+"""What a project holds on disk. docs/project-format.md describes it.
 
-Their fields are the format, and docs/project-format.md describes them. A class may gain a field
-that has a default. To rename or remove one, raise the format and convert old files.
+The names here are the format. When an attribute is renamed, write `name_on_disk=attribute`. A
+record may gain a field that has a default. Any other change needs a step in `upgrade.py`.
 """
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from ...clustering.method import Assignment, Fit
 from ...clustering.model import Model
 from ...clustering.styles import Style
 from ...core.messages import Fix, Notice
-from ...preparation.pipeline import Prepared
-from ...preparation.recipe import Feature, Recipe
+from ...preparation.draft import LeftOut
+from ...preparation.pipeline import STEPS
+from ...preparation.prepared import Feature, Pipeline, Prepared
 from ...result import Result
 from ...selection.scan import Scan
 from ...studies.comparison import Comparison, Entry
 from ...studies.fuzziness import FuzzinessMap
 from ...studies.noise import NoiseTest
 from ...studies.stability import Stability
-from ...table.table import Aside, Column, Source, Table
+from ...table.table import Aside, Column, Kind, Role, Source, Table
 
-RECORDS: dict[str, type] = {
-    "table": Table,
-    "column": Column,
-    "source": Source,
-    "aside": Aside,
-    "notice": Notice,
-    "fix": Fix,
-    "run": Result,
-    "style": Style,
-    "prepared": Prepared,
-    "recipe": Recipe,
-    "feature": Feature,
-    "model": Model,
-    "fit": Fit,
-    "assignment": Assignment,
-    "scan": Scan,
-    "fuzziness": FuzzinessMap,
-    "stability": Stability,
-    "comparison": Comparison,
-    "variant": Entry,
-    "noise_test": NoiseTest,
-}
-# These are written where they occur. The others are saved once, however many parts hold them.
-SMALL_RECORDS = (Aside, Notice, Fix, Style, Feature, Entry)
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    kind: type
+    fields: str  # with spaces between them
+    small: bool = False  # written where it occurs; or else once, however many parts hold it
+    readers: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """By their names on disk."""
+        pairs = (entry.split("=") for entry in self.fields.split())
+        return {names[0]: names[-1] for names in pairs}
+
+    def take_apart(self, value: Any) -> dict[str, Any]:
+        return {name: getattr(value, attribute) for name, attribute in self.attributes.items()}
+
+    def build(self, saved: Mapping[str, Any]) -> Any:
+        read = {name: reader(saved[name]) for name, reader in self.readers.items() if name in saved}
+        attributes = self.attributes
+        return self.kind(**{attributes[name]: value for name, value in {**saved, **read}.items()})
+
+
+def records() -> tuple[Record, ...]:
+    return (*_RECORDS, *(Record(step.key, step, step.saved, small=True) for step in STEPS))
+
+
+_RECORDS = (
+    Record("table", Table, "columns source_rows source asides notices"),
+    Record(
+        "column",
+        Column,
+        "name position kind role values unit cells marks axis header aliases",
+        readers={"kind": Kind, "role": Role},
+    ),
+    Record("source", Source, "name path checksum sheet sheets transposed pasted found"),
+    Record("aside", Aside, "source_row cells reason", small=True),
+    Record("notice", Notice, "code message level fix", small=True),
+    Record("fix", Fix, "label changes", small=True),
+    Record(
+        "run",
+        Result,
+        "prepared model assignment fit_notices styles "
+        "scan fuzziness stability comparison noise_test",
+    ),
+    Record("style", Style, "color marker name", small=True),
+    Record(
+        "prepared",
+        Prepared,
+        "table pipeline x rows weights left_out filled notices aside",
+        readers={"left_out": lambda saved: {LeftOut(why): rows for why, rows in saved.items()}},
+    ),
+    Record("pipeline", Pipeline, "features offered steps"),
+    Record("feature", Feature, "name unit title", small=True),
+    Record("model", Model, "settings pipeline origin fit order centers prepared_centers reach"),
+    Record("fit", Fit, "centers fuzzifier history converged learned notices"),
+    Record(
+        "assignment",
+        Assignment,
+        "memberships labels objective typicalities outlier_scores corrected",
+    ),
+    Record(
+        "scan", Scan, "recommended best runner_up reason entries outliers notices shaped sampled"
+    ),
+    Record(
+        "fuzziness",
+        FuzzinessMap,
+        "counts fuzzifiers indices changed collapsed clusters recommended reason sampled",
+    ),
+    Record("stability", Stability, "jaccard dissolved low high resamples rows sampled"),
+    Record("comparison", Comparison, "entries agreement points rows sampled notices"),
+    Record(
+        "variant",
+        Entry,
+        "title variant fix failure clusters fuzzifier indices accuracy ari unassigned seconds "
+        "labels warnings",
+        small=True,
+    ),
+    Record("noise_test", NoiseTest, "methods levels errors labeled repeats rows sampled failures"),
+)

@@ -1,6 +1,5 @@
 """Values as a project's JSON spells them. An object with the key "$" stands for what JSON lacks."""
 
-import dataclasses
 import datetime
 import math
 import re
@@ -14,9 +13,9 @@ from ...core.arrays import Objects
 from ...core.messages import Text
 from ...core.parameters import Settings
 from ...options import configure
-from ...table.table import Column, Kind, Role
 from .archive import Packer, Unpacker
-from .records import RECORDS, SMALL_RECORDS
+from .message_keys import keys, wordings
+from .records import Record, records
 
 TAG = "$"
 CELLS_PER_PART = 20_000  # few enough that no other thread waits for one part
@@ -27,7 +26,6 @@ _TIMES: dict[str, Any] = {
     "date": datetime.date,
     "time": datetime.time,
 }
-_RECORD_NAMES = {kind: name for name, kind in RECORDS.items()}
 
 
 class Encoder:
@@ -35,7 +33,7 @@ class Encoder:
 
     def __init__(self, packer: Packer) -> None:
         self.shared: list[Any] = []
-        self._packer = packer
+        self._packer, self._records = packer, {record.kind: record for record in records()}
         self._seen: dict[int, tuple[Any, Any]] = {}  # holding a value keeps its id unique
 
     def encode(self, value: Any) -> Any:
@@ -52,9 +50,10 @@ class Encoder:
         if isinstance(value, np.ndarray):
             return self._encode_array(value)
         if isinstance(value, Text):
-            return {TAG: "text", "template": value.template, "values": self.encode(value.values)}
-        if name := _RECORD_NAMES.get(type(value)):
-            return self._encode_record(name, value)
+            known = {"key": keys().get(value.template), "template": value.template}
+            return {TAG: "text", **known, "values": self.encode(value.values)}
+        if record := self._records.get(type(value)):
+            return self._encode_record(record, value)
         if isinstance(value, Mapping):
             if all(isinstance(key, str) and key != TAG for key in value):
                 return {key: self.encode(item) for key, item in value.items()}
@@ -73,10 +72,10 @@ class Encoder:
         self._seen[id(value)] = value, reference
         return reference
 
-    def _encode_record(self, name: str, value: Any) -> Any:
-        fields = (field.name for field in dataclasses.fields(value))
-        record = {TAG: name} | {field: self.encode(getattr(value, field)) for field in fields}
-        return record if isinstance(value, SMALL_RECORDS) else self._share(value, record)
+    def _encode_record(self, record: Record, value: Any) -> Any:
+        fields = {name: self.encode(item) for name, item in record.take_apart(value).items()}
+        encoded = {TAG: record.name, **fields}
+        return encoded if record.small else self._share(value, encoded)
 
     def _encode_array(self, array: np.ndarray) -> Any:
         if array.dtype.kind in "OU":
@@ -99,7 +98,7 @@ class Encoder:
 
 class Decoder:
     def __init__(self, unpacker: Unpacker, shared: list[Any]) -> None:
-        self._unpacker = unpacker
+        self._unpacker, self._records = unpacker, {record.name: record for record in records()}
         self._shared: list[Any] = []
         for value in shared:
             self._shared.append(self.decode(value))
@@ -129,11 +128,8 @@ class Decoder:
                 return configure(**fields["values"])
             case "text":
                 return _checked_text(**fields)
-            case "column":
-                fields.update(kind=Kind(value["kind"]), role=Role(value["role"]))
-                return Column(**fields)
-            case name if name in RECORDS:
-                return RECORDS[name](**fields)
+            case name if name in self._records:
+                return self._records[name].build(fields)
         return _decode_time(value)
 
     def _decode_cells(self, numbers: str, others: tuple[str, ...]) -> Objects:
@@ -171,8 +167,9 @@ def _decode_time(value: dict[str, Any]) -> Any:
     return _TIMES[value[TAG]].fromisoformat(value["value"])
 
 
-def _checked_text(template: str, values: dict[str, Any]) -> Text:
+def _checked_text(key: str | None, template: str, values: dict[str, Any]) -> Text:
     """A template from a file may name its values, but not reach into them or pad without end."""
+    template = wordings().get(key or "", [template])[0]
     for _, name, spec, _ in string.Formatter().parse(template):
         if name is not None and (name not in values or not name.isidentifier()):
             raise ValueError(template)

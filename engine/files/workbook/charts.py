@@ -108,7 +108,7 @@ class Drawing:
         """Rows and centers in two dimensions, with the axes' titles."""
         placement = self._placement
         prepared, centers = placement.prepared, placement.model.centers
-        titles = [_label(feature.title) for feature in prepared.recipe.features]
+        titles = [_label(feature.title) for feature in prepared.pipeline.features]
         if len(titles) == 2:
             return np.column_stack([prepared.original(0), prepared.original(1)]), centers, titles
         if len(titles) == 1:

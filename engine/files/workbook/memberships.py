@@ -46,7 +46,7 @@ def classifier_input(
     kept = [c for c in placement.table.columns if c.role in (Role.ID, Role.LABEL)]
     appended = [column for column in results if column.key == "membership"]
     taken = [column.title for column in kept] + [column.title for column in appended]
-    values = prepared_columns(placement, distinct_titles(placement.prepared.recipe.axes, taken))
+    values = prepared_columns(placement, distinct_titles(placement.prepared.pipeline.axes, taken))
     return kept, [*values, *appended]
 
 

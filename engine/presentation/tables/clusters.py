@@ -29,7 +29,7 @@ def cluster_cells(result: Result) -> list[tuple[Any, ...]]:
 
 
 def feature_titles(result: Result) -> list[str]:
-    return [feature.title for feature in result.model.recipe.features]
+    return [feature.title for feature in result.model.pipeline.features]
 
 
 def headed(titles: list[str], hint: Format) -> list[tuple[str, Format]]:

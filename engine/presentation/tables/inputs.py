@@ -10,7 +10,7 @@ from ...core.about import VERSION
 from ...core.formats import Format, format_number
 from ...core.messages import Notice, Text, tr
 from ...core.parameters import AUTO, Choice, Parameter, Switch, Words
-from ...preparation.step_options import MISSING, PREPARATION, TRANSFORM
+from ...preparation.pipeline import PREPARATION
 from ...reading.read_options import READING
 from ...result import Result
 from ...table.edits import COLUMNS
@@ -87,26 +87,11 @@ def settings_listing(result: Result) -> Listing:
 
 def scaling_listing(result: Result) -> Listing:
     """The numbers that the preparation learned, which new rows get unchanged."""
-    recipe, filled = result.model.recipe, result.prepared.filled
-    columns: list[tuple[str, Format]] = [
-        *headed([tr("Feature"), tr("Gaps")], "text"),
-        (tr("Gaps filled"), "integer"),
-        (tr("Value for a gap"), "number"),
-        (tr("Transform"), "text"),
-        *headed([tr("Subtracted"), tr("Divided by")], "number"),
-    ]
-    rows = [
-        (
-            feature.title,
-            MISSING.choices[feature.gaps],
-            len(filled[feature.name][0]) if feature.name in filled else 0,
-            None if feature.gaps == "drop" else feature.fill,
-            TRANSFORM.choices[feature.transform],
-            feature.offset,
-            feature.spread,
-        )
-        for feature in recipe.features
-    ]
+    prepared, features = result.prepared, result.model.pipeline.features
+    learned = [pair for step in prepared.pipeline.steps for pair in step.learned(prepared).items()]
+    columns: list[tuple[str, Format]] = [(tr("Feature"), "text")]
+    columns += [(str(heading), _format_of(values.values())) for heading, values in learned]
+    rows = [(f.title, *(values.get(f.name) for _, values in learned)) for f in features]
     note = tr("Each value is transformed, and then scaled with the last two numbers.")
     return Listing.of(tr("Scaling"), columns, rows, note)
 
@@ -116,8 +101,15 @@ def weights_listing(result: Result) -> Listing | None:
     if (weights := result.feature_weights) is None:
         return None
     columns: list[tuple[str, Format]] = [(tr("Feature"), "text"), (tr("Weight"), "number")]
-    rows = zip(result.model.recipe.axes, weights, strict=True)
+    rows = zip(result.model.pipeline.axes, weights, strict=True)
     return Listing.of(tr("Feature weights"), columns, rows)
+
+
+def _format_of(values: Iterable[Any]) -> Format:
+    sample = next(iter(values), None)
+    return (
+        "text" if isinstance(sample, Text) else "integer" if isinstance(sample, int) else "number"
+    )
 
 
 def _contents(column: Column) -> tuple[int, int | None, float | None, float | None]:

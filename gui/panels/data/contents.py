@@ -6,8 +6,8 @@ from engine.clustering.model import Prediction
 from engine.clustering.styles import Style
 from engine.core.messages import InputError, Notice
 from engine.core.progress import Progress
-from engine.preparation.pipeline import Prepared, prepare
-from engine.preparation.step_options import PREPARATION
+from engine.preparation.pipeline import PREPARATION, prepare
+from engine.preparation.prepared import Prepared
 from engine.presentation.rows import result_columns
 from engine.reading.inspection import reading_notices
 from engine.table.edits import COLUMNS

@@ -10,8 +10,9 @@ from engine.clustering.styles import Style, cluster_name
 from engine.core.arrays import Bools, Ints
 from engine.core.messages import Text, tr
 from engine.core.parameters import Settings
-from engine.preparation.pipeline import Prepared
-from engine.preparation.step_options import MISSING, TRANSFORM
+from engine.preparation.prepared import Prepared
+from engine.preparation.steps.gaps import MISSING
+from engine.preparation.steps.transform import TRANSFORM
 from engine.presentation.rows import ResultColumn
 from engine.table.table import ROLE_LABELS, Aside, Column, Kind, Role, Table, column_letters
 from gui.panels.grid.fields import (
@@ -63,7 +64,7 @@ class Content:
         if line < 0:
             return self.aside(line).reason
         reasons = self.prepared.left_out.items() if self.prepared else ()
-        return next((why for why, rows in reasons if place_of(line, rows) is not None), None)
+        return next((why.label for why, rows in reasons if place_of(line, rows) is not None), None)
 
     def set_aside(self, line: int) -> bool:
         return place_of(line, self._outliers) is not None
@@ -126,7 +127,7 @@ def data_fields(
     corrections = frozenset(map(str.upper, settings.corrections if settings else ()))
     offered, used = set(), set()
     if prepared:
-        offered, used = set(prepared.recipe.offered), set(prepared.recipe.names)
+        offered, used = set(prepared.pipeline.offered), set(prepared.pipeline.names)
     fields = []
     for column in table.columns:
         left_out = column.role == Role.FEATURE and column.name in offered - used
@@ -154,10 +155,10 @@ def data_fields(
 
 def prepared_fields(originals: Sequence[DataField], prepared: Prepared) -> list[GridField]:
     """The axes, after one identifier and before the others and the label."""
-    by_name = {} if prepared.recipe.reduced else {field.name: field for field in originals}
+    by_name = {} if prepared.pipeline.reduced else {field.name: field for field in originals}
     naming = [f for role in (Role.ID, Role.LABEL) for f in originals if f.column.role == role]
     fields: list[GridField] = [*naming[:1]]
-    for name, values in zip(prepared.recipe.axes, prepared.x.T, strict=True):
+    for name, values in zip(prepared.pipeline.axes, prepared.x.T, strict=True):
         origin = by_name.get(name)
         fields.append(
             PreparedField(

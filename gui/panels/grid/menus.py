@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu
 from engine.core.messages import Text, tr
 from engine.core.parameters import Choice
 from engine.options import PARAMETERS
-from engine.preparation.step_options import MISSING, TRANSFORM
+from engine.preparation.steps.gaps import MISSING
+from engine.preparation.steps.transform import TRANSFORM
 from engine.table.table import ROLE_LABELS, Column, Role
 from gui.state.session import Session
 from gui.widgets import add_item, literal

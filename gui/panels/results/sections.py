@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from engine.core.formats import Format
 from engine.core.messages import tr
-from engine.preparation.step_options import SCALE
+from engine.preparation.steps.scaling import SCALE
 from engine.presentation.listing import Listing
 from engine.presentation.listings import cross_listing
 from engine.result import Result

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.options import PARAMETERS
-from engine.preparation.step_options import PREPARATION
+from engine.preparation.pipeline import PREPARATION
 from engine.table.edits import COLUMNS
 from engine.table.table import Role
 from gui.panels.forms.form import ParameterForm

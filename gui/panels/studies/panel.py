@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout
 from engine.clustering.general_options import MOST_CLUSTERS
 from engine.clustering.methods import METHODS
 from engine.core.messages import Fix, tr
-from engine.preparation.step_options import SCALE
+from engine.preparation.steps.scaling import SCALE
 from engine.presentation import listings
 from engine.result import Result
 from engine.selection.scan import Scan, scan_clusters

@@ -18,7 +18,7 @@ def membership_contours(
     original = np.empty((STEPS * STEPS, 2))
     for feature, scale, places in zip(features, (x, y), grid, strict=True):
         original[:, feature] = (10**places if scale.log else places).ravel()
-    memberships = model.assign(model.recipe.forward(original)).memberships
+    memberships = model.assign(model.pipeline.forward(original)).memberships
     return tuple(
         (cluster, level, segments(grid[0], grid[1], own.reshape(STEPS, STEPS) - level))
         for cluster, own in enumerate(memberships.T)

@@ -16,7 +16,7 @@ LABEL_HEIGHT = 14
 
 def strongest_loadings(result: Result, axes: list[int]) -> tuple[tuple[str, float, float], ...]:
     """The name of each feature, and its loadings on two components."""
-    loadings, names = result.projection.loadings[:, axes], result.model.recipe.axes
+    loadings, names = result.projection.loadings[:, axes], result.model.pipeline.axes
     order = np.argsort(-np.hypot(*loadings.T), kind="stable")[:MOST_ARROWS]
     return tuple((names[k], *loadings[k].tolist()) for k in order)
 

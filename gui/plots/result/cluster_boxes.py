@@ -53,7 +53,7 @@ def features_per_page(clusters: int) -> int:
 
 
 def _options(subject: Subject) -> list[PlotOption]:
-    titles = [feature.title for feature in subject.result.model.recipe.features]
+    titles = [feature.title for feature in subject.result.model.pipeline.features]
     return [paged(titles, features_per_page(subject.result.clusters), singly=True), log_option()]
 
 

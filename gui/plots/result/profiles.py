@@ -8,6 +8,8 @@ from engine.clustering.styles import cluster_name
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
+from engine.preparation.steps.rotation import Rotation
+from engine.preparation.steps.scaling import Scaling
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import ColumnLink, LevelLink, Link
@@ -82,21 +84,21 @@ def _as_grid(clusters: int, standardized: bool) -> bool:
 
 
 def _options(subject: Subject) -> list[PlotOption]:
-    titles = [feature.title for feature in subject.result.model.recipe.features]
+    titles = [feature.title for feature in subject.result.model.pipeline.features]
     advice = tr("Shows the centers unscaled. Best where all features have the same unit.")
     return [paged(titles, MOST_FEATURES), PlotOption("original", tr("Original units"), advice)]
 
 
 def _build(subject: Subject, chosen: Chosen) -> Profiles:
     result, page = subject.result, list(chosen["page"])
-    prepared, recipe = result.prepared, result.model.recipe
+    prepared, pipeline = result.prepared, result.model.pipeline
     shown, means, spreads = subject.shown(prepared.rows), np.zeros(len(page)), np.ones(len(page))
     # Prepared values keep a logarithm's view of the data, but a rotation mixes the features.
-    if chosen["original"] or recipe.rotation is not None:
+    if chosen["original"] or pipeline.step(Rotation) or not (scaling := pipeline.step(Scaling)):
         lines, centers, signs = [prepared.original(k) for k in page], result.centers, spreads
     else:
         lines, centers = [prepared.x[:, k] for k in page], result.model.prepared_centers
-        signs = np.sign([recipe.features[k].spread for k in page])  # undoes "lower is better"
+        signs = np.sign([*scaling.spreads.values()])[page]  # undoes "lower is better"
     if not chosen["original"]:
         means = np.array([line.mean() for line in lines])
         spreads = signs * [line.std() or 1 for line in lines]
@@ -111,7 +113,7 @@ def _build(subject: Subject, chosen: Chosen) -> Profiles:
     return Profiles(
         styles=result.styles,
         links=(link,),
-        features=tuple(recipe.features[k].title for k in page),
+        features=tuple(pipeline.features[k].title for k in page),
         places=(centers[:, page] - means) / spreads,
         centers=result.centers[:, page],
         standardized=not chosen["original"],

@@ -27,7 +27,7 @@ class Variable:
 
     def title(self, result: Result) -> str:
         if self.kind == "feature":
-            return result.model.recipe.features[self.index].title
+            return result.model.pipeline.features[self.index].title
         if self.kind == "component":
             share = result.projection.explained[self.index]
             return tr("PC {number} ({share:.1%} of variance)", number=self.index + 1, share=share)
@@ -83,10 +83,10 @@ class Scatter(Placed):
 
 def _options(subject: Subject) -> list[PlotOption]:
     result = subject.result
-    recipe = result.model.recipe
-    components = min(len(recipe.axes), 3) if len(recipe.features) > 2 else 0
+    pipeline = result.model.pipeline
+    components = min(len(pipeline.axes), 3) if len(pipeline.features) > 2 else 0
     items = {tr("PC {number}", number=k + 1): Variable("component", k) for k in range(components)}
-    items |= {f.title: Variable("feature", k) for k, f in enumerate(recipe.features)}
+    items |= {f.title: Variable("feature", k) for k, f in enumerate(pipeline.features)}
     if result.fuzzifier > 1:
         items.setdefault(tr("Top membership"), Variable("membership"))
     items.setdefault(tr("Row number"), Variable("row"))
@@ -102,7 +102,7 @@ def _options(subject: Subject) -> list[PlotOption]:
     if components > 1:
         advice = tr("Arrows that show which features make up the principal components.")
         options.append(PlotOption("loadings", tr("Loadings"), advice, result.clusters <= 12))
-    if len(recipe.features) == 2 and result.fuzzifier > 1:
+    if len(pipeline.features) == 2 and result.fuzzifier > 1:
         advice = tr("Lines of equal membership around each center.")
         options.append(PlotOption("contours", tr("Contours"), advice, result.clusters <= 8))
     if result.prepared.aside is not None:

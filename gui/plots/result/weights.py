@@ -53,7 +53,7 @@ class Bars(Figure):
 def _weights(subject: Subject, _: Chosen) -> Bars:
     weights = subject.result.feature_weights
     assert weights is not None
-    return Bars.ranked(tr("Weight"), subject.result.model.recipe.axes, weights)
+    return Bars.ranked(tr("Weight"), subject.result.model.pipeline.axes, weights)
 
 
 def _separation(subject: Subject, _: Chosen) -> Bars:

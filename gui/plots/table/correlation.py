@@ -50,7 +50,7 @@ def _build(subject: Subject, chosen: Chosen) -> Correlation:
     if len(rows) > 1:
         with np.errstate(invalid="ignore", divide="ignore"):
             values[:] = np.corrcoef([prepared.original(k)[rows] for k in features])
-    names = tuple(prepared.recipe.names[k] for k in features)
+    names = tuple(prepared.pipeline.names[k] for k in features)
     return Correlation(names, values, len(rows) if len(rows) < len(shown) else None)
 
 

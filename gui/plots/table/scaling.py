@@ -48,14 +48,14 @@ def _options(subject: Subject) -> list[PlotOption]:
 
 def _build(subject: Subject, chosen: Chosen) -> ScalingBoxes:
     prepared = subject.prepared
-    recipe, shown = prepared.recipe, subject.shown(prepared.rows)
+    pipeline, shown = prepared.pipeline, subject.shown(prepared.rows)
     features = subject.prepared_features(chosen["page"])
     log = chosen["log"] and all(all_positive(prepared.original(k)) for k in features)
     before = {
-        recipe.features[k].title: Quartiles.of(prepared.original(k)[shown], log) for k in features
+        pipeline.features[k].title: Quartiles.of(prepared.original(k)[shown], log) for k in features
     }
-    axes = range(min(len(recipe.axes), MOST_FEATURES)) if recipe.reduced else features
-    after = {recipe.axes[k]: Quartiles.of(prepared.x[shown, k]) for k in axes}
+    axes = range(min(len(pipeline.axes), MOST_FEATURES)) if pipeline.reduced else features
+    after = {pipeline.axes[k]: Quartiles.of(prepared.x[shown, k]) for k in axes}
     used = np.arange(len(prepared.rows))[shown]
     rows = prepared.rows[used]
 
@@ -67,7 +67,7 @@ def _build(subject: Subject, chosen: Chosen) -> ScalingBoxes:
         return prepared.x[used[entries], axes[k]]
 
     links = LevelLink(rows, original, len(before)), LevelLink(rows, scaled, len(after))
-    return ScalingBoxes(before, after, not recipe.reduced, links=links)
+    return ScalingBoxes(before, after, not pipeline.reduced, links=links)
 
 
 SCALING = Plot(

@@ -9,6 +9,7 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 import engine
+from engine.core import threads
 
 
 def textbook_step(x, centers, m, weights=1):
@@ -95,7 +96,7 @@ def test_a_small_distant_group_survives_the_sample():
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     x = make_blobs(60_000, 5, centers=4, cluster_std=4, random_state=0)[0]
     outcomes = []
-    for threads in (1, 3):
-        monkeypatch.setattr(threads, "thread_count", lambda threads=threads: threads)
+    for count in (1, 3):
+        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
         outcomes.append(engine.cluster(x, clusters=4).memberships)
     assert np.array_equal(*outcomes)

@@ -24,14 +24,17 @@ from engine.core.messages import InputError, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.files.project import Project, load_project, portable, save_project
 from engine.files.project import values as project_values
-from engine.files.project.records import RECORDS
+from engine.files.project.message_keys import keys, wordings
+from engine.files.project.records import records
+from engine.files.project.upgrade import FORMAT
 from engine.options import DEFAULTS, configure
-from engine.reading import read_table
+from engine.presentation.paragraph import methods_paragraph
+from engine.reading import read_pasted, read_table
 from engine.run import cluster_table
 from engine.table.table import Column, Kind, Role, Table
 
 ROOT = Path(__file__).resolve().parents[3]
-SAMPLE = Path(__file__).with_name("format-1") / "methods.fuzzydesk"
+FORMAT_1 = Path(__file__).with_name("format-1")  # saved by 1.0.0
 
 
 @pytest.fixture(scope="module")
@@ -171,7 +174,7 @@ def test_cells_come_back_as_typed(tmp_path, cells, name):
 
 
 def test_the_sample_of_format_1_opens():
-    project = load_project(SAMPLE)
+    project = load_project(FORMAT_1 / "methods.fuzzydesk")
     assert [result.settings.method for result in project.runs] == [
         *("fcm", "weighted", "pcm", "pfcm", "kfcm", "hfcm", "ckfcm", "graph", "gk"),
         *("kmeans", "dbscan", "canopy"),
@@ -188,12 +191,65 @@ def test_the_sample_of_format_1_opens():
         assert result.verdict.text
 
 
-@pytest.mark.parametrize("name", RECORDS)
-def test_every_field_is_documented(name):
-    fields = [field.name for field in dataclasses.fields(RECORDS[name])]
+@pytest.fixture(scope="module")
+def prepared_by_1():
+    return load_project(FORMAT_1 / "preparations.fuzzydesk")
+
+
+def test_every_preparation_of_format_1_predicts_what_it_did(prepared_by_1):
+    expected = json.loads((FORMAT_1 / "preparations.json").read_text())
+    new_rows = read_pasted((FORMAT_1 / "new-wells.tsv").read_text(), DEFAULTS)
+    for result, then in zip(prepared_by_1.runs, expected, strict=True):
+        assert list(result.features) == then["features"]
+        assert result.centers.tolist() == then["centers"]
+        saved = (*result.table.notices, *result.prepared.notices, *result.fit_notices)
+        assert [notice.code for notice in saved] == then["notices"]
+        predicted = result.model.predict(new_rows).memberships
+        np.testing.assert_allclose(predicted, np.array(then["predicted"], float), atol=1e-9)
+
+
+def test_an_upgraded_run_is_described_like_a_fresh_one(prepared_by_1):
+    for result in prepared_by_1.runs:
+        if result.settings.clusters != "auto" and "Zn" not in result.features:
+            fresh = cluster_table(prepared_by_1.table, result.settings)
+            assert methods_paragraph(result).split("The rows were divided")[0] in methods_paragraph(
+                fresh
+            )
+            assert_same(result.prepared.left_out, fresh.prepared.left_out)
+
+
+def test_format_1_keeps_names_corrections_and_studies_through_another_save(prepared_by_1, path):
+    again = reopened(prepared_by_1, path)
+    assert_same(again, prepared_by_1)
+    shown = again.result
+    assert (shown.names[0], shown.styles[0].color) == ("=淡水 <b>", "#123456")
+    assert shown.table.column("Ca").values[20] == 90.5 != again.table.column("Ca").values[20]
+    assert all((shown.scan, shown.stability, shown.fuzziness, shown.comparison, shown.noise_test))
+
+
+@pytest.mark.parametrize("name", ["methods", "preparations"])
+def test_every_saved_sentence_has_a_key(name, path):
+    save_project(load_project(FORMAT_1 / f"{name}.fuzzydesk"), path)
+    manifest = zipfile.ZipFile(path).read("project.json").decode()
+    assert '"key": "' in manifest
+    assert not re.findall(r'"key": null, "template": "([^"]*)', manifest)
+
+
+def test_a_reworded_sentence_is_shown_in_its_new_words(prepared_by_1, monkeypatch, path):
+    save_project(prepared_by_1, path)
+    key = keys()["“{name}” is left out: {reason}."]
+    monkeypatch.setitem(wordings(), key, ["Not used: {name}.", *wordings()[key]])
+    for file in (path, FORMAT_1 / "preparations.fuzzydesk"):
+        assert "Not used: Zn." in [notice.text for notice in load_project(file).result.notices]
+
+
+@pytest.mark.parametrize("declared", records(), ids=lambda declared: declared.name)
+def test_every_field_is_declared_and_documented(declared):
+    fields = {field.name for field in dataclasses.fields(declared.kind)}
+    assert set(declared.attributes.values()) == fields
     page = (ROOT / "docs/project-format.md").read_text("utf-8")
-    line = re.findall(rf"^\| `{name}` \|.*", page, re.MULTILINE)[-1]
-    assert not [field for field in fields if f"`{field}`" not in line]
+    line = re.findall(rf"^\| `{declared.name}` \|.*", page, re.MULTILINE)[-1]
+    assert not [name for name in declared.attributes if f"`{name}`" not in line]
 
 
 def test_truncation_and_flipped_bytes_never_give_another_project(project, path):
@@ -234,7 +290,7 @@ def claim_a_huge_array(manifest, members):
 
 def with_template(template):
     return lambda m, _: record(m, "table")["notices"][0]["message"].update(
-        template=template, values={"a": "b"}
+        key=None, template=template, values={"a": "b"}
     )
 
 
@@ -253,7 +309,7 @@ def with_template(template):
         with_template("{a:999999999}"),
         lambda manifest, _: manifest.update(current=5),
         lambda manifest, _: manifest.clear(),
-        lambda manifest, _: record(manifest, "recipe").update({"$": "unknown"}),
+        lambda manifest, _: record(manifest, "pipeline").update({"$": "unknown"}),
         lambda _, members: members.update(bomb=bytes(100 << 20)),
     ],
 )
@@ -274,7 +330,7 @@ def test_a_newer_project_asks_for_an_update(project, path):
     with pytest.raises(InputError, match=r"newer FuzzyDesk \(7.0.0\)"):
         load_project(path)
     save_project(project, path)
-    rewrite(path, lambda manifest, _: manifest.update(format=2))
+    rewrite(path, lambda manifest, _: manifest.update(format=FORMAT + 1))
     with pytest.raises(InputError, match="newer"):
         load_project(path)
 

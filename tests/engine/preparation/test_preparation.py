@@ -60,7 +60,7 @@ def test_gap_rules(options, filled, new):
     result = prepared([[1, 1], [nan, 2], [2, 3], [4, 4], [9, 5]], **options)
     assert result.x[1, 0] == result.original(0)[1] == filled
     assert codes(result) == ["values_filled"]
-    assert prepare_new(table_from([[nan, 0], [7, 7]]), result.recipe).x[0, 0] == new
+    assert prepare_new(table_from([[nan, 0], [7, 7]]), result.pipeline).x[0, 0] == new
 
 
 def test_rows_that_are_left_out_keep_their_place():
@@ -73,9 +73,9 @@ def test_rows_that_are_left_out_keep_their_place():
 def test_sparse_and_constant_columns_are_left_out_and_can_be_taken_back():
     x = np.c_[np.arange(10.0), [1, 2, 3, 4, 5, 6] + [nan] * 4, [0.3, 0.1 + 0.2] * 5]
     result = prepared(x)
-    assert result.recipe.names == ("1",) and codes(result) == ["column_left_out"] * 2
+    assert result.pipeline.names == ("1",) and codes(result) == ["column_left_out"] * 2
     settings = apply_fix(configure(), result.notices[0].fix)
-    assert prepare_table(table_from(x), settings).recipe.names == ("1", "2")
+    assert prepare_table(table_from(x), settings).pipeline.names == ("1", "2")
 
 
 @pytest.mark.parametrize(
@@ -145,9 +145,9 @@ def test_rows_set_aside_are_placed_but_shape_nothing(iris):
 def test_a_recipe_repeats_and_inverts_itself(seed, scale, transform, distance):
     x = np.random.default_rng(seed).lognormal(size=(12, 3))
     result = prepared(x, scale=scale, transform=transform, distance=distance, lower_is_better="2")
-    assert np.allclose(prepare_new(table_from(x), result.recipe).x, result.x)
-    assert np.allclose(result.recipe.forward(x), result.x)
-    assert np.allclose(result.recipe.backward(result.x), x)
+    assert np.allclose(prepare_new(table_from(x), result.pipeline).x, result.x)
+    assert np.allclose(result.pipeline.forward(x), result.x)
+    assert np.allclose(result.pipeline.backward(result.x), x)
 
 
 def test_work_beyond_the_memory_is_refused_and_a_sample_offered(monkeypatch):

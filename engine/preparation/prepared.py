@@ -1,0 +1,133 @@
+"""The fitted pipeline, and the rows that came out of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.messages import Notice
+from ..table.table import Column, Table
+from .draft import LeftOut
+from .step import Axis, Step
+from .steps.censoring import Censoring, resolve_censored
+
+SomeStep = TypeVar("SomeStep", bound=Step)
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column of numbers that shapes the clusters."""
+
+    name: str
+    unit: str
+    title: str  # name and unit, as the header has them
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    features: tuple[Feature, ...]
+    offered: tuple[str, ...]  # the features, and those that were left out as sparse or constant
+    steps: tuple[Step, ...]
+
+    def step(self, kind: type[SomeStep]) -> SomeStep | None:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def without(self, kind: type[Step]) -> "Pipeline":
+        return replace(self, steps=tuple(s for s in self.steps if not isinstance(s, kind)))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def layout(self) -> tuple[Axis, ...]:
+        """The prepared matrix's columns, each with the table's column that it stands for."""
+        axes = tuple(Axis(name, name) for name in self.names)
+        for step in self.steps:
+            axes = step.axes(axes)
+        return axes
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """Their names."""
+        return tuple(str(axis.name) for axis in self.layout)
+
+    @property
+    def reduced(self) -> bool:
+        """Whether the axes mix the columns."""
+        return any(axis.column is None for axis in self.layout)
+
+    @property
+    def invertible(self) -> bool:
+        return all(step.invertible for step in self.steps)
+
+    def forward(self, original: Floats) -> Floats:
+        """Complete rows of `features` in original units, as prepared rows."""
+        lines = np.array(np.transpose(original), float, order="C")
+        for step in self.steps:
+            lines = step.convert(lines)
+        return lines.T
+
+    def backward(self, prepared: Floats) -> Floats:
+        """Prepared rows in original units. Only for an `invertible` pipeline."""
+        lines = np.array(prepared).T
+        for step in reversed(self.steps):
+            lines = step.invert(lines)
+        return lines.T
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The rows that are clustered. Arrays here have one entry for each of `rows`."""
+
+    table: Table
+    pipeline: Pipeline
+    x: Floats  # rows × axes
+    rows: Ints  # the table's rows that are used, rising
+    weights: Floats | None
+    left_out: Mapping[LeftOut, Ints]  # the table's rows
+    filled: Mapping[str, tuple[Ints, Floats]]  # feature → the table's rows filled, and with what
+    notices: tuple[Notice, ...]
+    aside: Ints | None = None  # which of the used rows are placed, but shape nothing
+
+    @property
+    def core(self) -> "Prepared":
+        """The rows that shape the clusters."""
+        if self.aside is None:
+            return self
+        return self.subset(np.delete(np.arange(len(self.rows)), self.aside))
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(self.table.column(name) for name in self.pipeline.names)
+
+    def original(self, feature: int) -> Floats:
+        """One feature in original units, with censored values resolved and gaps filled."""
+        column = self.table.column(self.pipeline.features[feature].name)
+        line = column.values.copy()
+        if column.marks is not None and (censoring := self.pipeline.step(Censoring)):
+            resolve_censored(line, column.marks, censoring.rule, censoring.floors[column.name])
+        if column.name in self.filled:
+            rows, values = self.filled[column.name]
+            line[rows] = values
+        return line if len(self.rows) == len(line) else line[self.rows]
+
+    def row_numbers(self, positions: Ints | None) -> list[int]:
+        """Positions among the used rows, as the source numbers them."""
+        return [] if positions is None else self.table.source_rows[self.rows[positions]].tolist()
+
+    def spread_out(self, values: np.ndarray, blank: float = np.nan) -> np.ndarray:
+        """Values of the used rows as values of all the table's rows."""
+        if len(self.rows) == len(self.table):
+            return values
+        everything = np.full((len(self.table), *values.shape[1:]), blank, values.dtype)
+        everything[self.rows] = values
+        return everything
+
+    def subset(self, kept: Ints) -> "Prepared":
+        """Some of the used rows, prepared as they are now."""
+        weights = None if self.weights is None else self.weights[kept]
+        return replace(self, x=self.x[kept], rows=self.rows[kept], weights=weights, aside=None)

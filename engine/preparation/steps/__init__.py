@@ -1,0 +1,1 @@
+"""A file for each step. `pipeline.STEPS` puts them in order."""

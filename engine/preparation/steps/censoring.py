@@ -1,0 +1,114 @@
+"""What values beyond a detection limit count as."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core import statistics
+from ...core.arrays import Floats, Ints
+from ...core.messages import Notice, Text
+from ...core.parameters import Choice, Settings
+from ...core.threads import in_parallel
+from ...table.table import Column, Mark
+from ..draft import Draft
+from ..step import Step
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+CENSORED = Choice(
+    "censored",
+    Text("Values beyond a detection limit"),
+    Text(
+        "What cells such as <0.01 or ND count as. Half the limit is usual; change it when your "
+        "field has another convention. A value such as >1000 counts as its limit, or as a gap."
+    ),
+    "half",
+    choices={"half": Text("Half the limit"), "zero": Text("Zero"), "gap": Text("A gap")},
+    advanced=True,
+)
+CENSORED_MARKS = (Mark.BELOW, Mark.ABOVE, Mark.UNDETECTED)
+
+
+@dataclass(frozen=True)
+class Censoring(Step):
+    rule: str
+    floors: Mapping[str, float]  # half the smallest positive value: stands for "not detected"
+
+    key, saved = "censoring", "rule floors"
+    options = (CENSORED,)
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self:
+        lines, half_smallest = draft.by_column(), statistics.half_smallest_positive
+
+        def floor(column: Column) -> tuple[str, float]:
+            """From the measurements or, failing those, the detection limits."""
+            measured = lines[column] if column.marks is None else column.measured[draft.rows]
+            return column.name, half_smallest(measured) or half_smallest(lines[column])
+
+        return cls(settings.censored, dict(in_parallel(floor, draft.columns)))
+
+    def apply(self, draft: Draft) -> None:
+        for column, line in draft.by_column().items():
+            if column.marks is not None:
+                resolve_censored(
+                    line, column.marks[draft.rows], self.rule, self.floors[column.name]
+                )
+        draft.find_gaps()
+        draft.drop_empty_rows()
+
+    def notices(self, draft: Draft) -> Iterator[Notice]:
+        if counts := {c.name: n for c in draft.columns if (n := count_marked(c, draft.rows))}:
+            message = Text(
+                "Beyond a detection limit: {count:value|values}, in {names}. Counted as: {rule}.",
+                count=sum(counts.values()),
+                names=list(counts),
+                rule=CENSORED.choices[self.rule],
+            )
+            yield Notice("values_censored", message)
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        zeros, below, above, undetected = (
+            sum(count_marked(column, prepared.rows, [mark]) for column in prepared.columns)
+            for mark in (Mark.ZERO, *CENSORED_MARKS)
+        )
+        if zeros:
+            yield Text("Blanks in compositions ({count:,}) were taken as zero.", count=zeros)
+        if self.rule == "gap":
+            if count := below + above + undetected:
+                yield Text("Censored values ({count:,}) were treated as missing.", count=count)
+            return
+        if self.rule == "zero" and (count := below + undetected):
+            yield Text("Values below a detection limit ({count:,}) were set to zero.", count=count)
+        if self.rule == "half" and below:
+            yield Text(
+                "Values below a detection limit ({count:,}) were set to half the limit.",
+                count=below,
+            )
+        if self.rule == "half" and undetected:
+            yield Text(
+                "Non-detects without a stated limit ({count:,}) were set to half the feature's "
+                "smallest positive value.",
+                count=undetected,
+            )
+        if above:
+            yield Text(
+                "Values above an upper limit ({count:,}) were set to that limit.", count=above
+            )
+
+
+def count_marked(column: Column, rows: Ints, marks: Sequence[Mark] = CENSORED_MARKS) -> int:
+    return 0 if column.marks is None else int(np.isin(column.marks[rows], marks).sum())
+
+
+def resolve_censored(line: Floats, marks: Ints, rule: str, floor: float) -> None:
+    if rule == "gap":
+        line[np.isin(marks, CENSORED_MARKS)] = np.nan
+    elif rule == "zero":
+        line[np.isin(marks, (Mark.BELOW, Mark.UNDETECTED))] = 0
+    else:
+        line[marks == Mark.BELOW] /= 2
+        line[marks == Mark.UNDETECTED] = floor

@@ -1,0 +1,50 @@
+"""Leaving out columns that do not vary, and refusing those that vary beyond reason."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from ...core import statistics
+from ...core.messages import InputError, Text, listed
+from ...core.parameters import Settings
+from ..draft import Draft
+from ..step import Step
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+WIDEST_RANGE = 1e100
+
+
+@dataclass(frozen=True)
+class ConstantColumns(Step):
+    names: tuple[str, ...]
+
+    key, saved = "constant_columns", "names"
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+        constant = []
+        for column, (low, high) in draft.ranges().items():
+            if statistics.is_constant(low, high):
+                constant.append(column)
+            elif not 1 / WIDEST_RANGE < high - low < WIDEST_RANGE:
+                raise too_extreme(column.name, low, high)
+        if len(constant) == len(draft.columns):
+            raise InputError(Text("Nothing varies: all rows are the same in every feature."))
+        draft.drop_columns(dict.fromkeys(constant, Text("all its values are the same")))
+        return cls(tuple(column.name for column in constant)) if constant else None
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        yield Text("Constant columns were left out ({names}).", names=listed(self.names))
+
+
+def too_extreme(name: str, low: float, high: float) -> InputError:
+    message = Text(
+        "The values of “{name}”, from {low:.3g} to {high:.3g}, are too extreme to compute "
+        "with. Check them, or change their unit.",
+        name=name,
+        low=low,
+        high=high,
+    )
+    return InputError(message, "features")

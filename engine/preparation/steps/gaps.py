@@ -1,0 +1,130 @@
+"""Filling gaps, or leaving out the rows that have them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core import statistics
+from ...core.formats import format_number
+from ...core.messages import Notice, Text, listed
+from ...core.parameters import Choice, Number, PerColumn, Settings
+from ...core.threads import in_parallel
+from ...table.table import Column
+from ..draft import Draft, LeftOut
+from ..step import Learned, Step
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+MISSING = Choice(
+    "missing",
+    Text("Gaps"),
+    Text(
+        "What takes the place of a missing value. The median is safe. Choose linear for rows in "
+        "order of time or depth, and drop when only complete rows should count."
+    ),
+    "median",
+    choices={
+        "median": Text("Fill with the median"),
+        "mean": Text("Fill with the mean"),
+        "linear": Text("Interpolate along the rows"),
+        "constant": Text("Fill with a constant"),
+        "drop": Text("Leave the row out"),
+    },
+)
+FILL_VALUE = Number(
+    "fill_value",
+    Text("Constant for gaps"),
+    Text("The value, in original units, for gaps that are filled with a constant."),
+    0.0,
+    advanced=True,
+)
+COLUMN_MISSING = PerColumn(
+    "column_missing",
+    Text("Gaps, by column"),
+    Text("A gap rule for single columns, where the table's rule does not suit them."),
+    {},
+    of=MISSING,
+    advanced=True,
+)
+
+
+@dataclass(frozen=True)
+class Gaps(Step):
+    rules: Mapping[str, str]  # by the column's name
+    fills: Mapping[str, float]  # for a gap in a new row
+
+    key, saved = "gaps", "rules fills"
+    options = (MISSING, FILL_VALUE, COLUMN_MISSING)
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self:
+        rules = draft.per_column(settings, "missing")
+        _drop_incomplete_rows(draft, rules)
+        lines = draft.by_column()
+
+        def learn(column: Column) -> tuple[str, float]:
+            draft.progress.check()
+            line, rule = lines[column], rules[column.name]
+            present = line[~draft.gaps[column]] if column in draft.gaps else line
+            if rule == "constant" or not len(present):
+                return column.name, settings.fill_value
+            return column.name, float(
+                present.mean() if rule == "mean" else statistics.median(present)
+            )
+
+        return cls(rules, dict(in_parallel(learn, draft.columns)))
+
+    def apply(self, draft: Draft) -> None:
+        _drop_incomplete_rows(draft, self.rules)
+        lines, rows = draft.by_column(), draft.rows
+        for column, gaps in list(draft.gaps.items()):
+            line = lines[column]
+            if self.rules[column.name] == "linear" and not draft.is_new and not gaps.all():
+                draft.fill(column, line, np.interp(rows[gaps], rows[~gaps], line[~gaps]))
+            else:
+                draft.fill(column, line, self.fills[column.name])
+
+    def notices(self, draft: Draft) -> Iterator[Notice]:
+        if draft.filled:
+            message = Text(
+                "Filled {count:gap|gaps}, in {names}.",
+                count=sum(len(rows) for rows, _ in draft.filled.values()),
+                names=list(draft.filled),
+            )
+            yield Notice("values_filled", message)
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        for rule in MISSING.choices:
+            if names := [name for name in prepared.filled if self.rules[name] == rule]:
+                fillers = {
+                    "median": Text("the feature's median"),
+                    "mean": Text("the feature's mean"),
+                    "linear": Text("linear interpolation along the rows"),
+                    "constant": Text(
+                        "the constant {value}", value=format_number(self.fills[names[0]])
+                    ),
+                }
+                yield Text(
+                    "Missing values ({count:,}, in {names}) were replaced by {filler}.",
+                    count=sum(len(prepared.filled[name][0]) for name in names),
+                    names=listed(names),
+                    filler=fillers[rule],
+                )
+
+    def learned(self, prepared: "Prepared") -> Learned:
+        counts = {name: len(rows) for name, (rows, _) in prepared.filled.items()}
+        return {
+            Text("Gaps"): {name: MISSING.choices[rule] for name, rule in self.rules.items()},
+            Text("Gaps filled"): dict.fromkeys(self.rules, 0) | counts,
+            Text("Value for a gap"): {
+                n: v for n, v in self.fills.items() if self.rules[n] != "drop"
+            },
+        }
+
+
+def _drop_incomplete_rows(draft: Draft, rules: Mapping[str, str]) -> None:
+    if strict := [gaps for column, gaps in draft.gaps.items() if rules[column.name] == "drop"]:
+        draft.drop_rows(np.logical_or.reduce(strict), LeftOut.INCOMPLETE)

@@ -1,0 +1,98 @@
+"""Principal components, and the whitening that gives Mahalanobis distances."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core import statistics
+from ...core.arrays import Floats
+from ...core.messages import InputError, Text
+from ...core.parameters import Choice, Number, Settings
+from ..draft import Draft
+from ..step import Axis, Step
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+DISTANCE = Choice(
+    "distance",
+    Text("Distance"),
+    Text(
+        "Mahalanobis distance discounts features that repeat each other. Choose it when "
+        "several columns measure nearly the same thing."
+    ),
+    "euclidean",
+    choices={"euclidean": Text("Euclidean"), "mahalanobis": Text("Mahalanobis")},
+    advanced=True,
+)
+COMPONENTS = Number(
+    "components",
+    Text("Principal components to keep"),
+    Text(
+        "Cluster on the first few principal components instead of on all features. "
+        "It helps when there are very many, noisy features."
+    ),
+    whole=True,
+    minimum=1,
+    advanced=True,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Rotation(Step):
+    """rotated = (row − mean) @ matrix"""
+
+    mean: Floats
+    matrix: Floats
+    reduces: bool  # to principal components; or else the axes stay in place
+    whitens: bool
+
+    key, saved = "rotation", "mean matrix reduces whitens"
+    options = (DISTANCE, COMPONENTS)
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+        count, whitens = settings.components, settings.distance == "mahalanobis"
+        if count is None and not whitens:
+            return None
+        mean = draft.lines[:, draft.core].mean(1)
+        centered = draft.lines[:, draft.core].T - mean
+        if count is None:
+            return cls(mean, statistics.whitening(centered), reduces=False, whitens=True)
+        variances, axes = statistics.principal_axes(centered)
+        available = int(np.count_nonzero(variances > 1e-12 * variances[0]))
+        if count > available:
+            message = Text("This table has only {count} principal components.", count=available)
+            raise InputError(message, "components")
+        matrix = axes[:, :count] / np.sqrt(variances[:count]) if whitens else axes[:, :count]
+        return cls(mean, matrix, reduces=True, whitens=whitens)
+
+    def convert(self, lines: Floats) -> Floats:
+        lines -= self.mean[:, None]
+        return self.matrix.T @ lines
+
+    @property
+    def invertible(self) -> bool:
+        return not self.reduces
+
+    def invert(self, lines: Floats) -> Floats:
+        return (lines.T @ np.linalg.inv(self.matrix) + self.mean).T
+
+    def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
+        if not self.reduces:
+            return before
+        numbers = range(1, self.matrix.shape[1] + 1)
+        return tuple(Axis(Text("PC {number}", number=number), None) for number in numbers)
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        if self.reduces:
+            yield Text(
+                "The rows were reduced to {count:principal component|principal components}.",
+                count=self.matrix.shape[1],
+            )
+        if self.whitens:
+            yield Text(
+                "The data were whitened by their covariance, which gives Mahalanobis distances."
+            )

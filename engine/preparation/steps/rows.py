@@ -1,0 +1,79 @@
+"""Which rows take part, and the account of all that any step left out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core.arrays import sample_indices
+from ...core.messages import Fix, InputError, Notice, Text
+from ...core.parameters import Number, Settings
+from ...table.table import Column, Role
+from ..draft import Draft, LeftOut
+from ..step import Step
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+SAMPLE = Number(
+    "sample",
+    Text("Use a sample of rows"),
+    Text("Cluster only this many rows, drawn at random, when the table is too large for memory."),
+    whole=True,
+    minimum=10,
+    advanced=True,
+)
+
+IN_A_PAPER = {
+    LeftOut.BY_USER: Text("excluded by the analyst"),
+    LeftOut.UNSAMPLED: Text("not drawn in a random sample"),
+}
+
+
+@dataclass(frozen=True)
+class ChosenRows(Step):
+    key = "chosen_rows"
+    options = (SAMPLE,)
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self:
+        draft.drop_rows(np.isin(draft.table.source_rows, settings.leave_out), LeftOut.BY_USER)
+        if settings.sample:
+            unsampled = np.ones(len(draft.rows), bool)
+            unsampled[sample_indices(len(draft.rows), settings.sample, 0)] = False
+            draft.drop_rows(unsampled, LeftOut.UNSAMPLED)
+        for column in draft.table.with_role(Role.WEIGHT)[:1]:
+            _drop_unweighted(draft, column)
+        return cls()
+
+    def notices(self, draft: Draft) -> Iterator[Notice]:
+        for reason, rows in draft.left_out.items():
+            message = Text(
+                "Left out {count:row|rows} ({reason}). Row numbers: {rows}.",
+                count=len(rows),
+                reason=reason.label,
+                rows=draft.table.source_rows[rows].tolist(),
+            )
+            undo = Fix(Text("Take them back"), {"leave_out": None})
+            yield Notice("row_left_out", message, fix=undo if reason == LeftOut.BY_USER else None)
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        for reason, rows in prepared.left_out.items():
+            yield Text(
+                "This count excludes {count:row|rows} ({reason}).",
+                count=len(rows),
+                reason=IN_A_PAPER.get(reason, reason.label),
+            )
+
+
+def _drop_unweighted(draft: Draft, column: Column) -> None:
+    weights = column.values[draft.rows]
+    if len(negative := draft.rows[weights < 0]):
+        message = Text(
+            "Row weights cannot be negative, as in cell {cell} of “{name}”.",
+            cell=draft.table.address(negative[0], column),
+            name=column.name,
+        )
+        raise InputError(message, "weight")
+    draft.drop_rows(~np.isfinite(weights) | (weights == 0), LeftOut.UNWEIGHTED)

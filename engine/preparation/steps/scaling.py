@@ -1,0 +1,138 @@
+"""Giving features with different units an equal say."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from ...core import statistics
+from ...core.arrays import Floats
+from ...core.messages import Text, listed
+from ...core.parameters import Choice, ColumnNames, Settings
+from ...core.threads import in_parallel
+from ..draft import Draft
+from ..step import Learned, Step
+from .constants import WIDEST_RANGE, too_extreme
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+SCALE = Choice(
+    "scale",
+    Text("Scaling"),
+    Text(
+        "Gives features with different units an equal say. Choose MAD when there are outliers, "
+        "and none when all features share one unit, as coordinates do."
+    ),
+    "zscore",
+    choices={
+        "zscore": Text("Z-score"),
+        "minmax": Text("Min-max (0 to 1)"),
+        "mad": Text("Median and MAD (robust)"),
+        "l2": Text("Each row to length 1 (L2)"),
+        "none": Text("No scaling"),
+    },
+)
+LOWER_IS_BETTER = ColumnNames(
+    "lower_is_better",
+    Text("Lower is better"),
+    Text(
+        "Features that are mirrored after scaling, such as costs. This changes the entropy "
+        "weights of weighted FCM, and no distance."
+    ),
+    (),
+    advanced=True,
+)
+SENTENCES = {
+    "zscore": Text("Each feature was standardized to mean 0 and standard deviation 1."),
+    "minmax": Text("Each feature was rescaled to the range from 0 to 1."),
+    "mad": Text(
+        "Each feature was centered on its median and divided by 1.4826 times its median absolute "
+        "deviation (or by 1.2533 times the mean absolute deviation, where the former was 0)."
+    ),
+    "l2": Text("Each row was scaled to length 1."),
+    "none": Text("The features were not scaled."),
+}
+
+
+@dataclass(frozen=True)
+class Scaling(Step):
+    """scaled = (value − offset) / spread"""
+
+    rule: str
+    offsets: Mapping[str, float]  # for each line, by its name
+    spreads: Mapping[str, float]  # negative where mirrored
+
+    key, saved = "scaling", "rule offsets spreads"
+    options = (SCALE, LOWER_IS_BETTER)
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self:
+        mirrored = {draft.table.column(n, "lower_is_better").name for n in settings.lower_is_better}
+        names, core = [str(axis.name) for axis in draft.axes], draft.core
+
+        def learn(index: int) -> tuple[float, float]:
+            draft.progress.check()
+            values = draft.lines[index][core]
+            return _offset_and_spread(values, settings.scale, draft.axes[index].column in mirrored)
+
+        pairs = dict(zip(names, in_parallel(learn, range(len(names))), strict=True))
+        offsets, spreads = ({name: pair[k] for name, pair in pairs.items()} for k in (0, 1))
+        return cls(settings.scale, offsets, spreads)
+
+    def apply(self, draft: Draft) -> None:
+        if draft.is_new:
+            for (name, spread), line in zip(self.spreads.items(), draft.lines, strict=True):
+                if np.abs(line).max() > WIDEST_RANGE * abs(spread):
+                    raise too_extreme(name, line.min(), line.max())
+        super().apply(draft)
+
+    def convert(self, lines: Floats) -> Floats:
+        def scale(parts: tuple[Floats, float, float]) -> None:
+            line, offset, spread = parts
+            if (offset, spread) != (0, 1):
+                line -= offset
+                line *= 1 / spread
+
+        in_parallel(scale, [*zip(lines, self.offsets.values(), self.spreads.values(), strict=True)])
+        if self.rule == "l2":
+            lengths = np.sqrt(np.einsum("ij,ij->j", lines, lines))
+            lines /= np.where(lengths > 0, lengths, 1)
+        return lines
+
+    @property
+    def invertible(self) -> bool:
+        return self.rule != "l2"
+
+    def invert(self, lines: Floats) -> Floats:
+        return (lines.T * [*self.spreads.values()] + [*self.offsets.values()]).T
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        yield SENTENCES[self.rule]
+        if mirrored := [name for name, spread in self.spreads.items() if spread < 0]:
+            yield Text(
+                "Features for which lower is better were mirrored ({names}).",
+                names=listed(mirrored),
+            )
+
+    def learned(self, prepared: "Prepared") -> Learned:
+        return {Text("Subtracted"): self.offsets, Text("Divided by"): self.spreads}
+
+
+def _offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[float, float]:
+    offset: Any
+    spread: Any
+    if scaling in ("none", "l2") or statistics.is_constant(values.min(), values.max()):
+        offset, spread = 0, 1
+    elif scaling == "zscore":
+        offset = values.mean()
+        deviations = values - offset
+        spread = np.sqrt(deviations @ deviations / len(values))
+    elif scaling == "minmax":
+        offset, spread = values.max() if mirrored else values.min(), np.ptp(values)
+    else:
+        offset = statistics.median(values)
+        deviations = np.abs(values - offset)
+        spread = 1.4826 * statistics.median(deviations) or 1.2533 * deviations.mean()
+    return float(offset), float(spread) * (-1 if mirrored else 1)

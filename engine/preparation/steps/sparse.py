@@ -1,0 +1,85 @@
+"""Leaving out columns with too few measurements, unless the user insists on them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from ...core.messages import Fix, InputError, Text, listed
+from ...core.parameters import Settings
+from ...table.table import Column, Role
+from ..draft import Draft
+from ..step import Step
+from .censoring import count_marked
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+MOST_MISSING = 0.3
+MOST_CENSORED = 0.7
+
+
+@dataclass(frozen=True)
+class SparseColumns(Step):
+    missing: tuple[str, ...]  # the names of those left out for their gaps
+    censored: tuple[str, ...]
+    kept: tuple[str, ...]
+
+    key, saved = "sparse_columns", "missing censored kept"
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+        named = [name for name, role in settings.roles.items() if role == Role.FEATURE]
+        insisted = {draft.table.find(name) for name in (*named, *(settings.features or ()))}
+        missing, censored, kept = dict[Column, Text](), dict[Column, Text](), list[str]()
+        for column in draft.columns:
+            gaps = float(draft.gaps[column].mean()) if column in draft.gaps else 0.0
+            beyond = count_marked(column, draft.rows) / len(draft.rows)
+            if gaps <= MOST_MISSING and beyond <= MOST_CENSORED:
+                continue
+            if column in insisted and gaps < 1:
+                kept.append(column.name)
+            elif gaps > MOST_MISSING:
+                missing[column] = Text("{share:.0%} of its values are missing", share=gaps)
+            else:
+                censored[column] = Text("{share:.0%} of its values are censored", share=beyond)
+        if not (missing or censored or kept):
+            return None
+        reasons = missing | censored
+        _drop(draft, {column: reasons[column] for column in draft.columns if column in reasons})
+        return cls(tuple(c.name for c in missing), tuple(c.name for c in censored), tuple(kept))
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        if self.missing:
+            yield Text(
+                "Columns with over {share:.0%} of their values missing were left out ({names}).",
+                share=MOST_MISSING,
+                names=listed(self.missing),
+            )
+        if self.censored:
+            yield Text(
+                "Columns with over {share:.0%} of their values censored were left out ({names}).",
+                share=MOST_CENSORED,
+                names=listed(self.censored),
+            )
+        if kept := [name for name in self.kept if name in prepared.pipeline.names]:
+            yield Text(
+                "The analyst kept {names} in spite of many missing or censored values.",
+                names=listed(kept),
+            )
+
+
+def _drop(draft: Draft, reasons: Mapping[Column, Text]) -> None:
+    usable = [c for c in reasons if c not in draft.gaps or not draft.gaps[c].all()]
+    if len(reasons) == len(draft.columns):
+        message = Text(
+            "Every feature is over 30% missing or over 70% censored: {names}. "
+            "Choose features yourself (--features) to use them all the same.",
+            names=[column.name for column in reasons],
+        )
+        raise InputError(message, "features", (_take_back(usable),) if usable else ())
+    draft.drop_columns(reasons, {column: _take_back([column]) for column in usable})
+    draft.drop_empty_rows()
+
+
+def _take_back(columns: Sequence[Column]) -> Fix:
+    return Fix(Text("Use it anyway"), {"roles": {column.name: "feature" for column in columns}})

@@ -1,0 +1,119 @@
+"""The logarithm and the centered log-ratio."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.messages import InputError, Notice, Text, listed
+from ...core.parameters import Choice, PerColumn, Settings
+from ..draft import Draft
+from ..step import Learned, Step
+from .censoring import Censoring
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+TRANSFORM = Choice(
+    "transform",
+    Text("Transform"),
+    Text(
+        "Applied before scaling. The logarithm suits concentrations and incomes that span orders "
+        "of magnitude. The centered log-ratio suits parts that add up to a whole."
+    ),
+    "none",
+    choices={
+        "none": Text("No transform"),
+        "log": Text("Logarithm"),
+        "clr": Text("Centered log-ratio"),
+    },
+)
+COLUMN_TRANSFORM = PerColumn(
+    "column_transform",
+    Text("Transform, by column"),
+    Text("A transform for single columns, such as the logarithm for the skewed ones only."),
+    {},
+    of=TRANSFORM,
+    advanced=True,
+)
+AITCHISON = "Aitchison, J. (1986). The Statistical Analysis of Compositional Data. Chapman & Hall."
+
+
+@dataclass(frozen=True)
+class Transform(Step):
+    rules: Mapping[str, str]  # for each line, by its name
+    floors: Mapping[str, float]  # stands for zero
+
+    key, saved = "transform", "rules floors"
+    options = (TRANSFORM, COLUMN_TRANSFORM)
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self:
+        rules, lines = draft.per_column(settings, "transform"), draft.by_column().items()
+        if negative := [c.name for c, line in lines if rules[c.name] != "none" and line.min() < 0]:
+            message = Text("Not transformed, because of negative values: {names}.", names=negative)
+            draft.notices.append(Notice("not_transformed", message, "warning"))
+            rules |= dict.fromkeys(negative, "none")
+        if list(rules.values()).count("clr") == 1:
+            message = Text(
+                "The centered log-ratio needs at least two columns without negative values."
+            )
+            raise InputError(message, "transform")
+        floors = next(step.floors for step in draft.steps if isinstance(step, Censoring))
+        return cls(rules, {name: floors[name] for name in rules if rules[name] != "none"})
+
+    def apply(self, draft: Draft) -> None:
+        lines = zip(self.rules, draft.lines, strict=True)
+        if names := [name for name, line in lines if name in self.floors and line.min() <= 0]:
+            message = Text(
+                "For the logarithm, values that are not above zero count as half the column's "
+                "smallest positive value in: {names}.",
+                names=names,
+            )
+            draft.notices.append(Notice("zeros_replaced", message))
+        super().apply(draft)
+
+    def logarithms(self, lines: Floats) -> Floats:
+        """In place, of every line that has a transform. No line is mixed with another."""
+        for name, line in zip(self.rules, lines, strict=True):
+            if name in self.floors:
+                line[line <= 0] = self.floors[name]
+                np.log(line, out=line)
+        return lines
+
+    def convert(self, lines: Floats) -> Floats:
+        ruled = zip(self.logarithms(lines), self.rules.values(), strict=True)
+        parts = [line for line, rule in ruled if rule == "clr"]
+        log_geometric_mean = sum(parts) / max(len(parts), 1)
+        for line in parts:
+            line -= log_geometric_mean
+        return lines
+
+    @property
+    def invertible(self) -> bool:
+        return "clr" not in self.rules.values()
+
+    def invert(self, lines: Floats) -> Floats:
+        logged = np.array([rule == "log" for rule in self.rules.values()], bool)
+        lines[logged] = np.exp(lines[logged])
+        return lines
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        transforms = {"log": Text("natural logarithm"), "clr": Text("centered log-ratio")}
+        for rule, transform in transforms.items():
+            if names := [name for name, own in self.rules.items() if own == rule]:
+                which = Text("all features") if len(names) == len(self.rules) > 1 else listed(names)
+                yield Text(
+                    "The {transform} was taken of {names}.", transform=transform, names=which
+                )
+        if any(notice.code == "zeros_replaced" for notice in prepared.notices):
+            yield Text("Zeros were first replaced by half the feature's smallest positive value.")
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (AITCHISON,) if "clr" in self.rules.values() else ()
+
+    def learned(self, prepared: "Prepared") -> Learned:
+        return {Text("Transform"): {n: TRANSFORM.choices[rule] for n, rule in self.rules.items()}}
