@@ -91,7 +91,7 @@ def record_timings(name: str) -> None:
     _timed(window, [lambda: None])  # the welcome page is read for a moment
     timings = {work: _timed(window, steps) for work, steps in _work(window, path)}
     path.with_suffix(".json").write_text(json.dumps(timings))
-    window.session.mark_saved(window.session.state, None)
+    window.session.forget_changes()
     window.close()
 
 
@@ -122,7 +122,7 @@ def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Step
     with patch("gui.window.saving.file_to_write", return_value=path.with_name("clusters.xlsx")):
         window.recovery.copy_now()  # at the worst moment for memory
         yield "export", [window.saver.export]
-    assert path.with_name("clusters.xlsx").exists() and window.recovery.path.exists()
+    assert path.with_name("clusters.xlsx").exists() and window.recovery.path().exists()
 
 
 def _timed(window: "MainWindow", steps: Iterable[Step]) -> Timing:

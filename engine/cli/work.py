@@ -12,6 +12,7 @@ from ..core.messages import InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import Progress
 from ..files.project import SUFFIX, Project, load_project, portable, save_project
+from ..files.project.source import SOURCE_CHANGED
 from ..options import DEFAULTS, configure
 from ..reading import read_table
 from ..reading.read_options import READING
@@ -112,7 +113,8 @@ def predict(request: Request) -> None:
         result = api.load(project, progress=progress.part(0, 0.1))
         placing = progress.part(0.1, 0.5, Text("Reading the file"))
         prediction = api.predict(result, source, progress=placing, **request.options)
-        notices = prediction.notices
+        changed = (notice for notice in result.table.notices if notice.code == SOURCE_CHANGED)
+        notices = (*changed, *prediction.notices)
         if request.unused:
             message = Text(
                 "New rows follow the project's settings, so these do nothing: {flags}.",

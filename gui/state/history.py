@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from engine.clustering.model import Placement, Prediction
 from engine.core.parameters import Settings
+from engine.files.project import Project
 from engine.options import DEFAULTS
 from engine.result import Result
 from engine.table.table import Table
+from gui.state.holdings import Holding, holdings
 
 MOST_STEPS = 200
 MOST_RUNS = 20
@@ -27,10 +30,27 @@ class State:
     runs: tuple[Result, ...] = ()
     current: int | None = None
     prediction: Prediction | None = None
+    taken_out: frozenset[Holding] = frozenset()  # by hand, so that a save may go without it
 
     @property
     def result(self) -> Result | None:
         return None if self.current is None else self.runs[self.current]
+
+    @property
+    def sheet(self) -> str | None:
+        return None if self.table is None else self.table.source.sheet
+
+    @cached_property
+    def holdings(self) -> frozenset[Holding]:
+        return holdings(self.settings, self.runs)
+
+    def as_project(self) -> Project:
+        assert self.source_table is not None
+        return Project(self.source_table, self.settings, self.runs, self.current)
+
+    def edited_into(self, edited: "State") -> "State":
+        """What an edit by hand removes is meant to go."""
+        return replace(edited, taken_out=(self.taken_out | self.holdings) - edited.holdings)
 
     def with_run(self, result: Result) -> "State":
         """Showing one more run, and without the oldest ones if there are too many."""

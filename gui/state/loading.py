@@ -7,7 +7,7 @@ from engine.core.child_process import run_isolated
 from engine.core.examples import EXAMPLES
 from engine.core.parameters import Settings
 from engine.core.progress import Progress
-from engine.files.project import SUFFIX, Project, load_project
+from engine.files.project import SUFFIX, load_project
 from engine.reading import read_again
 from engine.table.edits import arrange
 from engine.table.table import Source, Table
@@ -53,17 +53,24 @@ def load_again(before: Table, source: Source, settings: Settings, progress: Prog
     return State(table, arrange(table, settings), settings)
 
 
+def read_alike(first: State, second: State) -> bool:
+    """Whether the same bytes were read by the same settings, and gave the same columns."""
+
+    def reading(state: State) -> tuple[object, ...]:
+        table = state.source_table
+        assert table is not None
+        columns = [(column.name, column.role) for column in table.columns]
+        return state.settings, table.source.checksum, len(table), columns
+
+    return reading(first) == reading(second)
+
+
 def restore(path: Path, progress: Progress) -> State:
     project = load_project(path, progress.part(0, 0.6))
     for run, part in progress.part(0.6, 1).each(project.runs):
         run.precompute(part)
     table = arrange(project.table, project.settings)
     return State(project.table, table, project.settings, project.runs, project.current)
-
-
-def as_project(state: State) -> Project:
-    assert state.source_table is not None
-    return Project(state.source_table, state.settings, state.runs, state.current)
 
 
 def is_large(source: Source) -> bool:

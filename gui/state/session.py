@@ -22,17 +22,19 @@ from engine.result import Result
 from engine.run import cluster_table, styled_like
 from engine.table.edits import COLUMNS, arrange
 from engine.table.table import Source, Table
-from gui.state import loading
+from gui.state import loading, safekeeping
 from gui.state.history import History, State
 from gui.state.jobs import Job, JobQueue, Work
 from gui.state.row_filter import RowFilter
+from gui.state.safekeeping import ProjectFile, SheetWork, stamp_of
 
 NO_ROWS: Ints = np.empty(0, np.intp)
 READ, ANALYZE = "read", "analyze"  # the kinds of job that a newer request makes pointless
+WRITE = "write"
 
 
 class Session(QObject):
-    """Every run has the rows of `table`: reading the source again starts the runs afresh."""
+    """Every run has the rows of `table`: reading another table starts the runs afresh."""
 
     table_changed = Signal()
     settings_changed = Signal()
@@ -57,11 +59,10 @@ class Session(QObject):
         self.visible_rows: Ints | None = None  # None for all
         self.error: InputError | None = None
         self.busy = False
-        self.project_path: Path | None = None
+        self.sheets: dict[str | None, SheetWork] = {None: SheetWork(self.state)}
         self.jobs, self.quiet_jobs = JobQueue(self), JobQueue(self)
         self.jobs.changed.connect(self._follow_jobs)
         self.jobs.progressed.connect(self.progressed)
-        self._saved = weakref.ref(self.state)
 
     @property
     def state(self) -> State:
@@ -99,7 +100,18 @@ class Session(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return self.table is not None and self.state is not self._saved()
+        return self.sheets[self.state.sheet].unsaved
+
+    @property
+    def unsaved_work(self) -> list[State]:
+        """On any sheet, the present one first."""
+        states = (work.latest for work in self.sheets.values() if work.unsaved)
+        return sorted(states, key=lambda state: state is not self.state)
+
+    @property
+    def project_path(self) -> Path | None:
+        file = self.sheets[self.state.sheet].file
+        return file and file.path
 
     def open(self, path: str | Path, run: bool = False) -> None:
         """A table or a project. Until that has worked, the present work stays."""
@@ -108,28 +120,57 @@ class Session(QObject):
     def paste(self, text: str) -> None:
         self._load(Source(tr("Pasted cells"), pasted=text), run=False)
 
-    def begin(self, state: State, project_path: Path | None = None) -> None:
+    def begin(self, state: State, file: ProjectFile | None = None, saved: bool = True) -> None:
         """Start on other work, with nothing to undo."""
         before, self.history = self.state, History(state)
-        self.project_path, self._saved = project_path, weakref.ref(state)
+        self.sheets = {state.sheet: SheetWork(state, file, weakref.ref(state) if saved else None)}
         self._announce(before)
 
-    def mark_saved(self, state: State | None, path: Path | None) -> None:
-        self.project_path, self._saved = path, weakref.ref(state or State())
+    def take_up(self, begin: Callable[[State], object]) -> Callable[[State], None]:
+        """For work that is about to be read. It does not displace what is done in the meantime."""
+        let_go = weakref.ref(self.state)
+
+        def finish(state: State) -> None:
+            if self.state is let_go() or not self.unsaved_work:
+                begin(state)
+            else:
+                message = Text("You changed your work while the file was read. Open it again.")
+                self.set_error(InputError(message))
+
+        return finish
+
+    def save(
+        self,
+        path: Path,
+        on_done: Callable[[], object],
+        on_error: Callable[[InputError], object],
+        agreed: bool = False,
+    ) -> None:
+        """As a project. Unless the user has `agreed`, it fails rather than lose what that held."""
+        state, work = self.state, self.sheets[self.state.sheet]
+
+        def finish(file: ProjectFile) -> None:
+            for other in self.sheets.values():
+                if other.file and other.file.path == path:
+                    other.file = other.saved = None
+            work.file, work.saved = file, weakref.ref(state)
+            self.state_changed.emit()
+            on_done()
+
+        write = partial(safekeeping.save, state, path, work.file, agreed)
+        self.start(Job(write, finish, on_error, Text("Writing {name}", name=path.name), WRITE))
+
+    def forget_changes(self) -> None:
+        """Let all work count as saved."""
+        for work in self.sheets.values():
+            work.saved = weakref.ref(work.latest)
         self.state_changed.emit()
 
     def reload(self, settings: Settings | None = None, run: bool = False) -> None:
         """Read the source again, as it is now."""
-        before = self.state
-
-        def finish(state: State) -> None:
-            self.commit(state)
-            if run or before.result:
-                self._cluster(before.result, {})
-
-        if before.source_table is not None:
-            work = partial(loading.load_again, before.source_table)
-            self.read(before.source_table.source, settings or self.settings, work, finish)
+        if (table := self.source_table) is not None:
+            work, finish = partial(loading.load_again, table), partial(self._take_reading, run)
+            self.read(table.source, settings or self.settings, work, finish)
 
     def read(
         self,
@@ -181,7 +222,8 @@ class Session(QObject):
         """Go back to a run, and to its settings."""
         if index != self.state.current:
             run = self.runs[index]
-            self.commit(State(self.source_table, run.table, run.settings, self.runs, index))
+            shown = replace(self.state, table=run.table, settings=run.settings, current=index)
+            self.commit(replace(shown, prediction=None))
 
     def restyle(self, cluster: int, **changes: str) -> None:
         """Give a cluster another `name` or `color`."""
@@ -189,7 +231,7 @@ class Session(QObject):
             styles = list(result.styles)
             styles[cluster] = replace(styles[cluster], **changes)
             if tuple(styles) != result.styles:
-                self.commit(self.state.with_amended(result, styles=tuple(styles)))
+                self._edit(self.state.with_amended(result, styles=tuple(styles)))
 
     def study(self, field: str, work: Work) -> None:
         """Keep what `work` returns as a field of the present result."""
@@ -262,13 +304,35 @@ class Session(QObject):
         self.jobs.close()
 
     def _load(self, source: Source, run: bool) -> None:
+        path = loading.project_path(source)
+        stamp = stamp_of(path) if path else None
+
         def begin(state: State) -> None:
-            self.begin(state, loading.project_path(source))
+            self.begin(state, ProjectFile(path, stamp, state.holdings) if path else None)
             self.opened.emit(source)
             if run:
                 self.run()
 
-        self.read(source, options.DEFAULTS, loading.load, begin)
+        self.read(source, options.DEFAULTS, loading.load, self.take_up(begin))
+
+    def _take_reading(self, run: bool, state: State) -> None:
+        """A sheet that was worked on comes back as it was left, and an unchanged one stays."""
+        before = self.state
+        if state.sheet != before.sheet and (left := self.sheets.get(state.sheet)):
+            self.commit(left.latest)
+            typed = options.changed(state.settings).items()
+            new = {name: value for name, value in typed if value != before.settings[name]}
+            self.change(
+                **{p.name: new[p.name] for p in READING if p.name in new.keys() - {"sheet"}}
+            )
+        elif not loading.read_alike(state, before):
+            same_sheet = state.sheet == before.sheet
+            self.commit(replace(state, taken_out=before.taken_out) if same_sheet else state)
+            if run or before.result:
+                self._cluster(before.result, {})
+
+    def _edit(self, state: State) -> None:
+        self.commit(self.state.edited_into(state))
 
     def _travel(self, step: Callable[[], None]) -> None:
         self.stop_analysis()
@@ -291,7 +355,7 @@ class Session(QObject):
             return False
         self.set_error(None)
         if settings != self.settings:
-            self.commit(replace(self.state, table=table, settings=settings))
+            self._edit(replace(self.state, table=table, settings=settings))
         return True
 
     def _cluster(self, earlier_look: Result | None, keep: Mapping[str, Any]) -> None:
@@ -315,6 +379,9 @@ class Session(QObject):
     def _announce(self, before: State) -> None:
         """Bring the selection and the filter into line, and then tell the views what changed."""
         now, old, new = self.state, before.result, self.result
+        if now.sheet != before.sheet:  # a sheet that was only looked at is forgotten
+            self.sheets = {name: w for name, w in self.sheets.items() if w.file or w.unsaved}
+        self.sheets.setdefault(now.sheet, SheetWork(now, saved=weakref.ref(now))).latest = now
         other_rows = now.source_table is not before.source_table
         other_fit = (old and old.model) is not (new and new.model)
         restyled = bool(old and new and not other_fit and old.styles != new.styles)

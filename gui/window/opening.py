@@ -14,12 +14,14 @@ from engine.core.messages import InputError, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import Progress
 from engine.files.project import OF_ONE_FILE, SUFFIX, load_project, portable
+from engine.files.project.source import SOURCE_CHANGED
 from engine.reading import SUFFIXES
 from engine.table.table import Source, Table
 from gui.platform import preferences
 from gui.platform.file_dialogs import file_to_open
 from gui.state import loading
 from gui.state.jobs import Job
+from gui.state.safekeeping import stamp_of
 from gui.state.session import READ, Session
 from gui.window.banners import Banners, joined
 from gui.window.saving import Saver
@@ -35,7 +37,7 @@ class Opener(QObject):
     def __init__(self, window: QWidget, session: Session, banners: Banners, saver: Saver) -> None:
         super().__init__(window)
         self.window, self.session, self.banners, self.saver = window, session, banners, saver
-        self._modified: int | None = None  # the source's time of change, when it was last seen
+        self._stamps = weakref.WeakKeyDictionary[Table, object]()  # of their files, when last seen
         self._seen: weakref.ref[Table] | None = None
         session.opened.connect(self._remember)
         session.ambiguous.connect(self._ask_how_to_read)
@@ -62,6 +64,7 @@ class Opener(QObject):
             self.session.set_error(InputError(message))
 
     def reload(self) -> None:
+        self.banners.withdraw("changed")
         self.session.reload()
 
     def edit_reading(self) -> None:
@@ -103,28 +106,26 @@ class Opener(QObject):
             session.start(Job(partial(work, path), adopt, session.set_error, stage, READ))
 
     def look_for_changes(self) -> None:
-        """Offer to reload a source that has been saved again, as in Excel."""
-        if self._modified and (now := self._modified_now()) and now != self._modified:
-            self._modified = now
-            assert self.session.table is not None
-            text = Text("“{name}” has changed on disk.", name=self.session.table.source.name)
+        """Offer to reload a source that was saved again, now or while its project was closed."""
+        table = self.session.source_table
+        if table is None or not table.source.path:
+            return
+        stamp = stamp_of(Path(table.source.path))
+        if table in self._stamps:
+            changed = stamp not in (None, self._stamps[table])
+        else:
+            changed = any(notice.code == SOURCE_CHANGED for notice in table.notices)
+        self._stamps[table] = stamp
+        if changed:
+            text = Text("“{name}” has changed on disk.", name=table.source.name)
             self.banners.post("changed", text, "warning", [(Text("Reload"), self.reload)])
 
-    def _modified_now(self) -> int | None:
-        table = self.session.table
-        try:
-            return (
-                Path(table.source.path).stat().st_mtime_ns if table and table.source.path else None
-            )
-        except OSError:
-            return None
-
     def _note_source(self) -> None:
-        if self._seen is None or self._seen() is not self.session.source_table:
-            table = self.session.source_table
+        table = self.session.source_table
+        if table is not (self._seen and self._seen()):
             self._seen = None if table is None else weakref.ref(table)
-            self._modified = self._modified_now()
             self.banners.withdraw("changed")
+            self.look_for_changes()
 
     def _remember(self, source: Source) -> None:
         self.banners.withdraw("unwritten")

@@ -26,23 +26,23 @@ ALL_RUNS_BELOW_BYTES = 50 << 20
 
 
 class Recovery(QObject):
-    """Each window has a copy, and locks it. One that nobody has locked was left by a crash."""
+    """Each window locks its copies, one for each sheet. An unlocked copy was left by a crash."""
 
     def __init__(self, parent: QObject, session: Session, banners: Banners, saver: Saver) -> None:
         super().__init__(parent)
         self.session, self.banners, self.saver = session, banners, saver
         self.folder = preferences.home() / "recovery"
-        self.path = self.folder / (uuid.uuid4().hex + SUFFIX)
+        self.name = uuid.uuid4().hex
         self.jobs = JobQueue(self)
-        self._lock = _lock_for(self.path)
+        self._lock = _lock_for(self.folder / self.name)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.copy_now)
         session.state_changed.connect(self._schedule)
 
     def copy_now(self) -> None:
         self._timer.stop()
-        if self.session.unsaved:
-            work = partial(self._write, self.session.state)
+        if unsaved := self.session.unsaved_work:
+            work = partial(self._write, unsaved)
             self.jobs.add(Job(work, self._drop_if_needless, lambda error: log(str(error))))
 
     def offer(self) -> None:
@@ -66,7 +66,7 @@ class Recovery(QObject):
     def close(self) -> None:
         self._timer.stop()
         self.jobs.close()
-        _remove(self.path)
+        self._remove_own()
         self._lock.unlock()
 
     def _copies(self) -> list[tuple[float, Path]]:
@@ -75,37 +75,51 @@ class Recovery(QObject):
         return []
 
     def _schedule(self) -> None:
-        if not self.session.unsaved:
+        if not self.session.unsaved_work:
             self._drop_if_needless()
         elif not self._timer.isActive():
-            self._timer.start(DELAY_MS + footprint([self.session.state]) // BYTES_PER_MS)
+            self._timer.start(DELAY_MS + footprint(self.session.unsaved_work) // BYTES_PER_MS)
 
     def _drop_if_needless(self, _: None = None) -> None:
-        if not self.session.unsaved:
+        if not self.session.unsaved_work:
             self._timer.stop()
             self.jobs.cancel()
-            _remove(self.path)
+            self._remove_own()
 
-    def _write(self, state: State, progress: Progress) -> None:
-        if state.result and footprint([state]) > ALL_RUNS_BELOW_BYTES:
-            state = replace(state, runs=(state.result,), current=0)
+    def path(self, number: int = 0) -> Path:
+        return self.folder / f"{self.name}.{number}{SUFFIX}"
+
+    def _remove_own(self, but: int = 0) -> None:
+        kept = list(map(self.path, range(but)))
+        for path in self.folder.glob(f"{self.name}.*{SUFFIX}"):
+            if path not in kept:
+                _remove(path)
+
+    def _write(self, states: list[State], progress: Progress) -> None:
         with suppress(OSError):  # saving says what is wrong
             self.folder.mkdir(parents=True, exist_ok=True)
         if self._lock.isLocked() or self._lock.tryLock(0):
-            save_project(loading.as_project(state), self.path, progress)
+            # The present sheet goes last, so that a crash meanwhile leaves a copy of the others.
+            for number, state in reversed(list(enumerate(states))):
+                if state.result and footprint([state]) > ALL_RUNS_BELOW_BYTES:
+                    state = replace(state, runs=(state.result,), current=0)
+                save_project(state.as_project(), self.path(number), progress)
+            self._remove_own(but=len(states))
 
     def _recover(self, path: Path) -> None:
         def begin(state: State) -> None:
-            self.session.begin(state)
-            self.session.mark_saved(None, None)
+            self.session.begin(state, saved=False)
             with suppress(OSError):
                 if self._lock.isLocked() or self._lock.tryLock(0):
-                    path.replace(self.path)
-            self.banners.withdraw("recovery")
+                    path.replace(self.path(0))
+            self.offer()
 
-        work, stage = partial(loading.restore, path), Text("Recovering your work")
-        job = Job(work, begin, self.session.set_error, stage, READ)
-        self.saver.before_discarding(partial(self.session.start, job))
+        def start() -> None:
+            work, stage = partial(loading.restore, path), Text("Recovering your work")
+            session = self.session
+            session.start(Job(work, session.take_up(begin), session.set_error, stage, READ))
+
+        self.saver.before_discarding(start)
 
     def _discard(self, path: Path) -> None:
         _remove(path)
@@ -113,7 +127,7 @@ class Recovery(QObject):
 
 
 def _lock_for(path: Path) -> QLockFile:
-    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock = QLockFile(str(path.with_name(path.name.partition(".")[0] + ".lock")))
     lock.setStaleLockTime(0)  # only the end of its process makes it stale
     return lock
 

@@ -11,10 +11,10 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.clustering.model import Prediction
-from engine.core.messages import InputError, Notice, Text
+from engine.core.messages import InputError, Notice, Text, tr
 from engine.core.progress import Progress
-from engine.files.atomic import OutputError
-from engine.files.project import SUFFIX, save_project
+from engine.files.atomic import OutputError, free_name
+from engine.files.project import SUFFIX
 from engine.presentation.command import command_line
 from engine.result import Result
 from engine.table.table import Source
@@ -23,18 +23,19 @@ from gui.platform import preferences
 from gui.platform.file_dialogs import file_to_write
 from gui.platform.shortcut import create_shortcut
 from gui.state import loading
-from gui.state.jobs import Job, Work
-from gui.state.session import Session
+from gui.state.history import State
+from gui.state.jobs import Job
+from gui.state.safekeeping import WouldLoseWork
+from gui.state.session import WRITE, Session
 from gui.window import dialogs
 from gui.window.banners import Banners, joined
 
-WRITE = "write"  # the kind of job
 WORKBOOKS = {".xlsx": Text("Excel workbook"), ".csv": Text("CSV file")}
 REPORTS = {".pdf": Text("PDF document")}
 PROJECTS = {SUFFIX: Text("FuzzyDesk project")}
 
 
-Writing = tuple[Work, Callable[[Any], object]]  # the writing, and what follows when it has worked
+OnError = Callable[[InputError], object]
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Output:
 
     title: Text
     kinds: Mapping[str, Text]
-    task: Callable[[Path], Writing]
+    start: Callable[..., None]  # with a path and an `OnError`
 
 
 class Saver(QObject):
@@ -51,6 +52,8 @@ class Saver(QObject):
         super().__init__(window)
         self.window, self.session, self.banners = window, session, banners
         self.failed = False  # whether the last attempt did
+        self._asking = False  # whether to replace a project that holds more
+        session.state_changed.connect(self._withdraw_consent)
 
     @property
     def writing(self) -> bool:
@@ -69,27 +72,32 @@ class Saver(QObject):
 
         result = self.session.result
         assert result
-        output = Output(Text("Save a report"), REPORTS, self._task(partial(write_report, result)))
+        output = Output(
+            Text("Save a report"), REPORTS, self._starter(partial(write_report, result))
+        )
         self._ask(output, self._beside(result.table.source, "-report.pdf"))
 
     def save(self, rename: bool = False, then: Callable[[], object] | None = None) -> None:
         """As a project. `then` is called once nothing is left unsaved."""
         session = self.session
         assert session.table is not None
-        output = Output(Text("Save the project"), PROJECTS, partial(self._project_task, then))
+        output = Output(Text("Save the project"), PROJECTS, partial(self._save_project, then))
         if session.project_path and not rename:
             self._write(output, session.project_path)
         else:
-            self._ask(output, session.project_path or self._beside(session.table.source, SUFFIX))
+            new = free_name(self._beside(session.table.source, SUFFIX))
+            self._ask(output, session.project_path or new)
 
     def before_discarding(self, proceed: Callable[[], object]) -> None:
-        """Proceed when the present work is saved, or the user does without it."""
-        table = self.session.table
-        if table is None or not self.session.unsaved:
+        """Proceed when the work on every sheet is saved, or the user does without it."""
+        session, unsaved = self.session, self.session.unsaved_work
+        if not unsaved:
             proceed()
-        elif (answer := dialogs.ask_to_save(self.window, table.source.name)) == answer.Save:
-            self.session.stop_analysis()
-            self.save(then=proceed)
+        elif (answer := dialogs.ask_to_save(self.window, _names(unsaved))) == answer.Save:
+            session.stop_analysis()
+            if unsaved[0] is not session.state:
+                session.commit(unsaved[0])
+            self.save(then=partial(self.before_discarding, proceed))
         elif answer == answer.Discard:
             proceed()
 
@@ -126,7 +134,7 @@ class Saver(QObject):
                 protected=(result.table.source.path,),
             )
 
-        output = Output(Text("Export the result"), WORKBOOKS, self._task(write))
+        output = Output(Text("Export the result"), WORKBOOKS, self._starter(write))
         self._ask(output, self._beside(placement.table.source, ending))
 
     def _beside(self, source: Source, ending: str) -> Path:
@@ -140,16 +148,14 @@ class Saver(QObject):
         if path := file_to_write(self.window, str(output.title), suggestion, kinds):
             self._write(output, path)
 
-    def _write(self, output: Output, path: Path) -> None:
+    def _write(self, output: Output, path: Path, **consent: bool) -> None:
         self.failed = False
         self.banners.withdraw("done")
         self.banners.withdraw("unwritten")
-        on_error = partial(self._offer_other_name, output, path)
-        stage = Text("Writing {name}", name=path.name)
-        self.session.start(Job(*output.task(path), on_error, stage, WRITE))
+        output.start(path, partial(self._offer_other_name, output, path), **consent)
 
     def _offer_other_name(self, output: Output, path: Path, error: InputError) -> None:
-        self.failed = True
+        self.failed, self._asking = True, isinstance(error, WouldLoseWork)
         choices: list[Offer] = []
         if isinstance(error, OutputError):
             other = error.suggestion or path
@@ -157,28 +163,44 @@ class Saver(QObject):
                 name = other.name if other.parent == path.parent else str(other)
                 write = partial(self._write, output, other)
                 choices.append((Text("Save as “{name}”", name=name), write))
-            choices.append((Text("Try again"), partial(self._write, output, path)))
+            again = partial(self._write, output, path)
+            if isinstance(error, WouldLoseWork):
+                choices.append((Text("Replace it anyway"), partial(again, agreed=True)))
+            else:
+                choices.append((Text("Try again"), again))
             path = other
         choices.append((Text("Choose another name…"), partial(self._ask, output, path)))
         self.banners.post("unwritten", error, "error", choices)
 
-    def _project_task(self, then: Callable[[], object] | None, path: Path) -> Writing:
+    def _withdraw_consent(self) -> None:
+        """What a save would lose was said of other work."""
+        if self._asking:
+            self._asking = False
+            self.banners.withdraw("unwritten")
+
+    def _save_project(
+        self, then: Callable[[], object] | None, path: Path, on_error: OnError, agreed: bool = False
+    ) -> None:
         """With the work as it is at this attempt, which may come long after the first."""
-        session, state, history = self.session, self.session.state, self.session.history
+        history = self.session.history
 
-        def finish(_: None) -> None:
+        def finish() -> None:
             preferences.add_recent(path)
-            if session.history is history:  # no other work has been opened meanwhile
-                session.mark_saved(state, path)
-                self.banners.post("done", Text("Saved “{name}”.", name=path.name), "success")
-                if then and not session.unsaved:
-                    then()
+            self.banners.post("done", Text("Saved “{name}”.", name=path.name), "success")
+            if then and self.session.history is history and not self.session.unsaved:
+                then()
 
-        return partial(save_project, loading.as_project(state), path), finish
+        self.session.save(path, finish, on_error, agreed)
 
-    def _task(self, write: Callable[[Path, Progress], Any]) -> Callable[[Path], Writing]:
+    def _starter(self, write: Callable[[Path, Progress], Any]) -> Callable[[Path, OnError], None]:
         stale = self.session.out_of_date
-        return lambda path: (partial(write, path), partial(self._announce, path, stale))
+
+        def start(path: Path, on_error: OnError) -> None:
+            announce = partial(self._announce, path, stale)
+            stage = Text("Writing {name}", name=path.name)
+            self.session.start(Job(partial(write, path), announce, on_error, stage, WRITE))
+
+        return start
 
     def _announce(self, path: Path, stale: bool, notices: Iterable[Notice] | None) -> None:
         sentences = [Text("Saved “{name}”.", name=path.name), *(n.message for n in notices or ())]
@@ -189,6 +211,12 @@ class Saver(QObject):
             (Text("Show the folder"), partial(_show_in_system, path.parent)),
         ]
         self.banners.post("done", joined(sentences), "warning" if stale else "success", choices)
+
+
+def _names(states: list[State]) -> str:
+    """Of the file, or of its sheets if it has several."""
+    sources = [state.table.source for state in states if state.table is not None]
+    return tr(", ").join(f"{s.name} › {s.sheet}" if len(s.sheets) > 1 else s.name for s in sources)
 
 
 def _show_in_system(path: Path) -> None:

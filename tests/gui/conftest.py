@@ -113,7 +113,7 @@ def window(session, qtbot):
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
     yield window
-    session.mark_saved(session.state, None)
+    session.forget_changes()
     session.cancel()
     window.close()
     window.deleteLater()

@@ -1,7 +1,7 @@
 """A project: a table, its settings and its runs, in one file. See docs/project-format.md."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
@@ -17,6 +17,7 @@ from ...result import Result
 from ...table.table import Column, Table
 from ..atomic import replacing
 from .archive import Packer, Unpacker
+from .source import source_notices, with_source_notices
 from .upgrade import FORMAT, upgrade
 from .values import Decoder, Encoder
 
@@ -66,13 +67,26 @@ def load_project(path: str | Path, progress: Progress = UNWATCHED) -> Project:
     path = Path(path)
     try:
         with path.open("rb") as file:
-            return _read(file, path, progress)
+            return _noting_changes(_read(file, path, progress))
     except OSError as error:
         reason = error.strerror or str(error)
         message = Text(
             "The project “{name}” cannot be opened: {reason}.", name=str(path), reason=reason
         )
         raise InputError(message) from error
+
+
+def _noting_changes(project: Project) -> Project:
+    notices = source_notices(project.table.source)
+
+    def noted(run: Result) -> Result:
+        table = with_source_notices(run.table, notices)
+        return (
+            run if table is run.table else replace(run, prepared=replace(run.prepared, table=table))
+        )
+
+    table = with_source_notices(project.table, notices)
+    return replace(project, table=table, runs=tuple(map(noted, project.runs)))
 
 
 def _read(file: IO[bytes], path: Path, progress: Progress) -> Project:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+import engine
 from engine.core.examples import EXAMPLES
 from engine.files import atomic
 from engine.files.project import load_project
@@ -293,3 +294,46 @@ def test_a_projects_settings_are_applied_without_its_rows(
 def test_the_run_is_copied_as_a_command(clustered, iris_file):
     clustered.menus.commands["command"].trigger()
     assert QApplication.clipboard().text() == f"fuzzydesk run {iris_file} --clusters 3"
+
+
+def test_a_project_whose_source_has_changed_offers_reload(
+    window, press, wait, answers, iris_file, tmp_path
+):
+    path, session = shutil.copy(iris_file, tmp_path / "flowers.csv"), window.session
+    answers.path = tmp_path / "work.fuzzydesk"
+    engine.save(engine.cluster(path, clusters=3, method="fcm"), answers.path)
+    press("Ctrl+O")
+    assert "changed" not in window.banners.messages
+    path.write_text("\n".join(path.read_text().splitlines()[:121]))
+    press("Ctrl+O")
+    assert "source_changed" in [notice.code for notice in session.result.notices]
+    click(window, "changed", "Reload")
+    wait(session)
+    assert len(session.result.table) == 120
+    assert "source_changed" not in [notice.code for notice in session.result.notices]
+    press("Ctrl+S")
+    assert "would be lost: 1 run" in banner(window, "unwritten")
+    assert len(load_project(answers.path).table) == 150
+    click(window, "unwritten", "Replace it anyway")
+    wait(session)
+    assert len(load_project(answers.path).table) == 120
+
+
+def test_closing_and_recovery_cover_every_sheet(window, wait, answers, qtbot, iris_file, tmp_path):
+    session, flowers = window.session, pd.read_csv(iris_file)
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        flowers.to_excel(book, sheet_name="All", index=False)
+        flowers[:90].to_excel(book, sheet_name="Some", index=False)
+    session.open(tmp_path / "two.xlsx")
+    wait(session)
+    session.change(corrections={"B140": "9"})
+    window.workspace.data.sheets.textActivated.emit("Some")
+    wait(session)
+    window.recovery.copy_now()
+    qtbot.waitUntil(lambda: window.recovery.jobs.idle)
+    (copy,) = window.recovery.folder.glob("*.fuzzydesk")
+    assert load_project(copy).settings.corrections == {"B140": "9"}
+    answers.save, answers.path = "Save", tmp_path / "two.fuzzydesk"
+    window.close()
+    qtbot.waitUntil(window.isHidden)
+    assert load_project(answers.path).settings.corrections == {"B140": "9"}

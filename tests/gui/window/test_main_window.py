@@ -28,7 +28,7 @@ def second_window(session):
 
     yield make
     for window in windows:
-        window.session.mark_saved(window.session.state, None)
+        window.session.forget_changes()
         window.close()
         window.deleteLater()
 
@@ -36,7 +36,7 @@ def second_window(session):
 @pytest.fixture
 def endless_run(clustered, qtbot):
     clustered.session.change(tol=0, max_iter=10**9)
-    clustered.session.mark_saved(clustered.session.state, None)
+    clustered.session.forget_changes()
     clustered.run()
     qtbot.waitUntil(lambda: clustered.session.jobs.current.share > 0)
     return clustered
@@ -199,7 +199,7 @@ def test_text_has_the_contrast_that_wcag_asks_for(c):
 
 def test_the_layout_is_remembered_and_reset(clustered, press, second_window, iris_file, wait):
     press("F8")
-    clustered.session.mark_saved(clustered.session.state, None)
+    clustered.session.forget_changes()
     clustered.close()
     later = second_window()
     later.session.open(iris_file)
@@ -229,11 +229,11 @@ def test_work_is_recovered_after_a_crash(clustered, second_window, qtbot, wait):
     wait(later.session)
     assert later.session.result.names[0] == "Kept"
     assert later.session.unsaved
-    assert list(recovery.folder.glob("*.fuzzydesk")) == [later.recovery.path]
+    assert list(recovery.folder.glob("*.fuzzydesk")) == [later.recovery.path()]
 
 
 def test_a_clean_exit_leaves_nothing_to_recover(clustered, qtbot, answers):
-    qtbot.waitUntil(clustered.recovery.path.exists)
+    qtbot.waitUntil(clustered.recovery.path().exists)
     answers.save = "Discard"
     clustered.close()
     assert not list(clustered.recovery.folder.iterdir())

@@ -1,0 +1,33 @@
+"""Whether the file that a project's table came from is still the same."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from ...core.messages import Notice, Text
+from ...table.table import Source, Table
+
+SOURCE_CHANGED = "source_changed"
+
+
+def source_notices(source: Source) -> tuple[Notice, ...]:
+    """None for a file that is gone, as it is wherever a project was handed on."""
+    try:
+        if not (source.path and source.checksum and Path(source.path).is_file()):
+            return ()
+        with Path(source.path).open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == source.checksum:
+                return ()
+    except OSError:
+        return ()
+    message = Text(
+        "“{name}” has changed since it was read. The project holds the table as it was then.",
+        name=source.name,
+    )
+    return (Notice(SOURCE_CHANGED, message, "warning"),)
+
+
+def with_source_notices(table: Table, notices: tuple[Notice, ...]) -> Table:
+    """In place of any that were saved with the table."""
+    notices += tuple(notice for notice in table.notices if notice.code != SOURCE_CHANGED)
+    return table if notices == table.notices else replace(table, notices=notices)

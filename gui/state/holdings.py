@@ -1,0 +1,49 @@
+"""What a piece of work holds that took effort, as a set, so that a loss is a difference of sets."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from engine.core.messages import Text
+from engine.core.parameters import ColumnNames, Pairs, RowNumbers, Settings
+from engine.options import PARAMETERS
+from engine.result import Result
+
+STUDIES = ("scan", "fuzziness", "stability", "comparison", "noise_test")
+
+
+class Holding(NamedTuple):
+    kind: Literal["run", "study", "name", "correction", "choice"]
+    identity: Hashable  # the same in memory and after a project is saved and opened
+
+
+def holdings(settings: Settings, runs: Iterable[Result]) -> frozenset[Holding]:
+    found = set(_edits(settings))
+    for run in runs:
+        fit = run.table.source.checksum, run.settings.method, run.centers.tobytes()
+        found.add(Holding("run", fit))
+        found.update(Holding("study", (fit, study)) for study in STUDIES if getattr(run, study))
+        found.update(Holding("name", style.name) for style in run.styles if style.name)
+        found.update(_edits(run.settings))
+    return frozenset(found)
+
+
+def counted(lost: Iterable[Holding]) -> list[Text]:
+    """In words, such as "2 runs" and "1 cluster name"."""
+    count = Counter(holding.kind for holding in lost)
+    words = {
+        "run": Text("{count:run|runs}", count=count["run"]),
+        "study": Text("{count:study|studies}", count=count["study"]),
+        "name": Text("{count:cluster name|cluster names}", count=count["name"]),
+        "correction": Text("{count:corrected cell|corrected cells}", count=count["correction"]),
+        "choice": Text("{count:choice|choices} of rows or columns", count=count["choice"]),
+    }
+    return [text for kind, text in words.items() if kind in count]
+
+
+def _edits(settings: Settings) -> Iterator[Holding]:
+    """What was set for single cells, rows and columns."""
+    for name, value in settings.items():
+        if value and isinstance(PARAMETERS[name], Pairs | RowNumbers | ColumnNames):
+            for entry in value.items() if isinstance(value, Mapping) else value:
+                yield Holding("correction" if name == "corrections" else "choice", (name, entry))
