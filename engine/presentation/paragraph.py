@@ -64,10 +64,10 @@ def _preparation(result: Result) -> Iterator[Text]:
         count=len(pipeline.features),
         names=listed(pipeline.names),
     )
-    if asides := result.table.asides:
+    if skipped := result.table.skipped:
         yield Text(
             "Totals and other rows that are not samples were ignored ({count:row|rows}).",
-            count=len(asides),
+            count=len(skipped),
         )
     if corrections := result.settings.corrections:
         yield Text("The analyst corrected {count:cell|cells}.", count=len(corrections))

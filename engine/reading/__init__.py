@@ -13,7 +13,7 @@ from ..table.table import Source, Table
 from .frames import table_from
 
 if TYPE_CHECKING:
-    from .workbooks import Sheet
+    from .sources.workbooks import OpenedSheet
 
 __all__ = [
     "SUFFIXES", "Preview", "preview", "read_again", "read_pasted", "read_table", "table_from"
@@ -78,8 +78,8 @@ def preview(
         return Preview(cells, sheet.name, sheet.names, error=error)
 
 
-def _open(source: Source, settings: Settings, progress: Progress) -> tuple["Sheet", Source]:
-    from .sources import open_file, open_pasted
+def _open(source: Source, settings: Settings, progress: Progress) -> tuple["OpenedSheet", Source]:
+    from .sources.opening import open_file, open_pasted
 
     if source.pasted is not None:
         checksum = hashlib.sha256(source.pasted.encode(errors="replace")).hexdigest()

@@ -10,26 +10,26 @@ from ..core.arrays import Ints
 from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
-from ..table.cells import Sort
-from ..table.table import Aside, Column, Source, Table, cell_text
+from ..table.cells import CellType
+from ..table.table import Column, SkippedRow, Source, Table, cell_text
 from . import doubts
-from .contents import Contents, as_typed
-from .decimals import decimal_fix
-from .gaps import blanks_as_zeros, codes_as_gaps
-from .grid import Grid
-from .headers import Heading, distinct_names, holds_numbers, read_headings
-from .hidden import hidden_rows, without_hidden_columns
-from .layout import Layout, find_layout
+from .columns.decimals import decimal_fix
+from .columns.gaps import blanks_as_zeros, codes_as_gaps
+from .columns.roles import assign_roles
+from .columns.values import Contents, as_typed
+from .layout.cutting import Layout, find_layout
+from .layout.headings import Heading, distinct_names, holds_numbers, read_headings
+from .layout.splitting import check_splitting, set_aside_overlong_rows
 from .read_options import bounds
 from .results import first_result
-from .roles import assign_roles
-from .splitting import check_splitting, set_aside_overlong_rows
-from .totals import find_totals
-from .workbooks import Sheet
+from .sources.grid import Grid
+from .sources.hidden import hidden_rows, without_hidden_columns
+from .sources.workbooks import OpenedSheet
+from .summaries.search import find_totals
 
 
 @np.errstate(over="ignore", invalid="ignore")  # cells may hold numbers as large as 1e308
-def assemble(sheet: Sheet, source: Source, settings: Settings, progress: Progress) -> Table:
+def assemble(sheet: OpenedSheet, source: Source, settings: Settings, progress: Progress) -> Table:
     grid = _chosen_cells(sheet, settings)
     grid, hidden = (grid, []) if settings.keep_hidden else without_hidden_columns(grid)
     layout = _layout(grid, settings)
@@ -63,21 +63,23 @@ def assemble(sheet: Sheet, source: Source, settings: Settings, progress: Progres
         notices += zeroed
     notices += doubts.about_columns(columns, headings, settings) + hidden_rows(grid, layout.rows)
 
-    asides = tuple(
-        Aside(row + grid.top + 1, tuple(grid.strips[column].cell(row) for column in used), reason)
-        for row, reason in sorted((layout.asides | summaries).items())
+    skipped = tuple(
+        SkippedRow(
+            row + grid.top + 1, tuple(grid.columns[column].cell(row) for column in used), reason
+        )
+        for row, reason in sorted((layout.skipped | summaries).items())
     )
-    found = _found(grid, layout, used, asides) | ({"decimal": decimal} if decimal else {})
+    found = _found(grid, layout, used, skipped) | ({"decimal": decimal} if decimal else {})
     found |= {"sheet": sheet.name} if sheet.name else {}
     source = replace(
         source, sheet=sheet.name, sheets=sheet.names, transposed=grid.transposed, found=found
     )
-    return Table(tuple(columns), layout.rows + grid.top + 1, source, asides, tuple(notices))
+    return Table(tuple(columns), layout.rows + grid.top + 1, source, skipped, tuple(notices))
 
 
-def _chosen_cells(sheet: Sheet, settings: Settings) -> Grid:
+def _chosen_cells(sheet: OpenedSheet, settings: Settings) -> Grid:
     grid = sheet.grid.crop(*bounds(settings.range)) if settings.range else sheet.grid
-    if not grid.strips or not grid.sorts.any():
+    if not grid.columns or not grid.types.any():
         if grid.uncalculated:
             raise InputError(doubts.never_calculated(grid.uncalculated))
         if settings.range:
@@ -89,14 +91,14 @@ def _chosen_cells(sheet: Sheet, settings: Settings) -> Grid:
     if settings.transpose:
         grid = _without_titles(grid).transpose()
     if settings.missing_words:
-        strips = tuple(strip.with_gaps(settings.missing_words) for strip in grid.strips)
-        grid = replace(grid, strips=strips)
+        raws = tuple(raw.with_gaps(settings.missing_words) for raw in grid.columns)
+        grid = replace(grid, columns=raws)
     return grid
 
 
 def _without_titles(grid: Grid) -> Grid:
     """Titles and notes would become columns of a transposed table."""
-    filled = (grid.sorts != Sort.BLANK).sum(1)
+    filled = (grid.types != CellType.BLANK).sum(1)
     wide = np.flatnonzero(filled > (2 if filled.max() > 5 else 1))
     if not len(wide):
         return grid
@@ -118,7 +120,7 @@ def _used_columns(grid: Grid, layout: Layout, headings: Sequence[Heading]) -> li
     return [
         column
         for column, heading in enumerate(headings)
-        if heading.name or grid.sorts[layout.rows, column].any()
+        if heading.name or grid.types[layout.rows, column].any()
     ]
 
 
@@ -126,7 +128,7 @@ def _read_columns(
     grid: Grid, rows: Ints, used: list[int], headings: list[Heading], settings: Settings
 ) -> tuple[list[Column], list[Notice], str | None]:
     """The columns with their roles, what was decided about them, and their decimal mark."""
-    strips = [grid.strips[column].take(rows) for column in used]
+    raws = [grid.columns[column].take(rows) for column in used]
     positions = [grid.left + column + 1 for column in used]
     contents = Contents(
         lambda row, position: grid.address(int(rows[row]), position - grid.left - 1),
@@ -135,13 +137,13 @@ def _read_columns(
         [grid.found["decimal"]] if "decimal" in grid.found else [],
     )
     names = distinct_names(headings, range(1, len(used) + 1))
-    columns = contents.read(strips, headings, names, positions)
+    columns = contents.read(raws, headings, names, positions)
     coded: list[Notice] = []
     if not settings.keep_codes:
         count = first_result([column.title for column in columns])
         columns[:count], coded = codes_as_gaps(columns[:count])
     columns, guessed = assign_roles(columns, [h.parts[-1] if h.parts else "" for h in headings])
-    columns = [as_typed(column, strip) for column, strip in zip(columns, strips, strict=True)]
+    columns = [as_typed(column, raw) for column, raw in zip(columns, raws, strict=True)]
     notices = contents.notices(columns) + coded
     decimal = max(contents.marks, key=contents.marks.count) if contents.marks else None
     told = settings.decimal != AUTO or any(notice.code == "decimal_mark" for notice in notices)
@@ -159,8 +161,10 @@ def _totals_notice(grid: Grid, summaries: dict[int, Text]) -> Notice:
     return Notice("row_left_out", message, fix=Fix(Text("Keep as data"), {"keep_totals": True}))
 
 
-def _found(grid: Grid, layout: Layout, used: list[int], asides: Sequence[Aside]) -> dict[str, Any]:
-    ends = [layout.rows[0], layout.rows[-1], *(a.source_row - grid.top - 1 for a in asides)]
+def _found(
+    grid: Grid, layout: Layout, used: list[int], skipped: Sequence[SkippedRow]
+) -> dict[str, Any]:
+    ends = [layout.rows[0], layout.rows[-1], *(a.source_row - grid.top - 1 for a in skipped)]
     top, bottom = int(min(*layout.header, *ends)), int(max(ends))
     return grid.found | {
         "range": f"{grid.address(top, used[0])}:{grid.address(bottom, used[-1])}",
@@ -171,8 +175,8 @@ def _found(grid: Grid, layout: Layout, used: list[int], asides: Sequence[Aside])
 def raw_cells(grid: Grid, rows: int, columns: int) -> tuple[tuple[str, ...], ...]:
     """The top left corner of the sheet, from cell A1."""
     margin = ("",) * min(grid.left, columns)
-    strips = grid.strips[: columns - len(margin)]
+    raws = grid.columns[: columns - len(margin)]
     return tuple(
-        (*margin, *(cell_text(strip.cell(row)) for strip in strips))
+        (*margin, *(cell_text(raw.cell(row)) for raw in raws))
         for row in range(min(rows, grid.height))
     )

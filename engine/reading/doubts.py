@@ -7,25 +7,25 @@ import numpy as np
 from ..core.arrays import Ints
 from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import AUTO, Settings
-from ..table.cells import Sort
+from ..table import vocabulary as known
+from ..table.cells import CellType
 from ..table.table import Column, Kind, Role, column_letters
-from . import vocabulary as known
-from .grid import Grid
-from .headers import Heading
-from .layout import Layout
+from .layout.cutting import Layout
+from .layout.headings import Heading
+from .sources.grid import Grid
 from .units import split_unit
 
 
 def row_label(grid: Grid, row: int) -> Text:
     """A row's place in the source, with its first words."""
-    worded = np.flatnonzero(grid.sorts[row] == Sort.TEXT)
+    worded = np.flatnonzero(grid.types[row] == CellType.TEXT)
     number = row + grid.top + 1
     place = Text("row {number}", number=number)
     if grid.transposed:
         place = Text("column {letters}", letters=column_letters(number))
     if not len(worded):
         return place
-    name = str(grid.strips[worded[0]].cell(row)).strip()[:30]
+    name = str(grid.columns[worded[0]].cell(row)).strip()[:30]
     return Text("{place} (“{name}”)", place=place, name=name)
 
 
@@ -49,7 +49,7 @@ def unfinished_formulas(grid: Grid, layout: Layout, settings: Settings) -> list[
         last = data[-1]
         name = next((text for text in grid.texts(last) if text), "")
         data = data[:-1] if known.key(name) in known.TOTALS else data
-    inside = (columns >= 0) & (columns < len(grid.strips))
+    inside = (columns >= 0) & (columns < len(grid.columns))
     below = (rows > max(layout.header, default=-1)) & (not settings.range)
     whole_rows = len(set(rows[inside & below].tolist())) > 5 or not len(data)
     if whole_rows or (inside & np.isin(rows, data)).any():
@@ -84,15 +84,15 @@ def about_layout(grid: Grid, layout: Layout, used: list[int], settings: Settings
         fix = Fix(Text("Keep as data"), {"header_rows": len(layout.header) - 1})
         notices.append(Notice("numeric_header", message, fix=fix))
     reasons: dict[Text, list[int]] = {}
-    for row, reason in sorted(layout.asides.items()):
+    for row, reason in sorted(layout.skipped.items()):
         reasons.setdefault(reason, []).append(row)
     for reason, rows in reasons.items():
         labels = [row_label(grid, row) for row in rows[:1000]]
         message = Text("Left out: {rows}. {reason}.", rows=labels, reason=reason)
-        numeric = (grid.sorts[rows] == Sort.NUMBER).any() and rows[-1] >= layout.rows[0]
+        numeric = (grid.types[rows] == CellType.NUMBER).any() and rows[-1] >= layout.rows[0]
         notices.append(Notice("row_left_out", message, "warning" if numeric else "info"))
     for top, bottom in layout.others[:3]:
-        cells = f"{grid.address(top, 0)}:{grid.address(bottom, len(grid.strips) - 1)}"
+        cells = f"{grid.address(top, 0)}:{grid.address(bottom, len(grid.columns) - 1)}"
         message = Text("Another table, in {range}, was not read.", range=cells)
         fix = Fix(Text("Read that table instead"), {"range": cells})
         notices.append(Notice("other_table", message, "warning", fix))

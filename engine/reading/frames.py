@@ -47,30 +47,28 @@ def _check_shape(shape: tuple[int, ...]) -> None:
 
 @np.errstate(over="ignore", invalid="ignore")  # a frame may hold infinities
 def _from_frame(frame: Any) -> Table:
-    from .contents import Contents, as_typed
-    from .grid import Strip, number_piece, piece
-    from .headers import Heading, distinct_names
-    from .roles import assign_roles
+    from .columns.roles import assign_roles
+    from .columns.values import Contents, as_typed
+    from .layout.headings import Heading, distinct_names
+    from .sources.grid import RawColumn, number_piece, piece
     from .units import split_unit
 
     _check_shape(frame.shape)
-    strips = []
+    raws = []
     for _, series in frame.items():
         if series.dtype.kind == "f" or (series.dtype.kind in "iu" and not _is_long(series)):
-            strips.append(Strip.of([number_piece(series.to_numpy(float, na_value=np.nan))]))
+            raws.append(RawColumn.of([number_piece(series.to_numpy(float, na_value=np.nan))]))
         else:
             cells = series.astype(object).to_numpy(object, na_value=None, copy=True)
-            strips.append(Strip.of([piece([_native(cell) for cell in cells])]))
+            raws.append(RawColumn.of([piece([_native(cell) for cell in cells])]))
     headings = [Heading(str(name)) for name in frame.columns]
     positions = range(1, len(headings) + 1)
     contents = Contents(lambda row, position: f"{column_letters(position)}{row + 1}")
-    columns = contents.read(strips, headings, distinct_names(headings, positions), positions)
+    columns = contents.read(raws, headings, distinct_names(headings, positions), positions)
     names = [split_unit(heading.name)[0] for heading in headings]
     columns, guessed = assign_roles(columns, names, prepared=True)
     notices = (*contents.notices(columns), *guessed)
-    return Table(
-        tuple(map(as_typed, columns, strips)), np.arange(1, len(frame) + 1), notices=notices
-    )
+    return Table(tuple(map(as_typed, columns, raws)), np.arange(1, len(frame) + 1), notices=notices)
 
 
 def _is_long(series: Any) -> bool:

@@ -77,7 +77,9 @@ class Sign(Choice):
 
 READING: tuple[Parameter, ...] = (
     Parameter(
-        "sheet", Text("Sheet"), Text("The sheet to read. By default, the one with most numbers.")
+        "sheet",
+        Text("OpenedSheet"),
+        Text("The sheet to read. By default, the one with most numbers."),
     ),
     CellRange(
         "range",

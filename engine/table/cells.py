@@ -13,7 +13,7 @@ from ..core.arrays import Floats, Ints, Objects
 from .table import Mark
 
 
-class Sort(IntEnum):
+class CellType(IntEnum):
     BLANK = 0
     NUMBER = 1  # censored ones included, if they give their limit
     UNDETECTED = 2
@@ -24,7 +24,7 @@ class Sort(IntEnum):
 
 
 class Parsed(NamedTuple):
-    sort: Sort
+    type: CellType
     point: float = math.nan  # the value if the decimal mark is a point; NaN if it cannot be
     comma: float = math.nan
     mark: Mark = Mark.PLAIN
@@ -90,29 +90,29 @@ def parse(cell: Any) -> Parsed:
     if isinstance(cell, str):
         return _parse_text(plain(cell))
     if cell is None:
-        return Parsed(Sort.BLANK)
+        return Parsed(CellType.BLANK)
     if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
-        return Parsed(Sort.DATE)
+        return Parsed(CellType.DATE)
     if isinstance(cell, bool | np.bool_):
-        return Parsed(Sort.TEXT)
+        return Parsed(CellType.TEXT)
     return _parse_text(str(cell))
 
 
 def _parse_text(text: str) -> Parsed:
     if not text:
-        return Parsed(Sort.BLANK)
+        return Parsed(CellType.BLANK)
     if len(text) > 40 or text == "Na":  # sodium
-        return Parsed(Sort.TEXT)
+        return Parsed(CellType.TEXT)
     word = text.lower().replace(".", "").replace(" ", "")
     if word in GAP_WORDS or _GAP.fullmatch(word):
-        return Parsed(Sort.GAP)
+        return Parsed(CellType.GAP)
     if _UNDETECTED.fullmatch(word):
-        return Parsed(Sort.UNDETECTED, mark=Mark.UNDETECTED)
+        return Parsed(CellType.UNDETECTED, mark=Mark.UNDETECTED)
     if _DATE.fullmatch(text.lower()):
-        return Parsed(Sort.DATE)
+        return Parsed(CellType.DATE)
     text = _RAISED.sub(lambda raised: "^" + raised[0].translate(_LOWERED), text.removeprefix("'"))
     match = _NUMBER.fullmatch(text)
-    return _parse_number(match) if match else Parsed(Sort.TEXT)
+    return _parse_number(match) if match else Parsed(CellType.TEXT)
 
 
 def _parse_number(match: re.Match[str]) -> Parsed:
@@ -122,18 +122,18 @@ def _parse_number(match: re.Match[str]) -> Parsed:
     sign = "-" if negated or "-" in (match["sign"], match["late_sign"], suffix) else ""
     point, comma = (_value(sign, match["digits"], mark, power) for mark in ".,")
     if math.isnan(point) and math.isnan(comma):
-        return Parsed(Sort.TEXT)
+        return Parsed(CellType.TEXT)
     if math.isinf(point) or math.isinf(comma):
-        return Parsed(Sort.GAP)
+        return Parsed(CellType.GAP)
     mark = Mark.PLAIN if not limit else Mark.ABOVE if limit[0] in ">≥大" else Mark.BELOW
     if suffix in ("", "%", "‰", "-", "€", "$"):
-        return Parsed(Sort.NUMBER, point, comma, mark, NEGATED if negated else "")
+        return Parsed(CellType.NUMBER, point, comma, mark, NEGATED if negated else "")
     if suffix in BELOW_SUFFIXES:
-        return Parsed(Sort.NUMBER, point, comma, Mark.BELOW, suffix)
+        return Parsed(CellType.NUMBER, point, comma, Mark.BELOW, suffix)
     apart = point != comma or match.string.endswith(f" {suffix}")  # 3a is a name, 3 a is flagged
     if _ANNOTATION.fullmatch(suffix) or (apart and _FLAG_LETTERS.fullmatch(suffix)):
-        return Parsed(Sort.NUMBER, point, comma, mark, ANNOTATED)
-    return Parsed(Sort.QUANTITY, point, comma, mark, suffix)
+        return Parsed(CellType.NUMBER, point, comma, mark, ANNOTATED)
+    return Parsed(CellType.QUANTITY, point, comma, mark, suffix)
 
 
 def _value(sign: str, digits: str, mark: str, power: int) -> float:
@@ -158,14 +158,14 @@ _COMMON = re.compile(
 class ParsedCells:
     """The fields of `Parsed` for many cells."""
 
-    sort: Ints
+    type: Ints
     point: Floats
     comma: Floats
     mark: Ints
     suffix: Objects
 
     @classmethod
-    def alike(cls, count: int, sort: Sort) -> "ParsedCells":
+    def alike(cls, count: int, sort: CellType) -> "ParsedCells":
         point, comma = np.full((2, count), np.nan)
         suffix = np.empty(count, object)
         suffix.fill("")
@@ -181,7 +181,7 @@ class ParsedCells:
 
 def parse_all(cells: Objects) -> ParsedCells:
     """`parse` for every cell, with the common spellings of numbers converted in bulk."""
-    parsed = ParsedCells.alike(len(cells), Sort.NUMBER)
+    parsed = ParsedCells.alike(len(cells), CellType.NUMBER)
     common = _COMMON.fullmatch
     spelling = np.array(
         [(type(c) is str and (match := common(c)) and match.lastindex) or 0 for c in cells], np.int8

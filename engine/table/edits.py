@@ -17,7 +17,7 @@ from ..core.parameters import (
     RowNumbers,
     Settings,
 )
-from .cells import Sort, parse
+from .cells import CellType, parse
 from .table import ROLE_LABELS, Column, Kind, Mark, Role, Table, as_cells, column_position
 
 COLUMNS: tuple[Parameter, ...] = (
@@ -155,8 +155,8 @@ def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
         parsed = parse(text)
         readings = (parsed.comma, parsed.point) if comma else (parsed.point, parsed.comma)
         value = next((value for value in readings if not np.isnan(value)), np.nan)
-        numeric = parsed.sort in (Sort.NUMBER, Sort.UNDETECTED)
-        if column.kind == Kind.NUMBER and column.role != Role.ID and parsed.sort >= Sort.DATE:
+        numeric = parsed.type in (CellType.NUMBER, CellType.UNDETECTED)
+        if column.kind == Kind.NUMBER and column.role != Role.ID and parsed.type >= CellType.DATE:
             message = Text(
                 "“{text}” is not a number, and column “{column}” holds numbers.",
                 text=text,

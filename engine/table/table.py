@@ -129,7 +129,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Aside:
+class SkippedRow:
     """A row within the table's range that is not data, such as a total."""
 
     source_row: int
@@ -144,7 +144,7 @@ class Table:
     columns: tuple[Column, ...]
     source_rows: Ints  # each row's number in the source, from 1, rising
     source: Source = field(default_factory=Source)
-    asides: tuple[Aside, ...] = ()
+    skipped: tuple[SkippedRow, ...] = ()
     notices: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:

@@ -157,7 +157,7 @@ def _check_table(table: Table) -> None:
         _require(isinstance(column, Column), isinstance(column.name, str))
         arrays = (column.values, *(a for a in (column.cells, column.marks) if a is not None))
         _require(column.values.dtype.kind == "f", *(a.shape == (len(table),) for a in arrays))
-    _require(*(len(aside.cells) == len(table.columns) for aside in table.asides))
+    _require(*(len(row.cells) == len(table.columns) for row in table.skipped))
 
 
 def _check_run(run: Result) -> None:

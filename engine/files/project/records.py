@@ -21,7 +21,7 @@ from ...studies.comparison import Comparison, Entry
 from ...studies.fuzziness import FuzzinessMap
 from ...studies.noise import NoiseTest
 from ...studies.stability import Stability
-from ...table.table import Aside, Column, Kind, Role, Source, Table
+from ...table.table import Column, Kind, Role, SkippedRow, Source, Table
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def records() -> tuple[Record, ...]:
 
 
 _RECORDS = (
-    Record("table", Table, "columns source_rows source asides notices"),
+    Record("table", Table, "columns source_rows source asides=skipped notices"),
     Record(
         "column",
         Column,
@@ -60,7 +60,7 @@ _RECORDS = (
         readers={"kind": Kind, "role": Role},
     ),
     Record("source", Source, "name path checksum sheet sheets transposed pasted found"),
-    Record("aside", Aside, "source_row cells reason", small=True),
+    Record("aside", SkippedRow, "source_row cells reason", small=True),
     Record("notice", Notice, "code message level fix", small=True),
     Record("fix", Fix, "label changes", small=True),
     Record(

@@ -163,7 +163,7 @@ class DataPanel(Panel):
         selection = self.session.selection if self.linked else NO_ROWS
         if self.shown.state.source_table is self.session.source_table:
             self.view.show_selection(selection)
-        left_out = bool(content.table.asides or (content.prepared and content.prepared.left_out))
+        left_out = bool(content.table.skipped or (content.prepared and content.prepared.left_out))
         self.footer.show_state(len(selection), content.flags, left_out)
 
     def _follow_filter(self) -> None:

@@ -14,7 +14,7 @@ from engine.preparation.prepared import Prepared
 from engine.preparation.steps.gaps import MISSING
 from engine.preparation.steps.transform import TRANSFORM
 from engine.presentation.rows import ResultColumn
-from engine.table.table import ROLE_LABELS, Aside, Column, Kind, Role, Table, column_letters
+from engine.table.table import ROLE_LABELS, Column, Kind, Role, SkippedRow, Table, column_letters
 from gui.panels.grid.fields import (
     CellFlag,
     DataField,
@@ -36,7 +36,7 @@ class Sorting:
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """A "line" of the grid is a row of the table or, if negative, the aside `~line`."""
+    """A "line" of the grid is a row of the table or, if negative, the skipped row `~line`."""
 
     table: Table
     fields: tuple[GridField, ...]
@@ -46,23 +46,23 @@ class Content:
     def find(self, key: tuple[str, str]) -> GridField | None:
         return next((field for field in self.fields if field.key == key), None)
 
-    def aside(self, line: int) -> Aside:
-        return self.table.asides[~line]
+    def skipped(self, line: int) -> SkippedRow:
+        return self.table.skipped[~line]
 
     def source_row(self, line: int) -> int:
-        return self.aside(line).source_row if line < 0 else int(self.table.source_rows[line])
+        return self.skipped(line).source_row if line < 0 else int(self.table.source_rows[line])
 
     def cell(self, line: int, field: GridField) -> object:
         if line >= 0:
             return field.cell(line)
         if not isinstance(field, DataField):
             return None
-        return self.aside(line).cells[self._places[field.column.name]]
+        return self.skipped(line).cells[self._places[field.column.name]]
 
     def left_out(self, line: int) -> Text | None:
         """Why, if it is."""
         if line < 0:
-            return self.aside(line).reason
+            return self.skipped(line).reason
         reasons = self.prepared.left_out.items() if self.prepared else ()
         return next((why.label for why, rows in reasons if place_of(line, rows) is not None), None)
 
@@ -85,9 +85,9 @@ class Content:
             rows = rows[np.argsort(-keys if sorting.descending else keys, kind="stable")]
         if first is not None:
             rows = np.concatenate([rows[first[rows]], rows[~first[rows]]])
-        if visible is not None or not self.table.asides:
+        if visible is not None or not self.table.skipped:
             return rows
-        places = self.table.source_rows.searchsorted([a.source_row for a in self.table.asides])
+        places = self.table.source_rows.searchsorted([a.source_row for a in self.table.skipped])
         if field or first is not None:
             places[:] = len(rows)
         return np.insert(rows, places, ~np.arange(len(places)))

@@ -91,7 +91,7 @@ def test_headings_and_repeated_headers_within_are_set_aside(read, samples):
     rows = [HEADER, ["Dry season"], *samples[:6], ["Wet season"], HEADER, *samples[6:]]
     table = read(rows)
     assert (names(table), rows_of(table)) == (HEADER, samples)
-    assert [aside.source_row for aside in table.asides] == [2, 9, 10]
+    assert [row.source_row for row in table.skipped] == [2, 9, 10]
 
 
 def test_a_second_table_is_offered_not_mixed_in(read, samples):
@@ -296,7 +296,7 @@ def test_an_assay_report(read, samples):
     assert [column.title for column in table.with_role("feature")] == [
         f"{name} (PPM)" for name in ("Mo", "Cu", "Pb")
     ]
-    assert (len(table), len(table.asides)) == (12, 1)
+    assert (len(table), len(table.skipped)) == (12, 1)
 
 
 def test_a_chinese_test_report(read, samples):

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.core.messages import InputError
-from engine.reading import bulk, delimited, read_pasted, read_table
+from engine.reading import read_pasted, read_table
+from engine.reading.sources import bulk, delimited
 
 WIDE = str.maketrans("0123456789", "０１２３４５６７８９")
 SPELLINGS = [

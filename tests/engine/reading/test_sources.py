@@ -10,8 +10,9 @@ import pytest
 
 from engine.core.messages import InputError, Text
 from engine.core.progress import Cancelled, Progress
-from engine.reading import bulk, delimited, grid, preview, read_again, read_pasted, read_table
+from engine.reading import preview, read_again, read_pasted, read_table
 from engine.reading.inspection import inspection
+from engine.reading.sources import bulk, delimited, grid
 from engine.table.table import Source
 
 HEADER = ["Site", "pH", "EC", "Ca"]
@@ -137,7 +138,7 @@ def test_a_stray_separator_does_not_shift_values(read_text, samples):
     samples[3][0] = "Well 4, north"
     table = read_text(lines([HEADER, *samples]))
     assert rows_of(table) == samples[:3] + samples[4:]
-    assert (table.notices[0].level, table.asides[0].source_row) == ("warning", 5)
+    assert (table.notices[0].level, table.skipped[0].source_row) == ("warning", 5)
 
 
 def test_commas_as_separators_and_decimal_marks_at_once(read_text, samples):

@@ -18,7 +18,7 @@ def test_a_summary_at_either_end(read, samples, name, statistic, first):
     rows = [HEADER, total, *samples] if first else [HEADER, *samples, total]
     table = read(rows)
     assert [table.row_name(row) for row in range(len(table))] == [row[0] for row in samples]
-    assert [aside.source_row for aside in table.asides] == [2 if first else 14]
+    assert [row.source_row for row in table.skipped] == [2 if first else 14]
     (notice,) = table.notices
     assert notice.code == "row_left_out"
     assert len(read(rows, **notice.fix.changes)) == 13
@@ -28,7 +28,7 @@ def test_a_block_of_statistics_and_limits(read, samples):
     statistics = {"Min": np.min, "Max": np.max, "Mean": np.mean, "SD": np.std}
     block = [summary(name, samples, statistic) for name, statistic in statistics.items()]
     table = read([HEADER, *samples, [], *block, ["WHO limit", 8.5, 1500, 200]])
-    assert (len(table), len(table.asides)) == (12, 5)
+    assert (len(table), len(table.skipped)) == (12, 5)
     assert len(read([HEADER, *samples, *block[:2]])) == 12
     unnamed = [summary(None, samples, np.sum), summary(None, samples, np.mean)]
     assert len(read([HEADER, *samples, *unnamed])) == 12

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.table.cells import Sort, parse, parse_all
+from engine.table.cells import CellType, parse, parse_all
 from engine.table.table import Mark
 
 NAN = math.nan
@@ -41,7 +41,7 @@ NAN = math.nan
 )
 def test_numbers(text, point, comma):
     parsed = parse(text)
-    assert (parsed.sort, parsed.mark) == (Sort.NUMBER, Mark.PLAIN)
+    assert (parsed.type, parsed.mark) == (CellType.NUMBER, Mark.PLAIN)
     np.testing.assert_array_equal([parsed.point, parsed.comma], [point, comma])
 
 
@@ -51,23 +51,26 @@ def test_values_below_a_limit(text):
 
 
 @pytest.mark.parametrize(
-    ("sort", "texts"),
+    ("type", "texts"),
     [
-        (Sort.GAP, ["NA", "n/a", "-", "——", "/", "?", "k. A.", "#DIV/0!", "…", "inf", "1e999"]),
-        (Sort.UNDETECTED, ["ND", "n.d.", "BDL", "<LOD", "未检出"]),
-        (Sort.DATE, ["2024-03-01", "1.3.2024", "3/1/24 10:30", "1 Mar 2024", "2024年3月", "10:30"]),
-        (Sort.TEXT, ["Na", "W12", "1.2.3", "1,23,4", "=1", "about 3"]),
-        (Sort.QUANTITY, ["5 cm", "103 - 109", "1_000", "3a"]),
+        (CellType.GAP, ["NA", "n/a", "-", "——", "/", "?", "k. A.", "#DIV/0!", "…", "inf", "1e999"]),
+        (CellType.UNDETECTED, ["ND", "n.d.", "BDL", "<LOD", "未检出"]),
+        (
+            CellType.DATE,
+            ["2024-03-01", "1.3.2024", "3/1/24 10:30", "1 Mar 2024", "2024年3月", "10:30"],
+        ),
+        (CellType.TEXT, ["Na", "W12", "1.2.3", "1,23,4", "=1", "about 3"]),
+        (CellType.QUANTITY, ["5 cm", "103 - 109", "1_000", "3a"]),
     ],
 )
 def test_other_cells(sort, texts):
-    assert [parse(text).sort for text in texts] == [sort] * len(texts)
+    assert [parse(text).type for text in texts] == [sort] * len(texts)
 
 
 @given(st.lists(st.from_regex(r" ?-?\d{0,4}[.,]?\d{0,4}(e-?\d)?", fullmatch=True) | st.text()))
 def test_parsing_in_bulk_agrees_with_parsing_one_by_one(texts):
     parsed = parse_all(np.array(texts, object))
-    for field in ("sort", "point", "comma", "mark"):
+    for field in ("type", "point", "comma", "mark"):
         np.testing.assert_array_equal(
             getattr(parsed, field), [getattr(parse(t), field) for t in texts]
         )

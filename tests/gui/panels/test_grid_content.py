@@ -3,15 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.core.messages import Text
-from engine.table.table import Aside, Column, Kind, Role, Table
+from engine.table.table import Column, Kind, Role, SkippedRow, Table
 from gui.panels.grid.content import Content, Sorting, data_fields
 from gui.panels.grid.fields import short_text
 
 
-def content_of(values, asides=()):
+def content_of(values, skipped=()):
     column = Column("x", 1, Kind.NUMBER, Role.FEATURE, np.array(values, float))
-    others = tuple(Aside(row, (0.0,), Text("no values")) for row in asides)
-    table = Table((column,), 2 * np.arange(1, len(values) + 1), asides=others)
+    others = tuple(SkippedRow(row, (0.0,), Text("no values")) for row in skipped)
+    table = Table((column,), 2 * np.arange(1, len(values) + 1), skipped=others)
     return Content(table, tuple(data_fields(table)))
 
 
@@ -24,7 +24,7 @@ def test_sorting_is_stable_and_puts_blanks_last(values, descending):
 
 
 @given(st.sets(st.integers(0, 6)))
-def test_asides_stand_where_the_source_has_them(places):
+def test_skipped_rows_stand_where_the_source_has_them(places):
     content = content_of(range(5), [2 * place + 1 for place in sorted(places)])
     numbers = [content.source_row(line) for line in content.lines(None, None)]
     assert numbers == sorted(numbers)

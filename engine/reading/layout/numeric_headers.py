@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints
-from ..table.cells import Sort
-from . import vocabulary
-from .grid import Strip
-from .rows import Rows
+from ...core.arrays import Bools, Floats, Ints
+from ...table import vocabulary
+from ...table.cells import CellType
+from ..sources.grid import RawColumn
+from .profile import SheetProfile
 
 
-def heads_columns(rows: Rows, row: int, above: int | None, first: bool) -> bool:
+def heads_columns(rows: SheetProfile, row: int, above: int | None, first: bool) -> bool:
     """`above` is a header row just above it; `first` says that no data has come before."""
     grid = rows.grid
     below = np.flatnonzero(rows.core[row + 1 : row + 200])[:40] + row + 1
-    columns = np.flatnonzero(rows.solid & (grid.sorts[row] == Sort.NUMBER))[:200]
+    columns = np.flatnonzero(rows.solid & (grid.types[row] == CellType.NUMBER))[:200]
     if not len(below) or not len(columns):
         return bool(first and above is None and rows.words[row])
-    block = np.array([_values(grid.strips[c], np.r_[row, below]) for c in columns]).T
+    block = np.array([_values(grid.columns[c], np.r_[row, below]) for c in columns]).T
     head, body = block[0], block[1:]
     stub = vocabulary.key(rows.first_cell(row)[1])
-    has_stub = bool(grid.sorts[row, rows.used & ~rows.measured].any())
+    has_stub = bool(grid.types[row, rows.used & ~rows.measured].any())
     counts_columns = len(head) > 2 and np.array_equal(np.abs(head), np.arange(1, len(head) + 1))
     if rows.named_like_data(row, numbered=True) or rows.shares_words(row):
         return False
 
-    if above is not None and (grid.sorts[above, columns] != Sort.BLANK).mean() > 0.7:
+    if above is not None and (grid.types[above, columns] != CellType.BLANK).mean() > 0.7:
         # The columns have names already. Statistical forms add their numbers, or a year.
         if has_stub:
             return counts_columns and stub in vocabulary.COLUMN_NUMBER_ROWS
@@ -48,7 +48,7 @@ def _are_years(head: Floats, body: Floats, has_stub: bool) -> bool:
     return bool(np.abs(np.diff(head)).max() <= 10) or _unlike(head, body) > 0.5
 
 
-def _is_scale(rows: Rows, row: int, below: Ints, head: Floats, body: Floats) -> bool:
+def _is_scale(rows: SheetProfile, row: int, below: Ints, head: Floats, body: Floats) -> bool:
     """Whether the numbers run in order, as wavelengths or months do, and unlike the data."""
     steps, unlike = np.diff(head), _unlike(head, body)
     ordered = bool((steps > 0).all() or (steps < 0).all())
@@ -58,8 +58,8 @@ def _is_scale(rows: Rows, row: int, below: Ints, head: Floats, body: Floats) -> 
         return (distinct and unlike > 0) or (ordered and evident)
     if len(head) < 2 or not ordered or len(below) < 2:
         return False
-    left, sorts = int(np.argmax(rows.used)), rows.grid.sorts
-    if sorts[row, left] == Sort.BLANK and sorts[below, left].all() and len(below) > 3:
+    left, types = int(np.argmax(rows.used)), rows.grid.types
+    if types[row, left] == CellType.BLANK and types[below, left].all() and len(below) > 3:
         return unlike > 0.3 or _even(head) or head.tolist() == [0, 1]
     if len(head) == 2:
         return head.tolist() in ([0, 1], [1, 2]) and unlike > 0.5 and len(below) > 4
@@ -70,8 +70,8 @@ def _is_scale(rows: Rows, row: int, below: Ints, head: Floats, body: Floats) -> 
     return unlike > 0.7 and (odd_stub or (len(head) > 4 and not ordered_below) or len(head) > 20)
 
 
-def _values(strip: Strip, rows: Ints) -> Floats:
-    part = strip.take(rows)
+def _values(raw: RawColumn, rows: Ints) -> Floats:
+    part = raw.take(rows)
     values = part.numbers.copy()
     values[part.at] = np.fmin(part.parsed.point, part.parsed.comma)
     return values

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Ints
-from ..core.messages import Fix, InputError, Notice, Text
-from ..table.table import column_letters
-from .grid import Grid, Strip, number_piece
+from ...core.arrays import Ints
+from ...core.messages import Fix, InputError, Notice, Text
+from ...table.table import column_letters
+from .grid import Grid, RawColumn, number_piece
 
 
 def without_hidden_columns(grid: Grid) -> tuple[Grid, list[Notice]]:
     """Not even their names are kept, since notices go into reports."""
-    filled = set((np.flatnonzero(grid.sorts.any(0)) + grid.left).tolist())
+    filled = set((np.flatnonzero(grid.types.any(0)) + grid.left).tolist())
     if not (hidden := filled.intersection(grid.hidden_columns)):
         return grid, []
     place = str if grid.transposed else column_letters
@@ -23,9 +23,9 @@ def without_hidden_columns(grid: Grid) -> tuple[Grid, list[Notice]]:
     fix = Fix(Text("Read them too"), {"keep_hidden": True})
     if hidden == filled:
         raise InputError(message, "keep_hidden", (fix,))
-    blank = Strip.of([number_piece(np.full(grid.height, np.nan))])
-    strips = tuple(blank if i in hidden else s for i, s in enumerate(grid.strips, grid.left))
-    return replace(grid, strips=strips), [Notice("hidden_columns", message, fix=fix)]
+    blank = RawColumn.of([number_piece(np.full(grid.height, np.nan))])
+    raws = tuple(blank if i in hidden else s for i, s in enumerate(grid.columns, grid.left))
+    return replace(grid, columns=raws), [Notice("hidden_columns", message, fix=fix)]
 
 
 def hidden_rows(grid: Grid, rows: Ints) -> list[Notice]:

@@ -5,15 +5,15 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from ..core.messages import InputError, Text
-from ..core.parameters import AUTO
-from ..core.progress import Progress
-from ..table.cells import Sort, parse
+from ...core.messages import InputError, Text
+from ...core.parameters import AUTO
+from ...core.progress import Progress
+from ...table.cells import CellType, parse
+from ..layout.splitting import unclear_separator
+from ..read_options import SEPARATORS
 from .bulk import HEAD, read_in_bulk
 from .documents import Document
 from .grid import Grid, check_size, gather, join
-from .read_options import SEPARATORS
-from .splitting import unclear_separator
 
 _BULK_BYTES = 1 << 20  # below this, reading cell by cell is sooner done than importing pandas
 _MOST_BYTES_A_CELL = 100  # on average over a line
@@ -81,8 +81,8 @@ def _name_row_names(head: list[list[str]]) -> None:
         return
     names = [row[0] for row in rows]
     serial = names == [str(number) for number in range(1, len(rows) + 1)]
-    named = len(set(names)) == len(names) and all(parse(n).sort == Sort.TEXT for n in names)
-    headed = all(parse(name).sort == Sort.TEXT for name in head[0])
+    named = len(set(names)) == len(names) and all(parse(n).type == CellType.TEXT for n in names)
+    headed = all(parse(name).type == CellType.TEXT for name in head[0])
     stub_is_named = re.search(r"(?i)name|id\b|sample|site|station|编号|名", head[0][0])
     if headed and (serial or named) and not stub_is_named and all(row[-1] for row in rows):
         head[0].insert(0, "")
@@ -90,14 +90,14 @@ def _name_row_names(head: list[list[str]]) -> None:
 
 def _check_quotes(grid: Grid, sign: str, end: str) -> None:
     """A quotation mark that is never closed swallows the rows after it."""
-    least = max(len(grid.strips) - 1, 1)
-    for column, strip in enumerate(grid.strips):
-        texts = [cell for cell in strip.others.tolist() if type(cell) is str and end in cell]
+    least = max(len(grid.columns) - 1, 1)
+    for column, raw in enumerate(grid.columns):
+        texts = [cell for cell in raw.others.tolist() if type(cell) is str and end in cell]
         for text in texts:
             lines = text.splitlines()[1:]
             rows = sum(line.count(sign) >= least and any(map(str.isdigit, line)) for line in lines)
             if rows > len(lines) / 2 and (rows > 1 or least > 2):
-                row = int(strip.at[strip.others.tolist().index(text)])
+                row = int(raw.at[raw.others.tolist().index(text)])
                 message = Text(
                     "A quotation mark in cell {cell} is never closed, so the rows below it cannot "
                     "be told apart. Please remove it or close it.",

@@ -4,18 +4,18 @@ import re
 
 import numpy as np
 
-from ..core.arrays import Bools
-from ..table.cells import Sort
-from . import vocabulary
-from .grid import Grid
+from ...core.arrays import Bools
+from ...table import vocabulary
+from ...table.cells import CellType
+from ..sources.grid import Grid
+from ..units import is_unit, split_unit
 from .numeric_headers import heads_columns
-from .rows import MOST_LOOKS, Rows
-from .units import is_unit, split_unit
+from .profile import MOST_LOOKS, SheetProfile
 
 _MOST_HEADER_ROWS = 8
 
 
-def find_headings(rows: Rows) -> list[int]:
+def find_headings(rows: SheetProfile) -> list[int]:
     """Rows that head columns of numbers, whether in words or in numbers such as years."""
     solid = max(int(rows.solid.sum()), 1)
     worded = (rows.words > 0) & (rows.words >= rows.numbers) & (2 * rows.words >= solid)
@@ -48,7 +48,12 @@ def find_headings(rows: Rows) -> list[int]:
 
 
 def _heads(
-    rows: Rows, row: int, texts: tuple[str, ...], earlier: list[int], above: int | None, early: bool
+    rows: SheetProfile,
+    row: int,
+    texts: tuple[str, ...],
+    earlier: list[int],
+    above: int | None,
+    early: bool,
 ) -> bool:
     """Whether words across the columns of numbers are a header, not a sample marked "dry"."""
     if rows.shares_words(row) and (rows.numbers[row] or not any(map(is_unit, texts))):
@@ -60,10 +65,10 @@ def _heads(
     wider = rows.filled[row] > max(rows.filled[heading] for heading in earlier)
     if above is not None and (units or wider or vocabulary.key(stub) in vocabulary.UNIT_ROWS):
         return True
-    if rows.named_like_data(row, numbered=True) or rows.grid.sorts[row, column] == Sort.NUMBER:
+    if rows.named_like_data(row, numbered=True) or rows.grid.types[row, column] == CellType.NUMBER:
         return False
     if above is not None:
-        if rows.numbers[row] and rows.grid.sorts[above, rows.used].all():
+        if rows.numbers[row] and rows.grid.types[above, rows.used].all():
             return False
         alone = rows.filled[above] < rows.filled[row] or above < row - 1
         return alone or len(set(texts)) > 1 or bool(rows.measured[column])
@@ -74,12 +79,12 @@ def _heads(
     return wider or early or len(set(texts)) > 1
 
 
-def find_header(rows: Rows, first: int, headings: set[int]) -> tuple[list[int], list[int]]:
+def find_header(rows: SheetProfile, first: int, headings: set[int]) -> tuple[list[int], list[int]]:
     """The header's rows, found upward from the data, and rows of limits that lie among them."""
     grid = rows.grid
     header: list[int] = []
     limits: list[int] = []
-    named = np.zeros(len(grid.strips), bool)
+    named = np.zeros(len(grid.columns), bool)
     width, left = int(rows.used.sum()), int(np.argmax(rows.used))
     for row in range(first - 1, max(first - 200, -1), -1):
         complete = named[rows.solid].mean() > 0.7 if rows.solid.any() else named.any()
@@ -121,25 +126,31 @@ def find_header(rows: Rows, first: int, headings: set[int]) -> tuple[list[int], 
     return header, limits
 
 
-def _is_sparse_header(rows: Rows, row: int, headings: set[int]) -> bool:
+def _is_sparse_header(rows: SheetProfile, row: int, headings: set[int]) -> bool:
     """A last header row with few words: a unit here and there, or names such as "ND" and "NA"."""
     if rows.named_like_data(row, numbered=True):
         return False
-    sorts = rows.grid.sorts[row]
+    types = rows.grid.types[row]
     if _names_stubs(rows, row, headings):
         return True
     if any(heading < row for heading in headings):
-        stubs = sorts[rows.used & ~rows.measured]
-        return bool(rows.words[row]) and not rows.numbers[row] and not (stubs >= Sort.DATE).any()
+        stubs = types[rows.used & ~rows.measured]
+        return (
+            bool(rows.words[row]) and not rows.numbers[row] and not (stubs >= CellType.DATE).any()
+        )
     topmost = not (rows.filled[:row] >= rows.filled[row]).any()
-    return topmost and (sorts >= Sort.DATE).any() and (sorts[rows.measured] != Sort.BLANK).any()
+    return (
+        topmost
+        and (types >= CellType.DATE).any()
+        and (types[rows.measured] != CellType.BLANK).any()
+    )
 
 
-def _names_stubs(rows: Rows, row: int, headings: set[int]) -> bool:
+def _names_stubs(rows: SheetProfile, row: int, headings: set[int]) -> bool:
     """Whether a row below the header names a first column that is still without a name."""
     above = [heading for heading in headings if row - _MOST_HEADER_ROWS < heading < row]
     column, name = rows.first_cell(row)
-    unnamed = bool(above) and not rows.grid.sorts[above, column].any()
+    unnamed = bool(above) and not rows.grid.types[above, column].any()
     return unnamed and not rows.numbers[row] and vocabulary.key(name) in vocabulary.STUB_NAMES
 
 
@@ -158,14 +169,14 @@ def _spans(grid: Grid, row: int, width: int) -> bool:
     return any(top == row and 0 < right - left < width - 1 for top, left, _, right in grid.merges)
 
 
-def _belongs_above(rows: Rows, row: int, header: list[int], named: Bools) -> bool:
+def _belongs_above(rows: SheetProfile, row: int, header: list[int], named: Bools) -> bool:
     """Whether a row above the names groups or translates them, and is not a title or a detail."""
     grid = rows.grid
     texts = grid.texts(row)
-    filled = np.flatnonzero(grid.sorts[row] != Sort.BLANK)
+    filled = np.flatnonzero(grid.types[row] != CellType.BLANK)
     if any(texts[column].endswith((":", "：")) or len(texts[column]) > 80 for column in filled):
         return False
-    if (grid.sorts[row, ~rows.measured] == Sort.DATE).any():  # such as "Sampled on, 1.3.2024"
+    if (grid.types[row, ~rows.measured] == CellType.DATE).any():  # such as "Sampled on, 1.3.2024"
         return False
     if texts[filled[0]].startswith("#") or vocabulary.STATED_UNIT.fullmatch(texts[filled[-1]]):
         return False

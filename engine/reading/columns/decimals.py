@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats
-from ..core.messages import Fix, InputError, Text
-from ..table.cells import Sort
-from .grid import Strip
+from ...core.arrays import Bools, Floats
+from ...core.messages import Fix, InputError, Text
+from ...table.cells import CellType
+from ..sources.grid import RawColumn
 
 
 def decimal_fix(mark: str) -> Fix:
@@ -15,10 +15,10 @@ def decimal_fix(mark: str) -> Fix:
     return Fix(label, {"decimal": mark})
 
 
-def evidence(strip: Strip) -> np.ndarray:
+def evidence(raw: RawColumn) -> np.ndarray:
     """How many cells can only have a decimal point, and how many only a decimal comma."""
-    parsed = strip.parsed
-    numeric = parsed.sort == Sort.NUMBER
+    parsed = raw.parsed
+    numeric = parsed.type == CellType.NUMBER
     return np.array([np.count_nonzero(np.isnan(r) & numeric) for r in (parsed.comma, parsed.point)])
 
 
@@ -27,22 +27,26 @@ def prevailing(counts: Sequence[int] | np.ndarray) -> str | None:
     return "point" if point > 3 * comma else "comma" if comma > 3 * point else None
 
 
-def doubtful(strip: Strip) -> Bools:
+def doubtful(raw: RawColumn) -> Bools:
     """Cells such as 1,234, which are numbers either way."""
-    parsed = strip.parsed
-    return (np.abs(parsed.point - parsed.comma) > 0) & (parsed.sort == Sort.NUMBER)
+    parsed = raw.parsed
+    return (np.abs(parsed.point - parsed.comma) > 0) & (parsed.type == CellType.NUMBER)
 
 
 def settle(
-    strip: Strip, elsewhere: str | None, commas_separate: bool, name: str, at: Callable[[int], str]
+    raw: RawColumn,
+    elsewhere: str | None,
+    commas_separate: bool,
+    name: str,
+    at: Callable[[int], str],
 ) -> tuple[str, bool]:
     """A column's decimal mark, and whether that is only the likelier one."""
-    doubts = doubtful(strip)
-    mark = prevailing(evidence(strip)) or elsewhere
+    doubts = doubtful(raw)
+    mark = prevailing(evidence(raw)) or elsewhere
     if mark or not doubts.any():
         return mark or "point", False
-    point, comma = strip.parsed.point[doubts], strip.parsed.comma[doubts]
-    sure = np.r_[strip.numbers, np.fmin(strip.parsed.point, strip.parsed.comma)[~doubts]]
+    point, comma = raw.parsed.point[doubts], raw.parsed.comma[doubts]
+    sure = np.r_[raw.numbers, np.fmin(raw.parsed.point, raw.parsed.comma)[~doubts]]
     sure = np.abs(sure[np.isfinite(sure) & (sure != 0)])
     # 1.234 is a fraction, unless it stands among whole numbers such as 987.
     only_points = (np.abs(point) < np.abs(comma)).all()
@@ -56,8 +60,8 @@ def settle(
         "In column “{column}”, “{text}” (cell {cell}) could mean {point:.15g} or {comma:.15g}. "
         "Please choose the decimal mark.",
         column=name,
-        text=strip.others[first],
-        cell=at(int(strip.at[first])),
+        text=raw.others[first],
+        cell=at(int(raw.at[first])),
         point=float(point[0]),
         comma=float(comma[0]),
     )

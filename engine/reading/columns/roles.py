@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.messages import Fix, Notice, Text
-from ..table.table import Column, Kind, Role
-from . import vocabulary as known
-from .contents import as_features
-from .results import first_result
-from .units import is_unit
+from ...core.arrays import Floats
+from ...core.messages import Fix, Notice, Text
+from ...table import vocabulary as known
+from ...table.table import Column, Kind, Role
+from ..results import first_result
+from ..units import is_unit
+from .values import as_features
 
 _MOST_CLASSES = 100
 _LOOK = 2000  # rows that show what a column is like

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.messages import InputError
-from ..core.parameters import AUTO
-from ..core.progress import Progress
+from ...core.messages import InputError
+from ...core.parameters import AUTO
+from ...core.progress import Progress
+from ..read_options import DECIMALS
 from .documents import Document
 from .grid import Piece, check_size, number_piece, piece
-from .read_options import DECIMALS
 
 HEAD = 90  # the rows that show the form of the rest
 _STEPWISE_BYTES, _CELLS_A_STEP = 64 << 20, 2_000_000

@@ -2,7 +2,7 @@
 
 import re
 
-from ..table.cells import plain
+from .cells import plain
 
 
 def words(text: str) -> frozenset[str]:

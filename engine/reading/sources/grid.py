@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Objects
-from ..core.messages import InputError, Text
-from ..core.progress import UNWATCHED, Progress
-from ..table.cells import BELOW_SUFFIXES, ParsedCells, Sort, parse, parse_all, plain
-from ..table.table import Mark, as_cells, cell_text, column_letters
-from .units import is_unit
+from ...core.arrays import Floats, Ints, Objects
+from ...core.messages import InputError, Text
+from ...core.progress import UNWATCHED, Progress
+from ...table.cells import BELOW_SUFFIXES, CellType, ParsedCells, parse, parse_all, plain
+from ...table.table import Mark, as_cells, cell_text, column_letters
+from ..units import is_unit
 
 MOST_CELLS = 60_000_000
 MOST_COLUMNS = 50_000
@@ -72,7 +72,7 @@ def _is_error(cell: Any) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Strip:
+class RawColumn:
     """One column. Cells that the source does not store as numbers are kept apart, and parsed."""
 
     numbers: Floats
@@ -82,7 +82,7 @@ class Strip:
     unit: str = ""  # typed beside the numbers
 
     @classmethod
-    def of(cls, pieces: Sequence[Piece]) -> "Strip":
+    def of(cls, pieces: Sequence[Piece]) -> "RawColumn":
         starts = itertools.accumulate((len(numbers) for numbers, _, _ in pieces), initial=0)
         at = np.concatenate([at + start for (_, at, _), start in zip(pieces, starts, strict=False)])
         numbers = np.concatenate([n for n, _, _ in pieces]) if len(pieces) > 1 else pieces[0][0]
@@ -103,20 +103,20 @@ class Strip:
         cells[self.at] = self.others
         return cells
 
-    def take(self, rows: Ints) -> "Strip":
+    def take(self, rows: Ints) -> "RawColumn":
         """Some rows, given in rising order."""
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
             kept = slice(*np.searchsorted(self.at, [rows[0], rows[-1] + 1]))
             numbers, at = self.numbers[rows[0] : rows[-1] + 1], self.at[kept] - rows[0]
-            return Strip(numbers, at, self.others[kept], self.parsed[kept], self.unit)
+            return RawColumn(numbers, at, self.others[kept], self.parsed[kept], self.unit)
         among = np.flatnonzero(np.isin(self.at, rows))
         at = np.searchsorted(rows, self.at[among])
-        return Strip(self.numbers[rows], at, self.others[among], self.parsed[among], self.unit)
+        return RawColumn(self.numbers[rows], at, self.others[among], self.parsed[among], self.unit)
 
-    def with_gaps(self, words: Sequence[str]) -> "Strip":
+    def with_gaps(self, words: Sequence[str]) -> "RawColumn":
         """With the user's own words and numbers for "no value" read as gaps."""
         spellings = {plain(word).casefold() for word in words}
-        codes = [p.point for p in map(parse, words) if p.sort == Sort.NUMBER and not p.mark]
+        codes = [p.point for p in map(parse, words) if p.type == CellType.NUMBER and not p.mark]
         numbers, at, others = self.numbers, self.at, self.others
         if (coded := np.isin(numbers, codes)).any():
             cells = self.cells()
@@ -125,18 +125,20 @@ class Strip:
         parsed = parse_all(others)
         named = np.array([plain(str(cell)).casefold() in spellings for cell in others], bool)
         named |= np.isin(np.fmin(parsed.point, parsed.comma), codes) & (parsed.mark == Mark.PLAIN)
-        parsed[named] = ParsedCells.alike(int(named.sum()), Sort.GAP)
-        return Strip(numbers, at, others, parsed, _settle_unit(parsed, numbers))
+        parsed[named] = ParsedCells.alike(int(named.sum()), CellType.GAP)
+        return RawColumn(numbers, at, others, parsed, _settle_unit(parsed, numbers))
 
 
 def _parse(cells: Objects) -> ParsedCells:
     """Parse cells, except in the middle of a long column that is plainly all text or all dates."""
     if len(cells) > 20 * _SAMPLE:
-        sample = parse_all(cells[:: len(cells) // _SAMPLE | 1]).sort
-        counts = np.bincount(sample, minlength=len(Sort))
-        worded = counts[Sort.TEXT] + counts[Sort.DATE]
-        if worded > len(sample) / 2 and not counts[Sort.NUMBER]:
-            usual = Sort.TEXT if counts[Sort.TEXT] > counts[Sort.DATE] else Sort.DATE
+        sample = parse_all(cells[:: len(cells) // _SAMPLE | 1]).type
+        counts = np.bincount(sample, minlength=len(CellType))
+        worded = counts[CellType.TEXT] + counts[CellType.DATE]
+        if worded > len(sample) / 2 and not counts[CellType.NUMBER]:
+            usual = (
+                CellType.TEXT if counts[CellType.TEXT] > counts[CellType.DATE] else CellType.DATE
+            )
             parsed = ParsedCells.alike(len(cells), usual)
             for end in (slice(_SAMPLE // 2), slice(-_SAMPLE // 2, None)):
                 parsed[end] = parse_all(cells[end])
@@ -146,19 +148,19 @@ def _parse(cells: Objects) -> ParsedCells:
 
 def _settle_unit(parsed: ParsedCells, numbers: Floats) -> str:
     """Find the unit that most of a column's numbers carry, and mark those cells as numbers."""
-    suffixed = (parsed.sort == Sort.QUANTITY) | (parsed.mark == Mark.BELOW)
+    suffixed = (parsed.type == CellType.QUANTITY) | (parsed.mark == Mark.BELOW)
     if not suffixed.any():
         return ""
     unit = Counter(parsed.suffix[suffixed].tolist()).most_common(1)[0][0]
     having = parsed.suffix == unit
-    bare = np.count_nonzero((parsed.sort == Sort.NUMBER) & ~having) + np.isfinite(numbers).sum()
+    bare = np.count_nonzero((parsed.type == CellType.NUMBER) & ~having) + np.isfinite(numbers).sum()
     if not is_unit(unit) or having.sum() <= max(bare, 1):
         return ""
     if unit in BELOW_SUFFIXES:  # 0.001L is below a limit; 1.6L, 2.0L, 2.4L are liters
         if bare or len(set(np.fmin(parsed.point, parsed.comma)[having].tolist())) < 3:
             return ""
         parsed.mark[having] = Mark.PLAIN
-    parsed.sort[having] = Sort.NUMBER
+    parsed.type[having] = CellType.NUMBER
     return unit
 
 
@@ -166,7 +168,7 @@ def _settle_unit(parsed: ParsedCells, numbers: Floats) -> str:
 class Grid:
     """Rows and columns count from 0 at `top` and `left`, which count from 0 at cell A1."""
 
-    strips: tuple[Strip, ...]
+    columns: tuple[RawColumn, ...]
     top: int = 0
     left: int = 0
     merges: tuple[Merge, ...] = ()
@@ -179,19 +181,19 @@ class Grid:
 
     @property
     def height(self) -> int:
-        return len(self.strips[0].numbers) if self.strips else 0
+        return len(self.columns[0].numbers) if self.columns else 0
 
     @cached_property
-    def sorts(self) -> Ints:
-        """The `Sort` of every cell. A number with a stray suffix counts as text."""
-        sorts = np.empty((self.height, len(self.strips)), np.int8, order="F")
-        for column, strip in zip(sorts.T, self.strips, strict=True):
-            np.equal(strip.numbers, strip.numbers, out=column.view(bool))
-            column[strip.at] = np.minimum(strip.parsed.sort, Sort.TEXT)
-        return sorts
+    def types(self) -> Ints:
+        """The `CellType` of every cell. A number with a stray suffix counts as text."""
+        types = np.empty((self.height, len(self.columns)), np.int8, order="F")
+        for column, raw in zip(types.T, self.columns, strict=True):
+            np.equal(raw.numbers, raw.numbers, out=column.view(bool))
+            column[raw.at] = np.minimum(raw.parsed.type, CellType.TEXT)
+        return types
 
     def row(self, row: int) -> list[Any]:
-        return [strip.cell(row) for strip in self.strips]
+        return [raw.cell(row) for raw in self.columns]
 
     def texts(self, row: int) -> list[str]:
         return [cell_text(cell).strip() for cell in self.row(row)]
@@ -205,13 +207,13 @@ class Grid:
     def crop(self, rows: slice, columns: slice) -> "Grid":
         """The part within rows and columns that count from A1."""
         down = _within(rows, self.top, self.height)
-        across = _within(columns, self.left, len(self.strips))
+        across = _within(columns, self.left, len(self.columns))
         if not down or not across:
-            return replace(self, strips=())
+            return replace(self, columns=())
         kept = np.arange(down.start, down.stop)
         return replace(
             self,
-            strips=tuple(self.strips[column].take(kept) for column in across),
+            columns=tuple(self.columns[column].take(kept) for column in across),
             top=self.top + down.start,
             left=self.left + across.start,
             merges=tuple(
@@ -226,22 +228,22 @@ class Grid:
         """With cells that are merged down a column repeated in each of their rows."""
         spans = defaultdict(list)
         for top, left, bottom, right in self.merges:
-            if first_row <= top < bottom and left == right and 0 <= left < len(self.strips):
+            if first_row <= top < bottom and left == right and 0 <= left < len(self.columns):
                 spans[left].append(slice(top, bottom + 1))
-        strips = list(self.strips)
+        raws = list(self.columns)
         for column, merged in spans.items():
-            cells = strips[column].cells().copy()
+            cells = raws[column].cells().copy()
             for span in merged:
                 cells[span] = cells[span][:1]
-            strips[column] = Strip.of([piece(cells)])
-        return replace(self, strips=tuple(strips)) if spans else self
+            raws[column] = RawColumn.of([piece(cells)])
+        return replace(self, columns=tuple(raws)) if spans else self
 
     def transpose(self) -> "Grid":
-        check_size(len(self.strips), self.height)
-        cells = np.array([strip.cells() for strip in self.strips], object)
+        check_size(len(self.columns), self.height)
+        cells = np.array([raw.cells() for raw in self.columns], object)
         return replace(
             self,
-            strips=tuple(Strip.of([piece(row)]) for row in cells.T),
+            columns=tuple(RawColumn.of([piece(row)]) for row in cells.T),
             top=self.left,
             left=self.top,
             merges=tuple((left, top, right, bottom) for top, left, bottom, right in self.merges),
@@ -279,11 +281,11 @@ def gather(
     return columns, np.array(lengths, np.intp)
 
 
-def join(columns: list[list[Piece]], progress: Progress = UNWATCHED) -> tuple[Strip, ...]:
+def join(columns: list[list[Piece]], progress: Progress = UNWATCHED) -> tuple[RawColumn, ...]:
     """Strips from pieces, which are released on the way."""
-    strips = []
+    raws = []
     for done, pieces in enumerate(columns, 1):
-        strips.append(Strip.of(pieces))
+        raws.append(RawColumn.of(pieces))
         pieces.clear()
         progress.update(done / len(columns))
-    return tuple(strips)
+    return tuple(raws)

@@ -5,18 +5,18 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..core.messages import Fix, InputError, Notice, Text
-from ..core.parameters import AUTO, Settings
-from ..core.progress import UNWATCHED, Progress
+from ...core.messages import Fix, InputError, Notice, Text
+from ...core.parameters import AUTO, Settings
+from ...core.progress import UNWATCHED, Progress
 from .delimited import read_delimited
 from .documents import Document, detect_encoding
-from .workbooks import Sheet, read_workbook
+from .workbooks import OpenedSheet, read_workbook
 
 MOST_BYTES = 2 << 30
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def open_file(path: Path, settings: Settings, progress: Progress) -> tuple[Sheet, str]:
+def open_file(path: Path, settings: Settings, progress: Progress) -> tuple[OpenedSheet, str]:
     """The cells, and the file's checksum."""
     if path.name.startswith(("~$", ".~lock.")):
         message = Text(
@@ -53,7 +53,7 @@ def open_file(path: Path, settings: Settings, progress: Progress) -> tuple[Sheet
         raise InputError(message) from None
 
 
-def _read_text(raw: bytes, path: Path, settings: Settings, progress: Progress) -> Sheet:
+def _read_text(raw: bytes, path: Path, settings: Settings, progress: Progress) -> OpenedSheet:
     if not raw or raw.isspace():
         raise InputError(Text("“{name}” is empty.", name=path.name))
     encoding = detect_encoding(raw) if settings.encoding == AUTO else settings.encoding
@@ -70,7 +70,7 @@ def _read_text(raw: bytes, path: Path, settings: Settings, progress: Progress) -
         grid = read_delimited(document, settings.separator, settings.decimal, progress)
     except UnicodeError:
         raise _undecodable(path) from None
-    return Sheet(grid, notices=_guessed(encoding) if settings.encoding == AUTO else ())
+    return OpenedSheet(grid, notices=_guessed(encoding) if settings.encoding == AUTO else ())
 
 
 def _guessed(encoding: str) -> tuple[Notice, ...]:
@@ -94,8 +94,8 @@ def _undecodable(path: Path) -> InputError:
     return InputError(message, "encoding")
 
 
-def open_pasted(text: str, settings: Settings) -> Sheet:
+def open_pasted(text: str, settings: Settings) -> OpenedSheet:
     """Excel puts tabs between cells, so without tabs a number such as 7,25 is one cell."""
     separator = "tab" if settings.separator == AUTO else settings.separator
     document = Document(text.encode(errors="replace"), "utf-8")
-    return Sheet(read_delimited(document, separator, settings.decimal, UNWATCHED))
+    return OpenedSheet(read_delimited(document, separator, settings.decimal, UNWATCHED))

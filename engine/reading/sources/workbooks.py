@@ -11,19 +11,19 @@ from xml.etree.ElementTree import ParseError
 
 import numpy as np
 
-from ..core.messages import InputError, Notice, Text
-from ..core.progress import Progress
-from ..table.cells import Sort
+from ...core.messages import InputError, Notice, Text
+from ...core.progress import Progress
+from ...table.cells import CellType
+from ..results import membership_sheets
 from .archive import Archive, Survey
 from .grid import Grid, check_size, gather, join
-from .results import membership_sheets
 
 NEAR_EQUAL = 0.8
 _LEAST_BYTES_PER_CELL = 15
 
 
 @dataclass(frozen=True)
-class Sheet:
+class OpenedSheet:
     """The cells to read, and the sheets that the file has."""
 
     grid: Grid
@@ -32,7 +32,7 @@ class Sheet:
     notices: tuple[Notice, ...] = ()
 
 
-def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progress) -> Sheet:
+def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progress) -> OpenedSheet:
     import python_calamine as calamine
 
     try:
@@ -110,7 +110,7 @@ def _choose_sheet(
     load: Callable[[str, Progress], Grid],
     progress: Progress,
     room: dict[str, float],
-) -> Sheet:
+) -> OpenedSheet:
     """The wanted sheet, or the first of those with most numbers.
 
     `room` has the sheets to choose from, each with the most numbers that it could hold.
@@ -119,7 +119,7 @@ def _choose_sheet(
         raise InputError(Text("This file has no sheet with cells."))
     exported = (name for name in names if name in membership_sheets())
     if name := _named(names, wanted) if wanted else next(exported, None):
-        return Sheet(load(name, progress), name, names)
+        return OpenedSheet(load(name, progress), name, names)
     room = room or dict.fromkeys(names, 1e300)
     grids: dict[str, Grid] = {}
     counts: dict[str, float] = {}
@@ -148,13 +148,13 @@ def _choose_sheet(
         )
         for sheet, error in refusals.items()
     )
-    return Sheet(grids[name], name, names, notices)
+    return OpenedSheet(grids[name], name, names, notices)
 
 
 def _count_numbers(grid: Grid) -> float:
     """Any text counts a little, so that a sheet of words comes before an empty one."""
-    numbers = np.count_nonzero(grid.sorts == Sort.NUMBER)
-    return float(numbers + len(grid.uncalculated) + 0.5 * bool(grid.strips))
+    numbers = np.count_nonzero(grid.types == CellType.NUMBER)
+    return float(numbers + len(grid.uncalculated) + 0.5 * bool(grid.columns))
 
 
 def _named(names: Sequence[str], wanted: str) -> str:

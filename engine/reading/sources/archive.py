@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from ..core.memory import require_room_to_load
-from ..core.messages import InputError, Text
-from ..core.progress import Progress
-from ..table.table import column_letters, column_position
+from ...core.memory import require_room_to_load
+from ...core.messages import InputError, Text
+from ...core.progress import Progress
+from ...table.table import column_letters, column_position
 from .grid import MOST_CELLS, check_size
 
 MOST_UNPACKED = 4 << 30

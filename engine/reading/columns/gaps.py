@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Bools
-from ..core.messages import Fix, Notice, Text
-from ..table.table import Column, Kind, Mark, Role, as_cells
-from . import vocabulary as known
+from ...core.arrays import Bools
+from ...core.messages import Fix, Notice, Text
+from ...table import vocabulary as known
+from ...table.table import Column, Kind, Mark, Role, as_cells
 
 _LOW_CODES = (-99, -99.9, -99.99, -999, -999.25, -999.9, -999.99, -9999, -9999.9, -9999.99)
 _LOW_CODES += (-99999, -999999, -9999999, -32768)  # type: ignore[assignment]

@@ -6,25 +6,25 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..core.arrays import Ints
-from ..core.messages import Text
-from .grid import Grid
+from ...core.arrays import Ints
+from ...core.messages import Text
+from ..sources.grid import Grid
 from .header_rows import find_header, find_headings
-from .rows import MOST_LOOKS, Rows
+from .profile import MOST_LOOKS, SheetProfile
 
 
 @dataclass
 class Layout:
     header: list[int]
     rows: Ints
-    asides: dict[int, Text] = field(default_factory=dict)  # rows among the data that are not data
+    skipped: dict[int, Text] = field(default_factory=dict)  # rows among the data that are not data
     others: list[tuple[int, int]] = field(default_factory=list)  # other tables' first and last rows
     numeric_header: bool = False
 
 
 def find_layout(grid: Grid, header_rows: int | None, top_given: bool, bottom_given: bool) -> Layout:
     """`header_rows` and the two edges are what the user has settled."""
-    rows = Rows(grid)
+    rows = SheetProfile(grid)
     if header_rows is not None and top_given:
         body: Ints = np.flatnonzero(rows.filled[header_rows:]) + header_rows
         layout = Layout(list(range(min(header_rows, grid.height))), body)
@@ -42,7 +42,7 @@ def find_layout(grid: Grid, header_rows: int | None, top_given: bool, bottom_giv
     return layout
 
 
-def _main_table(rows: Rows, whole: bool) -> tuple[Layout, Rows]:
+def _main_table(rows: SheetProfile, whole: bool) -> tuple[Layout, SheetProfile]:
     """The run of data rows with most numbers, joined by those under a repeat of its header."""
     grid = rows.grid
     headings = find_headings(rows)
@@ -54,7 +54,7 @@ def _main_table(rows: Rows, whole: bool) -> tuple[Layout, Rows]:
         chosen = sorted(chosen + [r for r in others if r[0] > chosen[0][0]], key=lambda r: r[0])
         others = []
     if others:
-        rows = Rows(grid, slice(chosen[0][0], chosen[-1][-1] + 1))
+        rows = SheetProfile(grid, slice(chosen[0][0], chosen[-1][-1] + 1))
 
     first = _first_record(rows, chosen[0], titled=not headings or chosen[0][0] < headings[0])
     header, limits = find_header(rows, first, set(headings))
@@ -70,10 +70,10 @@ def _main_table(rows: Rows, whole: bool) -> tuple[Layout, Rows]:
     kept[limits] = False
     layout = Layout(header, np.flatnonzero(kept & (rows.filled > 0)))
     layout.numeric_header = bool(header) and rows.numbers[header[-1]] > rows.words[header[-1]]
-    layout.asides = dict.fromkeys(limits, Text("A limit or standard, not a sample"))
+    layout.skipped = dict.fromkeys(limits, Text("A limit or standard, not a sample"))
     for row in headings:
         if first < row < chosen[-1][0] and not any(o[0] - 4 < row < o[0] for o in others):
-            layout.asides[row] = Text("The header, repeated")
+            layout.skipped[row] = Text("The header, repeated")
     for run in others:
         top = max((row for row in headings if row < run[0]), default=int(run[0]))
         # A few short lines above the header are a report's details, such as "Samples, 53".
@@ -83,7 +83,7 @@ def _main_table(rows: Rows, whole: bool) -> tuple[Layout, Rows]:
     return layout, rows
 
 
-def _runs(rows: Rows, headings: list[int]) -> list[list[Ints]]:
+def _runs(rows: SheetProfile, headings: list[int]) -> list[list[Ints]]:
     """The data rows between one heading and the next, grouped by the words above them."""
     runs: dict[tuple[str, ...], list[Ints]] = defaultdict(list)
     above: tuple[str, ...] = ()
@@ -96,7 +96,7 @@ def _runs(rows: Rows, headings: list[int]) -> list[list[Ints]]:
     return list(runs.values())
 
 
-def _first_record(rows: Rows, run: Ints, titled: bool) -> int:
+def _first_record(rows: SheetProfile, run: Ints, titled: bool) -> int:
     """The run's first row past limits and, if it may have them, titles such as "Year, 2023"."""
     usual = np.median(rows.filled[run[:200]])
     for row in run[:30].tolist():
@@ -107,7 +107,7 @@ def _first_record(rows: Rows, run: Ints, titled: bool) -> int:
     return int(run[0])
 
 
-def _recount_header(layout: Layout, rows: Rows, count: int) -> None:
+def _recount_header(layout: Layout, rows: SheetProfile, count: int) -> None:
     """Take the user's number of header rows: those above the data, or else from the top down."""
     top = layout.header[0] if layout.header else int(layout.rows[0])
     end = layout.header[-1] + 1 if layout.header else top
@@ -119,7 +119,7 @@ def _recount_header(layout: Layout, rows: Rows, count: int) -> None:
     layout.rows, layout.numeric_header = body, False
 
 
-def _drop_notes(layout: Layout, rows: Rows, bottom_given: bool) -> None:
+def _drop_notes(layout: Layout, rows: SheetProfile, bottom_given: bool) -> None:
     """Leave out the notes below the table, and set aside headings and remarks within it."""
     body = layout.rows
     if not len(body):
@@ -133,18 +133,18 @@ def _drop_notes(layout: Layout, rows: Rows, bottom_given: bool) -> None:
         if (named or index == 0) and rows.is_rule(row):
             kept[index] = False
         elif rows.filled[row] <= max(usual / 2, 1) and usual > 1 and not rows.is_empty_record(row):
-            layout.asides[row], kept[index] = Text("A note or heading"), False
+            layout.skipped[row], kept[index] = Text("A note or heading"), False
     tail = range(last_core + 1, 0 if bottom_given else len(body))
     for index in tail[:MOST_LOOKS]:
         row = int(body[index])
         apart = not kept[index - 1] or row > body[index - 1] + 1
         kept[index] = _continues(rows, row, apart, usual) and not (named and rows.is_rule(row))
         if not kept[index] and rows.numbers[row]:
-            layout.asides[row] = Text("A note or heading")
+            layout.skipped[row] = Text("A note or heading")
     layout.rows = body[kept]
 
 
-def _continues(rows: Rows, row: int, apart: bool, usual: float) -> bool:
+def _continues(rows: SheetProfile, row: int, apart: bool, usual: float) -> bool:
     """Whether a row with few numbers or none, at the table's end, is still a sample."""
     if rows.named_like_data(row, numbered=True):
         return True

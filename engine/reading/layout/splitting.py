@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.arrays import Ints
-from ..core.messages import Fix, InputError, Text
-from ..core.parameters import AUTO, Settings
-from ..table.cells import Sort, parse
-from .grid import Grid
-from .headers import holds_numbers
-from .layout import Layout
-from .read_options import SEPARATOR_LABELS, SEPARATORS
-from .units import is_unit
-from .vocabulary import NOTE
+from ...core.arrays import Ints
+from ...core.messages import Fix, InputError, Text
+from ...core.parameters import AUTO, Settings
+from ...table.cells import CellType, parse
+from ...table.vocabulary import NOTE
+from ..read_options import SEPARATOR_LABELS, SEPARATORS
+from ..sources.grid import Grid
+from ..units import is_unit
+from .cutting import Layout
+from .headings import holds_numbers
 
 
 def unclear_separator(names: Sequence[str] = ()) -> InputError:
@@ -36,23 +36,23 @@ def check_splitting(grid: Grid, layout: Layout, settings: Settings) -> None:
     names = grid.texts(first - 1) if first - 1 in layout.header else []  # not a title's words
     numeric = holds_numbers(grid, rows).any()
     # In two columns, the one comma may be a decimal mark, unless the header names both.
-    named = len(names) > 1 and parse(names[1]).sort > Sort.NUMBER and not is_unit(names[1])
-    shaky = not numeric or (used == "comma" and len(grid.strips) == 2 and not named)
+    named = len(names) > 1 and parse(names[1]).type > CellType.NUMBER and not is_unit(names[1])
+    shaky = not numeric or (used == "comma" and len(grid.columns) == 2 and not named)
     for name in _unsplit(grid, rows, used, least=1 if shaky else 2):
         if shaky or not names or (used == "comma" and name != "space"):
             raise unclear_separator([name, used] if numeric else [name])
-    if used == "comma" and len(grid.strips) < 6 and _are_split_numbers(grid, rows, named):
+    if used == "comma" and len(grid.columns) < 6 and _are_split_numbers(grid, rows, named):
         raise unclear_separator(["none", "comma"])
     if not layout.header and grid.lengths is not None:
         usual = int(np.median(grid.lengths[layout.rows]))
-        if (grid.sorts[layout.rows, usual:] == Sort.NUMBER).any():
+        if (grid.types[layout.rows, usual:] == CellType.NUMBER).any():
             raise unclear_separator(["space", used] if used == "tab" else [used])
 
 
 def _sample_rows(grid: Grid, first: int) -> Ints:
     """Not the table's rows alone, since lines that were not split may have passed for notes."""
-    below = (np.flatnonzero(grid.sorts[first + 1 : first + 30].any(1)) + first + 1).tolist()
-    return np.array([first, *(r for r in below if not NOTE.match(str(grid.strips[0].cell(r))))])
+    below = (np.flatnonzero(grid.types[first + 1 : first + 30].any(1)) + first + 1).tolist()
+    return np.array([first, *(r for r in below if not NOTE.match(str(grid.columns[0].cell(r))))])
 
 
 def _unsplit(grid: Grid, rows: Ints, used: str, least: int) -> list[str]:
@@ -60,12 +60,12 @@ def _unsplit(grid: Grid, rows: Ints, used: str, least: int) -> list[str]:
 
     For spaces, a cell must hold `least` numbers, since "Well 7" is one cell.
     """
-    worded = np.flatnonzero((grid.sorts[rows] >= Sort.TEXT).mean(0) > 0.6)[:20]
-    columns = [[str(grid.strips[column].cell(row)) for row in rows] for column in worded]
+    worded = np.flatnonzero((grid.types[rows] >= CellType.TEXT).mean(0) > 0.6)[:20]
+    columns = [[str(grid.columns[column].cell(row)) for row in rows] for column in worded]
 
     def joins_numbers(text: str, sign: str) -> bool:
         parts = text.split(sign, 50) if sign != " " else text.split(maxsplit=50)
-        numbers = (parse(part).sort == Sort.NUMBER for part in parts)
+        numbers = (parse(part).type == CellType.NUMBER for part in parts)
         return len(parts) > 1 and sum(numbers) >= (least if sign == " " else 1)
 
     return [
@@ -79,7 +79,7 @@ def _unsplit(grid: Grid, rows: Ints, used: str, least: int) -> list[str]:
 def _are_split_numbers(grid: Grid, rows: Ints, named: bool) -> bool:
     """Whether each line may be one number, such as 7,25, and no header says otherwise."""
     lines = [",".join(grid.texts(row)).rstrip(",") for row in rows]
-    if np.mean([parse(line).sort < Sort.DATE for line in lines]) < 0.8:
+    if np.mean([parse(line).type < CellType.DATE for line in lines]) < 0.8:
         return False
     return any("," in line for line in lines) and (
         not named or any(re.search(r",0\d", line) for line in lines)
@@ -91,13 +91,13 @@ def set_aside_overlong_rows(grid: Grid, layout: Layout, settings: Settings) -> N
     if grid.lengths is None or not layout.header:
         return
     width = int(grid.lengths[layout.header].max())
-    extra = grid.sorts[layout.rows, width:]
-    overlong = (extra != Sort.BLANK).any(1)
+    extra = grid.types[layout.rows, width:]
+    overlong = (extra != CellType.BLANK).any(1)
     if not overlong.any():
         return
     if overlong.mean() > 0.5:
-        split = grid.found.get("separator") == "comma" and (extra <= Sort.NUMBER).all()
-        whole = not any((strip.parsed.point % 1 > 0).any() for strip in grid.strips)
+        split = grid.found.get("separator") == "comma" and (extra <= CellType.NUMBER).all()
+        whole = not any((raw.parsed.point % 1 > 0).any() for raw in grid.columns)
         if split and whole and settings.header_rows == settings.separator == AUTO:
             message = Text(
                 "The rows have more cells than the header. Perhaps commas serve both as separators "
@@ -109,7 +109,7 @@ def set_aside_overlong_rows(grid: Grid, layout: Layout, settings: Settings) -> N
         return
     measured = holds_numbers(grid, layout.rows[~overlong])
     for row in layout.rows[overlong].tolist():
-        sorts = grid.sorts[row]
-        if (sorts[measured] >= Sort.DATE).any() or (sorts[width:] == Sort.NUMBER).any():
-            layout.asides[row] = Text("More cells than the header has")
-    layout.rows = layout.rows[~np.isin(layout.rows, list(layout.asides))]
+        types = grid.types[row]
+        if (types[measured] >= CellType.DATE).any() or (types[width:] == CellType.NUMBER).any():
+            layout.skipped[row] = Text("More cells than the header has")
+    layout.rows = layout.rows[~np.isin(layout.rows, list(layout.skipped))]

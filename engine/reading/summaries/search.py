@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.messages import Text
-from ..table.table import Column, Kind, Role
-from . import vocabulary as known
-from .rows import shape
-from .units import split_unit
+from ...core.arrays import Floats
+from ...core.messages import Text
+from ...table import vocabulary as known
+from ...table.table import Column, Kind, Role
+from ..layout.profile import shape
+from ..units import split_unit
 
 _EDGE = 20  # summaries stacked at either end
 _MOST_SEARCHED = 5000  # in longer tables, rows in the middle must be named in the usual spelling

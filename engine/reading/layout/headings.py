@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Bools
-from ..table.cells import Sort, parse
-from . import vocabulary
-from .grid import Grid
+from ...core.arrays import Bools
+from ...table import vocabulary
+from ...table.cells import CellType, parse
+from ..sources.grid import Grid
+from ..units import is_unit, split_unit
 from .header_rows import is_unit_row
-from .units import is_unit, split_unit
 
 # Spaces that spread out a Chinese word, as in "地  区", and line breaks within one.
 _SPACE_IN_CHINESE = re.compile(
@@ -40,10 +40,10 @@ def read_headings(grid: Grid, header: list[int], measured: Bools) -> list[Headin
         _spread(lines, grid, header, unit_rows)
     stated = _stated_unit(grid, header[0]) if header else ""
     headings = []
-    for column in range(len(grid.strips)):
+    for column in range(len(grid.columns)):
         cells = [(lines[i][column], unit_rows[i]) for i in kept if lines[i][column]]
         heading = _heading(cells)
-        if not heading.unit and measured[column] and (unit := grid.strips[column].unit or stated):
+        if not heading.unit and measured[column] and (unit := grid.columns[column].unit or stated):
             heading = replace(heading, unit=unit)
         headings.append(heading)
     return _without_common_group(headings, measured)
@@ -70,7 +70,7 @@ def _tidy(text: str) -> str:
 
 def _numbers_columns(line: list[str]) -> bool:
     """A row such as 甲, 1, 2, 3."""
-    numbers = [text.strip("()（）") for text in line if parse(text).sort == Sort.NUMBER]
+    numbers = [text.strip("()（）") for text in line if parse(text).type == CellType.NUMBER]
     counting = numbers == [str(number) for number in range(1, len(numbers) + 1)]
     return counting and any(vocabulary.key(text) in vocabulary.COLUMN_NUMBER_ROWS for text in line)
 
@@ -101,7 +101,7 @@ def _heading(cells: list[tuple[str, bool]]) -> Heading:
         if stated := vocabulary.STATED_UNIT.fullmatch(bracketed):
             bracketed = re.split("[，,；;]", stated[1])[0]
         if among_units and (len(cells) > 1 or is_unit(text)):
-            given = is_unit(text) or parse(text).sort != Sort.GAP
+            given = is_unit(text) or parse(text).type != CellType.GAP
             if given and vocabulary.key(text) not in vocabulary.UNIT_ROWS:
                 unit = (text if name else bracketed).strip("-") or unit
         elif parts and _SURE_UNIT.fullmatch(text) and is_unit(text):
@@ -147,6 +147,6 @@ def distinct_names(headings: Sequence[Heading], numbers: Sequence[int]) -> list[
 
 
 def holds_numbers(grid: Grid, rows: np.ndarray) -> Bools:
-    sorts = grid.sorts[rows[:2000]]
-    numbers = (sorts == Sort.NUMBER) | (sorts == Sort.UNDETECTED)
-    return numbers.sum(0) > (sorts >= Sort.DATE).sum(0)
+    types = grid.types[rows[:2000]]
+    numbers = (types == CellType.NUMBER) | (types == CellType.UNDETECTED)
+    return numbers.sum(0) > (types >= CellType.DATE).sum(0)

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Bools, Ints
-from ..table.cells import Sort
-from ..table.table import cell_text
-from . import vocabulary
-from .grid import Grid
+from ...core.arrays import Bools, Ints
+from ...table import vocabulary
+from ...table.cells import CellType
+from ...table.table import cell_text
+from ..sources.grid import Grid
 
 MOST_LOOKS = 3000  # rows that are examined one by one
 
@@ -19,16 +19,16 @@ def shape(text: str) -> str:
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+(?:[ .'-]+[^\W\d]+)*\s*", "a", text.strip()))
 
 
-class Rows:
+class SheetProfile:
     """What each row holds, counted over the columns that hold numbers."""
 
     def __init__(self, grid: Grid, within: slice = slice(None)) -> None:
-        self.grid, sorts = grid, grid.sorts
-        valued, worded = sorts == Sort.NUMBER, sorts >= Sort.DATE
+        self.grid, types = grid, grid.types
+        valued, worded = types == CellType.NUMBER, types >= CellType.DATE
         # "Not detected" counts as a number, except above all numbers, where Nd is an element.
         first = np.argmax(_count(valued) > 0)
-        for column, strip in enumerate(grid.strips):
-            undetected = strip.at[strip.parsed.sort == Sort.UNDETECTED]
+        for column, raw in enumerate(grid.columns):
+            undetected = raw.at[raw.parsed.type == CellType.UNDETECTED]
             undetected = undetected[undetected >= first]
             if len(undetected) and (valued[:, column].any() or worded[:, column].sum() < 5):
                 valued[undetected, column] = True
@@ -41,17 +41,17 @@ class Rows:
         self.measured: Bools = numbers > texts
         self.solid: Bools = self.measured & (numbers >= 0.3 * np.count_nonzero(self.core))
         self.used: Bools = numbers + texts >= 0.3 * np.count_nonzero(self.core)
-        self.filled = _count(sorts != Sort.BLANK)
+        self.filled = _count(types != CellType.BLANK)
         self.numbers = _count(valued, self.measured)
         self.words = _count(worded, self.measured)
 
     def first_cell(self, row: int) -> tuple[int, str]:
-        column = int(np.argmax(self.grid.sorts[row] != Sort.BLANK))
-        return column, cell_text(self.grid.strips[column].cell(row)).strip()
+        column = int(np.argmax(self.grid.types[row] != CellType.BLANK))
+        return column, cell_text(self.grid.columns[column].cell(row)).strip()
 
     def measured_texts(self, row: int) -> list[str]:
-        worded = np.flatnonzero(self.measured & (self.grid.sorts[row] >= Sort.DATE))
-        return [cell_text(self.grid.strips[column].cell(row)).strip() for column in worded]
+        worded = np.flatnonzero(self.measured & (self.grid.types[row] >= CellType.DATE))
+        return [cell_text(self.grid.columns[column].cell(row)).strip() for column in worded]
 
     @cached_property
     def _samples(self) -> dict[int, list[str]]:
@@ -60,7 +60,7 @@ class Rows:
         rows = rows[self.numbers[rows] > self.words[rows]]
         rows = rows[:: len(rows) // 100 + 1]
         return {
-            column: [cell_text(self.grid.strips[column].cell(row)) for row in rows]
+            column: [cell_text(self.grid.columns[column].cell(row)) for row in rows]
             for column in np.flatnonzero(self.used & ~self.measured)[:20].tolist()
         }
 
@@ -74,9 +74,9 @@ class Rows:
 
     def shares_words(self, row: int) -> bool:
         """Whether the row has a category, such as a species, that several data rows have."""
-        return self.grid.sorts[row, np.argmax(self.used)] != Sort.BLANK and any(
-            self.grid.sorts[row, column] >= Sort.DATE
-            and texts.count(cell_text(self.grid.strips[column].cell(row))) > 2
+        return self.grid.types[row, np.argmax(self.used)] != CellType.BLANK and any(
+            self.grid.types[row, column] >= CellType.DATE
+            and texts.count(cell_text(self.grid.columns[column].cell(row))) > 2
             for column, texts in self._samples.items()
         )
 
@@ -101,13 +101,17 @@ class Rows:
 
     def is_empty_record(self, row: int) -> bool:
         """Whether a row without numbers is a sample that was not measured, and not a note."""
-        sorts = self.grid.sorts[row]
-        if not (sorts[self.used] != Sort.BLANK).any():
+        types = self.grid.types[row]
+        if not (types[self.used] != CellType.BLANK).any():
             return False
-        if (sorts[self.measured] == Sort.GAP).any() or self.named_like_data(row):
+        if (types[self.measured] == CellType.GAP).any() or self.named_like_data(row):
             return True
         names = self.used & ~self.measured
-        if names.sum() > 1 and (sorts[names] != Sort.BLANK).mean() > 0.5 and not self.words[row]:
+        if (
+            names.sum() > 1
+            and (types[names] != CellType.BLANK).mean() > 0.5
+            and not self.words[row]
+        ):
             return not self.is_note(row)
         return False
 

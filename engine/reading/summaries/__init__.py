@@ -1,0 +1,1 @@
+"""Rows that summarize other rows: totals, statistics and limits."""
