@@ -22,7 +22,8 @@ from .preparation.steps.scaling import SCALE
 from .reading import read_table, table_from
 from .reading.read_options import READING
 from .result import Result
-from .run import cluster_table, prepare_table
+from .run import cluster_table
+from .selection.candidate import Baseline
 from .selection.scan import Scan, scan_clusters
 from .studies import comparison, noise
 from .studies.fuzziness import map_fuzziness
@@ -61,9 +62,9 @@ def choose(
         message = Text("The numbers to try must rise, from 2 to {most}.", most=MOST_CLUSTERS)
         raise InputError(message, "counts")
     table, settings = _read(data, options, progress)
-    prepared = prepare_table(table, settings, progress.part(0, 0.1, Text("Preparing")))
+    baseline = Baseline.of(table, settings, progress.part(0, 0.1, Text("Preparing")))
     choosing = progress.part(0.1, 1, Text("Choosing the number of clusters"))
-    scan = scan_clusters(prepared, settings, choosing, counts)
+    scan, prepared = scan_clusters(baseline, choosing, counts), baseline.prepared
     return replace(scan, notices=(*scan.notices, *prepared.table.notices, *prepared.notices))
 
 
@@ -79,7 +80,7 @@ def compare(
     tried = variants(methods, scales)
     table, settings = _read(data, options, progress)
     found = comparison.compare(table, settings, tried, progress)
-    prepared = prepare_table(table, settings, progress.silent())
+    prepared = Baseline.of(table, settings, progress.silent()).prepared
     return replace(found, notices=(*found.notices, *prepared.table.notices, *prepared.notices))
 
 
@@ -99,9 +100,7 @@ def noise_test(
 
 def fuzziness(result: Result, *, progress: Progress = UNWATCHED) -> Result:
     """The result with `.fuzziness`: the indices over numbers of clusters and fuzzifiers."""
-    clusters = max(result.clusters, 2)
-    grid = map_fuzziness(result.prepared, result.settings, clusters, progress)
-    return result.having(fuzziness=grid)
+    return result.having(fuzziness=map_fuzziness(result, progress))
 
 
 def predict(

@@ -1,7 +1,6 @@
 """A partition with all that can be said about it. Each part is computed when first asked for."""
 
 from collections.abc import Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +14,7 @@ from .clustering.model import Prediction
 from .clustering.partition import Partition
 from .clustering.styles import Style, cluster_name
 from .core.arrays import Floats
+from .core.frozen import FrozenDict, freeze
 from .core.messages import InputError, Notice, Text
 from .core.progress import UNWATCHED, Progress
 from .judging.verdict import Verdict, judge
@@ -37,13 +37,17 @@ class Result(Partition):
     comparison: Comparison | None = None
     noise_test: NoiseTest | None = None
 
+    def __post_init__(self) -> None:
+        freeze(self)
+
     def __repr__(self) -> str:
         return f"<Result of {self.settings.method}: cluster sizes {self.sizes.tolist()}>"
 
     def having(self, **changes: Any) -> "Result":
         """With other styles or further studies, keeping what has been computed."""
-        result = copy(self)
-        vars(result).update(changes)
+        result = replace(self, **changes)
+        if changes.keys().isdisjoint(("prepared", "model", "assignment", "fit_notices")):
+            vars(result).update(vars(self) | changes)
         return result
 
     @property
@@ -52,17 +56,17 @@ class Result(Partition):
 
     @cached_property
     def indices(self) -> Mapping[str, float]:
-        return compute_indices(self)
+        return FrozenDict(compute_indices(self))
 
     @cached_property
     def silhouettes(self) -> Floats:
         """One for each used row."""
-        return row_silhouettes(self)
+        return freeze(row_silhouettes(self))
 
     @cached_property
     def agreement(self) -> Agreement | None:
         """With the label column, if there is one."""
-        return agreement_with_labels(self)
+        return freeze(agreement_with_labels(self))
 
     @property
     def accuracy(self) -> float | None:
@@ -74,15 +78,15 @@ class Result(Partition):
 
     @cached_property
     def summary(self) -> Summary:
-        return summarize(self)
+        return freeze(summarize(self))
 
     @cached_property
     def description(self) -> Description:
-        return describe(self)
+        return freeze(describe(self))
 
     @cached_property
     def projection(self) -> Projection:
-        return project(self)
+        return freeze(project(self))
 
     @cached_property
     def verdict(self) -> Verdict:

@@ -3,52 +3,34 @@
 from .analysis.agreement import matching_clusters
 from .clustering.partition import Partition, fit_partition, needs_scan
 from .clustering.styles import default_style
-from .core.memory import require_memory
 from .core.messages import Text
 from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
-from .options import configure
-from .preparation.pipeline import PREPARATION, prepare
-from .preparation.prepared import Prepared
+from .preparation.pipeline import PREPARATION
 from .result import Result
+from .selection.candidate import Baseline
 from .selection.scan import Scan, scan_clusters
-from .table.edits import COLUMNS, arrange
-from .table.table import Role, Table
-
-
-def prepare_table(table: Table, settings: Settings, progress: Progress = UNWATCHED) -> Prepared:
-    """A table as it was read, with the settings' roles, corrections and preparation."""
-    table = arrange(table, settings)
-    require_memory(
-        min(len(table), settings.sample or len(table)), len(table.with_role(Role.FEATURE))
-    )
-    return prepare(table, settings, progress)
+from .table.edits import COLUMNS
+from .table.table import Table
 
 
 def cluster_table(
     table: Table, settings: Settings, progress: Progress = UNWATCHED, earlier: Result | None = None
 ) -> Result:
     """Cluster a table as it was read. An `earlier` result of this same table saves work."""
-    if earlier and not settings.agree(earlier.settings, (*COLUMNS, *PREPARATION)):
-        earlier = None
-    # With `auto`, an earlier run may have set outliers aside that the settings do not name.
-    if earlier and (earlier.prepared.aside is None or not needs_scan(earlier.settings)):
-        prepared = earlier.prepared
+    if earlier and settings.agree(earlier.settings, (*COLUMNS, *PREPARATION)):
+        baseline = Baseline.like(earlier).changed(progress, **settings)
     else:
-        prepared = prepare_table(table, settings, progress.part(0, 0.1, Text("Preparing")))
-    scan, clusters, done = None, None, 0.1
+        baseline = Baseline.of(table, settings, progress.part(0, 0.1, Text("Preparing")))
+    scan, done = None, 0.1
     if needs_scan(settings):
         done = 0.6
         choosing = progress.part(0.1, done, Text("Choosing the number of clusters"))
-        scan = scan_clusters(prepared, settings, choosing)
-        clusters = scan.best
-        if scan.outliers:
-            aside = configure(settings, set_aside=(*settings.set_aside, *scan.outliers))
-            prepared = prepare(prepared.table, aside, progress.silent())
-    partition = fit_partition(
-        prepared, settings, clusters, progress.part(done, 1, Text("Clustering"))
-    )
-    return as_result(partition, scan)
+        scan = scan_clusters(baseline, choosing)
+        baseline = baseline.setting_aside(scan.outliers, progress)
+    fitting = progress.part(done, 1, Text("Clustering"))
+    clusters = scan.best if scan else None
+    return as_result(fit_partition(baseline.prepared, settings, fitting, clusters=clusters), scan)
 
 
 def as_result(partition: Partition, scan: Scan | None = None) -> Result:

@@ -76,8 +76,8 @@ class Pace(Generic[Geometry]):
 
     @property
     def share_done(self) -> float:
-        tol, shortest = self._tol, self._shortest
-        by_movement = math.log(shortest) / math.log(tol) if 0 < tol < shortest < 1 else 0
+        tol, shortest = self._tol, max(self._shortest, self._tol)
+        by_movement = math.log(shortest) / math.log(tol) if tol > 0 and shortest < 1 else 0
         return max(by_movement, self._steps / self._max_iter)
 
     def _spend_patience(self) -> None:

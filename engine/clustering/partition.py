@@ -77,13 +77,18 @@ class Partition(Placement):
 def fit_partition(
     prepared: Prepared,
     settings: Settings,
-    clusters: int | None = None,
     progress: Progress = UNWATCHED,
+    begin: Floats | None = None,
+    clusters: int | None = None,
 ) -> Partition:
-    """Fit `settings.method`. `clusters` settles a number that the settings leave to `auto`."""
+    """Fit `settings.method`, from the prepared centers `begin` if they are given.
+
+    `clusters` settles a number that the settings leave to `auto`.
+    """
     method, core = METHODS[settings.method], prepared.core
     rows = Rows.centered(core.x, core.weights)
-    start = _own_centers(prepared, settings_in_use(settings), rows)
+    begin = _own_centers(prepared, settings_in_use(settings)) if begin is None else begin
+    start = None if begin is None else begin - rows.origin
     placed = rows if core is prepared else Rows(prepared.x, prepared.weights, rows.origin)
     axes = prepared.pipeline.axes
     counted = Settings({**settings, "clusters": clusters or settings.clusters})
@@ -167,7 +172,7 @@ def _require_distinct_rows(x: Floats, clusters: int) -> None:
         raise InputError(message, "clusters")
 
 
-def _own_centers(prepared: Prepared, settings: Settings, rows: Rows) -> Floats | None:
+def _own_centers(prepared: Prepared, settings: Settings) -> Floats | None:
     if settings.start_centers is None:
         return None
     centers, pipeline = np.array(settings.start_centers), prepared.pipeline
@@ -182,7 +187,7 @@ def _own_centers(prepared: Prepared, settings: Settings, rows: Rows) -> Floats |
             names=pipeline.names,
         )
         raise InputError(message, "start_centers")
-    return pipeline.forward(centers) - rows.origin
+    return pipeline.forward(centers)
 
 
 def _centers(

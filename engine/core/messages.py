@@ -134,3 +134,9 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return str(self.message)
+
+
+def failure_message(error: InputError | MemoryError) -> Text:
+    if isinstance(error, InputError):
+        return error.message
+    return Text("There is not enough memory. Close other programs, or use a sample.")

@@ -3,39 +3,26 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from .frozen import FrozenDict
 from .messages import InputError, Text
 
 AUTO = "auto"
 
 
-class Settings(Mapping[str, Any]):
+class Settings(FrozenDict):
     """The checked value of every option, immutable and fit for JSON. See `options.configure`."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        self._values = dict(values)
-
-    def __getitem__(self, name: str) -> Any:
-        return self._values[name]
-
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self._values:
-            raise AttributeError(name)
-        return self._values[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __repr__(self) -> str:
-        return f"Settings({self._values})"
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
 
     def agree(self, other: "Settings", parameters: Iterable["Parameter"]) -> bool:
         return all(self[parameter.name] == other[parameter.name] for parameter in parameters)
@@ -187,6 +174,9 @@ class Pairs(Parameter):
 
     of: Parameter
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "default", FrozenDict(self.default))
+
     def parse(self, value: Any) -> Any:
         if not isinstance(value, Mapping):
             pairs = [self._split(str(item)) for item in _items(value)]
@@ -194,7 +184,7 @@ class Pairs(Parameter):
                 raise self.refusal(value, Text("pairs, such as a=1,b=2"))
             value = {key.strip(): item.strip() for key, _, item in pairs}
         try:
-            return {str(key): self.of.parse(item) for key, item in value.items()}
+            return FrozenDict({str(key): self.of.parse(item) for key, item in value.items()})
         except InputError as error:
             raise InputError(error.message, self.name) from None
 

@@ -5,18 +5,17 @@ from typing import Any
 import numpy as np
 
 from ..analysis.agreement import adjusted_rand
-from ..analysis.sampling import refit, repeating
+from ..analysis.sampling import refit
 from ..clustering.counting import SMALLEST_GROUP, shape_count
 from ..clustering.geometry import separations
 from ..clustering.method_options import settings_in_use
 from ..clustering.methods import METHODS
-from ..clustering.partition import Partition, fit_partition
+from ..clustering.partition import Partition
 from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints
 from ..core.messages import Fix, InputError, Notice, Text
 from ..core.progress import UNWATCHED
-from ..options import configure
-from ..preparation.pipeline import prepare
+from ..selection.candidate import Baseline, evaluate
 from ..selection.outliers import ISOLATION, find_outliers
 from .evidence import Evidence, group_means
 
@@ -46,10 +45,10 @@ def harmful_outliers(partition: Partition, searched: bool) -> Ints:
         found = np.union1d(found, find_outliers(prepared))
     workable = found[:0]
     for _ in range(MOST_PEELINGS if len(found) and prepared.x.size <= MOST_PEELED_CELLS else 0):
-        numbers = (*prepared.row_numbers(found), *prepared.row_numbers(prepared.aside))
-        settings = configure(repeating(partition), set_aside=numbers)
         try:
-            trial = fit_partition(prepare(prepared.table, settings), settings)
+            trial = evaluate(
+                Baseline.like(partition).setting_aside(prepared.row_numbers(found))
+            ).partition
         except InputError:  # too little would be left to cluster
             return workable
         if not len(more := np.union1d(_captured(trial), find_outliers(trial.prepared))):

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..analysis.agreement import adjusted_rand
-from ..analysis.sampling import repeating, rows_for
-from ..clustering.partition import fit_partition
+from ..analysis.sampling import rows_for
 from ..core.arrays import Floats, Ints
 from ..core.messages import Fix, InputError, Notice, Text
 from ..options import apply_fix, configure
-from ..preparation.pipeline import prepare
 from ..preparation.steps.censoring import Censoring
 from ..preparation.steps.rotation import Rotation
 from ..preparation.steps.transform import Transform
+from ..selection.candidate import Baseline, evaluate
 from .evidence import SAMPLE_ROWS, Evidence
 
 DOMINANT_SHARE = 0.9
@@ -121,10 +120,11 @@ def _matters(evidence: Evidence, fix: Fix) -> bool:
     """Whether a change of the preparation gives other clusters, tried on a sample."""
     partition = evidence.partition
     size = min(rows_for(len(partition.features), SAMPLE_ROWS), partition.settings.sample or np.inf)
-    aside = partition.prepared.row_numbers(partition.prepared.aside)
-    settings = configure(apply_fix(repeating(partition), fix), sample=size, set_aside=aside)
+    baseline = Baseline.like(partition)
     try:
-        trial = fit_partition(prepare(partition.table, settings), settings)
+        trial = evaluate(
+            baseline, **configure(apply_fix(baseline.settings, fix), sample=size)
+        ).partition
     except InputError:
         return True
     before = partition.labels[trial.prepared.rows]

@@ -6,18 +6,15 @@ import numpy as np
 
 from ..clustering.counting import ROWS_PER_GROUP, SMALLEST_GROUP, Count, count_groups
 from ..clustering.method_options import settings_in_use
-from ..clustering.partition import distinct_rows
+from ..clustering.partition import Partition, distinct_rows
 from ..clustering.rows import Rows
 from ..core.messages import Fix, InputError, Notice, Text
-from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..options import configure
-from ..preparation.pipeline import prepare
-from ..preparation.prepared import Prepared
+from .candidate import Baseline, Candidate
 from .outliers import captors, find_outliers, most_outliers
 from .structure import no_structure
-from .trials import Trial, TrialRows
+from .trials import trial_rows, try_count
 
 USUAL_COUNTS = 10  # every number up to this is shown
 NEARBY_COUNTS = 3  # and as many on either side of the best
@@ -47,45 +44,42 @@ class Scan:
 class _Choice:
     count: Count
     ranking: list[int]  # the numbers that may be recommended, the best first
-    trial_rows: TrialRows
-    trial: Trial  # of the best
+    rows: Baseline
+    round_fit: Partition  # of the best number, by fuzzy c-means
 
 
 @one_blas_thread()
 def scan_clusters(
-    prepared: Prepared,
-    settings: Settings,
-    progress: Progress = UNWATCHED,
-    counts: range | None = None,
+    baseline: Baseline, progress: Progress = UNWATCHED, counts: range | None = None
 ) -> Scan:
     """Recommend a number of clusters: one of `counts`, if they are given."""
     outliers: tuple[int, ...] = ()
-    room, choosing = most_outliers(len(prepared.rows)), progress.part(0, 0.5)
+    room, choosing = most_outliers(len(baseline.prepared.rows)), progress.part(0, 0.5)
     for peelings in range(MOST_PEELINGS + 1):
+        prepared = baseline.prepared
         choice, found = None, find_outliers(prepared)
         if not len(found):
-            choice = _choose(prepared, settings, counts, choosing)
+            choice = _choose(baseline, counts, choosing)
             choosing = choosing.silent()
-            if not choice.trial_rows.sampled:  # a row in a sample stands for many
-                found = captors(prepared, choice.trial.labels)
+            if not choice.rows.sampled:  # a row in a sample stands for many
+                found = captors(prepared, choice.round_fit.labels[baseline.core.rows])
         if not 0 < len(found) <= room - len(outliers) or peelings == MOST_PEELINGS:
             break
-        more = (*outliers, *prepared.table.source_rows[prepared.rows[found]].tolist())
-        aside = configure(settings, set_aside=(*settings.set_aside, *more))
+        more = tuple(prepared.row_numbers(found))
         try:
-            without = prepare(prepared.table, aside, progress.silent())
+            without = baseline.setting_aside(more, progress)
         except InputError:  # too little would be left for the preparation that was asked for
             break
         if distinct_rows(without.core.x, 2) < 2:
             break
-        prepared, outliers = without, tuple(sorted(more))
-    choice = choice or _choose(prepared, settings, counts, choosing)
-    choice = _without_lone_clusters(choice, settings, progress.silent())
-
-    count, trial_rows, best = choice.count, choice.trial_rows, choice.ranking[0]
-    shown = _possible(counts or _usual_counts(choice.ranking[:2], trial_rows.total), trial_rows)
+        baseline, outliers = without, tuple(sorted((*outliers, *more)))
+    choice = _without_lone_clusters(
+        choice or _choose(baseline, counts, choosing), progress.silent()
+    )
+    count, rows, best, total = choice.count, choice.rows, choice.ranking[0], len(baseline.core.rows)
+    shown = _possible(counts or _usual_counts(choice.ranking[:2], total), rows)
     trials = (
-        choice.trial if c == best else trial_rows.fit(c, choice.trial.fuzzifier, part)
+        (try_count(rows, c, part, fuzzifier=choice.round_fit.fuzzifier), part.silent())
         for c, part in progress.part(0.5, 1).each(shown)
     )
     structured = count.groups > 1
@@ -93,46 +87,55 @@ def scan_clusters(
         recommended=best if structured else 1,
         best=best,
         runner_up=next(iter(choice.ranking[structured:]), None),
-        reason=_reason(count, best, trial_rows.total),
-        entries=tuple(trial.entry for trial in trials),
+        reason=_reason(count, best, total),
+        entries=tuple(_entry(trial, total, part) for trial, part in trials),
         outliers=outliers,
-        notices=() if structured else (no_structure(trial_rows.total),),
+        notices=() if structured else (no_structure(total),),
         shaped=count.evidence == "shapes" and best == count.groups,
-        sampled=trial_rows.sampled,
+        sampled=rows.sampled,
     )
 
 
-def _choose(
-    prepared: Prepared, settings: Settings, counts: range | None, progress: Progress
-) -> _Choice:
-    core = prepared.core
-    rows = Rows.centered(core.x, core.weights)
-    count = count_groups(rows, settings.seed, progress.part(0, 0.9))
-    trial_rows = TrialRows.of(rows, settings.seed)
-    ranking = _possible([c for c in count.ranking if counts is None or c in counts], trial_rows)
-    ranking = ranking or _possible(counts or [2], trial_rows)[:1]
+def _entry(trial: Candidate, total: int, progress: Progress) -> dict[str, float]:
+    partition = trial.partition
+    objective = partition.objective * total / len(trial.baseline.core.rows)
+    numbers = {"clusters": partition.clusters, "fuzzifier": partition.fuzzifier}
+    return {**numbers, "objective": objective, **trial.indices(progress)}
+
+
+def _choose(baseline: Baseline, counts: range | None, progress: Progress) -> _Choice:
+    core, rows = baseline.core, trial_rows(baseline)
+    everything = Rows.centered(core.x, core.weights)
+    count = count_groups(everything, baseline.settings.seed, progress.part(0, 0.9))
+    ranking = _possible([c for c in count.ranking if counts is None or c in counts], rows)
+    ranking = ranking or _possible(counts or [2], rows)[:1]
     if not ranking:
         message = Text("There are too few distinct rows for that many clusters.")
         raise InputError(message, "clusters")
-    trial = trial_rows.fit(ranking[0], settings_in_use(settings).fuzzifier, progress.part(0.9, 1))
-    return _Choice(count, ranking, trial_rows, trial)
+    return _Choice(count, ranking, rows, _round_fit(rows, ranking[0], progress.part(0.9, 1)))
 
 
-def _without_lone_clusters(choice: _Choice, settings: Settings, progress: Progress) -> _Choice:
+def _round_fit(rows: Baseline, count: int, progress: Progress) -> Partition:
+    """A cluster of one or two rows in this fit betrays outliers, whatever the user's method."""
+    fuzzifier = settings_in_use(rows.settings).fuzzifier
+    return try_count(
+        rows, count, progress, method="fcm", balance=None, fuzzifier=fuzzifier
+    ).partition
+
+
+def _without_lone_clusters(choice: _Choice, progress: Progress) -> _Choice:
     """Where no more rows can be set aside, another number may avoid isolating them."""
-    if choice.trial_rows.sampled or _smallest(choice.trial) >= SMALLEST_GROUP:
+    if choice.rows.sampled or _smallest(choice.round_fit) >= SMALLEST_GROUP:
         return choice
     for rival in dict.fromkeys([*choice.ranking[1 : RIVALS + 1], min(choice.ranking)]):
-        trial = choice.trial_rows.fit(rival, settings_in_use(settings).fuzzifier, progress)
-        if _smallest(trial) >= SMALLEST_GROUP:
-            return replace(
-                choice, ranking=choice.ranking[choice.ranking.index(rival) :], trial=trial
-            )
+        if _smallest(fit := _round_fit(choice.rows, rival, progress)) >= SMALLEST_GROUP:
+            ranking = choice.ranking[choice.ranking.index(rival) :]
+            return replace(choice, ranking=ranking, round_fit=fit)
     return choice
 
 
-def _smallest(trial: Trial) -> int:
-    return int(np.unique_counts(trial.labels).counts.min())
+def _smallest(partition: Partition) -> int:
+    return int(np.unique_counts(partition.labels[partition.prepared.core.rows]).counts.min())
 
 
 def _usual_counts(favorites: list[int], row_count: int) -> list[int]:
@@ -146,8 +149,8 @@ def _usual_counts(favorites: list[int], row_count: int) -> list[int]:
     return sorted(c for c in counts if c <= max(row_count // ROWS_PER_GROUP, 2))
 
 
-def _possible(counts: list[int] | range, trial_rows: TrialRows) -> list[int]:
-    most = max(2, distinct_rows(trial_rows.rows.x, max(counts, default=2)))
+def _possible(counts: list[int] | range, rows: Baseline) -> list[int]:
+    most = max(2, distinct_rows(rows.core.x, max(counts, default=2)))
     return [count for count in counts if 2 <= count <= most]
 
 

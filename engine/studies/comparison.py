@@ -3,26 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from ..analysis.agreement import adjusted_rand, agreement_with_labels, relabeled
-from ..analysis.indices import measure
 from ..analysis.projection import project_rows
 from ..analysis.sampling import rows_for
-from ..clustering.partition import Partition, fit_partition, needs_scan
+from ..clustering.partition import needs_scan
 from ..core.arrays import Floats, Ints, sample_indices
-from ..core.messages import Fix, InputError, Notice, Text
+from ..core.messages import Fix, InputError, Notice, Text, failure_message
 from ..core.parameters import AUTO, Choice, Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 from ..options import PARAMETERS, configure
-from ..preparation.pipeline import PREPARATION, prepare
-from ..preparation.prepared import Prepared
+from ..selection.candidate import Baseline, Candidate, evaluate
 from ..selection.scan import scan_clusters
-from ..table.edits import arrange
 from ..table.table import Table
 
 SAMPLE_ROWS = 20_000
@@ -70,22 +66,21 @@ def compare(
 
     An automatic number of clusters is chosen once, for all variants that do not count themselves.
     """
-    table = arrange(table, settings)
-    common = prepare(table, settings, progress.part(0, 0.05, Text("Preparing")))
+    common = Baseline.of(table, settings, progress.part(0, 0.05, Text("Preparing")))
     chosen: dict[str, Any] = {}
     notices: tuple[Notice, ...] = ()
     if any(needs_scan(configure(settings, **variant)) for variant in variants):
-        choosing = progress.part(0.05, 0.3, Text("Choosing the number of clusters"))
-        scan = scan_clusters(common, settings, choosing)
-        chosen, notices = {"clusters": scan.best}, tuple(scan.notices)
-        if scan.outliers:
-            chosen["set_aside"] = scan.outliers
-            settings = configure(settings, set_aside=(*settings.set_aside, *scan.outliers))
-            common = prepare(table, settings, progress.silent())
-    size = max(rows_for(common.x.shape[1], SAMPLE_ROWS, 4_000_000), 50 * chosen.get("clusters", 0))
-    kept = common.rows[sample_indices(len(common.rows), size, 0)]
-    sampled, common = len(kept) < len(common.rows), _only(common, kept)
-
+        scan = scan_clusters(
+            common, progress.part(0.05, 0.3, Text("Choosing the number of clusters"))
+        )
+        common, notices = common.setting_aside(scan.outliers, progress), scan.notices
+        chosen = {
+            "clusters": scan.best,
+            **({"set_aside": common.settings.set_aside} if scan.outliers else {}),
+        }
+    size = rows_for(common.prepared.x.shape[1], SAMPLE_ROWS, 4_000_000)
+    common = common.sample(max(size, 50 * chosen.get("clusters", 0)))
+    kept = common.prepared.rows
     # Every fix sets all that any variant changes, so that one can be adopted after another.
     common_ground = {name: settings[name] for each in (["clusters"], *variants) for name in each}
     entries, labels = list[Entry](), dict[int, Ints]()
@@ -96,25 +91,19 @@ def compare(
         title = variant_title(variant)
         entry = Entry(title, dict(variant), Fix(Text("Use {what}", what=title), changes))
         try:
-            own = configure(settings, **{k: v for k, v in changes.items() if k != "set_aside"})
-            alike = own.agree(settings, PREPARATION)
-            prepared = common if alike else _only(prepare(table, own, part.silent()), kept)
-            started = perf_counter()
-            partition = fit_partition(prepared, own, progress=part)
-            entry = replace(entry, seconds=perf_counter() - started)
-            entry = _measured(entry, partition, common, part.silent())
-            labels[len(entries)] = partition.labels[kept]
-        except InputError as error:
-            entry = replace(entry, failure=error.message)
+            candidate = evaluate(common, part, **changes)
+            entry = _measured(entry, candidate, part.silent())
+            labels[len(entries)] = candidate.partition.labels[kept]
+        except (InputError, MemoryError) as error:
+            entry = replace(entry, failure=failure_message(error))
         entries.append(entry)
-
     plotted = sample_indices(len(kept), PLOTTED_ROWS, 0)
     for place, own_labels in labels.items():
         matched = relabeled(own_labels, labels[min(labels)])
         entries[place] = replace(entries[place], labels=matched[plotted])
-    points = project_rows(common, common.x[:0]).points[plotted, :2]
+    points = project_rows(common.prepared, common.prepared.x[:0]).points[plotted, :2]
     agreement = _agreement(labels, len(entries))
-    return Comparison(tuple(entries), agreement, points, len(kept), sampled, notices)
+    return Comparison(tuple(entries), agreement, points, len(kept), common.sampled, notices)
 
 
 def variant_title(variant: Mapping[str, Any]) -> Text:
@@ -129,41 +118,20 @@ def variant_title(variant: Mapping[str, Any]) -> Text:
     return Text("{phrases:all}", phrases=parts) if parts else Text("Current settings")
 
 
-def _only(prepared: Prepared, rows: Ints) -> Prepared:
-    """With those of the table's `rows` that it has. Rows that are set aside stay so."""
-    kept = np.flatnonzero(np.isin(prepared.rows, rows))
-    if len(kept) == len(prepared.rows):
-        return prepared
-    aside = np.flatnonzero(np.isin(kept, () if prepared.aside is None else prepared.aside))
-    return replace(prepared.subset(kept), aside=aside if len(aside) else None)
-
-
-def _measured(entry: Entry, partition: Partition, common: Prepared, progress: Progress) -> Entry:
+def _measured(entry: Entry, candidate: Candidate, progress: Progress) -> Entry:
+    partition = candidate.partition
     agreement = agreement_with_labels(partition)
     return replace(
         entry,
         clusters=int(np.count_nonzero(partition.sizes)),
         fuzzifier=partition.fuzzifier,
-        indices=_indices_in(common.core, partition, progress),
+        indices=candidate.indices(progress),
+        seconds=candidate.seconds,
         accuracy=agreement.accuracy if agreement else None,
         ari=agreement.ari if agreement else None,
         unassigned=float(np.mean(partition.assignment.labels < 0)),
         warnings=tuple(n.message for n in partition.fit_notices if n.level == "warning"),
     )
-
-
-def _indices_in(common: Prepared, partition: Partition, progress: Progress) -> dict[str, float]:
-    """Of the same memberships in the common space, with the u^m-weighted means as centers."""
-    assignment = partition.assignment
-    placed = np.flatnonzero(assignment.labels >= 0)
-    _, here, there = np.intersect1d(
-        common.rows, partition.prepared.rows[placed], assume_unique=True, return_indices=True
-    )
-    x, memberships = common.x[here], assignment.memberships[placed[there]]
-    pulls = memberships**partition.fuzzifier + 1e-300  # a cluster without rows: the grand mean
-    centers = (pulls / pulls.sum(0)).T @ x
-    labels = assignment.labels[placed[there]]
-    return measure(x, memberships, labels, centers, partition.fuzzifier, progress)
 
 
 def _agreement(labels: Mapping[int, Ints], count: int) -> Floats:

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..analysis.agreement import matching_clusters
-from ..analysis.indices import INDEX_GUIDE
-from ..clustering.geometry import coinciding
-from ..clustering.partition import distinct_rows
-from ..clustering.rows import Rows
+from ..clustering.partition import Partition, distinct_rows
 from ..core.arrays import Bools, Floats, Ints
 from ..core.messages import Fix, Text
-from ..core.parameters import AUTO, Settings
+from ..core.parameters import AUTO
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..preparation.prepared import Prepared
-from ..selection.trials import Trial, TrialRows
+from ..selection.candidate import Baseline
+from ..selection.trials import trial_rows, try_count
 
 FUZZIFIERS = (1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0)
 COUNTS_SHOWN = 7
@@ -23,7 +20,7 @@ COUNTS_SHOWN = 7
 
 @dataclass(frozen=True, eq=False)
 class FuzzinessMap:
-    """Fuzzy c-means over a grid. Each array is counts × fuzzifiers."""
+    """One method over a grid. Each array is counts × fuzzifiers."""
 
     counts: tuple[int, ...]
     fuzzifiers: tuple[float, ...]
@@ -41,48 +38,67 @@ class FuzzinessMap:
 
 
 @one_blas_thread()
-def map_fuzziness(
-    prepared: Prepared, settings: Settings, clusters: int, progress: Progress = UNWATCHED
-) -> FuzzinessMap:
-    core = prepared.core
-    trial_rows = TrialRows.of(Rows.centered(core.x, core.weights), settings.seed)
-    most = max(2, distinct_rows(trial_rows.rows.x, clusters + COUNTS_SHOWN))
-    clusters = min(max(clusters, 2), most)
+def map_fuzziness(partition: Partition, progress: Progress = UNWATCHED) -> FuzzinessMap:
+    """Around a partition's number of clusters, with its method if that is fuzzy."""
+    rows = trial_rows(Baseline.like(partition))
+    if partition.fuzzifier <= 1:
+        rows = rows.changed(method="fcm")
+    most = max(2, distinct_rows(rows.core.x, partition.clusters + COUNTS_SHOWN))
+    clusters = min(max(partition.clusters, 2), most)
     first = max(2, clusters - COUNTS_SHOWN // 2)
     counts = tuple(range(first, min(first + COUNTS_SHOWN - 1, most) + 1))
-    recommended = trial_rows.fit(clusters, AUTO, progress.part(0, 0.05)).fuzzifier
-    typed = () if settings.fuzzifier == AUTO else (settings.fuzzifier,)
+    recommended = try_count(
+        rows, clusters, progress.part(0, 0.05), fuzzifier=AUTO
+    ).partition.fuzzifier
+    typed = () if partition.settings.fuzzifier == AUTO else (partition.settings.fuzzifier,)
     fuzzifiers = tuple(sorted({*FUZZIFIERS, recommended, *typed}))
-
-    grid, changed = [], []
-    for count, part in progress.part(0.05, 1).each(counts):
-        anchor = trial_rows.fit(count, recommended, part.silent())
-        start = None if _has_collapsed(anchor, trial_rows) else anchor.centers
-        grid.append([trial_rows.fit(count, m, step, start) for m, step in part.each(fuzzifiers)])
-        changed.append([_changed_share(trial.labels, anchor.labels) for trial in grid[-1]])
-    indices = {
-        name: np.array([[trial.entry[name] for trial in line] for line in grid])
-        for name in INDEX_GUIDE
+    grid = [
+        _line(rows, count, fuzzifiers, recommended, part)
+        for count, part in progress.part(0.05, 1).each(counts)
+    ]
+    measured = {
+        name: np.array([[cell[name] for cell in line] for line in grid]) for name in grid[0][0]
     }
-    collapsed = np.array([[_has_collapsed(trial, trial_rows) for trial in line] for line in grid])
+    changed, collapsed = measured.pop("changed"), measured.pop("collapsed")
     own = counts.index(clusters)
-    steady = (np.array(changed[own]) <= 0.05) & ~collapsed[own]
-    reason = _reason(fuzzifiers, recommended, steady)
+    reason = _reason(fuzzifiers, recommended, (changed[own] <= 0.05) & ~collapsed[own])
     return FuzzinessMap(
         counts,
         fuzzifiers,
-        indices,
-        np.array(changed),
+        measured,
+        changed,
         collapsed,
         clusters,
         recommended,
         reason,
-        trial_rows.sampled,
+        rows.sampled,
     )
 
 
-def _has_collapsed(trial: Trial, trial_rows: TrialRows) -> bool:
-    return bool(coinciding(trial.centers, trial_rows.rows.spread)) or trial.entry["fpi"] > 0.99
+def _line(
+    rows: Baseline,
+    count: int,
+    fuzzifiers: tuple[float, ...],
+    recommended: float,
+    progress: Progress,
+) -> list[dict[str, float]]:
+    """Every fuzzifier starts from the clusters of the recommended one."""
+    first = try_count(rows, count, progress.silent(), fuzzifier=recommended)
+    anchor = first.partition
+    usable = anchor.method.has_centers and not _has_collapsed(anchor)
+    begin, core, cells = anchor.model.prepared_centers if usable else None, rows.core.rows, []
+    for fuzzifier, part in progress.each(fuzzifiers):
+        trial = first
+        if fuzzifier != recommended:
+            trial = try_count(rows, count, part, begin, fuzzifier=fuzzifier)
+        changed = _changed_share(trial.partition.labels[core], anchor.labels[core])
+        collapsed = _has_collapsed(trial.partition)
+        cells.append({**trial.indices(part.silent()), "changed": changed, "collapsed": collapsed})
+    return cells
+
+
+def _has_collapsed(partition: Partition) -> bool:
+    return any(notice.code in ("collapsed", "centers_coincide") for notice in partition.fit_notices)
 
 
 def _changed_share(labels: Ints, before: Ints) -> float:

@@ -11,7 +11,7 @@ from ..clustering.method_options import METHOD
 from ..clustering.methods import METHODS
 from ..clustering.partition import Partition
 from ..core.arrays import Floats, Ints
-from ..core.messages import InputError, Text
+from ..core.messages import InputError, Text, failure_message
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 
@@ -58,9 +58,9 @@ def noise_test(
     for place, part in progress.each(range(len(methods))):
         try:
             errors[place] = _curve(partition, methods[place], sample, classes, part)
-        except InputError as error:
+        except (InputError, MemoryError) as error:
             label = METHODS[methods[place]].label
-            failures.append(Text("{subject}: {text}", subject=label, text=error.message))
+            failures.append(Text("{subject}: {text}", subject=label, text=failure_message(error)))
     sampled = len(sample) == size < len(prepared.rows)
     labeled = classes is not None
     return NoiseTest(

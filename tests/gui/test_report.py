@@ -101,7 +101,7 @@ def test_it_needs_no_display(iris_file, tmp_path):
 def test_every_study_and_notice_is_in_it(result):
     variants = [{"method": "fcm"}, {"method": "kmeans"}]
     studied = result.having(
-        fuzziness=map_fuzziness(result.prepared, result.settings, result.clusters),
+        fuzziness=map_fuzziness(result),
         stability=bootstrap(result),
         comparison=compare(result.table, result.settings, variants),
         noise_test=noise_test(result, ["kmeans"]),

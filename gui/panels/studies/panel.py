@@ -11,6 +11,7 @@ from engine.core.messages import Fix, tr
 from engine.preparation.steps.scaling import SCALE
 from engine.presentation import listings
 from engine.result import Result
+from engine.selection.candidate import Baseline
 from engine.selection.scan import Scan, scan_clusters
 from engine.studies.comparison import Comparison, compare
 from engine.studies.fuzziness import FuzzinessMap, map_fuzziness
@@ -52,7 +53,11 @@ class ScanPage(StudyPage):
     def work(self, result: Result) -> Work:
         first, last = sorted((self.first.value(), self.last.value()))
         counts = range(first, last + 1)
-        return partial(scan_clusters, result.prepared, result.settings, counts=counts)
+        return partial(
+            scan_clusters,
+            Baseline.like(result).changed(fuzzifier=result.settings.fuzzifier),
+            counts=counts,
+        )
 
     def show_study(self, scan: Scan, result: Result) -> None:
         counts = _counts(scan)
@@ -104,7 +109,7 @@ class FuzzinessPage(StudyPage):
         self.table.table.chosen.connect(self._choose_row)
 
     def work(self, result: Result) -> Work:
-        return partial(map_fuzziness, result.prepared, result.settings, result.clusters)
+        return partial(map_fuzziness, result)
 
     def show_study(self, grid: FuzzinessMap, result: Result) -> None:
         clear(self.advice)
@@ -250,7 +255,7 @@ def _as_studied(fix: Fix, result: Result) -> Fix:
     """Outliers stay set aside, and a method that takes no number of clusters gives way."""
     changes, prepared = dict(fix.changes), result.prepared
     if prepared.aside is not None:
-        aside = result.table.source_rows[prepared.rows[prepared.aside]].tolist()
+        aside = prepared.row_numbers(prepared.aside)
         changes["set_aside"] = (*changes.get("set_aside", ()), *aside)
     if "clusters" in result.method.without:
         changes["method"] = "fcm"

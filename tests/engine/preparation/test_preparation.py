@@ -15,14 +15,14 @@ from engine.core.messages import InputError
 from engine.options import apply_fix, configure
 from engine.preparation.pipeline import prepare_new
 from engine.reading import read_pasted, table_from
-from engine.run import prepare_table
+from engine.selection.candidate import Baseline
 
 nan = np.nan
 
 
 def prepared(data, **options):
     table = read_pasted(data, configure()) if isinstance(data, str) else table_from(data)
-    return prepare_table(table, configure(**{"scale": "none", **options}))
+    return Baseline.of(table, configure(**{"scale": "none", **options})).prepared
 
 
 def codes(prepared):
@@ -75,7 +75,7 @@ def test_sparse_and_constant_columns_are_left_out_and_can_be_taken_back():
     result = prepared(x)
     assert result.pipeline.names == ("1",) and codes(result) == ["column_left_out"] * 2
     settings = apply_fix(configure(), result.notices[0].fix)
-    assert prepare_table(table_from(x), settings).pipeline.names == ("1", "2")
+    assert Baseline.of(table_from(x), settings).prepared.pipeline.names == ("1", "2")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from engine import cluster
 from engine.clustering.methods import METHODS
 from engine.core.messages import set_language
 from engine.presentation import listings
+from engine.selection.candidate import Baseline
 from engine.selection.scan import scan_clusters
 from engine.studies.comparison import compare
 from engine.studies.fuzziness import map_fuzziness
@@ -73,8 +74,8 @@ def test_the_smallest_tables_give_well_formed_listings(x):
 
 def test_studies_join_the_quality_listings_in_either_language(result):
     studied = result.having(
-        scan=scan_clusters(result.prepared, result.settings, counts=range(2, 5)),
-        fuzziness=map_fuzziness(result.prepared, result.settings, 3),
+        scan=scan_clusters(Baseline.like(result), counts=range(2, 5)),
+        fuzziness=map_fuzziness(result),
         stability=bootstrap(result, resamples=3),
         comparison=compare(result.table, result.settings, [{"method": "gk"}, {"components": 9}]),
         noise_test=noise_test(result, ["kmeans"]),

@@ -8,7 +8,8 @@ from engine.core.messages import InputError
 from engine.core.progress import Cancelled, Progress
 from engine.options import DEFAULTS, apply_fix, configure
 from engine.reading import read_table, table_from
-from engine.run import cluster_table, prepare_table
+from engine.run import cluster_table
+from engine.selection.candidate import Baseline, evaluate
 from engine.selection.outliers import find_outliers
 from engine.selection.scan import scan_clusters
 from engine.selection.structure import has_structure
@@ -16,12 +17,12 @@ from engine.studies.fuzziness import map_fuzziness
 
 
 def prepared(x, settings=DEFAULTS):
-    return prepare_table(table_from(np.asarray(x, float)), settings)
+    return Baseline.of(table_from(np.asarray(x, float)), settings)
 
 
 def scan(x, counts=None, **options):
     settings = configure(**options)
-    return scan_clusters(prepared(x, settings), settings, counts=counts)
+    return scan_clusters(prepared(x, settings), counts=counts)
 
 
 def blobs(groups, size, width=4, apart=10.0):
@@ -99,7 +100,7 @@ def test_outliers_are_set_aside_even_when_one_hides_another(size):
 
 def test_a_far_pair_are_outliers_but_a_far_handful_is_a_group():
     far = 500 + blobs(1, 5, apart=0)
-    assert find_outliers(prepared(np.r_[blobs(2, 50), far[:2]])).tolist() == [100, 101]
+    assert find_outliers(prepared(np.r_[blobs(2, 50), far[:2]]).prepared).tolist() == [100, 101]
     found = scan(np.r_[blobs(2, 50), far])
     assert (found.recommended, found.outliers) == (3, ())
 
@@ -107,7 +108,7 @@ def test_a_far_pair_are_outliers_but_a_far_handful_is_a_group():
 def test_rows_already_aside_are_not_found_again():
     x = np.r_[[[900.0] * 4], blobs(2, 50), [[-900.0] * 4]]
     settings = configure(set_aside=[int(table_from(x).source_rows[0])])
-    assert find_outliers(prepared(x, settings)).tolist() == [101]
+    assert find_outliers(prepared(x, settings).prepared).tolist() == [101]
 
 
 def test_every_real_file_gets_clusters_of_a_usable_size(shared_data):
@@ -144,20 +145,24 @@ def test_any_table_gets_a_possible_answer(seed, rows, width, kind):
 
 
 @pytest.mark.parametrize(
-    "study", [scan_clusters, lambda p, s, watch: map_fuzziness(p, s, 3, watch)]
+    "study",
+    [
+        scan_clusters,
+        lambda baseline, watch: map_fuzziness(evaluate(baseline, clusters=3).partition, watch),
+    ],
 )
 def test_progress_rises_and_cancel_is_heard(iris, study):
     shares = []
-    study(prepared(iris[0]), DEFAULTS, Progress(lambda share, _: shares.append(share)))
+    study(prepared(iris[0]), Progress(lambda share, _: shares.append(share)))
     assert shares[-1] > 0.8
     assert min(np.diff(shares)) > -0.1
     progress = Progress(lambda share, _: progress.cancel() if share > 0.3 else None)
     with pytest.raises(Cancelled):
-        study(prepared(iris[0]), DEFAULTS, progress)
+        study(prepared(iris[0]), progress)
 
 
 def test_the_fuzziness_map_holds_the_fits_that_it_adopts(iris):
-    grid = map_fuzziness(prepared(iris[0]), configure(fuzzifier=1.6), 3)
+    grid = map_fuzziness(evaluate(prepared(iris[0]), fuzzifier=1.6, clusters=3).partition)
     assert grid.recommended == 2
     assert list(grid.indices) == list(INDEX_GUIDE)
     assert (np.diff(grid.indices["partition_coefficient"], axis=1) < 0).all()
@@ -169,12 +174,16 @@ def test_the_fuzziness_map_holds_the_fits_that_it_adopts(iris):
 
 
 def test_the_fuzziness_map_shows_where_wide_data_collapses():
-    grid = map_fuzziness(prepared(blobs(3, 100, width=50, apart=0.5)), DEFAULTS, 3)
+    grid = map_fuzziness(
+        evaluate(prepared(blobs(3, 100, width=50, apart=0.5)), clusters=3).partition
+    )
     collapsed = dict(zip(grid.fuzzifiers, grid.collapsed[grid.counts.index(3)], strict=True))
     assert grid.recommended < 1.5
     assert [collapsed[m] for m in (1.1, grid.recommended, 2, 3)] == [False, False, True, True]
 
 
 def test_the_fuzziness_map_stops_at_the_distinct_rows():
-    grid = map_fuzziness(prepared(np.repeat(blobs(3, 1), 5, axis=0)), DEFAULTS, 3)
+    grid = map_fuzziness(
+        evaluate(prepared(np.repeat(blobs(3, 1), 5, axis=0)), clusters=3).partition
+    )
     assert grid.counts == (2, 3)

@@ -53,7 +53,7 @@ def test_a_scan_of_one_count_without_indices_draws(shown, fit, iris):
 
 def test_a_click_on_the_map_chooses_count_and_fuzzifier(qtbot, shown, fit, iris, pixel):
     result, plot = fit(iris[0], clusters=3), shown(FuzzinessPlot())
-    grid = map_fuzziness(result.prepared, result.settings, 3)
+    grid = map_fuzziness(result)
     plot.show_map(grid)
     plot.index.setCurrentText("Xie-Beni")
     point = pixel(plot.canvas.charts[0], 2, 1)

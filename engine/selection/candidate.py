@@ -1,0 +1,123 @@
+"""The one way to try settings: prepare as they say, fit, and measure."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from ..analysis.indices import measure
+from ..analysis.sampling import repeating
+from ..analysis.silhouette import distances_to, widths
+from ..clustering.partition import Partition, fit_partition
+from ..clustering.rows import Rows
+from ..core.arrays import Floats, Ints, sample_indices
+from ..core.memory import require_memory
+from ..core.parameters import Settings
+from ..core.progress import UNWATCHED, Progress
+from ..options import configure
+from ..preparation.pipeline import PREPARATION, prepare
+from ..preparation.prepared import Prepared
+from ..table.edits import COLUMNS, arrange
+from ..table.table import Role, Table
+
+MOST_PAIRED_ROWS = 1500  # up to here, candidates share one table of the rows' distances
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """A table as some settings prepare it. Candidates change those, and are measured here."""
+
+    prepared: Prepared
+    settings: Settings
+    sampled: bool = False  # whether `prepared` holds only some of the rows
+
+    @classmethod
+    def of(cls, table: Table, settings: Settings, progress: Progress = UNWATCHED) -> "Baseline":
+        """From a table as it was read, with the settings' roles and corrections."""
+        table = arrange(table, settings)
+        rows = min(len(table), settings.sample or len(table))
+        require_memory(rows, len(table.with_role(Role.FEATURE)))
+        return cls(prepare(table, settings, progress), settings)
+
+    @classmethod
+    def like(cls, partition: Partition) -> "Baseline":
+        """With the number of clusters, the fuzzifier and the outliers that a partition came to."""
+        aside = partition.prepared.row_numbers(partition.prepared.aside)
+        return cls(partition.prepared, configure(repeating(partition), set_aside=aside))
+
+    def changed(self, progress: Progress = UNWATCHED, **changes: Any) -> "Baseline":
+        """Prepared again only if the changes call for it. A sample keeps its rows."""
+        settings = configure(self.settings, **changes)
+        if settings.agree(self.settings, (*COLUMNS, *PREPARATION)):
+            return replace(self, settings=settings)
+        whole = Baseline.of(self.prepared.table, settings, progress.silent())
+        return whole.only(self.prepared.rows) if self.sampled else whole
+
+    def setting_aside(self, numbers: Iterable[int], progress: Progress = UNWATCHED) -> "Baseline":
+        """With more outliers, by their row numbers in the source."""
+        return self.changed(progress, set_aside=(*self.settings.set_aside, *numbers))
+
+    def only(self, rows: Ints) -> "Baseline":
+        """With those of the table's rows that it has. Rows that are set aside stay so."""
+        prepared = self.prepared
+        kept = np.flatnonzero(np.isin(prepared.rows, rows))
+        if len(kept) == len(prepared.rows):
+            return self
+        aside = np.flatnonzero(np.isin(kept, () if prepared.aside is None else prepared.aside))
+        some = replace(prepared.subset(kept), aside=aside if len(aside) else None)
+        return Baseline(some, self.settings, sampled=True)
+
+    def sample(self, size: int, seed: int = 0) -> "Baseline":
+        """At most `size` of the rows that shape the clusters."""
+        rows = self.core.rows
+        return self if len(rows) <= size else self.only(rows[sample_indices(len(rows), size, seed)])
+
+    @cached_property
+    def core(self) -> Prepared:
+        return self.prepared.core
+
+    @cached_property
+    def distances(self) -> Floats:
+        rows = Rows.centered(self.core.x)
+        return distances_to(rows.block(slice(None)), rows.points())
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    baseline: Baseline
+    partition: Partition
+    seconds: float  # of the fit alone
+
+    def indices(self, progress: Progress = UNWATCHED) -> dict[str, float]:
+        """In the baseline's space, with the u^m-weighted means as centers."""
+        core, assignment, m = (
+            self.baseline.core,
+            self.partition.assignment,
+            self.partition.fuzzifier,
+        )
+        placed = np.flatnonzero(assignment.labels >= 0)
+        _, here, there = np.intersect1d(
+            core.rows, self.partition.prepared.rows[placed], assume_unique=True, return_indices=True
+        )
+        x, own = core.x[here], placed[there]
+        memberships, labels = assignment.memberships[own], assignment.labels[own]
+        pulls = memberships**m + 1e-300  # a cluster without rows: the grand mean
+        silhouettes = None
+        if len(here) == len(core.rows) <= MOST_PAIRED_ROWS:
+            members = labels[:, None] == np.arange(self.partition.clusters)
+            silhouettes = widths(self.baseline.distances @ members, members.sum(0), labels)
+        centers = (pulls / pulls.sum(0)).T @ x
+        return measure(x, memberships, labels, centers, m, progress, silhouettes)
+
+
+def evaluate(
+    baseline: Baseline, progress: Progress = UNWATCHED, begin: Floats | None = None, **changes: Any
+) -> Candidate:
+    """The baseline's settings with some changes. `begin` are prepared centers to run from."""
+    own = baseline.changed(progress, **changes)
+    started = perf_counter()
+    partition = fit_partition(own.prepared, own.settings, progress, begin)
+    return Candidate(baseline, partition, perf_counter() - started)
