@@ -5,14 +5,21 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from ..core.messages import InputError, Text
 
 _SCRATCH_NAME = re.compile(r"\.fuzzydesk-(\d{1,9})-[0-9a-f]{8}\.tmp")
+# On Windows, a virus scanner or a sync client holds a file for a moment. Seconds between attempts:
+PAUSES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+
+Attempted = TypeVar("Attempted")
 
 
 class OutputError(InputError):
@@ -36,11 +43,11 @@ def replacing(path: str | Path, protected: Iterable[str | Path | None] = ()) -> 
         _sweep(path.parent)
         scratch.mkdir()
         yield temporary
-        with temporary.open("r+b") as file:
+        with _patiently(partial(temporary.open, "r+b")) as file:
             os.fsync(file.fileno())
         with suppress(OSError):
             shutil.copymode(path, temporary)
-        temporary.replace(path)
+        _patiently(partial(temporary.replace, path))
     except OSError as error:
         raise _explained(error, path) from error
     finally:
@@ -66,6 +73,14 @@ def no_working_room() -> InputError:
     return InputError(message, "output")
 
 
+def _patiently(attempt: Callable[[], Attempted]) -> Attempted:
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            return attempt()
+        time.sleep(pause)
+    return attempt()
+
+
 def _scratch(folder: Path) -> Path:
     return folder / f".fuzzydesk-{os.getpid()}-{os.urandom(4).hex()}.tmp"
 
@@ -86,7 +101,7 @@ def _require_replaceable(path: Path, protected: Iterable[str | Path | None]) -> 
     if not path.is_file():
         message = Text("“{name}” is a folder or a device. Give the name of a file.", name=str(path))
         raise _refusal(message, other)
-    path.open("r+b").close()
+    _patiently(partial(path.open, "r+b")).close()
 
 
 def _sweep(folder: Path) -> None:
@@ -104,13 +119,9 @@ def _explained(error: OSError, path: Path) -> OutputError:
     other = free_name(Path.home() / path.name)
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         cause = Text("The disk is full. Free some space, or save to another disk.")
-    elif refused and os.path.lexists(path) and _accepts_files(path.parent):
+    elif refused and _accepts_files(path.parent):
         other = free_name(path)
-        cause = Text(
-            "It is open in another program, such as Excel, or it is read-only. Close it and try "
-            "again, or save as “{other}”.",
-            other=other.name,
-        )
+        cause = _why_held(path, other)
     elif refused:
         cause = Text(
             "Its folder is read-only. Save elsewhere, such as “{other}”.", other=str(other)
@@ -123,6 +134,20 @@ def _explained(error: OSError, path: Path) -> OutputError:
         "“{name}” could not be written. {cause} No file was changed.", name=path.name, cause=cause
     )
     return _refusal(message, other)
+
+
+def _why_held(path: Path, other: Path) -> Text:
+    if not os.path.lexists(path):
+        return Text(
+            "Another program, such as a virus scanner, was holding the new file. Try again."
+        )
+    if not os.access(path, os.W_OK):
+        return Text("It is read-only. Save as “{other}”.", other=other.name)
+    return Text(
+        "It is open in another program, such as Excel or a sync client. Close it and try again, "
+        "or save as “{other}”.",
+        other=other.name,
+    )
 
 
 def _accepts_files(folder: Path) -> bool:

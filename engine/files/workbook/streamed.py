@@ -1,11 +1,14 @@
 """Writes sheets with xlsxturbo: fast and in little memory, but without charts or shading."""
 
 import math
+import os
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,52 +27,54 @@ ROWS_SHARE = 0.7  # of the time; the rest goes into compressing
 LEAST_CELL_BYTES = 20  # before it is compressed
 LARGEST_FONT = 12  # that fits a row, whose height cannot be set
 UPDATE_SECONDS = 0.05
+STDERR = 2
+
+# Some rows of a band: the first one's place in it, the columns' names, their source, and options.
+_Piece = tuple[int, pd.Index, Callable[[], np.ndarray], dict[str, Any]]
 
 
-class _Piece(pd.DataFrame):
-    """xlsxturbo asks for each frame's values as it comes to them, which tells how far it is."""
+class _LazyFrame(pd.DataFrame):
+    """Column names, with rows that are fetched when xlsxturbo comes to them.
 
-    _metadata = ["announce"]  # noqa: RUF012 (pandas' own convention)
-    announce: Callable[[], None]
+    It takes nothing but frames. A whole sheet as a real one would need 40 bytes a cell and hold the
+    interpreter's lock to the end, and a filter spans only the frame that has the header.
+    """
+
+    _metadata = ["fetch"]  # noqa: RUF012 (pandas' own convention)
+    fetch: Callable[[], np.ndarray]
 
     @property
     def values(self) -> np.ndarray:
-        self.announce()
-        return super().values
+        return self.fetch()
 
 
 class _Gauge:
     """How far the writing is. Compressing gives no sign of life, so its share goes by the clock."""
 
-    def __init__(self) -> None:
-        self.stopped = False
-        self._rows, self._began, self._latest = 0.0, time.monotonic(), time.monotonic()
+    def __init__(self, cells: int) -> None:
+        self.stopped, self._total = False, cells
+        self._done, self._began, self._latest = 0, time.monotonic(), time.monotonic()
 
-    def reach(self, share: float) -> None:
+    def add(self, cells: int) -> None:
         if self.stopped:
             raise Cancelled
-        self._rows, self._latest = share, time.monotonic()
+        self._done, self._latest = self._done + cells, time.monotonic()
 
     @property
     def share(self) -> float:
-        if self._rows < 1:
-            return ROWS_SHARE * self._rows
+        if self._done < self._total:
+            return ROWS_SHARE * self._done / self._total
         usual = (self._latest - self._began) * (1 - ROWS_SHARE) + 0.01
         return 1 - (1 - ROWS_SHARE) * math.exp((self._latest - time.monotonic()) / usual)
 
 
 def write_streamed(sheets: Sequence[Worksheet], path: Path, progress: Progress) -> None:
-    frames, gauge = [], _Gauge()
-    done, total = 0, sum(sheet.cells for sheet in sheets)
+    total = sum(sheet.cells for sheet in sheets)
     if shutil.disk_usage(tempfile.gettempdir()).free < LEAST_CELL_BYTES * total:
         raise no_working_room()
-    for sheet in sheets:
-        for frame, options in _frames(sheet):
-            progress.check()
-            done += max(len(frame), 1) * len(frame.columns)
-            frame.announce = partial(gauge.reach, done / total)
-            frames.append((frame, sheet.name, options))
-    with ThreadPoolExecutor(1) as pool:
+    gauge = _Gauge(total)
+    frames = [frame for sheet in sheets for frame in _frames(sheet, gauge)]
+    with _native_errors_muted(), ThreadPoolExecutor(1) as pool:
         job = pool.submit(_write, frames, path)
         try:
             while not wait([job], UPDATE_SECONDS).done:
@@ -77,6 +82,20 @@ def write_streamed(sheets: Sequence[Worksheet], path: Path, progress: Progress) 
         finally:
             gauge.stopped = True
     job.result()
+
+
+@contextmanager
+def _native_errors_muted() -> Iterator[None]:
+    """Rust prints a panic before Python can explain it. What Python prints still shows."""
+    with ExitStack() as undo:
+        with suppress(OSError):  # there is no console
+            console = os.dup(STDERR)
+            stream = undo.enter_context(os.fdopen(console, "w", 1, errors="backslashreplace"))
+            if sys.stderr is sys.__stderr__:
+                undo.enter_context(redirect_stderr(stream))
+            undo.callback(os.dup2, console, STDERR)
+            os.dup2(undo.enter_context(Path(os.devnull).open("wb")).fileno(), STDERR)
+        yield
 
 
 def _write(frames: list[Any], path: Path) -> None:
@@ -89,38 +108,43 @@ def _write(frames: list[Any], path: Path) -> None:
         raise
 
 
-def _frames(sheet: Worksheet) -> Iterator[tuple[_Piece, Any]]:
+def _frames(sheet: Worksheet, gauge: _Gauge) -> Iterator[tuple[_LazyFrame, str, dict[str, Any]]]:
     once: dict[str, Any] = {"column_widths": dict(enumerate(sheet.widths))}
     for first, band in sheet.placed_bands():
-        pieces = _header(sheet, band) if sheet.is_table and not first else _body(band)
-        for frame, options in pieces:
-            yield frame, {**options, **once, "startrow": first}
-            first, once = first + len(frame), {}
+        pieces = _header(sheet, band, gauge) if sheet.is_table and not first else _body(band, gauge)
+        for start, names, fetch, options in pieces:
+            frame = _LazyFrame(columns=names)
+            frame.fetch = fetch
+            yield frame, sheet.name, {**options, **once, "startrow": first + start}
+            once = {}
 
 
-def _header(sheet: Worksheet, band: Band) -> Iterator[tuple[_Piece, dict[str, Any]]]:
-    """Only a frame's own header can have filters. Excel extends them to the rows below."""
+def _header(sheet: Worksheet, band: Band, gauge: _Gauge) -> Iterator[_Piece]:
+    def fetch() -> np.ndarray:
+        gauge.add(len(band.columns))
+        return np.empty((sheet.rows - 1, 0), object)  # rows without cells, for the filter to span
+
     options = {
         "header_format": _format(band.looks[0]),
         "autofilter": True,
         "freeze_panes": (1, sheet.frozen_columns),
     }
-    yield _Piece(columns=[column[0] or "" for column in band.columns]), options
+    yield 0, pd.Index([column[0] or "" for column in band.columns]), fetch, options
 
 
-def _body(band: Band) -> Iterator[tuple[_Piece, dict[str, Any]]]:
-    names = [str(index) for index in range(len(band.columns))]
+def _body(band: Band, gauge: _Gauge) -> Iterator[_Piece]:
+    def fetch(rows: slice) -> np.ndarray:
+        cells = np.stack([column[rows] for column in band.columns], 1, dtype=object)
+        gauge.add(cells.size)
+        return cells
+
+    names = pd.Index([str(index) for index in range(len(band.columns))])
     looks = zip(names, band.looks, strict=True)
     formats = {name: _format(look) for name, look in looks if look != PLAIN}
     options = {"header": False, "column_formats": formats}
-    if len(band) <= FEWEST_ROWS:
-        yield _Piece(np.column_stack(band.columns), columns=names, dtype=object), options
-        return
-    columns = (pd.Series(column, dtype=column.dtype, copy=False) for column in band.columns)
-    frame = pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
     step = max(CELLS_AT_ONCE // len(names), FEWEST_ROWS)
-    for start in range(0, len(frame), step):
-        yield _Piece(frame.iloc[start : start + step]), options
+    for start in range(0, len(band), step):
+        yield start, names, partial(fetch, slice(start, start + step)), options
 
 
 def _format(look: CellStyle) -> dict[str, Any]:

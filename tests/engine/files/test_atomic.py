@@ -10,6 +10,11 @@ from engine.core.progress import Cancelled
 from engine.files.atomic import OutputError, free_name, replacing
 
 
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+
+
 @pytest.fixture
 def old(tmp_path):
     path = tmp_path / "结果 一.xlsx"
@@ -60,6 +65,38 @@ def test_a_file_that_is_open_in_excel_gets_another_name_offered(old, monkeypatch
     assert raised.value.suggestion.name == "结果 一 (2).xlsx"
     assert raised.value.suggestion.name in str(raised.value)
     assert only(old) == "old"
+
+
+@pytest.mark.parametrize("step", ["open", "replace"])
+def test_a_file_that_is_held_for_a_moment_is_tried_again(old, monkeypatch, step):
+    real, attempts = getattr(Path, step), []
+
+    def held_at_first(path, *args, **keywords):
+        if args in (("r+b",), (old,)):
+            attempts.append(path)
+            if attempts.count(path) < 3:
+                refuse()
+        return real(path, *args, **keywords)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, step, held_at_first)
+        write(old)
+    assert len(attempts) >= 3
+    assert only(old) == "new"
+
+
+def test_a_held_new_file_is_not_blamed_on_its_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(OutputError, match="virus scanner"):
+        write(tmp_path / "new.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_read_only_file_is_named_as_such(old, monkeypatch):
+    monkeypatch.setattr(Path, "open", refuse)
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    with pytest.raises(OutputError, match="It is read-only"):
+        write(old)
 
 
 def test_a_read_only_folder_gets_another_one_offered(old, monkeypatch):

@@ -3,7 +3,6 @@ import datetime as dt
 import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from dataclasses import replace
 from itertools import product
@@ -297,24 +296,15 @@ def test_running_out_of_room_is_a_message(out):
     )
     done = subprocess.run([*code, out], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout.split() == ["output", "output"]
+    assert "panicked" not in done.stderr and "BACKTRACE" not in done.stderr
     assert list(out.parent.iterdir()) == [out] and out.read_text() == "old"
 
 
 @pytest.mark.parametrize("cells", [0, 10**9])
-def test_a_kill_at_any_moment_leaves_a_whole_file(
-    result, out, tmp_path_factory, monkeypatch, cells
-):
-    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("system")))
-    code = script(
-        f"x.MOST_FORMATTED_CELLS = {cells}",
-        "while True: x.export(result, sys.argv[1]); print(flush=True)",
-    )
-    for delay in np.random.default_rng(cells).uniform(0, 0.3, 3):
-        with subprocess.Popen([*code, out], cwd=ROOT, stdout=subprocess.PIPE) as process:
-            assert process.stdout.readline()
-            time.sleep(delay)
-            process.kill()
-        assert len(sheets(out)["Memberships"]) == 400
+def test_a_kill_in_mid_write_leaves_the_old_file(result, out, kill_in_mid_write, cells):
+    export(result, out)
+    code = script(f"x.MOST_FORMATTED_CELLS = {cells}", "x.export(result, sys.argv[1])")
+    kill_in_mid_write(code[-1], out)
     export(result, out)
     assert list(out.parent.iterdir()) == [out]
 

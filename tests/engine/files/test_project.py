@@ -5,9 +5,6 @@ import json
 import random
 import re
 import shutil
-import subprocess
-import sys
-import time
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -360,25 +357,17 @@ def test_cancelling_keeps_the_old_file(project, path):
         load_project(path, progress)
 
 
-SAVE_FOREVER = """
+SAVE_AGAIN = """
 import sys
 from engine.files.project import load_project, save_project
-project = load_project(sys.argv[1])
-print(flush=True)
-while True:
-    save_project(project, sys.argv[1])
+save_project(load_project(sys.argv[1]), sys.argv[1])
 """
 
 
-def test_killing_a_save_never_damages_the_file(project, path):
+def test_a_kill_in_mid_save_leaves_the_old_project(project, path, kill_in_mid_write):
     save_project(project, path)
-    command, rng = [sys.executable, "-c", SAVE_FOREVER, path], random.Random(1)
-    for _ in range(6):
-        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as child:
-            assert child.stdout.readline()
-            time.sleep(rng.uniform(0, 0.08))
-            child.kill()
-        assert_same(load_project(path), project)
+    kill_in_mid_write(SAVE_AGAIN, path)
+    assert_same(load_project(path), project)
     save_project(project, path)
     assert list(path.parent.iterdir()) == [path]
 

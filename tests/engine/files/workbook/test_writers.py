@@ -73,6 +73,14 @@ def test_a_long_number_is_not_shown_as_a_power_of_ten(tmp_path, write):
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].number_format == "0"
 
 
+@WRITERS
+def test_the_filter_spans_all_rows(tmp_path, write, monkeypatch):
+    monkeypatch.setattr("engine.files.workbook.streamed.CELLS_AT_ONCE", 1)
+    cells = [f"W{k}" for k in range(450)]
+    assert round_trip(write, cells, tmp_path / "a.xlsx") == cells
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active.auto_filter.ref == "A1:B451"
+
+
 def test_long_text_is_cut_by_excels_count():
     assert len(storable("😀" * 20_000).encode("utf-16-le")) <= 2 * 32_767
 
