@@ -1,0 +1,90 @@
+"""Whether the rows fall into groups at all, whatever the clusters that are made of them."""
+
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from ..clustering.geometry import nearest_centers
+from ..clustering.rows import Rows
+from ..clustering.starts import starting_centers
+from ..core.arrays import Bools, Floats, sample_indices
+from ..core.progress import UNWATCHED, Progress
+from ..core.statistics import principal_axes
+from .ties import ANSWERS, FEWEST_ROWS
+from .valleys import Terrain
+
+COUNTS = (2, 3, 4, 6, 12, 24)  # the numbers of pieces between which valleys are sought
+ROWS_PER_PIECE = 4
+SHAPE_ROWS = 600
+SHAPE_COLUMNS = 200
+SHAPE_AXES = 10
+LOPSIDED_FROM = 2.5  # standard errors
+LINKED_FROM = 4  # likewise
+COMMON_ANSWER = 8  # rows; rarer answers can meet by chance
+CONTINUUM_FROM = 4  # the first axis's variance over the second's
+
+# groups: a valley parts the rows.
+# uneven: there is none, but the rows are no plain cloud either. Groups may overlap in it.
+# continuum: one cloud, drawn out along a gradient.
+Structure = Literal["groups", "uneven", "continuum", "cloud"]
+
+
+def structure_of(terrain: Terrain, progress: Progress = UNWATCHED) -> Structure:
+    if len(terrain.points) < FEWEST_ROWS or not terrain.points.any():
+        return "cloud"
+    rows, rng = Rows.centered(terrain.points), np.random.default_rng(0)
+    for count, part in progress.each([c for c in COUNTS if c * ROWS_PER_PIECE <= len(rows)]):
+        centers = starting_centers(rows, count, "kmeans", rng, part.silent())[0]
+        if terrain.among(nearest_centers(rows, centers), part, bent=False).strongest >= 1:
+            return "groups"
+    x = terrain.columns[:, sample_indices(terrain.columns.shape[1], SHAPE_COLUMNS, 0)]
+    x = x[:, np.ptp(x, axis=0) > 0]
+    answers = np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0) < ANSWERS
+    if _lopsidedness(x[:, ~answers]) >= LOPSIDED_FROM or _linkage(x, answers) >= LINKED_FROM:
+        return "uneven"
+    first, second = np.append(principal_axes(terrain.points)[0], 0)[:2]
+    return "continuum" if first >= CONTINUUM_FROM * second else "cloud"
+
+
+def _normal_scores(x: Floats) -> Floats:
+    """Every column made into a bell curve, by its ranks. Ties are broken at random."""
+    rng = np.random.default_rng(0)
+    ranks = np.lexsort((rng.random(x.shape), x), axis=0).argsort(0)
+    return np.array([NormalDist().inv_cdf((rank + 0.5) / len(x)) for rank in range(len(x))])[ranks]
+
+
+def _lopsidedness(x: Floats) -> float:
+    """Mardia's skewness of the normal scores, in standard errors.
+
+    A cloud looks the same from opposite sides once its columns are evened out, however skewed they
+    were. Overlapping groups of unlike size or shape do not.
+    """
+    if x.shape[1] < 2:
+        return 0
+    scores = _normal_scores(x[sample_indices(len(x), SHAPE_ROWS, 0)])
+    variances, axes = principal_axes(scores)
+    kept = min(SHAPE_AXES, max(len(scores) // 10, 2), int(np.sum(variances > 1e-9)))
+    white = scores @ axes[:, :kept] / np.sqrt(variances[:kept])
+    products = (white @ white.T)[np.triu_indices(len(white), 1)]
+    # Tamed, so that no single pair of rows decides, and less what every centered cloud has.
+    products = np.clip(products, -2.5 * np.sqrt(kept), 2.5 * np.sqrt(kept))
+    cubes = products * (products * products - 3 * products.var())
+    return float(cubes.sum() / np.sqrt(np.square(cubes).sum() + 1e-12))
+
+
+def _linkage(x: Floats, answers: Bools) -> float:
+    """How much more yes/no columns go together, or with other columns, than by chance."""
+    yes = x > (x.min(0) + x.max(0)) / 2
+    common = np.minimum(yes.sum(0), (~yes).sum(0)) >= COMMON_ANSWER
+    values = np.where(answers, yes, x > np.median(x, axis=0))[:, common | ~answers].astype(float)
+    answers = answers[common | ~answers]
+    together = values.T @ values
+    # The values of one category never meet. That is how they are written, and says nothing.
+    pairs = np.triu((answers[:, None] | answers) & (together > 0), 1)
+    if not pairs.any():
+        return 0
+    shares = values.mean(0)
+    spreads = np.sqrt(shares * (1 - shares)) + 1e-12
+    correlations = (together / len(x) - np.outer(shares, shares)) / np.outer(spreads, spreads)
+    return float((len(x) * np.square(correlations[pairs]) - 1).sum() / np.sqrt(4 * pairs.sum()))

@@ -1,0 +1,66 @@
+"""Values that were made equal: by copying, rounding, censoring or filling. They are no peak."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats, Ints
+
+FEWEST_ROWS = 10  # to tell anything from
+FEWEST_TIED = 4
+HEAP_RATIO = 3  # how many times more rows a heap holds than the values beside it
+ANSWERS = 3  # a column with no more values than yes, no and a filled gap is one step wide
+CHANCE_TWINS = 0.1  # the share of rows that may have an equal by chance, where copies are dropped
+
+
+def without_copies(x: Floats) -> Ints:
+    """The rows that count, in an order that does not depend on the table's.
+
+    Equal rows count once, unless the values are so coarse that rows must often be equal.
+    """
+    rows = np.ascontiguousarray(x) + 0.0  # no negative zero
+    keys = rows.view(f"V{rows.itemsize * rows.shape[1]}")[:, 0]
+    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    if len(first) == len(x):
+        return first
+    shares = (np.unique(column, return_counts=True)[1] / len(first) for column in x[first].T)
+    chance = np.prod([share @ share for share in shares if len(share) > ANSWERS])
+    if len(first) * chance < CHANCE_TWINS:
+        return first
+    # A whole table that was pasted several times counts once, unless too little would be left.
+    return np.repeat(first, counts // (np.gcd.reduce(counts) if len(first) > FEWEST_ROWS else 1))
+
+
+def rounding_steps(x: Floats) -> Floats:
+    """For each column, the widest step from a value that several rows share to the next value.
+
+    The step from a heap counts twice: half a detection limit is no measure of how far off it is.
+    """
+    steps = np.zeros(x.shape[1])
+    for j, values, counts in _tied_columns(x):
+        gaps = np.diff(values, prepend=-np.inf, append=np.inf)
+        own = np.minimum(gaps[:-1], gaps[1:]) * (1 + _heaps(counts))
+        few = len(values) <= ANSWERS
+        steps[j] = np.ptp(values) if few else own[counts >= FEWEST_TIED].max(initial=0)
+    return steps
+
+
+def spread_heaps(x: Floats) -> Floats:
+    """A heap of one value is scattered as widely as its column; outward, if it lies at an end."""
+    spread, rng = x.astype(float), np.random.default_rng(0)
+    for j, values, counts in _tied_columns(x):
+        for heap in np.flatnonzero(_heaps(counts)).tolist():
+            noise = rng.normal(0, x[:, j].std(), counts[heap])
+            outward = {0: -np.abs(noise), len(values) - 1: np.abs(noise)}
+            spread[x[:, j] == values[heap], j] += outward.get(heap, noise)
+    return spread
+
+
+def _heaps(counts: Ints) -> Bools:
+    beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
+    return (counts > HEAP_RATIO * beside + FEWEST_TIED) & (len(counts) > ANSWERS)
+
+
+def _tied_columns(x: Floats) -> list[tuple[int, Floats, Ints]]:
+    """The columns in which values repeat: their places, their values, and the rows with each."""
+    ordered = np.sort(x, axis=0)
+    tied = np.flatnonzero((ordered[1:] == ordered[:-1]).any(0)).tolist()
+    return [(j, *np.unique(ordered[:, j], return_counts=True)) for j in tied]

@@ -1,0 +1,167 @@
+"""Whether the rows thin out between clusters, as they do between real groups.
+
+Any cloud can be cut into parts with a good silhouette. Only groups have a valley between them: a
+stretch with fewer rows than there are on either side. A valley's strength is 1 where chance alone,
+in one cloud, would hardly ever make it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from ..clustering.geometry import separations
+from ..clustering.neighbors import nearest
+from ..core.arrays import Bools, Floats, Ints, sample_indices
+from ..core.progress import UNWATCHED, Progress
+from ..core.statistics import leading_axes
+from . import peaks
+from .ties import rounding_steps, spread_heaps, without_copies
+
+FEWEST_MEMBERS = 3  # a smaller cluster has no peak
+PARTNERS = 3  # the neighboring clusters that each one is held against
+FOLDS = 5
+CROWDING = 0.15  # how fast the bar rises with the logarithm of the number of valleys
+MOST_AXES = 30
+HINT_FROM = 0.5  # a valley that is too faint to count alone
+APART_FROM = 4.2  # standard deviations; the halves of one cloud are 2.6 to 3.5 apart
+BENT_ROWS = (10, 1500)  # the fewest in a cluster, and the most in a pair, to follow a bent border
+BENT_DEPTH = 0.4  # a bent border can wind through chance gaps, so its valley must be this low
+
+
+@dataclass(frozen=True)
+class Valleys:
+    """Neighboring clusters are joined across their weakest valleys, until all hang together."""
+
+    strongest: float  # at the last join: from 1, the rows are no single cloud
+    weakest: float  # at the first: from 1, every cluster is a group of its own
+    touching: tuple[tuple[int, int], ...]  # clusters with neither a valley nor room between them
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """Rows, made fit for seeking valleys among them. One terrain serves many partitions."""
+
+    kept: Ints  # the rows that are no copies
+    columns: Floats  # those rows
+    points: Floats  # the same with their heaps spread, centered, on the leading axes if wide
+    steps: Floats  # rounded columns × axes: how far one step in the column moves a point
+
+    @classmethod
+    def of(cls, x: Floats) -> "Terrain":
+        """`x` is scaled but not rotated, so that equal values can still be seen."""
+        kept = without_copies(x)
+        x = x[kept]
+        steps, points = rounding_steps(x), spread_heaps(x)
+        points -= points.mean(0)
+        axes: Floats = np.eye(min(x.shape[1], MOST_AXES))
+        if x.shape[1] > MOST_AXES:
+            axes = leading_axes(points, min(MOST_AXES, max(len(x) // 3, 1)))[1]
+        return cls(kept, x, points @ axes, (steps[:, None] * axes)[steps > 0])
+
+    def valleys(self, labels: Ints, progress: Progress = UNWATCHED, bent: bool = True) -> Valleys:
+        """For labels of all the rows of `x`. Clusters of one or two rows are passed over."""
+        return self.among(labels[self.kept], progress, bent)
+
+    def among(self, labels: Ints, progress: Progress, bent: bool) -> Valleys:
+        """For labels of the `points`. `bent` also follows borders that are not straight."""
+        members = self._members(labels)
+        if len(members) < 2:
+            return Valleys(0, 0, ())
+        strengths, touching = {}, {}
+        for pair, _ in progress.each(self._neighbors(members)):
+            strengths[pair], room = self._between(members[pair[0]], members[pair[1]], bent)
+            if strengths[pair] < 1 and room < APART_FROM:
+                touching[pair] = strengths[pair]
+        joins = [strengths[pair] for pair in _spanning(strengths)]
+        # Among many valleys, one is strong by chance; but hardly several at once.
+        bars = 1 + CROWDING * np.log(len(joins) / np.arange(len(joins), 0, -1) ** 1.5)
+        return Valleys(float(np.max(joins / bars)), joins[0], tuple(sorted(_spanning(touching))))
+
+    def _members(self, labels: Ints) -> dict[int, Ints]:
+        """Rows in no cluster join the nearest, or their absence would pass for a valley."""
+        labels, loose = labels.copy(), labels < 0
+        if loose.any() and not loose.all():
+            closest = nearest(self.points[~loose], self.points[loose], 1)[1][:, 0]
+            labels[loose] = labels[~loose][closest]
+        groups = {int(cluster): np.flatnonzero(labels == cluster) for cluster in np.unique(labels)}
+        return {cluster: rows for cluster, rows in groups.items() if len(rows) >= FEWEST_MEMBERS}
+
+    def _neighbors(self, members: dict[int, Ints]) -> list[tuple[int, int]]:
+        """Each cluster with those whose means are nearest, and enough others to link them all."""
+        clusters = list(members)
+        gaps = separations(np.array([self.points[rows].mean(0) for rows in members.values()]))
+        close = gaps.argsort(1).argsort(1) < PARTNERS
+        pairs = list(combinations(range(len(gaps)), 2))
+        links = set(_spanning({pair: gaps[pair] for pair in pairs}))
+        return [
+            (clusters[i], clusters[j])
+            for i, j in pairs
+            if close[i, j] or close[j, i] or (i, j) in links
+        ]
+
+    def _between(self, first: Ints, second: Ints, bent: bool) -> tuple[float, float]:
+        """The valley's strength, and how many standard deviations lie between the two means."""
+        rows = np.concatenate([first, second])
+        points, noise = self.points[rows], self._noise[rows]
+        side = np.arange(len(rows)) >= len(first)
+        line = _across(points, side, self.steps, noise)
+        strength = peaks.valley_strength(line, len(first))
+        if HINT_FROM <= strength < 1:
+            strength = max(strength, peaks.two_bells(line, side))
+        deviation = (line[side].std() + line[~side].std()) / 2
+        room = (line[side].mean() - line[~side].mean()) / max(deviation, 1e-12)
+        some = sample_indices(len(rows), BENT_ROWS[1], 0)
+        if bent and strength < 1 and np.bincount(side[some], minlength=2).min() >= BENT_ROWS[0]:
+            line = _around(points[some], side[some], self.steps, noise[some])
+            strength = max(
+                strength, peaks.valley_strength(line, int(np.sum(~side[some])), BENT_DEPTH)
+            )
+        return strength, float(room)
+
+    @cached_property
+    def _noise(self) -> Floats:
+        return np.random.default_rng(0).normal(size=len(self.points))
+
+
+def _across(points: Floats, side: Bools, steps: Floats, noise: Floats) -> Floats:
+    """Positions along the direction that separates two clusters best, from 0 to 1 at their means.
+
+    It is learned without the rows that it places: among many features, some direction has a gap.
+    """
+    positions, fold = np.empty(len(points)), np.arange(len(points)) % FOLDS
+    rounding = steps.T @ steps / 12
+    for held in (fold == number for number in range(FOLDS)):
+        first, second = points[~held & ~side], points[~held & side]
+        origin, target = first.mean(0), second.mean(0)
+        within = np.vstack([first - origin, second - target])
+        spread = within.T @ within / len(within) + rounding
+        spread += np.eye(len(spread)) * (np.trace(spread) / len(within) + 1e-12)
+        direction = np.linalg.solve(spread, target - origin)
+        direction /= direction @ (target - origin) or 1
+        # No single step of a column, nor one from a category to another, may leave a gap.
+        blur = np.ptp(np.append(steps @ direction, 0)) / 2
+        positions[held] = (points[held] - origin) @ direction + blur * noise[held]
+    return positions
+
+
+def _around(points: Floats, side: Bools, steps: Floats, noise: Floats) -> Floats:
+    """Positions for any shape: how much nearer a row is to the second cluster than to the first."""
+
+    def reach(own: Bools) -> Floats:
+        distances = nearest(points[own], points, 3)[0]
+        return np.where(own[:, None], distances[:, 1:], distances[:, :-1]).mean(1)
+
+    blur = 1.5 * np.linalg.norm(steps, axis=1).max(initial=0)
+    return reach(~side) - reach(side) + blur * noise
+
+
+def _spanning(lengths: dict[tuple[int, int], float]) -> list[tuple[int, int]]:
+    """The shortest links that join all that can be joined, shortest first."""
+    island, links = np.arange(max(map(max, lengths), default=0) + 1), []
+    for one, other in sorted(lengths, key=lengths.__getitem__):
+        if island[one] != island[other]:
+            island[island == island[other]] = island[one]
+            links.append((one, other))
+    return links
