@@ -14,6 +14,7 @@ from .clustering.method_options import METHOD
 from .clustering.methods import METHODS
 from .clustering.model import Prediction
 from .core import messages
+from .core.frozen import freeze
 from .core.messages import InputError, Notice, Text
 from .core.parameters import Choice, Parameter, Settings, Words
 from .core.progress import UNWATCHED, Progress
@@ -46,7 +47,7 @@ def set_language(code: str) -> None:
 
 def read(data: Any, *, progress: Progress = UNWATCHED, **options: Any) -> Table:
     """The table that is found in `data`, with its columns' roles."""
-    return arrange(*_read(data, options, progress))
+    return freeze(arrange(*_read(data, options, progress)))
 
 
 def cluster(data: Any, *, progress: Progress = UNWATCHED, **options: Any) -> Result:
@@ -110,6 +111,7 @@ def predict(
     from .files.project import portable
 
     if not isinstance(data, str | os.PathLike | Table):
+        _require_no_reading(configure(**options))
         return result.place(data, progress)
     if not isinstance(data, Table):
         habits = portable(result.settings)
@@ -124,7 +126,7 @@ def export(
     *,
     progress: Progress = UNWATCHED,
 ) -> tuple[Notice, ...]:
-    """Write a workbook (.xlsx) or the memberships (.csv). Any file but the input is replaced."""
+    """Write a workbook (.xlsx) or the memberships (.csv). No input is ever replaced."""
     from .files import export as exporting
 
     return exporting.export(result, Path(path), prepared_values, progress)
@@ -132,8 +134,16 @@ def export(
 
 def save(result: Result, path: FilePath, *, progress: Progress = UNWATCHED) -> None:
     """Save a result as a project, which the window and `fuzzydesk predict` can open too."""
-    from .files.project import Project, save_project
+    from .files.project import Project, count_runs, save_project
 
+    if (count := count_runs(Path(path))) > 1:
+        message = Text(
+            "The project “{name}” holds {count} runs, which one result would replace. "
+            "Choose another name.",
+            name=Path(path).name,
+            count=count,
+        )
+        raise InputError(message, "output")
     save_project(Project(result.table, result.settings, (result,), 0), Path(path), progress)
 
 
@@ -177,7 +187,11 @@ def _read(data: Any, options: Mapping[str, Any], progress: Progress) -> tuple[Ta
         return read_table(Path(data), settings, progress.silent()), settings
     if isinstance(data, Table):
         return data, settings
+    _require_no_reading(settings)
+    return table_from(data), settings
+
+
+def _require_no_reading(settings: Settings) -> None:
     if unusable := [option.name for option in READING if not settings.agree(DEFAULTS, [option])]:
         message = Text("These options apply only when a file is read: {names}.", names=unusable)
         raise InputError(message, unusable[0])
-    return table_from(data), settings

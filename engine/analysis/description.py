@@ -47,6 +47,7 @@ class Portrait:
     mean_membership: float  # of its own rows
     traits: tuple[Trait, ...]  # the most telling first
     typical: tuple[int, ...]  # the table's rows, the most typical first
+    typical_names: tuple[str | Text, ...]
 
     @property
     def words(self) -> Text:
@@ -130,13 +131,15 @@ def describe(partition: Partition) -> Description:
     for cluster, group in enumerate(groups):
         telling = _telling(contrast[:, cluster], narrowness[:, cluster], separation)
         own = partition.assignment.memberships[group, cluster]
+        typical = _typical(partition, cluster, group, complete[prepared.rows[group]])
         portraits.append(
             Portrait(
                 size=len(group),
                 share=len(group) / len(labels),
                 mean_membership=float(own.mean()) if len(own) else np.nan,
                 traits=tuple(trait(cluster, *pair) for pair in telling),
-                typical=_typical(partition, cluster, group, complete[prepared.rows[group]]),
+                typical=typical,
+                typical_names=tuple(partition.table.distinct_name(row) for row in typical),
             )
         )
     return Description(tuple(portraits), separation, sampled)

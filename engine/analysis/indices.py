@@ -41,7 +41,12 @@ INDEX_GUIDE: dict[str, Guide] = {
     "nce": Guide(
         Text("Normalized classification entropy (NCE)"),
         "lower",
-        Text("From 0 for certain memberships to 1 for memberships that say nothing."),
+        Text("H / ln c: from 0 for certain memberships to 1 for those that say nothing."),
+    ),
+    "zoning_nce": Guide(
+        Text("NCE as in zoning papers"),
+        "lower",
+        Text("H / (1 − c/n), as Management Zone Analyst gives it (Fridgen et al. 2004)."),
     ),
     "xie_beni": Guide(
         Text("Xie-Beni"),
@@ -133,9 +138,8 @@ def top_two(memberships: Floats) -> tuple[Floats, Floats, Ints]:
     return first, np.maximum(second, first * 0), np.where(first > 0, runner_up, -1)
 
 
-def confusion_index(memberships: Floats) -> Floats:
+def confusion_index(first: Floats, second: Floats) -> Floats:
     """From 0 for a row that is wholly in one cluster, to 1 for one that two share equally."""
-    first, second, _ = top_two(memberships)
     return 1 - (first - second)
 
 
@@ -166,6 +170,7 @@ def _fuzzy_indices(
     if count > 1:
         indices["fpi"] = 1 - (count * coefficient - 1) / (count - 1)
         indices["nce"] = entropy / np.log(count)
+        indices["zoning_nce"] = entropy / (1 - count / len(rows))
         indices["xie_beni"] = cost / separations(centers).min() ** 2
     return indices
 

@@ -10,6 +10,7 @@ from ..core.messages import InputError, Text
 from ..core.progress import Cancelled
 from ..files.atomic import replacing
 from ..files.project import SUFFIX
+from ..table.table import Source
 from .arguments import Request
 
 ENDING = "-clusters"
@@ -36,7 +37,7 @@ class Outputs:
         if wanted or (not self._asked and ("folder" in flags or "json" not in flags)):
             self._asked.setdefault("output", True)
         self._folder, self._force = flags.get("folder"), "force" in flags
-        self._inputs, self._taken = inputs, set[str]()
+        self._inputs, self._taken = [Source(path=str(path)) for path in inputs], set[str]()
 
     def require_unnamed(self) -> None:
         for kind, name in self._asked.items():
@@ -68,15 +69,8 @@ class Outputs:
         return paths
 
     def _check(self, path: Path, suffixes: Sequence[str]) -> None:
-        with suppress(Cancelled), replacing(path, self._inputs):
+        with suppress(Cancelled), replacing(path, suffixes, self._inputs):
             raise Cancelled  # a rehearsal, which meets all that the writing would meet
-        if path.suffix.lower() not in suffixes:
-            message = Text(
-                "The name “{name}” must end in one of: {suffixes}.",
-                name=path.name,
-                suffixes=suffixes,
-            )
-            raise InputError(message)
         if (place := os.path.normcase(path.resolve())) in self._taken:
             message = Text("“{name}” is already the output of another file.", name=str(path))
             raise InputError(message)

@@ -130,7 +130,6 @@ def predict(request: Request) -> None:
                 "prepared_values" in request.flags,
                 progress.part(0.5, 1, Text("Writing")),
                 styles=result.styles,
-                protected=(result.table.source.path,),
             )
     _show(request, "predict", prediction, result.names, notices, outputs)
 

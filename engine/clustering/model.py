@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.frozen import freeze
 from ..core.messages import Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 from ..preparation.pipeline import prepare_new
 from ..preparation.prepared import Pipeline, Prepared
-from ..table.table import Table
+from ..table.table import Source, Table
 from .geometry import Euclidean
 from .method import Assignment, Fit, Method
 from .methods import METHODS
@@ -28,6 +29,7 @@ class Model:
     centers: Floats  # in original units
     prepared_centers: Floats
     reach: Floats  # how far from each prepared center a row may be and not count as far
+    source: Source  # of the rows that it was fitted to
 
     @property
     def method(self) -> Method:
@@ -70,6 +72,11 @@ class Placement:
         return self.prepared.table
 
     @property
+    def inputs(self) -> tuple[Source, ...]:
+        """The files that no output may replace."""
+        return self.table.source, self.model.source
+
+    @property
     def clusters(self) -> int:
         return len(self.model.order)
 
@@ -106,6 +113,9 @@ class Prediction(Placement):
     """New rows."""
 
     far: Bools  # for each used row: whether it lies far from every cluster
+
+    def __post_init__(self) -> None:
+        freeze(self)
 
     @property
     def notices(self) -> tuple[Notice, ...]:

@@ -106,6 +106,7 @@ def fit_partition(
         centers[order],
         prepared_centers,
         reach,
+        prepared.table.source,
     )
     notices = (*fit.notices, *_faults(model, assignment, placed.spread))
     return Partition(prepared, model, assignment, notices)

@@ -13,6 +13,7 @@ from ..core.threads import in_parallel
 BLOCK_ROWS = 25_000  # with fewer, threads spend their time passing the interpreter around
 BLOCK_CELLS = 1 << 20
 PROBE_ROWS = 2048
+FEW_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,14 @@ class Rows:
 
     def take(self, which: Ints) -> "Rows":
         return Rows.of(self.points(which), None if self.weights is None else self.weights[which])
+
+    def sorted_if_few(self) -> "Rows":
+        """Among few rows, which ones are drawn decides the result. The table's order must not."""
+        if len(self) > max(FEW_ROWS, self.width):
+            return self
+        points = self.points() / np.sqrt(self.spread)
+        keys = points[:, 0], points.sum(1), np.einsum("ij,ij->i", points, points)
+        return self.take(np.lexsort(np.round(keys, 9)))
 
     def sample(self, size: int, seed: int) -> "Rows":
         """At most `size` rows, each as likely as any other."""

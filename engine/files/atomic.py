@@ -1,12 +1,13 @@
 """Writing a file so that it is either replaced whole or not touched at all."""
 
 import errno
+import hashlib
 import os
 import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..core.messages import InputError, Text
+from ..table.table import Source
 
 _SCRATCH_NAME = re.compile(r"\.fuzzydesk-(\d{1,9})-[0-9a-f]{8}\.tmp")
 # On Windows, a virus scanner or a sync client holds a file for a moment. Seconds between attempts:
@@ -29,17 +31,20 @@ class OutputError(InputError):
 
 
 @contextmanager
-def replacing(path: str | Path, protected: Iterable[str | Path | None] = ()) -> Iterator[Path]:
+def replacing(
+    path: str | Path, suffixes: Sequence[str], inputs: Iterable[Source] = ()
+) -> Iterator[Path]:
     """Gives a temporary path, whose file takes the place of `path` if the block ends well.
 
     It has the same suffix and a folder to itself, so a library's own temporary files go with it.
-    The `protected` files are never replaced.
+    A file of another type than `suffixes` is never replaced, and nor is one of the `inputs`.
     """
-    path = Path(os.path.realpath(path))
+    named, path = Path(path), Path(os.path.realpath(path))
     scratch = _scratch(path.parent)
     temporary = scratch / f"new{path.suffix}"
     try:
-        _require_replaceable(path, protected)
+        _require_replaceable(path, inputs)
+        _require_type((named, path), suffixes)
         _sweep(path.parent)
         scratch.mkdir()
         yield temporary
@@ -85,12 +90,12 @@ def _scratch(folder: Path) -> Path:
     return folder / f".fuzzydesk-{os.getpid()}-{os.urandom(4).hex()}.tmp"
 
 
-def _require_replaceable(path: Path, protected: Iterable[str | Path | None]) -> None:
+def _require_replaceable(path: Path, inputs: Iterable[Source]) -> None:
     """Fails before the work is done, where that can be foreseen."""
     if not path.exists():
         return
     other = free_name(path)
-    if any(kept and Path(kept).exists() and path.samefile(kept) for kept in protected):
+    if any(_is_source(path, source) for source in inputs):
         message = Text(
             "“{name}” is the input file, which is never changed. Choose another name, such as "
             "“{other}”.",
@@ -102,6 +107,27 @@ def _require_replaceable(path: Path, protected: Iterable[str | Path | None]) -> 
         message = Text("“{name}” is a folder or a device. Give the name of a file.", name=str(path))
         raise _refusal(message, other)
     _patiently(partial(path.open, "r+b")).close()
+
+
+def _is_source(path: Path, source: Source) -> bool:
+    """Under any of its names; or else moved, as it is when a project is handed on with it."""
+    if source.path and Path(source.path).exists() and path.samefile(source.path):
+        return True
+    if path.name != source.name or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == source.checksum
+
+
+def _require_type(paths: Iterable[Path], suffixes: Sequence[str]) -> None:
+    for path in paths:
+        if path.suffix.lower() not in suffixes:
+            message = Text(
+                "The name “{name}” must end in one of: {suffixes}.",
+                name=path.name,
+                suffixes=suffixes,
+            )
+            raise InputError(message, "output")
 
 
 def _sweep(folder: Path) -> None:

@@ -1,6 +1,6 @@
 """Writing a result, or newly assigned rows, as a workbook or CSV. See docs/workbook.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..analysis.indices import row_silhouettes
@@ -34,21 +34,17 @@ def export(
     *,
     isolate: bool = False,
     styles: Sequence[Style] = (),
-    protected: Iterable[str | Path | None] = (),
 ) -> tuple[Notice, ...]:
-    """Replaces any file but the input and the `protected` ones. Returns what the user should know.
+    """Returns what the user should know.
 
     `isolate` writes a large workbook in a child process, so that other threads keep running.
     `styles` give new rows the names and colors of their clusters.
     """
     path = Path(path)
-    if path.suffix.lower() not in SUFFIXES:
-        message = Text("The name “{name}” must end in .xlsx or .csv.", name=path.name)
-        raise InputError(message, "output")
     is_csv, styles = path.suffix.lower() == ".csv", styles_of(placement, styles)
     if not is_csv:
         _require_room(len(placement.table) + 1, len(placement.table.columns) + placement.clusters)
-    with replacing(path, (placement.table.source.path, *protected)) as temporary:
+    with replacing(path, SUFFIXES, placement.inputs) as temporary:
         results = _results(placement, styles, progress.part(0, 0.15, Text("Measuring the rows")))
         if is_csv:
             writing = progress.part(0.15, 1, Text("Writing the file"))

@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from ..analysis.indices import top_two
+from ..analysis.indices import confusion_index, top_two
 from ..clustering.model import Placement, Prediction
 from ..clustering.styles import Style, cluster_name, default_style
 from ..core.arrays import Bools, Floats, Objects
@@ -101,7 +101,9 @@ def _certainty(placement: Placement, silhouettes: Floats | None) -> Iterator[Res
         yield ResultColumn("top", tr("Top membership"), spread_out(top))
         numbers = _numbers(np.where(second > 0, runner_up, -1))
         yield ResultColumn("second", tr("Second cluster"), spread_out(numbers), 0)
-        yield ResultColumn("confusion", tr("Confusion index"), spread_out(1 - (top - second)))
+        yield ResultColumn(
+            "confusion", tr("Confusion index"), spread_out(confusion_index(top, second))
+        )
     if silhouettes is not None:
         yield ResultColumn("silhouette", tr("Silhouette"), spread_out(silhouettes))
 

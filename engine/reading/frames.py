@@ -31,7 +31,7 @@ def _matrix(data: Any) -> np.ndarray:
         matrix = np.asarray(data)
         if matrix.dtype.kind in "cmMV" or matrix.ndim not in (1, 2):
             raise TypeError(matrix.dtype)
-        matrix = matrix.astype(float, copy=False).view()
+        matrix = matrix.astype(float)  # a copy, which later edits of `data` cannot reach
     except (TypeError, ValueError):
         message = Text("The data must be a table of numbers, with rows of equal length.")
         raise InputError(message) from None
@@ -57,7 +57,9 @@ def _from_frame(frame: Any) -> Table:
     raws = []
     for _, series in frame.items():
         if series.dtype.kind == "f" or (series.dtype.kind in "iu" and not _is_long(series)):
-            raws.append(RawColumn.of([number_piece(series.to_numpy(float, na_value=np.nan))]))
+            raws.append(
+                RawColumn.of([number_piece(series.to_numpy(float, na_value=np.nan, copy=True))])
+            )
         else:
             cells = series.astype(object).to_numpy(object, na_value=None, copy=True)
             raws.append(RawColumn.of([piece([_native(cell) for cell in cells])]))

@@ -78,7 +78,7 @@ class Sign(Choice):
 READING: tuple[Parameter, ...] = (
     Parameter(
         "sheet",
-        Text("OpenedSheet"),
+        Text("Sheet"),
         Text("The sheet to read. By default, the one with most numbers."),
     ),
     CellRange(

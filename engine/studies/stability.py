@@ -15,8 +15,12 @@ from ..core.threads import one_blas_thread
 
 RESAMPLES = 100
 SAMPLE_ROWS = 5000
-STABLE_FROM = 0.85
-DOUBTFUL_FROM = 0.6
+GRADES = {  # Hennig's, by the lowest mean overlap of each
+    0.85: Text("highly stable"),
+    0.75: Text("stable"),
+    0.6: Text("doubtful"),
+    0.0: Text("not to be trusted"),
+}
 DISSOLVED_UP_TO = 0.5
 
 
@@ -31,9 +35,7 @@ class Stability:
     sampled: bool  # whether that is fewer than the table has
 
     def grade(self, cluster: int) -> Text:
-        if self.jaccard[cluster] >= STABLE_FROM:
-            return Text("stable")
-        return Text("doubtful") if self.jaccard[cluster] >= DOUBTFUL_FROM else Text("unstable")
+        return next(grade for lowest, grade in GRADES.items() if self.jaccard[cluster] >= lowest)
 
 
 @one_blas_thread()

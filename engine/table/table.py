@@ -158,6 +158,11 @@ class Table:
         return next(iter(self.with_role(Role.LABEL)), None)
 
     @cached_property
+    def identifier(self) -> Column | None:
+        """The column that names the rows: words rather than numbers."""
+        return min(self.with_role(Role.ID), key=lambda c: c.kind != Kind.TEXT, default=None)
+
+    @cached_property
     def _by_name(self) -> dict[str, Column]:
         aliases = Counter(alias for c in self.columns for alias in c.aliases)
         spellings = {alias: c for c in self.columns for alias in c.aliases if aliases[alias] == 1}
@@ -180,8 +185,20 @@ class Table:
 
     def row_name(self, row: int) -> str:
         """What people call a row: its identifier, or else its number in the source."""
-        identifiers = sorted(self.with_role(Role.ID), key=lambda column: column.kind != Kind.TEXT)
-        return (identifiers and identifiers[0].text(row)) or str(self.source_rows[row])
+        return (self.identifier and self.identifier.text(row)) or str(self.source_rows[row])
+
+    def distinct_name(self, row: int) -> str | Text:
+        """The row's name, with its date or else its number where other rows share that name."""
+        name, alike = self.row_name(row), np.arange(len(self))
+        if self.identifier is None or not self.identifier.text(row):
+            return name
+        dates = [column for column in self.columns if column.kind == Kind.DATE]
+        for column in (self.identifier, *dates[:1]):
+            cells = column.values if column.cells is None else column.cells
+            if len(alike := alike[cells[alike] == cells[row]]) < 2:
+                dated = column is not self.identifier
+                return Text("{name} ({date})", name=name, date=column.text(row)) if dated else name
+        return Text("{name} (row {number})", name=name, number=int(self.source_rows[row]))
 
     def address(self, row: int, column: Column) -> str:
         """A cell's place in the source, such as "F17"."""

@@ -11,7 +11,6 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPainter, 
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene
 
-from engine.core.messages import InputError, Text
 from engine.files.atomic import replacing
 from gui.plots.drawing.look import PAPER
 from gui.plots.drawing.surface import Surface
@@ -71,9 +70,7 @@ class Printout:
 
     def save(self, path: str | Path) -> None:
         kind = Path(path).suffix.lower().removeprefix(".")
-        if kind not in MEDIA_TYPES:
-            raise InputError(Text("The name of a plot must end in .png, .svg or .pdf."), "output")
-        with replacing(path) as temporary:
+        with replacing(path, [f".{known}" for known in MEDIA_TYPES]) as temporary:
             temporary.write_bytes(self.as_bytes(kind))
 
     def copy(self, kind: str = "png") -> None:

@@ -42,7 +42,7 @@ from gui.report.tables import Tabulation
 
 def write_report(result: Result, path: str | Path, progress: Progress = UNWATCHED) -> None:
     """In the current language. Called from a worker thread, it draws in a child process."""
-    with replacing(path, [result.table.source.path]) as temporary:
+    with replacing(path, [".pdf"], result.inputs) as temporary:
         passages = compose(result, progress.part(0, 0.4, Text("Writing the report")))
         name, drawing = result.table.source.name, progress.part(0.4, 1, Text("Writing the report"))
         if threading.current_thread() is threading.main_thread():

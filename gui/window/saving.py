@@ -131,7 +131,6 @@ class Saver(QObject):
                 progress,
                 isolate=True,
                 styles=result.styles,
-                protected=(result.table.source.path,),
             )
 
         output = Output(Text("Export the result"), WORKBOOKS, self._starter(write))

@@ -55,7 +55,7 @@ def canopies(points: Floats, tight: float, rng: np.random.Generator, most: int) 
     """The centers of one run, which stops once there are more than `most`."""
     waiting, centers = points[rng.permutation(len(points))], list[Floats]()
     while len(waiting) and len(centers) <= most:
-        centers.append(waiting[0])
+        centers.append(waiting[0].copy())  # a view would keep all the waiting rows in memory
         offsets = waiting - waiting[0]
         waiting = waiting[np.einsum("ij,ij->i", offsets, offsets) > tight**2]
     return np.array(centers)
@@ -122,7 +122,7 @@ def _best_count(rows: Rows, runs: list[tuple[float, Floats]], seed: int, progres
 
 
 def _sample(rows: Rows, seed: int) -> Rows:
-    return Rows.of(rows.sample(SAMPLE_ROWS, seed).points())
+    return Rows.of(rows.sample(SAMPLE_ROWS, seed).sorted_if_few().points())
 
 
 def count(rows: Rows, settings: Settings, progress: Progress) -> int:

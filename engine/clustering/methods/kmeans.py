@@ -1,5 +1,7 @@
 """K-means, as a hard baseline."""
 
+from dataclasses import replace
+
 from ...core.messages import Text
 from ...core.progress import Progress
 from ..geometry import Euclidean
@@ -9,6 +11,7 @@ from ..rules import Hard
 
 
 def fit(task: Task) -> Fit:
+    task = replace(task, rows=task.rows.sorted_if_few())
     return Fit.of(task.finish(task.try_starts(Hard())[0], Hard()), 1.0)
 
 

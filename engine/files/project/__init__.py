@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -50,9 +50,9 @@ def portable(settings: Settings) -> Settings:
 
 
 def save_project(project: Project, path: str | Path, progress: Progress = UNWATCHED) -> None:
-    tables = (project.table, *(run.table for run in project.runs))
+    inputs = (project.table.source, *(source for run in project.runs for source in run.inputs))
     with (
-        replacing(path, [table.source.path for table in tables]) as temporary,
+        replacing(path, [SUFFIX], inputs) as temporary,
         ZipFile(temporary, "w") as archive,
     ):
         packer = Packer(archive, progress, _rough_size(project))
@@ -87,6 +87,15 @@ def _noting_changes(project: Project) -> Project:
 
     table = with_source_notices(project.table, notices)
     return replace(project, table=table, runs=tuple(map(noted, project.runs)))
+
+
+def count_runs(path: Path) -> int:
+    """Without opening the project whole. 0 if there is none at `path`."""
+    try:
+        with ZipFile(path) as archive:
+            return len(Unpacker(archive, UNWATCHED, path.stat().st_size).json(MANIFEST)["runs"])
+    except (OSError, BadZipFile, KeyError, ValueError):
+        return 0
 
 
 def _read(file: IO[bytes], path: Path, progress: Progress) -> Project:

@@ -78,7 +78,9 @@ _RECORDS = (
     ),
     Record("pipeline", Pipeline, "features offered steps"),
     Record("feature", Feature, "name unit title", small=True),
-    Record("model", Model, "settings pipeline origin fit order centers prepared_centers reach"),
+    Record(
+        "model", Model, "settings pipeline origin fit order centers prepared_centers reach source"
+    ),
     Record("fit", Fit, "centers fuzzifier history converged learned notices"),
     Record(
         "assignment",

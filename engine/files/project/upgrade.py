@@ -16,7 +16,7 @@ def upgrade(manifest: Json) -> None:
 
 
 def _from_format_1(manifest: Json) -> None:
-    """Sentences get keys, and the recipe becomes a list of steps."""
+    """Sentences get keys, models their source, and the recipe becomes a list of steps."""
     for text in _tagged(manifest, "text"):
         text["key"] = keys().get(text["template"])
 
@@ -25,6 +25,7 @@ def _from_format_1(manifest: Json) -> None:
 
     for run in _tagged(manifest, "run"):
         prepared, model = follow(run["prepared"]), follow(run["model"])
+        model["source"] = follow(prepared["table"])["source"]
         for holder in (prepared, model):
             if "recipe" in holder:  # runs may share their parts
                 holder["pipeline"] = holder.pop("recipe")

@@ -53,7 +53,7 @@ def clusters_listing(result: Result) -> Listing:
             portrait.share,
             portrait.mean_membership,
             portrait.words,
-            tr(", ").join(map(result.table.row_name, portrait.typical)),
+            tr(", ").join(map(str, portrait.typical_names)),
         )
         for name, portrait in zip(result.names, result.description.clusters, strict=True)
     ]

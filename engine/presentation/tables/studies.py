@@ -10,11 +10,12 @@ from ...result import Result
 from ...selection.scan import Scan
 from ...studies.comparison import Comparison
 from ...studies.noise import BOX
-from ...studies.stability import DISSOLVED_UP_TO, DOUBTFUL_FROM, STABLE_FROM
+from ...studies.stability import DISSOLVED_UP_TO, GRADES
 from ..listing import Listing
 from .clusters import feature_titles, headed
 
-SCANNED = tuple(name for name in INDEX_GUIDE if name != "entropy")  # NCE says the same, fairly
+# NCE says what the other entropies do, on a fixed scale.
+SCANNED = tuple(name for name in INDEX_GUIDE if name not in ("entropy", "zoning_nce"))
 MAPPED = ("partition_coefficient", "fpi", "nce", "xie_beni", "fuzzy_silhouette")
 COMPARED = ("silhouette", "calinski_harabasz", "davies_bouldin", "xie_beni")
 
@@ -78,12 +79,13 @@ def stability_listing(result: Result) -> Listing | None:
         result.names, result.sizes, stability.jaccard, stability.dissolved, grades, strict=True
     )
     explanation = Text(
-        "The rows were drawn again with replacement and clustered, {count} times. A mean overlap "
-        "from {stable} is stable, and one below {doubtful} is unstable. A cluster dissolves when "
-        "the overlap is {dissolved} or less.",
+        "The rows were drawn again with replacement and clustered, {count} times. The grades are "
+        "Hennig's, by the mean overlap: {grades:all}. A cluster dissolves when the overlap is "
+        "{dissolved} or less.",
         count=stability.resamples,
-        stable=STABLE_FROM,
-        doubtful=DOUBTFUL_FROM,
+        grades=[
+            Text("{grade} from {lowest}", grade=g, lowest=low) for low, g in GRADES.items() if low
+        ],
         dissolved=DISSOLVED_UP_TO,
     )
     note = _note([explanation], stability.sampled, stability.rows)

@@ -65,8 +65,7 @@ class ClusterCard(QFrame):
             tr("{count:row|rows} ({share:.0%})", count=portrait.size, share=portrait.share)
         )
         self.words.setText(str(portrait.words))
-        typical = [result.table.row_name(row) for row in portrait.typical]
-        details = [tr("Typical rows: {names}", names=typical)]
+        details = [tr("Typical rows: {names}", names=portrait.typical_names)]
         if result.fuzzifier > 1:
             mean = tr("Mean membership {value:.2f}", value=portrait.mean_membership)
             details.append(f"·  {mean}".replace(" ", "\N{NO-BREAK SPACE}"))

@@ -42,6 +42,7 @@ def test_a_small_case_worked_out_from_the_definitions():
             "entropy": entropy,
             "fpi": 0.4,
             "nce": entropy / np.log(2),
+            "zoning_nce": entropy / (1 - 2 / 4),
             "xie_beni": (1 + 0.64 + 0.04 * 49 + 0.16 * 49 + 0.36 + 1) / (4 * 64),
             "silhouette": (outer + inner) / 2,
             "fuzzy_silhouette": (2 * outer + 0.8 * inner) / 2.8,
@@ -108,7 +109,9 @@ def test_the_top_two_are_those_of_a_sort(seed, clusters):
     ordered = np.sort(memberships)
     assert np.array_equal([first, second], [ordered[:, -1], ordered[:, -2]])
     assert np.array_equal(rival, memberships.argsort()[:, -2])
-    assert confusion_index(memberships) == pytest.approx(1 - ordered[:, -1] + ordered[:, -2])
+    assert confusion_index(*top_two(memberships)[:2]) == pytest.approx(
+        1 - ordered[:, -1] + ordered[:, -2]
+    )
 
 
 def test_a_lone_cluster_and_a_noise_row_have_no_second_choice():

@@ -8,6 +8,7 @@ import pytest
 
 from engine.core.progress import Cancelled
 from engine.files.atomic import OutputError, free_name, replacing
+from engine.table.table import Source
 
 
 @pytest.fixture(autouse=True)
@@ -22,8 +23,8 @@ def old(tmp_path):
     return path
 
 
-def write(path, protected=(), failure=None):
-    with replacing(path, protected) as temporary:
+def write(path, inputs=(), failure=None):
+    with replacing(path, [".xlsx"], inputs) as temporary:
         temporary.write_text("new")
         temporary.with_name("a library's own").write_text("litter")
         if failure:
@@ -118,7 +119,7 @@ def test_the_input_is_refused_under_any_name(old):
     alias = old.with_name("alias.xlsx")
     os.link(old, alias)
     with pytest.raises(OutputError, match="input file"):
-        write(alias, protected=(None, "absent.csv", str(old)))
+        write(alias, [Source(path=name) for name in (None, "absent.csv", str(old))])
     assert old.read_text() == "old"
 
 

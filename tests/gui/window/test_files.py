@@ -193,7 +193,7 @@ def test_closing_lets_an_export_finish(clustered, answers, qtbot, tmp_path):
 def test_a_locked_output_stays_and_another_name_is_offered(
     clustered, press, wait, answers, tmp_path, monkeypatch
 ):
-    def refuse(path, protected):
+    def refuse(path, inputs):
         if path.name == "out.xlsx":
             raise PermissionError
 
