@@ -51,7 +51,7 @@ def test_values_below_a_limit(text):
 
 
 @pytest.mark.parametrize(
-    ("type", "texts"),
+    ("cell_type", "texts"),
     [
         (CellType.GAP, ["NA", "n/a", "-", "——", "/", "?", "k. A.", "#DIV/0!", "…", "inf", "1e999"]),
         (CellType.UNDETECTED, ["ND", "n.d.", "BDL", "<LOD", "未检出"]),
@@ -63,8 +63,8 @@ def test_values_below_a_limit(text):
         (CellType.QUANTITY, ["5 cm", "103 - 109", "1_000", "3a"]),
     ],
 )
-def test_other_cells(sort, texts):
-    assert [parse(text).type for text in texts] == [sort] * len(texts)
+def test_other_cells(cell_type, texts):
+    assert [parse(text).type for text in texts] == [cell_type] * len(texts)
 
 
 @given(st.lists(st.from_regex(r" ?-?\d{0,4}[.,]?\d{0,4}(e-?\d)?", fullmatch=True) | st.text()))
