@@ -34,8 +34,6 @@ from .table.table import Table
 
 FilePath = str | os.PathLike[str]
 
-NOISE_METHODS = ("fcm", "kfcm", "hfcm")
-
 
 def set_language(code: str) -> None:
     """Set the language of all notices, errors and exported files: "en" or "zh"."""
@@ -94,7 +92,7 @@ def noise_test(
     result: Result, methods: Iterable[str] | None = None, *, progress: Progress = UNWATCHED
 ) -> Result:
     """The result with `.noise_test`: how methods fare as random rows are added."""
-    usual = [result.settings.method, *NOISE_METHODS]
+    usual = noise.usual_methods(result)
     names = chosen(METHOD, "noise_test", usual if methods is None else methods)
     return result.having(noise_test=noise.noise_test(result, names, progress))
 

@@ -7,8 +7,10 @@ from typing import Any
 
 from ..clustering.model import Prediction
 from ..core.messages import Notice, Text, tr
-from ..presentation import listings
 from ..presentation.listing import Listing
+from ..presentation.registry import listings
+from ..presentation.tables.inputs import columns_listing
+from ..presentation.tables.studies import comparison_listing, scan_listing
 from ..reading.inspection import reading_notices
 from ..result import Result
 from ..selection.scan import Scan
@@ -16,6 +18,8 @@ from ..studies.comparison import Comparison
 from ..table.table import Table
 from .console import wrap
 from .errors import offers
+
+LONGEST_CELL = 24
 
 
 def inspect(table: Table) -> Iterator[str]:
@@ -32,7 +36,7 @@ def inspect(table: Table) -> Iterator[str]:
     yield wrap(heading)
     if others := [name for name in table.source.sheets if name != table.source.sheet]:
         yield wrap(Text("Other sheets, for --sheet: {names:all}.", names=others))
-    yield _table(listings.columns_listing(table))
+    yield _table(columns_listing(table))
     yield _notices(reading_notices(table))
 
 
@@ -40,14 +44,8 @@ def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) 
     yield wrap(result.verdict.text)
     yield "\n".join(map(wrap, _facts(result)))
     yield "\n".join(_clusters(result))
-    for listing in filter(
-        None, (listings.stability_listing(result), listings.noise_listing(result))
-    ):
-        yield _table(listing)
-    if result.fuzziness:
-        yield wrap(result.fuzziness.reason)
-    if result.comparison:
-        yield from _compared(result.comparison)
+    for exhibit, listing in listings(result, lambda exhibit: exhibit.in_terminal):
+        yield wrap(listing.note) if exhibit.lengthy else _table(listing)
     yield _notices(notices)
     yield _written(outputs)
 
@@ -68,14 +66,14 @@ def many(answers: Sequence[Any], failed: int) -> Iterator[str]:
 def choose(scan: Scan) -> Iterator[str]:
     if scan.recommended > 1:
         yield tr("Recommended: --clusters {count}", count=scan.recommended)
-    listing = listings.scan_listing(scan)
+    listing = scan_listing(scan)
     yield wrap(listing.note)
     yield _table(replace(listing, note=""))
     yield _notices(scan.notices)
 
 
 def compare(comparison: Comparison) -> Iterator[str]:
-    yield from _compared(comparison)
+    yield _table(comparison_listing(comparison))
     yield _notices(comparison.notices)
 
 
@@ -117,20 +115,17 @@ def _clusters(result: Result) -> Iterator[str]:
         yield wrap(portrait.words, f"{_size(name, portrait.size)}  ", "    ")
 
 
-def _compared(comparison: Comparison) -> Iterator[str]:
-    """Remarks, in the listing's last column, are too long for a table."""
-    listing = listings.comparison_listing(comparison)
-    if listing.formats[-1] != "text":
-        yield _table(listing)
-        return
-    rows = tuple(row[:-1] for row in listing.rows)
-    yield _table(replace(listing, headers=listing.headers[:-1], rows=rows))
-    remarks = [Text("{subject}: {text}", subject=r[0], text=r[-1]) for r in listing.rows if r[-1]]
-    yield "\n".join(wrap(remark, "! ") for remark in remarks)
-
-
 def _table(listing: Listing) -> str:
-    return f"{replace(listing, note='').as_text()}\n{wrap(listing.note)}".rstrip()
+    """Remarks in the last column that are too long for a table follow it."""
+    remarks = []
+    if any(isinstance(row[-1], str) and len(row[-1]) > LONGEST_CELL for row in listing.rows):
+        remarks = [
+            Text("{subject}: {text}", subject=r[0], text=r[-1]) for r in listing.rows if r[-1]
+        ]
+        rows = tuple(row[:-1] for row in listing.rows)
+        listing = replace(listing, headers=listing.headers[:-1], rows=rows)
+    below = (wrap(listing.note), *(wrap(remark, "! ") for remark in remarks))
+    return "\n".join(filter(None, (replace(listing, note="").as_text(), *below)))
 
 
 def _size(name: str, size: int) -> str:

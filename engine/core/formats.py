@@ -1,13 +1,17 @@
-"""Numbers as people read them."""
+"""Numbers as people read them, and text that a spreadsheet cannot take for a formula."""
 
 import math
+import re
 from typing import Literal
 
 Cell = str | int | float | None
-# "number" is a value of any magnitude; "index" lies near 0 to 1; "percent" is a share of 1.
-Format = Literal["text", "integer", "number", "index", "percent"]
+# "number" is a value of any magnitude, in its column's unit, and "measure" one in its row's unit.
+# "index" lies near 0 to 1, and "percent" is a share of 1.
+Format = Literal["text", "integer", "number", "measure", "index", "percent"]
 
 DIGITS = 4
+# All that starts like a formula, but for signed numbers and the dashes that stand for gaps.
+_FORMULA = re.compile(r"(?![-+]+$|[-+]?[\d.,]+([eE][-+]?\d+)?%?$)[=+\-@\t\r]")
 
 
 def format_number(value: Cell, hint: Format = "number") -> str:
@@ -23,3 +27,7 @@ def format_number(value: Cell, hint: Format = "number") -> str:
     if hint == "integer" or 10 ** (DIGITS - 1) <= abs(value) < 1e12:
         return f"{value:z,.0f}"
     return f"{value:z.{DIGITS}g}"
+
+
+def inert(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text

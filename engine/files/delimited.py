@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ..core.formats import inert
 from ..core.messages import Notice, Text
 from ..core.progress import Progress
 from ..table.table import cell_text
 
 CELLS_AT_ONCE = 20_000
 
-# All that starts like a formula, but for signed numbers and the dashes that stand for gaps.
-_FORMULA = re.compile(r"(?![-+]+$|[-+]?[\d.,]+([eE][-+]?\d+)?%?$)[=+\-@\t\r]")
 _CODE = re.compile(r"0\d+|\d{16,}")
 
 
@@ -50,10 +49,9 @@ class _Speller:
         text = cell_text(cell)
         if not self._code and _CODE.fullmatch(text):
             self._code = text
-        if _FORMULA.match(text):
-            self._guarded += 1
-            return "'" + text
-        return text
+        safe = inert(text)
+        self._guarded += safe != text
+        return safe
 
     def notices(self) -> tuple[Notice, ...]:
         notices = []

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from ..core.formats import Cell, Format, format_number
+from ..core.formats import Cell, Format, format_number, inert
 from ..core.messages import Text
 
 
@@ -40,6 +41,11 @@ class Listing:
         cells = tuple(tuple(map(_plain, row)) for row in rows)
         return cls(title, headers, cells, formats, note, tuple(clusters), marked)
 
+    @property
+    def naming(self) -> int:
+        """How many leading columns say what a row is about."""
+        return 1 + len([*takewhile("text".__eq__, self.formats[1:-1])])
+
     def texts(self) -> list[list[str]]:
         """Every cell as it is shown."""
         return [list(map(format_number, row, self.formats)) for row in self.rows]
@@ -55,7 +61,10 @@ class Listing:
     def as_tsv(self) -> str:
         """With all digits, to paste into a spreadsheet."""
         text = io.StringIO()
-        lines = ([_inert(cell) for cell in row] for row in (self.headers, *self.rows))
+        lines = (
+            [inert(c) if isinstance(c, str) else c for c in row]
+            for row in (self.headers, *self.rows)
+        )
         csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
         return text.getvalue()
 
@@ -66,11 +75,6 @@ def _plain(value: Any) -> Cell:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return str(value) if isinstance(value, Text) else value
-
-
-def _inert(cell: Cell) -> Cell:
-    """A spreadsheet would take some text for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
 
 
 def _one_line(text: str) -> str:

@@ -17,6 +17,7 @@ from ..core.threads import one_blas_thread
 
 LEVELS = (0.0, 0.1, 0.2, 0.3, 0.4)
 REPEATS = 5
+RIVALS = ("fcm", "kfcm", "hfcm")
 BOX = 3  # the noise fills the data's bounding box, made this many times as wide
 SAMPLE_ROWS = 2000
 
@@ -39,6 +40,11 @@ class NoiseTest:
     @property
     def measure(self) -> Text:
         return Text("Rows misassigned") if self.labeled else Text("Rows that change cluster")
+
+
+def usual_methods(partition: Partition) -> tuple[str, ...]:
+    """Those that are tested unless the user picks others."""
+    return tuple(dict.fromkeys((partition.method.name, *RIVALS)))
 
 
 @one_blas_thread()

@@ -2,9 +2,9 @@
 
 import sys
 import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QFontDatabase
@@ -15,29 +15,16 @@ from engine.core.child_process import run_isolated
 from engine.core.messages import InputError, Text, language, tr
 from engine.core.progress import UNWATCHED, Progress
 from engine.files.atomic import replacing
-from engine.presentation import listings
-from engine.presentation.listing import Listing
 from engine.presentation.paragraph import methods_paragraph, sources
+from engine.presentation.registry import Chapter, listings
 from engine.result import Result
-from gui.panels.results.centers import upright_centers
 from gui.platform import theme
-from gui.plots.figure import Plot, Subject
-from gui.plots.result.cluster_boxes import CLUSTER_BOXES, features_per_page
-from gui.plots.result.convergence import CONVERGENCE
-from gui.plots.result.heat_map import HEAT_MAP
-from gui.plots.result.map import MAP
-from gui.plots.result.profiles import MOST_FEATURES, PROFILES
-from gui.plots.result.scatter import SCATTER
-from gui.plots.result.silhouette import SILHOUETTE
-from gui.plots.result.ternary import TERNARY
-from gui.plots.result.weights import WEIGHTS
-from gui.plots.studies.comparison import ComparisonFigure
-from gui.plots.studies.fuzziness import FuzzinessFigure
-from gui.plots.studies.noise import NoiseFigure
-from gui.plots.studies.scan import ScanFigure
-from gui.plots.table.correlation import CORRELATION
-from gui.report.pages import Illustration, Pages, Passage, Prose, SectionTitle
+from gui.plots.figure import Subject
+from gui.report.figures import figures_before
+from gui.report.pages import Pages, Passage, Prose, SectionTitle
 from gui.report.tables import Tabulation
+
+MOST_COLUMNS = 6  # of a table that can be turned
 
 
 def write_report(result: Result, path: str | Path, progress: Progress = UNWATCHED) -> None:
@@ -54,7 +41,14 @@ def write_report(result: Result, path: str | Path, progress: Progress = UNWATCHE
 def compose(result: Result, progress: Progress = UNWATCHED) -> list[Passage]:
     """All that the report says, as plain values."""
     passages: list[Passage] = []
-    parts = (_opening, _clusters, _quality, _studies, _methods, _appendix)
+    parts: tuple[Callable[[Subject], Iterator[Passage]], ...] = (
+        _opening,
+        partial(_chapter, "clusters", Text("Clusters")),
+        partial(_chapter, "quality", Text("Quality")),
+        partial(_chapter, "studies", Text("Studies")),
+        _methods,
+        partial(_chapter, "appendix", Text("Appendix")),
+    )
     for part, stretch in progress.each(parts):
         for passage in part(Subject.of(result, stretch)):
             stretch.check()
@@ -108,49 +102,14 @@ def _opening(subject: Subject) -> Iterator[Passage]:
             yield Prose(notice.text, bullet="!", warning=True)
 
 
-def _clusters(subject: Subject) -> Iterator[Passage]:
+def _chapter(chapter: Chapter, title: Text, subject: Subject) -> Iterator[Passage]:
     result = subject.result
-    yield SectionTitle(tr("Clusters"))
-    yield from _tables(result, listings.clusters_listing(result))
-    yield from _plot(subject, SCATTER, tr("The rows, and the numbered centers of the clusters"))
-    yield from _plot(subject, MAP)
-    yield from _plot(subject, PROFILES, most=MOST_FEATURES)
-    yield from _tables(result, upright_centers(result, 6), listings.traits_listing(result))
-    yield from _plot(subject, CLUSTER_BOXES, most=features_per_page(result.clusters))
-    yield from _tables(result, listings.ranking_listing(result))
-    yield from _plot(subject, WEIGHTS)
-    yield from _tables(result, listings.weights_listing(result))
-
-
-def _quality(subject: Subject) -> Iterator[Passage]:
-    result = subject.result
-    yield SectionTitle(tr("Quality"))
-    yield from _tables(result, listings.indices_listing(result), listings.confusion_listing(result))
-    for plot in (SILHOUETTE, TERNARY if TERNARY.applies(subject) else HEAT_MAP):
-        yield from _plot(subject, plot)
-    if result.iterations > 1:
-        yield from _plot(subject, CONVERGENCE)
-
-
-def _studies(subject: Subject) -> Iterator[Passage]:
-    result = subject.result
-    scan, comparison = result.scan, result.comparison
-    if any((scan, result.fuzziness, result.stability, comparison, result.noise_test)):
-        yield SectionTitle(tr("Studies"))
-    if scan:
-        yield Illustration(ScanFigure(scan, None), tr("The indices for each number of clusters"))
-        yield from _tables(result, listings.scan_listing(scan))
-    if result.fuzziness:
-        yield Illustration(FuzzinessFigure(result.fuzziness), tr("The effect of the fuzzifier"))
-        yield Prose(str(result.fuzziness.reason))
-    yield from _tables(result, listings.stability_listing(result))
-    if comparison:
-        yield Illustration(ComparisonFigure(comparison), tr("Comparison"))
-        tables = listings.comparison_listing(comparison), listings.agreement_listing(comparison)
-        yield from _tables(result, *tables)
-    if result.noise_test:
-        yield Illustration(NoiseFigure(result.noise_test), tr("Noise test"))
-        yield from _tables(result, listings.noise_listing(result))
+    found = listings(result, lambda exhibit: exhibit.chapter == chapter, MOST_COLUMNS)
+    for place, (exhibit, listing) in enumerate(found):
+        if not place:
+            yield SectionTitle(str(title))
+        yield from figures_before(exhibit.key, subject)
+        yield Prose(listing.note) if exhibit.lengthy else Tabulation(listing, result.styles)
 
 
 def _methods(subject: Subject) -> Iterator[Passage]:
@@ -162,26 +121,3 @@ def _methods(subject: Subject) -> Iterator[Passage]:
     yield Prose(methods_paragraph(result))
     yield SectionTitle(tr("Sources"))
     yield from (Prose(source, bullet=f"{k}.") for k, source in enumerate(sources(result), 1))
-
-
-def _appendix(subject: Subject) -> Iterator[Passage]:
-    result = subject.result
-    yield SectionTitle(tr("Appendix"))
-    yield from _tables(result, listings.summary_listing(result), listings.intervals_listing(result))
-    yield from _plot(subject, CORRELATION)
-    yield from _tables(result, listings.scaling_listing(result), listings.settings_listing(result))
-
-
-def _tables(result: Result, *tables: Listing | None) -> Iterable[Passage]:
-    return (Tabulation(table, result.styles) for table in tables if table and table.rows)
-
-
-def _plot(subject: Subject, plot: Plot, caption: str = "", most: int = 0) -> Iterator[Passage]:
-    """If it applies. With `most`, it shows no more features than that."""
-    if not plot.applies(subject):
-        return
-    caption, chosen = caption or str(plot.title), {}
-    if 0 < most < len(subject.result.features):
-        chosen["page"] = sorted(subject.result.description.ranking[:most].tolist())
-        caption = tr("{plot}, for the features that separate best", plot=caption)
-    yield Illustration(replace(plot.figure(subject, **chosen), links=()), caption)

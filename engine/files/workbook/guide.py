@@ -1,16 +1,14 @@
 """A key to the workbook, for a reader who has never seen the program."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ...core.messages import Text, prose, tr
+from ...core.messages import Text, tr
 from ...presentation.listing import Listing
 from ...presentation.rows import ResultColumn
 from .parts import Worksheet
 
 _SHEETS = {
     Text("Memberships"): Text("Every row of the table as it was, followed by its results."),
-    Text("Centers"): Text("The center of each cluster, in the original units."),
-    Text("Summary"): Text("Statistics of each feature in each cluster."),
     Text("Quality"): Text("How good the clusters are, and how to read each measure."),
     Text("Settings"): Text("The source file and every setting, so that the work can be repeated."),
     Text("Prepared values"): Text(
@@ -36,10 +34,10 @@ _COLUMNS = {
 
 
 def guide(
-    sheets: Sequence[Worksheet], results: Sequence[ResultColumn], summary_note: str
+    sheets: Sequence[Worksheet], results: Sequence[ResultColumn], listed: Mapping[str, str]
 ) -> Listing:
-    about = {str(name): str(text) for name, text in _SHEETS.items()}
-    about[tr("Summary")] = prose([_SHEETS[Text("Summary")], summary_note])
+    """`listed` says what each sheet of a listing holds."""
+    about = {**{str(name): str(text) for name, text in _SHEETS.items()}, **listed}
     rows = [(sheet.name, about[sheet.name]) for sheet in sheets]
     first = {column.key: column.title for column in reversed(results)}
     rows[1:1] = [("· " + first[key], str(text)) for key, text in _COLUMNS.items() if key in first]

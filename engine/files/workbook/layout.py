@@ -50,7 +50,6 @@ class ListingPart:
     """A listing on a sheet."""
 
     listing: Listing
-    by_row: bool = False  # whether the numbers of a row, not those of a column, share a unit
     headed: bool = True
 
 
@@ -97,18 +96,15 @@ def table_sheet(
     return Worksheet(name, (header, *body), tuple(widths), is_table=True, frozen_columns=frozen)
 
 
-def listing_sheet(
-    block: ListingPart, styles: Sequence[Style], large: bool, frozen: int
-) -> Worksheet:
-    listing = block.listing
+def listing_sheet(listing: Listing, styles: Sequence[Style], large: bool) -> Worksheet:
     looks = [replace(TEXT if hint == "text" else PLAIN, ruled=True) for hint in listing.formats]
     looks[0] = replace(looks[0], align="center")
-    rows = zip(listing.rows, _row_looks(block, looks, styles), strict=True)
+    rows = zip(listing.rows, _row_looks(listing, looks, styles), strict=True)
     body = [
         Band(tuple(map(storables, zip(*(row for row, _ in alike), strict=True))), own)
         for own, alike in groupby(rows, lambda pair: pair[1])
     ]
-    return table_sheet(listing.title, listing.headers, body, large, frozen)
+    return table_sheet(listing.title, listing.headers, body, large, listing.naming)
 
 
 def page(name: str, parts: Sequence[Part], styles: Sequence[Style], large: bool) -> Worksheet:
@@ -166,7 +162,7 @@ def _grid(block: ListingPart, styles: Sequence[Style]) -> list[Band]:
     if block.headed:
         headers = [replace(HEADER, align=look.align, indent=look.indent) for look in looks]
         rows.append(_row(listing.headers, headers, spreads=spreads))
-    for cells, own in zip(listing.rows, _row_looks(block, looks, styles), strict=True):
+    for cells, own in zip(listing.rows, _row_looks(listing, looks, styles), strict=True):
         rows.append(_row(cells, own, spreads=spreads))
     if listing.note:
         rows.append(_paragraph(Paragraph(listing.note, SMALL)))
@@ -180,22 +176,24 @@ def _page_look(column: int, hint: Format) -> CellStyle:
 
 
 def _row_looks(
-    block: ListingPart, base: Sequence[CellStyle], styles: Sequence[Style]
+    listing: Listing, base: Sequence[CellStyle], styles: Sequence[Style]
 ) -> Iterator[tuple[CellStyle, ...]]:
-    listing = block.listing
-    free = [index for index, hint in enumerate(listing.formats) if hint == "number"]
+    numbers, measures = (
+        [index for index, hint in enumerate(listing.formats) if hint == wanted]
+        for wanted in ("number", "measure")
+    )
     looks = [
         replace(look, number_format=_FORMATS.get(hint, "General"))
         for look, hint in zip(base, listing.formats, strict=True)
     ]
-    for index in () if block.by_row else free:
+    for index in numbers:
         own = number_format(row[index] for row in listing.rows)
         looks[index] = replace(looks[index], number_format=own)
     for number, row in enumerate(listing.rows):
         row_looks = looks.copy()
-        if block.by_row and len(listing.rows) <= MOST_FORMATS:
-            own = number_format(row[index] for index in free)
-            for index in free:
+        if measures and len(listing.rows) <= MOST_FORMATS:
+            own = number_format(row[index] for index in measures)
+            for index in measures:
                 row_looks[index] = replace(looks[index], number_format=own)
         if number == listing.marked:
             row_looks = [replace(look, bold=True, fill=MARKED) for look in row_looks]

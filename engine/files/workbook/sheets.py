@@ -1,17 +1,18 @@
 """What each sheet of the workbook says, in the current language."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...clustering.model import Placement, Prediction
 from ...clustering.styles import Style
 from ...core.formats import Format
-from ...core.messages import Notice, Text, tr
+from ...core.messages import Notice, Text, prose, tr
 from ...core.progress import Progress
 from ...options import configure
-from ...presentation import listings
 from ...presentation.listing import Listing
 from ...presentation.paragraph import methods_paragraph, sources
+from ...presentation.registry import Page, listings
 from ...presentation.rows import ResultColumn
 from ...reading.read_options import READING
 from ...result import Result
@@ -59,29 +60,29 @@ def describe_sheets(
     if prepared_values:
         name, columns = tr("Prepared values"), classifier_input(placement, results)
         rows.append(rows_sheet(name, *columns, styles, large, progress.part(0.5, 0.6)))
-    frozen = 1 + any(style.name for style in styles)
-    centers = listing_sheet(ListingPart(listings.centers_listing(view)), styles, large, frozen)
-    progress.update(0.65)
-    summary = listings.summary_listing(view)
-    sheets = [
-        rows[0],
-        centers,
-        listing_sheet(ListingPart(summary, by_row=True), styles, large, frozen + 1),
-    ]
+    sheets, about = rows[:1], {}
+    pages: dict[Page, list[Part]] = defaultdict(list)
+    for exhibit, listing in listings(view, lambda one: view is placement or one.for_new_rows):
+        progress.check()
+        if isinstance(exhibit.sheet, Text):
+            sheets.append(listing_sheet(listing, styles, large))
+            about[listing.title] = prose(filter(None, (exhibit.sheet, listing.note)))
+        else:
+            pages[exhibit.sheet].append(ListingPart(listing))
     progress.update(0.9)
-    if isinstance(placement, Result):
-        quality = [_block(listing) for listing in listings.quality_listings(placement)]
-        sheets.append(page(tr("Quality"), quality, styles, large))
-    sheets += [page(tr("Settings"), list(_settings(view)), styles, large), *rows[1:]]
-
+    names: dict[Page, str] = {"quality": tr("Quality"), "settings": tr("Settings")}
+    sheets += [page(name, pages[key], styles, large) for key, name in names.items() if pages[key]]
+    sheets += rows[1:]
     drawing = Drawing(placement, styles)
     charts = [] if large else drawing.parts()
     notices = (*placement.notices, *renamed(results), *[CHARTS_LEFT_OUT] * large)
     if isinstance(placement, Result):
-        parts = list(_overview(placement, charts, notices))
+        parts = list(
+            _overview(placement, [*pages["overview"][:1], *charts, *pages["overview"][1:]], notices)
+        )
     else:
         parts = list(_new_rows_overview(view, charts, notices))
-    parts.append(ListingPart(guide(sheets, results, summary.note), headed=False))
+    parts.append(ListingPart(guide(sheets, results, about), headed=False))
     overview = page(tr("Overview"), parts, styles, large)
     return [overview, *sheets, *([drawing.sheet()] if charts else [])]
 
@@ -96,20 +97,13 @@ def _as_result(placement: Placement, styles: Sequence[Style]) -> Result:
     return Result(placement.prepared, model, placement.assignment, (), tuple(styles))
 
 
-def _block(listing: Listing) -> ListingPart:
-    return ListingPart(listing, by_row=tr("Feature") in listing.headers[:3])
-
-
-def _overview(result: Result, charts: Sequence[Part], notices: Sequence[Notice]) -> Iterator[Part]:
+def _overview(result: Result, parts: Sequence[Part], notices: Sequence[Notice]) -> Iterator[Part]:
     yield Paragraph(tr("Clustering results"), TITLE)
     yield _subtitle(result)
     yield Paragraph(tr("Verdict"), HEADING)
     yield Paragraph(result.verdict.text)
     yield from _warnings(notices)
-    yield ListingPart(listings.clusters_listing(result))
-    yield from charts
-    if (traits := listings.traits_listing(result)).rows:
-        yield ListingPart(traits, by_row=True)
+    yield from parts
     yield from _remarks(notices)
     yield Paragraph(tr("What was done"), HEADING, starts_page=True)
     yield Paragraph(methods_paragraph(result))
@@ -167,10 +161,3 @@ def _remarks(notices: Sequence[Notice]) -> Iterator[Paragraph]:
     if texts := [notice.text for notice in notices if notice.level != "warning"]:
         yield Paragraph(tr("Notices"), HEADING)
         yield from (Paragraph("• " + text) for text in texts)
-
-
-def _settings(view: Result) -> Iterator[ListingPart]:
-    yield ListingPart(listings.settings_listing(view))
-    yield _block(listings.scaling_listing(view))
-    if weights := listings.weights_listing(view):
-        yield ListingPart(weights)

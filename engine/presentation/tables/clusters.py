@@ -65,8 +65,8 @@ def traits_listing(result: Result) -> Listing:
     columns: list[tuple[str, Format]] = [
         (tr("Cluster"), "text"),
         (tr("What sets it apart"), "text"),
-        (tr("Median in the cluster"), "number"),
-        (tr("Median of all rows"), "number"),
+        (tr("Median in the cluster"), "measure"),
+        (tr("Median of all rows"), "measure"),
         (tr("Unit"), "text"),
     ]
     names, portraits = result.names, result.description.clusters
@@ -87,6 +87,17 @@ def centers_listing(result: Result) -> Listing:
     return Listing.of(tr("Centers"), columns, rows, clusters=range(result.clusters))
 
 
+def upright_centers(result: Result, most: int) -> Listing:
+    """With a row for each feature, if there are more than `most`, and more than clusters."""
+    listing, count = centers_listing(result), len(result.features)
+    if count <= max(result.clusters, most):
+        return listing
+    columns: list[tuple[str, Format]] = [(tr("Feature"), "text")]
+    columns += [(name, "measure") for name in result.names]
+    rows = zip(listing.headers[-count:], *result.centers.tolist(), strict=True)
+    return Listing.of(listing.title, columns, rows, listing.note)
+
+
 def summary_listing(result: Result) -> Listing:
     summary, titles = result.summary, feature_titles(result)
     statistics = {
@@ -103,7 +114,7 @@ def summary_listing(result: Result) -> Listing:
         *cluster_columns(result),
         (tr("Feature"), "text"),
         (tr("Count"), "integer"),
-        *headed(list(statistics), "number"),
+        *headed(list(statistics), "measure"),
     ]
     counts, values = summary.count.tolist(), np.dstack(list(statistics.values())).tolist()
     rows = [
@@ -173,11 +184,6 @@ def convergence_listing(result: Result) -> Listing | None:
     converged = tr("Yes") if result.converged else tr("No")
     row = (converged, result.iterations, result.history[0], result.objective)
     return Listing.of(tr("Convergence"), columns, [row])
-
-
-def history_listing(result: Result) -> Listing:
-    columns: list[tuple[str, Format]] = [(tr("Iteration"), "integer"), (tr("Objective"), "number")]
-    return Listing.of(tr("Objective by iteration"), columns, enumerate(result.history, 1))
 
 
 def confusion_listing(result: Result) -> Listing | None:

@@ -8,7 +8,7 @@ import numpy as np
 from ...clustering.method_options import method_parameters
 from ...core.about import VERSION
 from ...core.formats import Format, format_number
-from ...core.messages import Notice, Text, tr
+from ...core.messages import Text, tr
 from ...core.parameters import AUTO, Choice, Parameter, Switch, Words
 from ...preparation.pipeline import PREPARATION
 from ...reading.read_options import READING
@@ -25,12 +25,6 @@ KIND_LABELS: dict[str, Text] = {
     Kind.DATE: Text("Dates"),
     Kind.EMPTY: Text("Empty"),
 }
-
-
-def notices_listing(notices: Iterable[Notice]) -> Listing:
-    levels = {"warning": tr("Warning"), "info": tr("Information")}
-    rows = [(levels[notice.level], notice.message) for notice in notices]
-    return Listing.of(tr("Notices"), headed([tr("Level"), tr("Notice")], "text"), rows)
 
 
 def columns_listing(table: Table) -> Listing:
@@ -108,7 +102,7 @@ def weights_listing(result: Result) -> Listing | None:
 def _format_of(values: Iterable[Any]) -> Format:
     sample = next(iter(values), None)
     return (
-        "text" if isinstance(sample, Text) else "integer" if isinstance(sample, int) else "number"
+        "text" if isinstance(sample, Text) else "integer" if isinstance(sample, int) else "measure"
     )
 
 

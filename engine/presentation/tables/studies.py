@@ -37,6 +37,10 @@ def scan_listing(scan: Scan) -> Listing:
     return Listing.of(tr("Number of clusters"), columns, rows, note, marked=marked)
 
 
+def counts_listing(result: Result) -> Listing | None:
+    return scan_listing(result.scan) if result.scan else None
+
+
 def fuzziness_listing(result: Result) -> Listing | None:
     """A row for each number of clusters and each m."""
     if (grid := result.fuzziness) is None:
@@ -98,7 +102,7 @@ def intervals_listing(result: Result) -> Listing | None:
         return None
     columns = [
         *headed([tr("Cluster"), tr("Feature")], "text"),
-        *headed([tr("Center"), tr("Lower limit"), tr("Upper limit")], "number"),
+        *headed([tr("Center"), tr("Lower limit"), tr("Upper limit")], "measure"),
     ]
     titles = feature_titles(result)
     rows = [
@@ -137,8 +141,14 @@ def comparison_listing(comparison: Comparison) -> Listing:
     return Listing.of(tr("Comparison"), list(values), zip(*values.values(), strict=True), note)
 
 
-def agreement_listing(comparison: Comparison) -> Listing:
+def variants_listing(result: Result) -> Listing | None:
+    return comparison_listing(result.comparison) if result.comparison else None
+
+
+def agreement_listing(result: Result) -> Listing | None:
     """The variants are numbered, so that the headers stay short."""
+    if (comparison := result.comparison) is None:
+        return None
     numbers = [str(number) for number in range(1, len(comparison.entries) + 1)]
     rows = [
         (f"{number}. {entry.title}", *line)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from engine.clustering.styles import PALETTE
 from engine.core.messages import tr
-from engine.presentation.listings import clusters_listing
+from engine.presentation.tables.clusters import clusters_listing
 from engine.result import Result
 from gui.panels.clipboard import copy_listing
 from gui.panels.listing_view import copy_button

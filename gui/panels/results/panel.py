@@ -6,11 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.core.messages import tr
-from engine.presentation import listings
+from engine.presentation.registry import EXHIBITS
 from engine.result import Result
 from gui.panels.base import Panel
 from gui.panels.notices import NoticeList
-from gui.panels.results.centers import upright_centers
 from gui.panels.results.cluster_cards import ClusterCards
 from gui.panels.results.sections import CrossSection, RunsSection, Section
 from gui.platform.theme import colors, icon
@@ -70,7 +69,7 @@ class ResultsPanel(Panel):
         self.notices.setVisible(bool(notices))
         self.clusters.show_result(result)
         for section in self.sections.values():
-            section.setVisible(section.applies(result))
+            section.setVisible(bool(section.applies(result)))
 
     def _invitation(self) -> QWidget:
         text = label(tr("The verdict and the clusters will appear here."), "muted", wrap=True)
@@ -82,27 +81,15 @@ class ResultsPanel(Panel):
 
 
 def _sections(session: Session) -> dict[str, Section]:
-    def weighted(result: Result) -> bool:
-        return result.feature_weights is not None
-
-    def labeled(result: Result) -> bool:
-        return result.agreement is not None
-
-    return {
-        "runs": RunsSection(session),
-        "weights": Section(
-            session, tr("Feature weights"), listings.weights_listing, True, weighted
-        ),
-        "centers": Section(session, tr("Centers"), partial(upright_centers, most=4), True),
-        "traits": Section(session, tr("Telling features"), listings.traits_listing),
-        "summary": Section(session, tr("Summary"), listings.summary_listing),
-        "ranking": Section(
-            session, tr("Features that separate the clusters"), listings.ranking_listing
-        ),
-        "indices": Section(session, tr("Indices"), listings.indices_listing),
-        "confusion": Section(
-            session, tr("Confusion matrix"), listings.confusion_listing, True, labeled
-        ),
-        "cross": CrossSection(session),
-        "settings": Section(session, tr("Settings"), listings.settings_listing),
+    folds = sorted((each for each in EXHIBITS if each.heading), key=lambda each: not each.unfolded)
+    listed = {
+        each.key: Section(
+            session,
+            str(each.heading),
+            partial(each.listing, most_columns=4),
+            each.unfolded,
+            each.applies,
+        )
+        for each in folds
     }
+    return {"runs": RunsSection(session), **listed, "cross": CrossSection(session)}

@@ -8,7 +8,7 @@ from engine.core.formats import Format
 from engine.core.messages import tr
 from engine.preparation.steps.scaling import SCALE
 from engine.presentation.listing import Listing
-from engine.presentation.listings import cross_listing
+from engine.presentation.tables.clusters import cross_listing
 from engine.result import Result
 from engine.table.table import Kind, Role
 from gui.panels.base import Panel
@@ -26,7 +26,7 @@ class Section(Panel):
         title: str,
         make: Callable[[Result], Listing | None],
         unfolded: bool = False,
-        applies: Callable[[Result], bool] = lambda _: True,
+        applies: Callable[[Result], object] = lambda _: True,
         clickable: bool = False,
     ) -> None:
         super().__init__(session, session.result_changed, session.styles_changed)

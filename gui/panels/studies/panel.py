@@ -9,13 +9,13 @@ from engine.clustering.general_options import MOST_CLUSTERS
 from engine.clustering.methods import METHODS
 from engine.core.messages import Fix, tr
 from engine.preparation.steps.scaling import SCALE
-from engine.presentation import listings
+from engine.presentation.tables import studies
 from engine.result import Result
 from engine.selection.candidate import Baseline
 from engine.selection.scan import Scan, scan_clusters
 from engine.studies.comparison import Comparison, compare
 from engine.studies.fuzziness import FuzzinessMap, map_fuzziness
-from engine.studies.noise import NoiseTest, noise_test
+from engine.studies.noise import RIVALS, NoiseTest, noise_test, usual_methods
 from engine.studies.stability import Stability, bootstrap
 from gui.panels.listing_view import ListingView
 from gui.panels.notices import MessageBar
@@ -76,7 +76,7 @@ class ScanPage(StudyPage):
         level = "success" if scan.recommended > 1 else "warning"
         self.advice.addWidget(MessageBar(scan.reason, level, choices))
         self.plot.show_scan(scan, result.clusters)
-        listing = listings.scan_listing(scan)
+        listing = studies.scan_listing(scan)
         note = listing.note.removeprefix(str(scan.reason)).strip()
         current = counts.index(result.clusters) if result.clusters in counts else None
         self.table.show_listing(replace(listing, note=note), current=current)
@@ -115,7 +115,7 @@ class FuzzinessPage(StudyPage):
         clear(self.advice)
         self.advice.addWidget(MessageBar(grid.reason, "success"))
         self.plot.show_map(grid)
-        listing = listings.fuzziness_listing(result)
+        listing = studies.fuzziness_listing(result)
         assert listing
         cells, now = [row[:2] for row in listing.rows], (result.clusters, result.fuzzifier)
         note = listing.note.removeprefix(str(grid.reason)).strip()
@@ -143,8 +143,8 @@ class StabilityPage(StudyPage):
         return partial(bootstrap, result)
 
     def show_study(self, stability: Stability, result: Result) -> None:
-        self.table.show_listing(listings.stability_listing(result), result.styles)
-        self.intervals.show_listing(listings.intervals_listing(result), result.styles)
+        self.table.show_listing(studies.stability_listing(result), result.styles)
+        self.intervals.show_listing(studies.intervals_listing(result), result.styles)
 
 
 class ComparisonPage(StudyPage):
@@ -155,8 +155,8 @@ class ComparisonPage(StudyPage):
         super().__init__(session, purpose, tr("Compare"))
         scalings = {name: (text, text) for name, text in SCALE.choices.items()}
         self.lists = {
-            "method": _methods("fcm", "weighted", "kfcm", "graph", "gk", "kmeans"),
-            "scale": Checklist(scalings, ("zscore", "minmax", "mad", "none")),
+            "method": _methods(*METHODS),
+            "scale": Checklist(scalings, tuple(scalings)),
         }
         self.kind = Segments(
             [
@@ -181,9 +181,9 @@ class ComparisonPage(StudyPage):
     def show_study(self, comparison: Comparison, result: Result) -> None:
         adopted = [e.variant.items() <= dict(result.settings).items() for e in comparison.entries]
         current = adopted.index(True) if any(adopted) else None
-        self.table.show_listing(listings.comparison_listing(comparison), current=current)
+        self.table.show_listing(studies.comparison_listing(comparison), current=current)
         self.plot.show_comparison(comparison)
-        self.agreement.show_listing(listings.agreement_listing(comparison))
+        self.agreement.show_listing(studies.agreement_listing(result))
 
     def choose(self, place: int) -> None:
         if (result := self.session.result) and result.comparison:
@@ -202,7 +202,7 @@ class NoisePage(StudyPage):
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells how well each method keeps its clusters when random rows are added.")
         super().__init__(session, purpose, tr("Add noise and test"))
-        self.methods = _methods("fcm", "pfcm", "kfcm", "hfcm")
+        self.methods = _methods(*(usual_methods(session.result) if session.result else RIVALS))
         self.choices.addWidget(self.methods)
         self.plot, self.table = NoisePlot(), ListingView()
         fill(self.column, self.plot, self.table, spacing=8)
@@ -212,7 +212,7 @@ class NoisePage(StudyPage):
 
     def show_study(self, test: NoiseTest, result: Result) -> None:
         self.plot.show_test(test)
-        self.table.show_listing(listings.noise_listing(result))
+        self.table.show_listing(studies.noise_listing(result))
 
 
 class StudiesPanel(QWidget):

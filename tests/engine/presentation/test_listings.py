@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 from engine import cluster
 from engine.clustering.methods import METHODS
 from engine.core.messages import set_language
-from engine.presentation import listings
+from engine.presentation.registry import listings
+from engine.presentation.tables import clusters, inputs
 from engine.selection.candidate import Baseline
 from engine.selection.scan import scan_clusters
 from engine.studies.comparison import compare
@@ -35,20 +36,7 @@ def as_frame(listing):
 
 
 def every_listing(result):
-    found = (
-        listings.clusters_listing(result),
-        listings.traits_listing(result),
-        listings.centers_listing(result),
-        listings.summary_listing(result),
-        listings.history_listing(result),
-        listings.weights_listing(result),
-        listings.scaling_listing(result),
-        listings.settings_listing(result),
-        listings.notices_listing(result.notices),
-        listings.columns_listing(result.table),
-        *listings.quality_listings(result),
-    )
-    return list(filter(None, found))
+    return [listing for _, listing in listings(result, lambda _: True)]
 
 
 def assert_well_formed(listing):
@@ -72,7 +60,7 @@ def test_the_smallest_tables_give_well_formed_listings(x):
         assert_well_formed(listing)
 
 
-def test_studies_join_the_quality_listings_in_either_language(result):
+def test_studies_join_the_listings_in_either_language(result):
     studied = result.having(
         scan=scan_clusters(Baseline.like(result), counts=range(2, 5)),
         fuzziness=map_fuzziness(result),
@@ -80,7 +68,7 @@ def test_studies_join_the_quality_listings_in_either_language(result):
         comparison=compare(result.table, result.settings, [{"method": "gk"}, {"components": 9}]),
         noise_test=noise_test(result, ["kmeans"]),
     )
-    assert len(listings.quality_listings(studied)) == len(listings.quality_listings(result)) + 7
+    assert len(every_listing(studied)) == len(every_listing(result)) + 7
     set_language("zh")
     for listing in every_listing(studied):
         assert_well_formed(listing)
@@ -88,7 +76,7 @@ def test_studies_join_the_quality_listings_in_either_language(result):
 
 
 def test_centers_and_summary_have_the_documented_headers(frame, result):
-    centers, summary = listings.centers_listing(result), as_frame(listings.summary_listing(result))
+    centers, summary = clusters.centers_listing(result), as_frame(clusters.summary_listing(result))
     assert centers.headers == ("Cluster", "Cl (mg/L)", "b", "c", "d")
     assert_allclose(centers.rows, np.c_[[1, 2, 3], result.centers])
     assert ",".join(summary) == "Cluster,Feature,Count,Mean,SD,Min,Q1,Median,Q3,Max,Fuzzy mean"
@@ -99,32 +87,32 @@ def test_centers_and_summary_have_the_documented_headers(frame, result):
 
 def test_a_name_column_comes_with_the_first_name(result):
     named = result.having(styles=(replace(result.styles[0], name="=Salty"), *result.styles[1:]))
-    for listing in (listings.centers_listing(named), listings.summary_listing(named)):
+    for listing in (clusters.centers_listing(named), clusters.summary_listing(named)):
         assert listing.headers[:2] == ("Cluster", "Name") and listing.rows[0][:2] == (1, "=Salty")
-    assert listings.confusion_listing(named).headers[1:] == ("=Salty", "Cluster 2", "Cluster 3")
+    assert clusters.confusion_listing(named).headers[1:] == ("=Salty", "Cluster 2", "Cluster 3")
 
 
 def test_the_scaling_numbers_reproduce_the_prepared_values(frame, result):
-    scaling = as_frame(listings.scaling_listing(result)).set_index("Feature")
+    scaling = as_frame(inputs.scaling_listing(result)).set_index("Feature")
     values = frame[scaling.index].fillna(scaling["Value for a gap"])
     assert_allclose((values - scaling["Subtracted"]) / scaling["Divided by"], result.prepared.x)
     assert scaling["Gaps filled"].tolist() == [0, 1, 0, 0]
 
 
 def test_settings_say_what_automatic_came_to(result):
-    settings = dict(listings.settings_listing(result).rows)
+    settings = dict(inputs.settings_listing(result).rows)
     assert settings["Fuzzifier m"] == "2 (automatic)"
     assert settings["Number of clusters"] == "3"
     assert settings["Scaling"] == "Z-score"
 
 
 def test_a_long_cross_table_is_cut_short_but_adds_up(result):
-    cross = as_frame(listings.cross_listing(result, "site"))
+    cross = as_frame(clusters.cross_listing(result, "site"))
     assert cross["site"].iloc[-1] == "(20 more)"
     assert cross.iloc[:, 1:].sum().tolist() == [*result.sizes, 150]
 
 
 def test_columns_count_gaps_and_censored_values_apart():
     frame = pd.DataFrame({"a": ["<1", 2.5, 4, None, 22, 7], "b": [1.1, 1.2, 1, 9.3, 9, 9.1]})
-    row = listings.columns_listing(cluster(frame, clusters=2).table).rows[0]
+    row = inputs.columns_listing(cluster(frame, clusters=2).table).rows[0]
     assert row == ("A", "a", None, "Numbers", "Feature", 1, 1, 2.5, 22)

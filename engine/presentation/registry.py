@@ -1,0 +1,98 @@
+"""Which listings a result has, and where each is shown. Every output walks this one list."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ..core.messages import Text
+from ..result import Result
+from .listing import Listing
+from .tables import clusters, inputs, studies
+
+Chapter = Literal["clusters", "quality", "studies", "appendix"]
+Page = Literal["overview", "quality", "settings"]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    make: Callable[[Result], Listing | None]
+    heading: Text | None = None  # of its fold in the window; None if it is shown in another way
+    chapter: Chapter = "quality"  # of the report
+    # In the workbook: a page that it shares, or else what the key says of its own sheet.
+    sheet: Page | Text = "quality"
+    applies: Callable[[Result], object] = lambda _: True  # must be quick
+    unfolded: bool = False
+    in_terminal: bool = False
+    for_new_rows: bool = False
+    lengthy: bool = False  # the report and the terminal give only its note
+    narrow: Callable[[Result, int], Listing] | None = None  # turned, if over so many columns
+
+    @property
+    def key(self) -> str:
+        return self.make.__name__.removesuffix("_listing")
+
+    def listing(self, result: Result, most_columns: int | None = None) -> Listing | None:
+        """None if there is nothing to show."""
+        if not self.applies(result):
+            return None
+        narrow = self.narrow
+        listing = narrow(result, most_columns) if narrow and most_columns else self.make(result)
+        return listing if listing and listing.rows else None
+
+
+EXHIBITS = [
+    Exhibit(clusters.clusters_listing, None, "clusters", "overview"),
+    Exhibit(
+        clusters.centers_listing,
+        Text("Centers"),
+        "clusters",
+        Text("The center of each cluster, in the original units."),
+        unfolded=True,
+        for_new_rows=True,
+        narrow=clusters.upright_centers,
+    ),
+    Exhibit(clusters.traits_listing, Text("Telling features"), "clusters", "overview"),
+    Exhibit(
+        clusters.summary_listing,
+        Text("Summary"),
+        "appendix",
+        Text("Statistics of each feature in each cluster."),
+        for_new_rows=True,
+    ),
+    Exhibit(clusters.indices_listing, Text("Indices")),
+    Exhibit(clusters.convergence_listing),
+    Exhibit(
+        clusters.confusion_listing,
+        Text("Confusion matrix"),
+        applies=lambda result: result.agreement,
+        unfolded=True,
+    ),
+    Exhibit(clusters.ranking_listing, Text("Features that separate the clusters"), "clusters"),
+    Exhibit(studies.counts_listing, None, "studies"),
+    Exhibit(studies.fuzziness_listing, None, "studies", in_terminal=True, lengthy=True),
+    Exhibit(studies.stability_listing, None, "studies", in_terminal=True),
+    Exhibit(studies.intervals_listing, None, "appendix"),
+    Exhibit(studies.variants_listing, None, "studies", in_terminal=True),
+    Exhibit(studies.agreement_listing, None, "studies"),
+    Exhibit(studies.noise_listing, None, "studies", in_terminal=True),
+    Exhibit(inputs.settings_listing, Text("Settings"), "appendix", "settings", for_new_rows=True),
+    Exhibit(inputs.scaling_listing, None, "appendix", "settings", for_new_rows=True),
+    Exhibit(
+        inputs.weights_listing,
+        Text("Feature weights"),
+        "clusters",
+        "settings",
+        applies=lambda result: result.feature_weights is not None,
+        unfolded=True,
+        for_new_rows=True,
+    ),
+]
+
+
+def listings(
+    result: Result, wanted: Callable[[Exhibit], object], most_columns: int | None = None
+) -> Iterator[tuple[Exhibit, Listing]]:
+    """Those of the wanted exhibits that have something to show, in the current language."""
+    for exhibit in filter(wanted, EXHIBITS):
+        if listing := exhibit.listing(result, most_columns):
+            yield exhibit, listing

@@ -1,0 +1,64 @@
+"""The report's figures, each before the table that it goes with."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.core.messages import tr
+from gui.plots.figure import Plot, Subject
+from gui.plots.result.cluster_boxes import CLUSTER_BOXES, features_per_page
+from gui.plots.result.convergence import CONVERGENCE
+from gui.plots.result.heat_map import HEAT_MAP
+from gui.plots.result.map import MAP
+from gui.plots.result.profiles import MOST_FEATURES, PROFILES
+from gui.plots.result.scatter import SCATTER
+from gui.plots.result.silhouette import SILHOUETTE
+from gui.plots.result.ternary import TERNARY
+from gui.plots.result.weights import WEIGHTS
+from gui.plots.studies.comparison import ComparisonFigure
+from gui.plots.studies.fuzziness import FuzzinessFigure
+from gui.plots.studies.noise import NoiseFigure
+from gui.plots.studies.scan import ScanFigure
+from gui.plots.table.correlation import CORRELATION
+from gui.report.pages import Illustration
+
+
+def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
+    """`key` is that of an exhibit in the registry."""
+    result = subject.result
+    match key:
+        case "centers":
+            caption = tr("The rows, and the numbered centers of the clusters")
+            yield from _plot(subject, SCATTER, caption)
+            yield from _plot(subject, MAP)
+            yield from _plot(subject, PROFILES, most=MOST_FEATURES)
+        case "ranking":
+            yield from _plot(subject, CLUSTER_BOXES, most=features_per_page(result.clusters))
+        case "weights":
+            yield from _plot(subject, WEIGHTS)
+        case "indices":
+            yield from _plot(subject, SILHOUETTE)
+            yield from _plot(subject, TERNARY if TERNARY.applies(subject) else HEAT_MAP)
+        case "convergence" if result.iterations > 1:
+            yield from _plot(subject, CONVERGENCE)
+        case "counts" if result.scan:
+            caption = tr("The indices for each number of clusters")
+            yield Illustration(ScanFigure(result.scan, None), caption)
+        case "fuzziness" if result.fuzziness:
+            yield Illustration(FuzzinessFigure(result.fuzziness), tr("The effect of the fuzzifier"))
+        case "variants" if result.comparison:
+            yield Illustration(ComparisonFigure(result.comparison), tr("Comparison"))
+        case "noise" if result.noise_test:
+            yield Illustration(NoiseFigure(result.noise_test), tr("Noise test"))
+        case "settings":
+            yield from _plot(subject, CORRELATION)
+
+
+def _plot(subject: Subject, plot: Plot, caption: str = "", most: int = 0) -> Iterator[Illustration]:
+    """If it applies. With `most`, it shows no more features than that."""
+    if not plot.applies(subject):
+        return
+    caption, chosen = caption or str(plot.title), {}
+    if 0 < most < len(subject.result.features):
+        chosen["page"] = sorted(subject.result.description.ranking[:most].tolist())
+        caption = tr("{plot}, for the features that separate best", plot=caption)
+    yield Illustration(replace(plot.figure(subject, **chosen), links=()), caption)
