@@ -27,9 +27,11 @@ engine.export(result, "trial.xlsx")
 again = engine.load("trial.fuzzydesk")
 print(methods_paragraph(again))
 print("axes", [(axis.name, axis.column) for axis in again.model.pipeline.layout])
-print("centers", again.centers.shape, "predicts", numpy.allclose(again.predict(x), result.memberships))
+same = numpy.allclose(again.predict(x), result.memberships)
+print("centers", again.centers.shape, "predicts", same)
 print("workbook", "Peaks" in pandas.read_excel("trial.xlsx", "Quality").to_string())
-print("report", "Peaks" in [passage.listing.title for passage in compose(result) if hasattr(passage, "listing")])
+tables = [passage.listing for passage in compose(result) if hasattr(passage, "listing")]
+print("report", "Peaks" in [table.title for table in tables])
 
 from PySide6.QtWidgets import QApplication
 from gui.panels.results.panel import ResultsPanel
@@ -37,7 +39,8 @@ from gui.panels.setup.preprocessing import PreprocessingPanel
 from gui.state.session import Session
 
 application, session = QApplication([]), Session()
-print("window", "peaks" in ResultsPanel(session).sections, "squares" in PreprocessingPanel(session).fields)
+results, form = ResultsPanel(session), PreprocessingPanel(session)
+print("window", "peaks" in results.sections, "squares" in form.fields)
 session.close()
 """
 

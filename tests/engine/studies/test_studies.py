@@ -39,7 +39,7 @@ def test_pieces_of_one_cloud_are_not_stable():
     result = cluster(np.random.default_rng(0).normal(size=(200, 3)), clusters=5)
     stability = bootstrap(result, resamples=20)
     assert stability.jaccard.mean() < 0.8
-    assert str(stability.grade(stability.jaccard.argmin())) != "stable"
+    assert str(stability.grade(stability.jaccard.argmin())) not in ("stable", "highly stable")
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -60,7 +60,7 @@ def test_a_study_is_cancelled_and_started_again(panel, iris_session, wait):
     assert not page.outcome.isVisible()
     page.start_button.click()
     wait(iris_session)
-    assert [row[-1] for row in page.table.listing.rows] == ["stable"] * 3
+    assert [row[-1] for row in page.table.listing.rows] == ["highly stable"] * 3
     assert len(page.intervals.listing.rows) == 12
 
 
