@@ -47,8 +47,8 @@ class Evidence:
         """Rows × features, as prepared but for any rotation."""
         pipeline = self.prepared.pipeline
         if pipeline.step(Rotation) is None:
-            return self.prepared.x
-        return pipeline.without(Rotation).forward(self.original)
+            return self.prepared.x[:, : len(pipeline.features)]
+        return pipeline.without(Rotation).forward(self.original)[:, : len(pipeline.features)]
 
     @cached_property
     def distinct(self) -> Ints:
