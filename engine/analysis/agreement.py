@@ -1,6 +1,8 @@
 """How far two groupings of the same rows agree."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -71,6 +73,28 @@ def relabeled(labels: Ints, reference: Ints) -> Ints:
     spare = iter(range(reference.max() + 1, reference.max() + labels.max() + 2))
     numbers = [matches[k] if k in matches else next(spare) for k in range(labels.max() + 1)]
     return np.array([*numbers, -1])[labels]
+
+
+def matched_alike(labelings: Sequence[Ints]) -> list[Ints]:
+    """Renumbered so that a group has one number in all that find it. The first stays as it is."""
+    from scipy.optimize import linear_sum_assignment
+
+    matched = list(labelings[:1])
+    for labels in labelings[1:]:
+        # How well each cluster is any earlier one of each number, by the square of their Jaccard.
+        likeness = np.zeros((labels.max() + 1, max(earlier.max() for earlier in matched) + 1))
+        for earlier in matched:
+            counts = contingency(labels, earlier)
+            either = counts.sum(1, keepdims=True) + counts.sum(0) - counts
+            jaccard = (counts / either.clip(1))[1:, 1:]
+            known = likeness[:, : jaccard.shape[1]]
+            np.maximum(known, jaccard**2, out=known)
+        pairs = zip(*linear_sum_assignment(likeness, maximize=True), strict=True)
+        numbers = {ours: theirs for ours, theirs in pairs if likeness[ours, theirs] > 0}
+        spare = count(likeness.shape[1])
+        renumbered = [numbers[k] if k in numbers else next(spare) for k in range(len(likeness))]
+        matched.append(np.array([*renumbered, -1])[labels])
+    return matched
 
 
 def adjusted_rand(labels: Ints, other_labels: Ints) -> float:

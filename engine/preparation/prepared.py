@@ -55,6 +55,11 @@ class Pipeline:
         """Their names."""
         return tuple(str(axis.name) for axis in self.layout)
 
+    @cached_property
+    def own_axes(self) -> Mapping[str, int]:
+        """The place of each column that is still an axis by itself."""
+        return {a.column: k for k, a in enumerate(self.layout) if a.column and a.column == a.name}
+
     @property
     def reduced(self) -> bool:
         """Whether the axes mix the columns."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.agreement import adjusted_rand, agreement_with_labels, relabeled
+from ..analysis.agreement import adjusted_rand, agreement_with_labels, matched_alike
 from ..analysis.projection import project_rows
 from ..analysis.sampling import rows_for
 from ..clustering.partition import needs_scan
@@ -40,7 +40,7 @@ class Entry:
     ari: float | None = None
     unassigned: float | None = None  # the share of rows in no cluster
     seconds: float = np.nan
-    # Of `Comparison.points`, numbered to match the first entry's clusters; −1 for no cluster.
+    # Of `Comparison.points`, numbered alike in all entries; −1 for no cluster.
     labels: Ints | None = None
     warnings: tuple[Text, ...] = ()
 
@@ -53,6 +53,7 @@ class Comparison:
     rows: int
     sampled: bool
     notices: tuple[Notice, ...] = ()  # from choosing the number of clusters
+    plotted: Ints | None = None  # the table's row for each of `points`
 
 
 @one_blas_thread()
@@ -98,12 +99,13 @@ def compare(
             entry = replace(entry, failure=failure_message(error))
         entries.append(entry)
     plotted = sample_indices(len(kept), PLOTTED_ROWS, 0)
-    for place, own_labels in labels.items():
-        matched = relabeled(own_labels, labels[min(labels)])
+    for place, matched in zip(labels, matched_alike(list(labels.values())), strict=True):
         entries[place] = replace(entries[place], labels=matched[plotted])
     points = project_rows(common.prepared, common.prepared.x[:0]).points[plotted, :2]
     agreement = _agreement(labels, len(entries))
-    return Comparison(tuple(entries), agreement, points, len(kept), common.sampled, notices)
+    return Comparison(
+        tuple(entries), agreement, points, len(kept), common.sampled, notices, kept[plotted]
+    )
 
 
 def variant_title(variant: Mapping[str, Any]) -> Text:

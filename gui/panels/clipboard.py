@@ -14,6 +14,8 @@ from PySide6.QtGui import QGuiApplication
 from engine.presentation.listing import Listing
 from engine.table.table import cell_text
 
+DIGITS = 6  # the workbook has them all
+
 # The class is for Excel, and `sdnum` for LibreOffice.
 _TEXT_CELL = '<td class="text" sdnum="1033;0;@">{}</td>'
 _PAGE = r"""<html><head><meta charset="utf-8"><style>
@@ -44,12 +46,20 @@ def put(copied: Copied) -> None:
 
 
 def copy_listing(listing: Listing) -> None:
-    put(encoded([(listing.headers, *listing.rows)]))
+    rows = [tuple(map(rounded, row)) for row in listing.rows]
+    put(encoded([(listing.headers, *rows)]))
+
+
+def rounded(cell: Any) -> Any:
+    """A computed number, to the digits that are worth pasting. None is lost before the point."""
+    if not isinstance(cell, float):
+        return cell
+    return round(cell, 0) if abs(cell) >= 10**DIGITS else float(f"{cell:.{DIGITS}g}")
 
 
 def _plain(cell: Any) -> Any:
     if isinstance(cell, float):
-        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else float(cell)
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else float(f"{cell:.15g}")
     return cell if cell is None or isinstance(cell, int) else cell_text(cell)
 
 

@@ -46,7 +46,7 @@ def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
         case "fuzziness" if result.fuzziness:
             yield Illustration(FuzzinessFigure(result.fuzziness), tr("The effect of the fuzzifier"))
         case "variants" if result.comparison:
-            yield Illustration(ComparisonFigure(result.comparison), tr("Comparison"))
+            yield Illustration(ComparisonFigure.of(result.comparison, result), tr("Comparison"))
         case "noise" if result.noise_test:
             yield Illustration(NoiseFigure(result.noise_test), tr("Noise test"))
         case "settings":

@@ -18,6 +18,7 @@ LINE = 15
 PADDING = 5
 MARKER_ROOM = 15
 WIDEST_WORD = 105  # longer words are broken
+WIDEST_NAMING = BODY.width() / 2  # of the columns that every part of a wide table repeats
 KEPT_WHOLE = 380  # a table lower than this is not split between pages
 MOST_LINES = 30  # of a cell at once
 UNBROKEN = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef-]+-?|\S{1,3}")
@@ -37,7 +38,8 @@ class Tabulation:
         title = tr("Table {number}. {title}", number=pages.number("table"), title=whole.title)
         continued = tr("{title} (continued)", title=title)
         least, wanted = self._widths(lines)
-        for k, columns in enumerate(_groups(least)):
+        naming = min(whole.naming, max(int(np.sum(np.cumsum(least) <= WIDEST_NAMING)), 1))
+        for k, columns in enumerate(_groups(least, naming)):
             widths = _shared_out(least[columns], wanted[columns])
             part = [[line[column] for column in columns] for line in lines]
             self._write(pages, (continued if k else title, continued), part, widths, columns)
@@ -141,18 +143,18 @@ def _height(row: WrappedRow) -> float:
     return max(map(len, row)) * LINE + 5
 
 
-def _groups(least: np.ndarray) -> list[list[int]]:
-    """The columns that fit across a page together. Each group starts with the first column."""
-    fullest = _filled(least, BODY.width())
-    narrower = (_filled(least, width) for width in np.linspace(0.5, 1, 11) * BODY.width())
+def _groups(least: np.ndarray, naming: int) -> list[list[int]]:
+    """The columns that fit across a page together. Each group starts with the naming ones."""
+    fullest = _filled(least, naming, BODY.width())
+    narrower = (_filled(least, naming, width) for width in np.linspace(0.5, 1, 11) * BODY.width())
     return next(groups for groups in narrower if len(groups) == len(fullest))  # the most even
 
 
-def _filled(least: np.ndarray, width: float) -> list[list[int]]:
-    groups = [[0]]
-    for column in range(1, len(least)):
-        if len(groups[-1]) > 1 and least[[*groups[-1], column]].sum() > width:
-            groups.append([0])
+def _filled(least: np.ndarray, naming: int, width: float) -> list[list[int]]:
+    groups = [[*range(naming)]]
+    for column in range(naming, len(least)):
+        if len(groups[-1]) > naming and least[[*groups[-1], column]].sum() > width:
+            groups.append([*range(naming)])
         groups[-1].append(column)
     return groups
 

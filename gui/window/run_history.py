@@ -1,11 +1,14 @@
 """The list of runs to flip between."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt
 
 from engine.core.messages import Text, tr
 from engine.core.parameters import Choice
 from engine.options import PARAMETERS, changed
 from engine.result import Result
+from gui.panels.setup.used import BY_COLUMN, departures
 from gui.state.session import Session
 from gui.widgets import ComboBox, tooltip
 
@@ -35,14 +38,17 @@ class RunHistory(ComboBox):
 
 
 def _title(number: int, run: Result) -> str:
-    """The method, the number of clusters, and every other option that is not at its default."""
-    options = [
-        _setting(name, value)
-        for name, value in changed(run.settings).items()
-        if name not in ("method", "clusters")
+    """The method, c, m and the features, and every other option that is not at its default."""
+    facts = [run.method.label, Text("{count:cluster|clusters}", count=run.clusters)]
+    if run.fuzzifier > 1:
+        facts.append(Text("m = {value:.3g}", value=run.fuzzifier))
+    facts.append(Text("{count:feature|features}", count=len(run.features)))
+    told = ("method", "clusters", "fuzzifier", "features", "roles", *BY_COLUMN.values())
+    facts += [
+        _setting(*option) for option in changed(run.settings).items() if option[0] not in told
     ]
-    facts = [run.method.label, Text("{count:cluster|clusters}", count=run.clusters), *options]
-    return tr("Run {number}: {facts}", number=number, facts=facts)
+    facts += filter(None, (departures(name, run.settings) for name in BY_COLUMN))
+    return tr("Run {number}: {facts}", number=number, facts=Text("{phrases:all}", phrases=facts))
 
 
 def _setting(name: str, value: object) -> Text:
@@ -51,5 +57,5 @@ def _setting(name: str, value: object) -> Text:
         return parameter.choices[str(value)]
     if isinstance(value, bool):
         return parameter.label
-    shown = len(value) if isinstance(value, tuple | dict) else str(value)[:LONGEST_VALUE]
+    shown = len(value) if isinstance(value, tuple | Mapping) else str(value)[:LONGEST_VALUE]
     return Text("{option} ({value})", option=parameter.label, value=shown)

@@ -1,6 +1,7 @@
 """What the window shows once it has a table: settings, tabs and plots, side by side."""
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QMargins, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from engine.core.messages import tr
@@ -16,6 +17,9 @@ from gui.window.tab_order import tab_stops
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 SETUP_WIDTH = 300
 PLOTS_SHARE = 0.37
+NARROWEST_PLOTS = 380
+DETACHED_SIZE = QSize(900, 620)
+FRAME = QMargins(8, 40, 8, 8)  # room around a detached window, for its title and borders
 
 
 class Workspace(QMainWindow):
@@ -27,6 +31,7 @@ class Workspace(QMainWindow):
         self.setup = SetupPanel(session)
         self.data, self.results = DataPanel(session), ResultsPanel(session)
         self.studies, self.plots = StudiesPanel(session), PlotPanel(session)
+        self.plots.setMinimumWidth(NARROWEST_PLOTS)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.data, tr("Data"))
         self.tabs.addTab(self.results, tr("Results"))
@@ -50,6 +55,7 @@ class Workspace(QMainWindow):
             self.resize(self.window().size())  # or the docks would be squeezed into a small one
             if not self.restoreState(preferences.recall("layout", QByteArray())):
                 self.reset_layout()
+            QTimer.singleShot(0, self, self._fetch_detached_plots)  # once Qt has placed them
 
     def remember_layout(self) -> None:
         if self._laid_out:
@@ -59,6 +65,7 @@ class Workspace(QMainWindow):
         self._place_docks()
         widths = [SETUP_WIDTH, round(PLOTS_SHARE * self.window().width())]
         self.resizeDocks([self.setup_dock, self.plot_dock], widths, Qt.Orientation.Horizontal)
+        self._keep_keyboard()
 
     def go_to(self, name: str) -> None:
         """Show a part, and give it the keyboard."""
@@ -73,7 +80,9 @@ class Workspace(QMainWindow):
         first.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def toggle(self, name: str) -> None:
-        getattr(self, name).parentWidget().toggleViewAction().trigger()
+        dock = getattr(self, name).parentWidget()
+        dock.setVisible(dock.isHidden())
+        self._keep_keyboard()
 
     def toggle_plot_window(self) -> None:
         """The plots in a window of their own, as for a second screen, or back again."""
@@ -81,7 +90,29 @@ class Workspace(QMainWindow):
         dock.setFloating(floating)
         dock.show()
         if floating:
-            dock.resize(900, 620)
+            wanted = QRect(dock.pos(), DETACHED_SIZE)
+            wanted.moveCenter(self.window().geometry().center())
+            self._put_on_screen(wanted)
+        else:
+            self._keep_keyboard()
+
+    def _fetch_detached_plots(self) -> None:
+        """Their screen may be gone."""
+        if self.plot_dock.isFloating():
+            self._put_on_screen(self.plot_dock.geometry())
+
+    def _put_on_screen(self, wanted: QRect) -> None:
+        screen = QGuiApplication.screenAt(wanted.center()) or self.screen()
+        room = screen.availableGeometry().marginsRemoved(FRAME)
+        size = wanted.size().boundedTo(room.size())
+        left = min(max(wanted.left(), room.left()), room.right() + 1 - size.width())
+        top = min(max(wanted.top(), room.top()), room.bottom() + 1 - size.height())
+        self.plot_dock.setGeometry(left, top, size.width(), size.height())
+
+    def _keep_keyboard(self) -> None:
+        """When a detached window goes, no window may be left with the keys."""
+        if not (self.plot_dock.isFloating() and self.plot_dock.isVisible()):
+            self.activateWindow()
 
     def _dock(self, name: str, title: str, panel: QWidget) -> QDockWidget:
         dock = QDockWidget(title, self, allowedAreas=LEFT | RIGHT)

@@ -26,7 +26,8 @@ def flush_deletions():
 @pytest.fixture(scope="session")
 def themed_app(qapp):
     theme.use_fonts(qapp)
-    return qapp
+    yield qapp
+    qapp.clipboard().clear()  # without a display, Qt would free its contents after Python ends
 
 
 @pytest.fixture(autouse=True)

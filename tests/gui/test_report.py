@@ -17,6 +17,7 @@ from engine.core.messages import InputError, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.presentation.listing import Listing
 from engine.presentation.paragraph import methods_paragraph, sources
+from engine.presentation.tables.clusters import summary_listing
 from engine.reading import read_table, table_from
 from engine.run import cluster_table
 from engine.studies.comparison import compare
@@ -163,3 +164,17 @@ def test_a_cancelled_report_leaves_the_earlier_file(result, tmp_path):
 def test_the_input_file_is_refused(result, iris_file):
     with pytest.raises(InputError, match="input file"):
         write_report(result, iris_file)
+
+
+def test_every_part_of_a_wide_table_repeats_the_naming_columns(result):
+    listing = summary_listing(
+        result.having(styles=tuple(replace(s, name="Deep") for s in result.styles))
+    )
+    wide = replace(
+        listing,
+        headers=listing.headers + listing.headers[-8:] * 2,
+        rows=tuple(row + row[-8:] * 2 for row in listing.rows),
+        formats=listing.formats + listing.formats[-8:] * 2,
+    )
+    texts = [text for page in laid_out([Tabulation(wide, result.styles)]) for text in page]
+    assert texts.count("Cluster") == texts.count("Name") == texts.count("Feature") >= 3

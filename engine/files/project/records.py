@@ -96,7 +96,7 @@ _RECORDS = (
         "counts fuzzifiers indices changed collapsed clusters recommended reason sampled",
     ),
     Record("stability", Stability, "jaccard dissolved low high resamples rows sampled"),
-    Record("comparison", Comparison, "entries agreement points rows sampled notices"),
+    Record("comparison", Comparison, "entries agreement points rows sampled notices plotted"),
     Record(
         "variant",
         Entry,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...analysis.profiles import standardized
 from ...analysis.projection import project
 from ...clustering.model import Placement
 from ...clustering.styles import NO_CLUSTER_COLOR, Style, cluster_name
@@ -63,9 +64,7 @@ class Drawing:
 
     def _profiles(self, result: Result) -> Chart:
         shown = np.sort(result.description.ranking[:MOST_FEATURES]).tolist()
-        core = result.prepared.core
-        means, spreads = np.transpose([(v.mean(), v.std()) for v in map(core.original, shown)])
-        scores = (result.centers[:, shown] - means) / np.where(spreads > 0, spreads, 1)
+        scores = np.transpose([standardized(result, feature).centers for feature in shown])
         x = self._add(tr("Feature"), (_label(result.features[j]) for j in shown))
         marked = len(shown) <= MOST_MARKED
         series = (

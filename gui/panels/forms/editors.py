@@ -14,6 +14,8 @@ from engine.table.table import Kind, Role, Table
 from gui.panels.forms.dialogs import ColumnChecklist, ColumnValues
 from gui.widgets import ComboBox, button, fill, literal
 
+CAPTION = object()  # stands in a list of choices for an editor's caption
+
 
 class Editor(QWidget):
     """Sends what the user enters, unchecked. None asks for the default."""
@@ -24,6 +26,7 @@ class Editor(QWidget):
         super().__init__()
         self.parameter, self.value = parameter, parameter.default
         self.table: Table | None = None
+        self.caption = ""  # shown in the value's place, where it says more
         field.setAccessibleName(str(parameter.label))
         self.setFocusProxy(field)
         fill(QHBoxLayout(self), field)
@@ -31,6 +34,10 @@ class Editor(QWidget):
     def show_value(self, value: Any, table: Table | None) -> None:
         self.value, self.table = value, table
         self.refresh()
+
+    @property
+    def typed_in(self) -> bool:
+        return False
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -56,22 +63,26 @@ class TextEditor(Editor):
         if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
             return False
         keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
-        return self.line.text() == self.shown and any(map(event.matches, keys))
+        return not self.typed_in and any(map(event.matches, keys))
+
+    @property
+    def typed_in(self) -> bool:
+        return self.line.text() != self.shown
 
     def refresh(self) -> None:
-        self.shown = self._spell(self.value)
+        self.shown = self.caption or self._spell(self.value)
         self.line.setText(self.shown)
         self.line.setCursorPosition(0)
 
     def commit(self) -> None:
-        if self.line.text() == self.shown:
+        if not self.typed_in:
             return
         self.shown = self.line.text()
         text = self.shown.strip()
         if isinstance(self.parameter, kinds.Number | kinds.RowNumbers | kinds.Matrix):
             # As a Chinese input method types them.
             text = unicodedata.normalize("NFKC", text).replace("。", ".").replace("、", ",")
-        self.edited.emit(None if text in ("", tr("Automatic")) else text)
+        self.edited.emit(None if not text or text.startswith(tr("Automatic")) else text)
 
     def _spell(self, value: Any) -> str:
         if value == AUTO:
@@ -112,14 +123,17 @@ class ChoiceEditor(Editor):
         return {value: str(text) for value, text in self.parameter.choices.items()}
 
     def refresh(self) -> None:
-        if (choices := self.choices()) != self._choices or list(choices) != list(self._choices):
+        choices = self.choices() | ({CAPTION: self.caption} if self.caption else {})
+        if list(choices.items()) != list(self._choices.items()):
             self._choices = choices
             self.box.clear()
             self.box.addItems(list(choices.values()))
-        self.box.setCurrentIndex(list(choices).index(self.value) if self.value in choices else -1)
+        shown = CAPTION if self.caption else self.value
+        self.box.setCurrentIndex(list(choices).index(shown) if shown in choices else -1)
 
     def _choose(self, index: int) -> None:
-        if (value := list(self._choices)[index]) != self.value:
+        value = list(self._choices)[index]
+        if value is not CAPTION and (self.caption or value != self.value):
             self.edited.emit(value)
 
 
@@ -152,7 +166,7 @@ class ColumnsEditor(Editor):
     def refresh(self) -> None:
         count = len(self.value or ())
         text = tr("{count:column|columns}…", count=count) if count else tr("Choose…")
-        self.button.setText(text)
+        self.button.setText(self.caption or text)
         self.setEnabled(self.table is not None)
 
     def choose(self) -> None:

@@ -89,6 +89,14 @@ class ParameterForm(QWidget):
         self.fold.setVisible(bool(advanced))
         self._show_fold()
 
+    def show_captions(self, captions: Mapping[str, str]) -> None:
+        """In place of some fields' values, but not of what is being typed."""
+        for name, field in self.fields.items():
+            if field.editor.caption != captions.get(name, ""):
+                field.editor.caption = captions.get(name, "")
+                if not field.editor.typed_in:
+                    field.editor.refresh()
+
     def owns(self, error: InputError | None) -> bool:
         field = self.fields.get(error.option or "") if error else None
         return field is not None and not field.isHidden()

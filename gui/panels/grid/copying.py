@@ -8,6 +8,7 @@ from engine.core.messages import InputError, Text
 from engine.core.progress import Progress
 from gui.panels import clipboard
 from gui.panels.grid.content import Content
+from gui.panels.grid.fields import DataField, GridField
 
 MOST_COPIED_CELLS = 2_000_000
 BLOCK = 500
@@ -27,11 +28,15 @@ def encoded(
 ) -> clipboard.Copied:
     fields = [content.fields[column] for column in columns]
 
+    def cell(line: int, field: GridField) -> Any:
+        value = content.cell(line, field)
+        return value if isinstance(field, DataField) else clipboard.rounded(value)
+
     def blocks() -> Iterator[list[list[Any]]]:
         if headed:
             yield [[field.title for field in fields]]
         for start, _ in progress.each(range(0, len(lines), BLOCK)):
             part = lines[start : start + BLOCK].tolist()
-            yield [[content.cell(line, field) for field in fields] for line in part]
+            yield [[cell(line, field) for field in fields] for line in part]
 
     return clipboard.encoded(blocks())

@@ -132,9 +132,10 @@ class GridView(QTableView):
         self.column_menu_requested.emit(column, self.columns.mapToGlobal(corner))
 
     def sizeHintForColumn(self, column: int) -> int:
+        """By the table's own rows, so that neither sorting nor a filter changes it."""
         field, measure = self.grid.content.fields[column], self.fontMetrics().horizontalAdvance
-        rows = sample_indices(self.grid.rowCount(), MEASURED_ROWS, 0).tolist()
-        widest = max((measure(self.grid.text(row, column)) for row in rows), default=0)
+        rows = sample_indices(len(self.grid.content.table), MEASURED_ROWS, 0).tolist()
+        widest = max((measure(field.text(row)) for row in rows), default=0)
         widest += 2 * PAD + 4 + (SWATCH if field.key[0] in ("cluster", "second") else 0)
         return min(max(widest, self.columns.width_for(field)), WIDEST)
 

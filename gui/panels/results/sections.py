@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from engine.core.formats import Format
 from engine.core.messages import tr
-from engine.preparation.steps.scaling import SCALE
 from engine.presentation.listing import Listing
 from engine.presentation.tables.clusters import cross_listing
 from engine.result import Result
 from engine.table.table import Kind, Role
 from gui.panels.base import Panel
 from gui.panels.listing_view import ListingView
+from gui.panels.setup.used import departures, spelled
 from gui.state.session import Session
 from gui.widgets import ComboBox, Fold, fill
 
@@ -105,25 +105,24 @@ def _has_categories(result: Result) -> bool:
 
 
 def _runs_listing(runs: tuple[Result, ...]) -> Listing:
-    columns: list[tuple[str, Format]] = [
-        ("#", "text"),
-        (tr("Method"), "text"),
-        (tr("Clusters"), "integer"),
-        (str(SCALE.label), "text"),
-        (tr("Silhouette"), "index"),
-    ]
+    def transform(run: Result) -> object:
+        return departures("transform", run.settings) or spelled("transform", run.settings.transform)
+
+    columns: dict[tuple[str, Format], list[object]] = {
+        ("#", "text"): [str(number) for number in range(1, len(runs) + 1)],
+        (tr("Method"), "text"): [run.method.label for run in runs],
+        (tr("Clusters"), "integer"): [run.clusters for run in runs],
+        ("m", "number"): [run.fuzzifier if run.fuzzifier > 1 else None for run in runs],
+        (tr("Features"), "integer"): [len(run.features) for run in runs],
+    }
+    for title, cells in (  # only where the runs differ
+        (tr("Transform"), [transform(run) for run in runs]),
+        (tr("Scaling"), [spelled("scale", run.settings.scale) for run in runs]),
+    ):
+        if len(set(map(str, cells))) > 1:
+            columns[title, "text"] = list(cells)
+    columns[tr("Silhouette"), "index"] = [run.indices["silhouette"] for run in runs]
     if any(run.agreement for run in runs):
-        columns.append((tr("Accuracy"), "percent"))
-    rows = [
-        (
-            str(number),
-            run.method.label,
-            run.clusters,
-            SCALE.choices[run.settings.scale],
-            run.indices["silhouette"],
-            run.accuracy,
-        )[: len(columns)]
-        for number, run in enumerate(runs, 1)
-    ]
-    note = tr("Click a run to go back to it.")
-    return Listing.of(tr("Runs"), columns, rows, note)
+        columns[tr("Accuracy"), "percent"] = [run.accuracy for run in runs]
+    rows = zip(*columns.values(), strict=True)
+    return Listing.of(tr("Runs"), list(columns), rows, tr("Click a run to go back to it."))

@@ -7,6 +7,7 @@ from engine.core.messages import tr
 from gui.panels.notices import MessageBar
 from gui.panels.setup.algorithm import AlgorithmPanel
 from gui.panels.setup.preprocessing import PreprocessingPanel
+from gui.panels.setup.used import captions
 from gui.platform.theme import colors, icon
 from gui.state.session import Session
 from gui.widgets import button, fill, label, scrolling
@@ -57,6 +58,10 @@ class SetupPanel(QWidget):
             form.refresh()
 
     def _show_status(self) -> None:
+        session = self.session
+        shown = captions(session.settings, None if session.out_of_date else session.result)
+        for form in self.forms:
+            form.show_captions(shown)
         self.stale.setVisible(self.session.out_of_date and not self.session.busy)
         self.run_button.setEnabled(self.session.table is not None and not self.session.busy)
 

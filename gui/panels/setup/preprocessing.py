@@ -8,6 +8,7 @@ from engine.preparation.pipeline import PREPARATION
 from engine.table.edits import COLUMNS
 from engine.table.table import Role
 from gui.panels.forms.form import ParameterForm
+from gui.panels.setup.used import BY_COLUMN
 from gui.state.session import Session
 
 ROLES = {"features": Role.FEATURE, "id": Role.ID, "label": Role.LABEL, "weight": Role.WEIGHT}
@@ -43,6 +44,9 @@ class PreprocessingPanel(ParameterForm):
 
     def _change(self, name: str, value: Any) -> None:
         table, settings = self.session.table, self.session.settings
+        if name in BY_COLUMN and value == settings[name]:  # picked again, now for all columns
+            self.session.change(**{BY_COLUMN[name]: None})
+            return
         if name not in ROLES or table is None:
             self.session.change(**{name: value})
             return

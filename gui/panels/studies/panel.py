@@ -182,7 +182,7 @@ class ComparisonPage(StudyPage):
         adopted = [e.variant.items() <= dict(result.settings).items() for e in comparison.entries]
         current = adopted.index(True) if any(adopted) else None
         self.table.show_listing(studies.comparison_listing(comparison), current=current)
-        self.plot.show_comparison(comparison)
+        self.plot.show_comparison(comparison, result)
         self.agreement.show_listing(studies.agreement_listing(result))
 
     def choose(self, place: int) -> None:

@@ -55,9 +55,7 @@ class Arrows:
             taken.append(_free_place(tip, way, text_width(text, SMALL) + 2, taken, rect))
             middle, backing = taken[-1].center(), self.look.background
             labels.append(
-                Label(
-                    middle.x(), middle.y(), text, self.look.foreground, size=SMALL, backing=backing
-                )
+                Label(middle.x(), middle.y(), text, self.look.foreground, size=SMALL, halo=backing)
             )
         paint_all(lines + labels, painter, Frame.of_pixels(rect))
 

@@ -12,7 +12,16 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPen, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QTransform,
+)
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.core.arrays import Floats
@@ -30,6 +39,7 @@ SHAPES = {
     "x": ("x", 1.3),
 }
 FEW_DOTS = 20
+FULL_TURN = 360 * 16  # in Qt's unit of angles
 
 
 @dataclass(frozen=True)
@@ -191,6 +201,26 @@ class Dots:
             painter.drawImage(QPointF(*corner), stamp)
 
 
+@dataclass(frozen=True, eq=False)
+class Pies:
+    x: Floats
+    y: Floats
+    shares: Floats  # pies × colors
+    colors: Sequence[str]
+    outline: str
+    size: float
+
+    def paint(self, painter: QPainter, frame: Frame) -> None:
+        painter.setPen(pen(self.outline, 0.6))
+        edges = np.round(FULL_TURN * np.cumsum(self.shares, 1)).astype(int).tolist()
+        for x, y, ends in zip(frame.x(self.x), frame.y(self.y), edges, strict=True):
+            disk = QRectF(x - self.size / 2, y - self.size / 2, self.size, self.size)
+            for color, start, end in zip(self.colors, [0, *ends], ends, strict=False):
+                if end > start:
+                    painter.setBrush(brush(color))
+                    painter.drawPie(disk, FULL_TURN // 4 - start, start - end)
+
+
 @dataclass(frozen=True)
 class Label:
     """One line of plain text. `anchor` is its point that lies at x, y: (0, 0) is the top left."""
@@ -204,7 +234,7 @@ class Label:
     bold: bool = False
     shift: tuple[float, float] = (0, 0)  # in pixels
     angle: float = 0
-    backing: str | None = None
+    halo: str | None = None  # a thin outline, to be read on any ground
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
         width, height = text_width(self.text, self.size, self.bold), 1.25 * self.size
@@ -212,13 +242,13 @@ class Label:
         painter.save()
         painter.translate(frame.x(self.x)[0] + self.shift[0], frame.y(self.y)[0] + self.shift[1])
         painter.rotate(self.angle)
-        if self.backing:
-            painter.setOpacity(0.6)
-            painter.fillRect(box, QColor(self.backing))
-            painter.setOpacity(1)
+        start, text = QPointF(box.left(), box.top() + 0.98 * self.size), one_line(self.text)
+        if self.halo:
+            (outline := QPainterPath()).addText(start, font(self.size, self.bold), text)
+            painter.strokePath(outline, pen(self.halo, 3))
         painter.setPen(QColor(self.color))
         painter.setFont(font(self.size, self.bold))
-        painter.drawText(QPointF(box.left(), box.top() + 0.98 * self.size), one_line(self.text))
+        painter.drawText(start, text)
         painter.restore()
 
 

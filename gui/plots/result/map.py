@@ -1,50 +1,78 @@
 """The rows at their coordinates."""
 
-import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.coordinates import coordinates
 from engine.clustering.model import Placement
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
-from engine.table.table import Column, Table
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
+from gui.plots.drawing.cloud import Points
+from gui.plots.drawing.look import NO_CLUSTER
+from gui.plots.drawing.marks import Pies
 from gui.plots.drawing.surface import Surface
-from gui.plots.figure import Chosen, Plot, Subject
+from gui.plots.figure import Chosen, Plot, PlotOption, Subject
 from gui.plots.result.placed import Placed, filtered, placed_rows
 
-DEGREES = re.compile("lat|deg|°|纬|緯", re.IGNORECASE)
+SITE_STEPS = 1000  # rows nearer than one such step of the map's side are at one site
+SMALLEST_SLICE = 0.12
+MOST_PIES = 5000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Map(Placed):
+    aspect: float
+    sites: Floats  # the x and y of each that has rows of several clusters
+    counts: Ints  # those sites × no cluster, and each cluster
+
     def draw(self, surface: Surface) -> None:
         if unplaced := np.count_nonzero(np.isnan(self.points.x + self.points.y)):
             surface.caption(tr("Without coordinates: {count:row|rows}.", count=int(unplaced)))
+        if len(self.sites):
+            surface.caption(tr("A pie shows the clusters of the rows that share a site."))
         self.draw_keys(surface)
-        self.draw_points(
-            surface, surface.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect))
-        )
-
-    @property
-    def aspect(self) -> float:
-        """A degree of longitude is shorter than one of latitude. Other units are alike."""
-        east, north = (self.x.low + self.x.high) / 2, (self.y.low + self.y.high) / 2
-        geographic = DEGREES.search(self.y.title) and abs(east) <= 360 and abs(north) < 85
-        return math.cos(math.radians(north)) if geographic else 1
+        chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect))
+        self.draw_points(surface, chart)
+        slices = (self.counts / self.counts.sum(1, keepdims=True)).clip(SMALLEST_SLICE)
+        slices *= self.counts > 0
+        colors = [style.color for style in (NO_CLUSTER, *self.styles)]
+        size = float(np.interp(len(self.sites), (50, 1000), (16, 9)))
+        shares, (x, y) = slices / slices.sum(1, keepdims=True), self.sites.T
+        chart.add(Pies(x, y, shares, colors, surface.look.background, size))
 
 
-def coordinates(table: Table) -> tuple[Column, Column] | None:
-    found = {column.axis: column for column in reversed(table.columns)}
-    return (found["x"], found["y"]) if "x" in found and "y" in found else None
+def _mixed_sites(points: Points, clusters: int) -> tuple[Floats, Ints]:
+    """None if they are too many to tell apart. The map then blends their colors."""
+    points = points.subset(np.isfinite(points.x + points.y))
+    if not len(points):
+        return np.empty((0, 2)), np.empty((0, clusters + 1), int)
+    step = max(np.ptp(points.x), np.ptp(points.y)) / SITE_STEPS or 1
+    across, up = (((v - v.min()) / step).round().astype(np.intp) for v in (points.x, points.y))
+    _, first, site = np.unique(
+        across * (SITE_STEPS + 1) + up, return_index=True, return_inverse=True
+    )
+    mixed = np.unique(site[points.labels != points.labels[first][site]])
+    mixed = mixed[: len(mixed) * (len(mixed) <= MOST_PIES)]
+    there, counts = np.isin(site, mixed), np.zeros((len(mixed), clusters + 1), int)
+    np.add.at(counts, (mixed.searchsorted(site[there]), points.labels[there] + 1), 1)
+    return np.column_stack([points.x, points.y])[first[mixed]], counts
 
 
-def _build(subject: Subject, _: Chosen) -> Map:
+def _options(_: Subject) -> list[PlotOption]:
+    advice = tr("For a table whose two coordinates were taken the wrong way round.")
+    return [PlotOption("swap", tr("Swap the axes"), advice)]
+
+
+def _build(subject: Subject, chosen: Chosen) -> Map:
     result = subject.result
-    columns = coordinates(result.table) or ()
+    found = coordinates(result.table)
+    assert found
+    if chosen["swap"]:
+        found = found._replace(east=found.north, north=found.east)
+    columns = found.east, found.north
 
     def position(rows: Placement) -> tuple[Floats, Floats] | None:
         x, y = (rows.table.find(column.name) for column in columns)
@@ -52,7 +80,11 @@ def _build(subject: Subject, _: Chosen) -> Map:
 
     every, new = placed_rows(subject, position)
     link, titles = filtered(every, subject), [column.title for column in columns]
+    sites, counts = _mixed_sites(link.points, result.clusters)
     return Map(
+        aspect=found.aspect,
+        sites=sites,
+        counts=counts,
         styles=result.styles,
         links=(link,),
         new=new,
@@ -67,5 +99,6 @@ MAP = Plot(
     Text("Map"),
     Text("Each row at its coordinates, in the color of its cluster."),
     _build,
+    _options,
     applies=lambda subject: coordinates(subject.result.table) is not None,
 )

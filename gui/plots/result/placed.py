@@ -12,7 +12,7 @@ from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import PlotArea
 from gui.plots.drawing.cloud import Cloud, Points, shades_of
 from gui.plots.drawing.links import PointLink
-from gui.plots.drawing.look import SMALL, SMALLEST, readable_on
+from gui.plots.drawing.look import SMALL, TYPE_SIZE
 from gui.plots.drawing.marks import Dots, GuideLine, Label
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Figure, Subject
@@ -40,15 +40,16 @@ class Placed(Figure):
         chart.add(Cloud(self.points, self.styles, surface.look))
 
     def draw_centers(self, surface: Surface, chart: PlotArea, x: Floats, y: Floats) -> None:
-        """Numbered, or as lines where they have a place on one axis only."""
-        size, type_size = (17, SMALL) if len(self.styles) <= 12 else (14, SMALLEST)
+        """As numbered rings, which hide no row, or as lines where only one axis places them."""
+        size, type_size = (17, TYPE_SIZE + 1) if len(self.styles) <= 12 else (15, SMALL)
         for k, style in enumerate(self.styles):
             if np.isfinite(x[k] + y[k]):
-                ink = readable_on(style.color)
+                look, shift = surface.look, (0.4 * size, -0.4 * size)
+                ink, paper = look.foreground, look.background
                 chart.add(
-                    Dots(x[k], y[k], surface.look.background, "circle", size + 4.5),
-                    Dots(x[k], y[k], style.color, "circle", size, surface.look.foreground, 1.3),
-                    Label(x[k], y[k], str(k + 1), ink, size=type_size, bold=True),
+                    Dots(x[k], y[k], None, "circle", size, paper, 3.6),
+                    Dots(x[k], y[k], None, "circle", size, ink, 1.8),
+                    Label(x[k], y[k], str(k + 1), ink, (0, 1), type_size, True, shift, halo=paper),
                 )
             elif np.isfinite(x[k]):
                 chart.add(GuideLine(style.color, x=x[k]))

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.profiles import Profile, standardized
 from engine.clustering.styles import cluster_name
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from engine.preparation.steps.rotation import Rotation
-from engine.preparation.steps.scaling import Scaling
 from gui.plots.drawing.axis import Scale, with_minus
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import ColumnLink, LevelLink, Link
@@ -92,20 +91,15 @@ def _options(subject: Subject) -> list[PlotOption]:
 def _build(subject: Subject, chosen: Chosen) -> Profiles:
     result, page = subject.result, list(chosen["page"])
     prepared, pipeline = result.prepared, result.model.pipeline
-    shown, means, spreads = subject.shown(prepared.rows), np.zeros(len(page)), np.ones(len(page))
-    # Prepared values keep a logarithm's view of the data, but a rotation mixes the features.
-    if chosen["original"] or pipeline.step(Rotation) or not (scaling := pipeline.step(Scaling)):
-        lines, centers, signs = [prepared.original(k) for k in page], result.centers, spreads
+    shown = subject.shown(prepared.rows)
+    if chosen["original"]:
+        profiles = [Profile(prepared.original(k), result.centers[:, k]) for k in page]
     else:
-        lines, centers = [prepared.x[:, k] for k in page], result.model.prepared_centers
-        signs = np.sign([*scaling.spreads.values()])[page]  # undoes "lower is better"
-    if not chosen["original"]:
-        means = np.array([line.mean() for line in lines])
-        spreads = signs * [line.std() or 1 for line in lines]
-    lines = [line[shown] for line in lines]
+        profiles = [standardized(result, k) for k in page]
+    lines = [profile.rows[shown] for profile in profiles]
 
     def values(k: int, entries: Ints | slice) -> Floats:
-        return (lines[k][entries] - means[k]) / spreads[k]
+        return lines[k][entries]
 
     link: Link = LevelLink(prepared.rows[shown], values, len(page), joined=len(page) > 1)
     if _as_grid(result.clusters, not chosen["original"]):
@@ -114,7 +108,7 @@ def _build(subject: Subject, chosen: Chosen) -> Profiles:
         styles=result.styles,
         links=(link,),
         features=tuple(pipeline.features[k].title for k in page),
-        places=(centers[:, page] - means) / spreads,
+        places=np.transpose([profile.centers for profile in profiles]),
         centers=result.centers[:, page],
         standardized=not chosen["original"],
     )

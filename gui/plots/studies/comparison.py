@@ -6,9 +6,11 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.analysis.agreement import matched_alike
 from engine.clustering.styles import default_style
-from engine.core.arrays import Bools, Floats
+from engine.core.arrays import Bools, Floats, Ints
 from engine.core.messages import tr
+from engine.result import Result
 from engine.studies.comparison import Comparison, Entry
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
@@ -27,6 +29,21 @@ LINE_HEIGHT = 165
 @dataclass(frozen=True, eq=False)
 class ComparisonFigure(Figure):
     comparison: Comparison
+    labels: tuple[Ints | None, ...]  # for each entry, as places among `styles`
+
+    @classmethod
+    def of(cls, comparison: Comparison, result: Result) -> "ComparisonFigure":
+        """A group has one color in all entries: the one that it has in the result, if any."""
+        found = [entry.labels for entry in comparison.entries if entry.labels is not None]
+        own = [] if comparison.plotted is None else [result.labels[comparison.plotted]]
+        matched = matched_alike([*own, *found])[len(own) :]
+        styles = result.styles[: own[0].max() + 1] if own else ()
+        count, taken = max((m.max() + 1 for m in matched), default=0), {s.color for s in styles}
+        spare = sorted(
+            map(default_style, range(count + len(styles))), key=lambda s: s.color in taken
+        )
+        labels = (None if e.labels is None else matched.pop(0) for e in comparison.entries)
+        return cls(comparison, tuple(labels), styles=(*styles, *spare)[:count])
 
     @property
     def columns(self) -> int:
@@ -50,14 +67,13 @@ class ComparisonFigure(Figure):
         for k, (chart, entry) in enumerate(zip(charts, entries, strict=True)):
             corners = x.low, y.low, x.high, y.high
             chart.add(Boxes(*corners, None, look.faded(look.muted, 0.4), 2))
-            if entry.labels is None:
+            if (labels := self.labels[k]) is None:
                 middle = (x.low + x.high) / 2, (y.low + y.high) / 2
                 chart.add(Label(*middle, tr("No result"), look.muted, size=SMALL))
                 chart.tell(*corners, f"{entry.title}\n{entry.failure}")
                 continue
-            styles = tuple(map(default_style, range(entry.labels.max() + 1)))
-            points = Points(across, up, entry.labels[kept], np.full(len(kept), SHADES - 1))
-            chart.add(Cloud(points, styles, look, largest=4.2 if len(kept) < 500 else 2.8))
+            points = Points(across, up, labels[kept], np.full(len(kept), SHADES - 1))
+            chart.add(Cloud(points, self.styles, look, largest=4.2 if len(kept) < 500 else 2.8))
             chart.tell(*corners, f"{entry.title}\n{tr('Click to use this one.')}", k)
 
 
@@ -82,8 +98,8 @@ class ComparisonPlot(StudyPlot):
         super().__init__(tr("Comparison"), 260, parent)
         self.canvas.clicked.connect(self._choose)
 
-    def show_comparison(self, comparison: Comparison) -> None:
-        figure = ComparisonFigure(comparison)
+    def show_comparison(self, comparison: Comparison, result: Result) -> None:
+        figure = ComparisonFigure.of(comparison, result)
         self.canvas.setMinimumHeight(round(figure.height()))
         self.canvas.show_figure(figure)
 

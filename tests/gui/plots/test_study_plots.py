@@ -65,7 +65,7 @@ def test_only_a_variant_that_worked_can_be_adopted(qtbot, shown, fit, iris):
     result, plot = fit(iris[0], clusters=3), shown(ComparisonPlot())
     comparison = compare(result.table, result.settings, [{"method": "fcm"}, {"method": "kmeans"}])
     failed = replace(comparison.entries[0], labels=None, failure=Text("No result"))
-    plot.show_comparison(replace(comparison, entries=(failed, comparison.entries[1])))
+    plot.show_comparison(replace(comparison, entries=(failed, comparison.entries[1])), result)
     first, second = (chart.rect.center() for chart in plot.canvas.charts)
     assert choices(qtbot, plot, first) == [] and choices(qtbot, plot, second) == [(1,)]
 

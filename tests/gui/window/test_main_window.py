@@ -102,7 +102,7 @@ def test_runs_are_flipped_between(clustered, press):
     clustered.session.change(clusters=2, scale="mad")
     press("F5")
     history = clustered.toolbar.history
-    assert "2 clusters, Median and MAD" in history.currentText()
+    assert "2 clusters, m = 2, 4 features, Median and MAD" in history.currentText()
     press("Ctrl+[")
     assert (history.currentIndex(), clustered.session.result.clusters) == (0, 3)
     history.activated.emit(1)

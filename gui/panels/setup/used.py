@@ -1,0 +1,52 @@
+"""What a run used, where its settings alone do not say it."""
+
+from collections import Counter
+
+from engine.core.messages import Text
+from engine.core.parameters import AUTO, Choice, Number, PerColumn, Settings
+from engine.options import PARAMETERS
+from engine.result import Result
+
+# Each option that single columns can depart from, and the option that lists those.
+BY_COLUMN = {
+    option.of.name: name
+    for name, option in PARAMETERS.items()
+    if isinstance(option, PerColumn) and option.of and option.of.name in PARAMETERS
+}
+
+
+def spelled(name: str, value: object) -> Text | str:
+    option = PARAMETERS[name]
+    if isinstance(option, Choice):
+        return option.choices[str(value)]
+    return f"{value:.3g}" if isinstance(option, Number) else option.spell(value)
+
+
+def departures(name: str, settings: Settings) -> Text | None:
+    """Such as "Logarithm (3 columns)", if single columns depart from an option."""
+    counts = Counter(rule for rule in settings[BY_COLUMN[name]].values() if rule != settings[name])
+    parts = [
+        Text("{rule} ({count:column|columns})", rule=spelled(name, rule), count=count)
+        for rule, count in counts.most_common()
+    ]
+    return Text("{phrases:all}", phrases=parts) if parts else None
+
+
+def chosen_by(result: Result) -> dict[str, Text | str]:
+    """The value of each option that was left to the program."""
+    found = {"clusters": result.clusters, "fuzzifier": result.fuzzifier}
+    return {name: spelled(name, to) for name, to in found.items() if result.settings[name] == AUTO}
+
+
+def captions(settings: Settings, result: Result | None) -> dict[str, str]:
+    """What fields show instead of their values. `result` is of these settings."""
+    shown = {name: text for name in BY_COLUMN if (text := departures(name, settings))}
+    if result:
+        shown |= {
+            name: Text("Automatic: {value}", value=value)
+            for name, value in chosen_by(result).items()
+        }
+        used, offered = len(result.features), len(result.model.pipeline.offered)
+        if used < offered:
+            shown["features"] = Text("{used} of {count} columns…", used=used, count=offered)
+    return {name: str(text) for name, text in shown.items()}
