@@ -90,7 +90,10 @@ class Result(Partition):
 
     @cached_property
     def verdict(self) -> Verdict:
-        return judge(self, self.scan, self.indices)
+        return self._judged(UNWATCHED)
+
+    def _judged(self, progress: Progress) -> Verdict:
+        return judge(self, self.indices["silhouette"], self.scan is not None, progress)
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -100,10 +103,12 @@ class Result(Partition):
 
     def precompute(self, progress: Progress = UNWATCHED) -> "Result":
         """Compute now what a window shows at once, so that it need not wait later."""
-        for part, _ in progress.each(
-            ("indices", "agreement", "verdict", "description", "projection")
+        for part, _ in progress.part(0, 0.5).each(
+            ("indices", "agreement", "description", "projection")
         ):
             getattr(self, part)
+        if "verdict" not in vars(self):
+            vars(self)["verdict"] = self._judged(progress.part(0.5, 1))
         return self
 
     def place(self, data: Any, progress: Progress = UNWATCHED) -> Prediction:

@@ -27,7 +27,7 @@ MOST_AXES = 30
 HINT_FROM = 0.5  # a valley that is too faint to count alone
 APART_FROM = 4.2  # standard deviations; the halves of one cloud are 2.6 to 3.5 apart
 BENT_ROWS = (10, 1500)  # the fewest in a cluster, and the most in a pair, to follow a bent border
-BENT_DEPTH = 0.4  # a bent border can wind through chance gaps, so its valley must be this low
+BENT_DEPTH = 0.6  # a bent border can wind through chance gaps, so its valley must be this low
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,10 @@ class Terrain:
         # Among many valleys, one is strong by chance; but hardly several at once.
         bars = 1 + CROWDING * np.log(len(joins) / np.arange(len(joins), 0, -1) ** 1.5)
         return Valleys(float(np.max(joins / bars)), joins[0], tuple(sorted(_spanning(touching))))
+
+    def across(self, side: Bools) -> Floats:
+        """The `points` along the line that best parts those on one side from the others."""
+        return _across(self.points, side, self.steps, self._noise)
 
     def _members(self, labels: Ints) -> dict[int, Ints]:
         """Rows in no cluster join the nearest, or their absence would pass for a valley."""

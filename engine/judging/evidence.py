@@ -9,7 +9,7 @@ from ..analysis.sampling import core_sample, rows_for
 from ..clustering.neighbors import nearest
 from ..clustering.partition import Partition
 from ..core.arrays import Floats, Ints
-from ..core.progress import UNWATCHED
+from ..core.progress import Progress
 from ..preparation.prepared import Prepared
 from ..preparation.steps.rotation import Rotation
 
@@ -20,6 +20,7 @@ NEIGHBORS = 5
 @dataclass(frozen=True, eq=False)
 class Evidence:
     partition: Partition
+    progress: Progress
 
     @cached_property
     def sample(self) -> Ints:
@@ -37,18 +38,9 @@ class Evidence:
         return self.partition.assignment.labels[self.sample]
 
     @cached_property
-    def original(self) -> Floats:
-        """Rows × features, in original units."""
-        features = range(len(self.prepared.pipeline.features))
-        return np.transpose([self.prepared.original(feature) for feature in features])
-
-    @cached_property
     def scaled(self) -> Floats:
         """Rows × features, as prepared but for any rotation."""
-        pipeline = self.prepared.pipeline
-        if pipeline.step(Rotation) is None:
-            return self.prepared.x[:, : len(pipeline.features)]
-        return pipeline.without(Rotation).forward(self.original)[:, : len(pipeline.features)]
+        return unrotated(self.prepared)[:, : len(self.prepared.pipeline.features)]
 
     @cached_property
     def distinct(self) -> Ints:
@@ -60,7 +52,7 @@ class Evidence:
     def neighbors(self) -> tuple[Floats, Ints]:
         """The distances and the places of each `distinct` row's nearest others among them."""
         x = self.prepared.x[self.distinct]
-        distances, places = nearest(x, x, min(NEIGHBORS + 1, len(x)), UNWATCHED)
+        distances, places = nearest(x, x, min(NEIGHBORS + 1, len(x)), self.progress.silent())
         return distances[:, 1:], places[:, 1:]
 
     def cut(self, labels: Ints) -> float:
@@ -71,6 +63,15 @@ class Evidence:
     def within(self, values: Floats) -> Floats:
         """Rows × columns of the sample, less their cluster's means."""
         return values - group_means(values, self.labels)[self.labels]
+
+
+def unrotated(prepared: Prepared) -> Floats:
+    """The rows as prepared, but with each axis still one column's."""
+    pipeline = prepared.pipeline
+    if pipeline.step(Rotation) is None:
+        return prepared.x
+    original = np.transpose([prepared.original(j) for j in range(len(pipeline.features))])
+    return pipeline.without(Rotation).forward(original)
 
 
 def group_means(values: Floats, labels: Ints) -> Floats:

@@ -1,33 +1,27 @@
 """A few plain sentences on how far a result can be trusted, and what would improve it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..clustering.counting import most_groups
+from ..analysis.structure import Structure
 from ..clustering.partition import Partition
 from ..core.arrays import Ints
 from ..core.messages import Notice, Text, prose
+from ..core.progress import Progress
 from ..core.threads import one_blas_thread
-from ..selection.scan import Scan
-from ..selection.structure import NO_STRUCTURE, has_structure, no_structure
 from . import cluster_checks, feature_checks
 from .evidence import Evidence
+from .grade import Grade, Grading, grade_clusters
 
 AMBIGUOUS_BELOW = 0.6  # a row's top membership
-# Kaufman and Rousseeuw's marks for the silhouette, and shares of neighbors in another cluster.
-CLEAR_SILHOUETTE, CLEAR_CUT = 0.5, 0.005
-FAIR_SILHOUETTE, FAIR_CUT = 0.25, 0.1
+MOST_PAIRS = 5  # of touching clusters, to be named
 
 # With any of these, the clusters are doubtful however well they seem separated.
-SPOILING = {
-    "collapsed", "centers_coincide", "outlier_cluster", "feature_dominates", "unequal_groups",
-    "not_round",
-}  # fmt: skip
-
-Grade = Literal["clear", "fair", "weak", "none"]
+SPOILING = {"collapsed", "centers_coincide", "outlier_cluster", "feature_dominates"}
+# Another setting finds groups that these clusters miss.
+HIDING = {"unequal_groups", "not_round"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +30,7 @@ class Verdict:
     notices: tuple[Notice, ...]  # the fit's, the scan's and the verdict's own, warnings first
     outliers: Ints  # the table's rows that are set aside, or should be
     grade: Grade
+    structure: Structure
     ambiguous: float  # the share of the used rows
 
     @property
@@ -44,31 +39,33 @@ class Verdict:
 
 
 @one_blas_thread()
-def judge(partition: Partition, scan: Scan | None, indices: Mapping[str, float]) -> Verdict:
-    evidence, prepared = Evidence(partition), partition.prepared
-    notices = [*partition.fit_notices, *(scan.notices if scan else ())]
-    structured = scan.recommended > 1 if scan else has_structure(prepared, partition.settings.seed)
-    outliers = cluster_checks.harmful_outliers(partition, searched=scan is not None)
+def judge(partition: Partition, silhouette: float, searched: bool, progress: Progress) -> Verdict:
+    """`searched` says that outliers have been sought, and set aside, already."""
+    evidence, prepared = Evidence(partition, progress), partition.prepared
+    grading = grade_clusters(evidence, silhouette)
+    progress.update(0.3)
+    outliers = cluster_checks.harmful_outliers(partition, searched)
+    notices = list(partition.fit_notices)
     if len(evidence.sample):
-        notices += _findings(evidence, outliers, structured)
-    # A small group that stands apart is structure, though the test may have overlooked it.
-    hidden = any(notice.code == "unequal_groups" for notice in notices)
-    structured = structured or hidden or cluster_checks.has_small_group(evidence, evidence.labels)
-    notices = [notice for notice in notices if notice.code != NO_STRUCTURE.code]
-    if not structured:
-        notices.insert(0, no_structure(len(prepared.rows)))
+        notices += _findings(evidence, outliers, grading.grade != "none")
+    codes = {notice.code for notice in notices}
+    if codes & HIDING or (codes & SPOILING and grading.grade != "none"):
+        grading = replace(grading, grade="weak")
+    if grading.grade == "none":
+        notices.insert(0, _no_structure(grading))
     notices.sort(key=lambda notice: notice.level != "warning")
 
-    grade = _grade(evidence, indices["silhouette"]) if structured else "none"
-    if grade != "none" and any(notice.code in SPOILING for notice in notices):
-        grade = "weak"
     labels, top = partition.assignment.labels, partition.assignment.memberships.max(1)
     ambiguous = int(np.count_nonzero((top < AMBIGUOUS_BELOW) & (labels >= 0)))
-    sentences = _sentences(partition, grade, ambiguous, notices)
     if prepared.aside is not None:
         outliers = np.union1d(outliers, prepared.aside)
     return Verdict(
-        sentences, tuple(notices), prepared.rows[outliers], grade, ambiguous / len(labels)
+        (*_on_the_grade(partition, grading), *_on_the_rest(partition, ambiguous, notices)),
+        tuple(notices),
+        prepared.rows[outliers],
+        grading.grade,
+        grading.structure,
+        ambiguous / len(labels),
     )
 
 
@@ -93,43 +90,65 @@ def _findings(evidence: Evidence, outliers: Ints, structured: bool) -> list[Noti
     return list(filter(None, found))
 
 
-def _grade(evidence: Evidence, silhouette: float) -> Grade:
-    """The silhouette is unfair to long shapes and to many features; neighbors are not."""
-    if np.count_nonzero(evidence.partition.sizes) < 2:
-        return "weak"
-    if silhouette >= CLEAR_SILHOUETTE or (cut := evidence.cut(evidence.labels)) <= CLEAR_CUT:
-        return "clear"
-    return "fair" if silhouette >= FAIR_SILHOUETTE or cut <= FAIR_CUT else "weak"
+def _no_structure(grading: Grading) -> Notice:
+    if grading.too_few:
+        message = Text(
+            "There are too few rows to tell whether they form clusters: at least 10 are needed."
+        )
+    elif grading.structure == "continuum":
+        message = Text(
+            "No valley parts the rows, so the borders are a matter of choice. Report the clusters "
+            "as classes along a gradient, not as natural groups."
+        )
+    else:
+        message = Text(
+            "No cluster structure was found: the rows form one cloud. Any clusters only cut it "
+            "into convenient parts."
+        )
+    return Notice("no_structure", message, "warning")
 
 
-def _sentences(
-    partition: Partition, grade: Grade, ambiguous: int, notices: list[Notice]
-) -> tuple[Text, ...]:
-    rows, filled = len(partition.prepared.rows), int(np.count_nonzero(partition.sizes))
-    opening = {
-        "clear": Text("The {rows:,} rows form {count} clear clusters.", rows=rows, count=filled),
-        "fair": Text(
-            "The {rows:,} rows form {count} clusters that partly overlap.", rows=rows, count=filled
-        ),
-        "weak": Text(
-            "The {rows:,} rows were divided into {count} clusters, but these are doubtful.",
-            rows=rows,
-            count=filled,
-        ),
-        "none": Text(
+def _on_the_grade(partition: Partition, grading: Grading) -> Iterator[Text]:
+    count = int(np.count_nonzero(partition.sizes))
+    facts = {"rows": len(partition.prepared.rows), "count": count}
+    if count < 2:
+        yield Text("This method found no separate clusters.")
+    elif grading.too_few:
+        yield Text(
+            "The {rows:,} rows were divided into {count} clusters, but are too few to judge them.",
+            **facts,
+        )
+    elif grading.grade == "clear":
+        yield Text("The {rows:,} rows form {count} clear clusters.", **facts)
+    elif grading.grade == "fair":
+        yield Text("The {rows:,} rows form {count} clusters that partly overlap.", **facts)
+        if count > 2 and 0 < len(touching := grading.valleys.touching) <= MOST_PAIRS:
+            pairs = [f"{first + 1}–{second + 1}" for first, second in touching]
+            yield Text("These clusters run into each other, with no valley: {pairs}.", pairs=pairs)
+    elif grading.grade == "weak":
+        yield Text(
+            "The {rows:,} rows were divided into {count} clusters, but these are doubtful.", **facts
+        )
+        if grading.structure == "uneven":
+            yield Text("The rows are no plain cloud, yet no valley parts them: any groups overlap.")
+        elif grading.structure == "groups" and grading.valleys.strongest < 1:
+            yield Text("There are groups among the rows, but no valley runs along these borders.")
+    elif grading.structure == "continuum":
+        yield Text(
+            "The {rows:,} rows form a continuum: they change gradually, from one end to the other. "
+            "The {count} clusters cut it into classes.",
+            **facts,
+        )
+    else:
+        yield Text(
             "The {rows:,} rows show no cluster structure. The {count} clusters only cut one cloud "
             "into pieces.",
-            rows=rows,
-            count=filled,
-        ),
-    }[grade]
-    if grade == "none" and most_groups(rows) < 2:
-        opening = Text(
-            "The {rows:,} rows were divided into {count} clusters, but are too few to judge them.",
-            rows=rows,
-            count=filled,
+            **facts,
         )
-    sentences = [opening if filled > 1 else Text("This method found no separate clusters.")]
+
+
+def _on_the_rest(partition: Partition, ambiguous: int, notices: list[Notice]) -> list[Text]:
+    rows, sentences = len(partition.prepared.rows), []
     if ambiguous == 1:
         sentences.append(
             Text(
@@ -157,4 +176,4 @@ def _sentences(
         )
     else:
         sentences.append(Text("The checks found nothing wrong with the clusters."))
-    return tuple(sentences)
+    return sentences

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..analysis.indices import silhouette_is_sampled
-from ..clustering.counting import most_groups
+from ..analysis.ties import FEWEST_ROWS
 from ..clustering.methods.fcm import YU
 from ..core.about import VERSION
 from ..core.formats import format_number
@@ -99,7 +99,12 @@ def _evaluation(result: Result) -> Iterator[Text]:
             coefficient=_index(result, "partition_coefficient"),
             xie_beni=_index(result, "xie_beni"),
         )
-    if result.verdict.grade == "none" and most_groups(len(result.prepared.rows)) > 1:
+    if result.verdict.grade == "none" and result.verdict.structure == "continuum":
+        yield Text(
+            "A test found no valley of density between the clusters, so they are classes along a "
+            "continuum."
+        )
+    elif result.verdict.grade == "none" and len(result.prepared.rows) >= FEWEST_ROWS:
         yield Text(
             "A test found no cluster structure, so the clusters are only a division of one cloud."
         )

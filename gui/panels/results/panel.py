@@ -37,6 +37,8 @@ class VerdictCard(QFrame):
             "weak": (tr("Weak clusters"), "warning", theme.warning),
             "none": (tr("No cluster structure"), "warning", theme.error),
         }[result.verdict.grade]
+        if result.verdict.grade == "none" and result.verdict.structure == "continuum":
+            heading, sign, ink = tr("A continuum"), "info", theme.accent
         self.sign.setPixmap(icon(sign, ink).pixmap(20, 20))
         self.grade.setText(heading)
         self.text.setText(result.verdict.text)

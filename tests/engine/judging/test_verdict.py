@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,6 +7,8 @@ from sklearn.datasets import load_wine, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 from engine import cluster
+from engine.core.progress import Cancelled, Progress
+from engine.judging.verdict import judge
 from engine.options import apply_fix
 from engine.run import cluster_table
 
@@ -69,6 +72,40 @@ def test_one_cloud_has_no_structure(clusters):
     result = cluster(np.random.default_rng(0).normal(size=(400, 3)), clusters=clusters)
     assert [notice.code for notice in result.notices].count("no_structure") == 1
     assert result.verdict.grade == "none"
+
+
+@pytest.mark.parametrize("method", ["fcm", "kmeans", "gk", "graph"])
+def test_a_gradient_is_called_a_continuum_and_still_cut(method):
+    rng = np.random.default_rng(0)
+    along = rng.uniform(0, 10, (200, 1))
+    result = cluster(along + 0.3 * rng.normal(size=(200, 3)), method=method, clusters=2)
+    assert result.indices["silhouette"] > 0.4 and result.sizes.min() > 40
+    assert result.verdict.grade == "none" and "continuum" in result.verdict.text
+
+
+def test_values_under_a_detection_limit_are_no_group():
+    x = np.random.default_rng(0).normal(10, 2, (200, 3))
+    typed = pd.DataFrame(np.where(x < 9.5, "<9.5", x.round(2).astype(str)), columns=[*"abc"])
+    assert cluster(typed, method="fcm").verdict.grade == "none"
+
+
+def test_a_group_that_was_cut_in_two_is_not_clear():
+    verdict = cluster(blobs(3, 2, 100, apart=20)[0], method="fcm", clusters=4, scale="none").verdict
+    assert verdict.grade == "fair" and "3–4" in verdict.text
+
+
+def test_groups_that_overlap_get_a_modest_grade():
+    tables = (np.random.default_rng(seed).normal(size=(300, 3)) for seed in range(10))
+    shift = np.outer(np.arange(300) < 150, [2, 2, 2])
+    grades = [cluster(x + shift, method="fcm", clusters=2).verdict.grade for x in tables]
+    assert sum(grade in ("fair", "weak") for grade in grades) >= 9
+
+
+def test_the_verdict_can_be_cancelled(iris):
+    result, progress = cluster(iris[0], method="fcm", clusters=3), Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        judge(result, 0.5, False, progress)
 
 
 def test_a_handful_of_rows_is_not_judged():

@@ -1,0 +1,53 @@
+"""How clear the clusters are. Valleys say whether they are there; distances, how well parted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..analysis.sampling import core_sample, rows_for
+from ..analysis.structure import Structure, structure_of
+from ..analysis.ties import FEWEST_ROWS
+from ..analysis.valleys import Terrain, Valleys
+from .evidence import Evidence, unrotated
+
+TERRAIN_ROWS = 2000
+ROWS_PER_CLUSTER = 150
+SMALLEST_SHOWN = 30  # the rows of the smallest cluster that a larger sample should hold
+# Kaufman and Rousseeuw's marks for the silhouette, and shares of neighbors in another cluster.
+CLEAR_SILHOUETTE, CLEAR_CUT = 0.5, 0.005
+FAIR_SILHOUETTE, FAIR_CUT = 0.25, 0.1
+
+Grade = Literal["clear", "fair", "weak", "none"]
+
+
+@dataclass(frozen=True)
+class Grading:
+    grade: Grade
+    structure: Structure
+    valleys: Valleys
+    too_few: bool = False  # whether there are too few distinct rows to tell
+
+
+def grade_clusters(evidence: Evidence, silhouette: float) -> Grading:
+    partition, progress = evidence.partition, evidence.progress
+    prepared, sizes = partition.prepared, partition.sizes
+    wanted = SMALLEST_SHOWN * len(prepared.rows) // sizes[sizes > 0].min(initial=len(prepared.rows))
+    size = max(TERRAIN_ROWS, ROWS_PER_CLUSTER * len(sizes), int(wanted))
+    sample = core_sample(prepared, rows_for(prepared.x.shape[1], size))
+    terrain = Terrain.of(unrotated(prepared.subset(sample)))
+    if len(terrain.points) < FEWEST_ROWS:
+        return Grading("none", "cloud", Valleys(0, 0, ()), too_few=True)
+    valleys = terrain.valleys(partition.assignment.labels[sample], progress.silent())
+    if valleys.strongest >= 1:
+        return Grading(_parted(evidence, valleys, silhouette), "groups", valleys)
+    structure = structure_of(terrain, progress.silent())
+    return Grading("weak" if structure in ("groups", "uneven") else "none", structure, valleys)
+
+
+def _parted(evidence: Evidence, valleys: Valleys, silhouette: float) -> Grade:
+    """The silhouette is unfair to long shapes and to many features; neighbors are not."""
+    if not valleys.touching and silhouette >= CLEAR_SILHOUETTE:
+        return "clear"
+    cut = evidence.cut(evidence.labels)
+    if not valleys.touching and cut <= CLEAR_CUT:
+        return "clear"
+    return "fair" if silhouette >= FAIR_SILHOUETTE or cut <= FAIR_CUT else "weak"
