@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from .analysis.agreement import Agreement, agreement_with_labels
+from .analysis.categories import CrossTable, cross_tables
 from .analysis.description import Description, describe
 from .analysis.indices import compute_indices, row_silhouettes
 from .analysis.projection import Projection, project
@@ -81,8 +82,25 @@ class Result(Partition):
         return freeze(summarize(self))
 
     @cached_property
+    def categories(self) -> tuple[CrossTable, ...]:
+        return freeze(cross_tables(self))
+
+    @property
+    def shares(self) -> Any:
+        """A DataFrame with a row for each category, value and cluster."""
+        import pandas as pd
+
+        rows = [
+            (table.column.name, value, cluster, count, share)
+            for table in self.categories
+            for value, counts, shares in zip(table.values, table.counts, table.shares, strict=True)
+            for cluster, (count, share) in enumerate(zip(counts, shares, strict=True))
+        ]
+        return pd.DataFrame(rows, columns=["column", "value", "cluster", "count", "share"])
+
+    @cached_property
     def description(self) -> Description:
-        return freeze(describe(self))
+        return freeze(describe(self, self.categories))
 
     @cached_property
     def projection(self) -> Projection:

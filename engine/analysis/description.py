@@ -14,7 +14,7 @@ from ..core.threads import one_blas_thread
 from ..preparation.steps.censoring import resolve_censored
 from ..preparation.steps.transform import Transform
 from ..table.table import Column
-from .agreement import contingency
+from .categories import CrossTable, Leaning, leanings
 from .sampling import core_sample, rows_for
 from .summary import members, ratio
 
@@ -46,19 +46,21 @@ class Portrait:
     share: float  # of the used rows
     mean_membership: float  # of its own rows
     traits: tuple[Trait, ...]  # the most telling first
+    leanings: tuple[Leaning, ...]
     typical: tuple[int, ...]  # the table's rows, the most typical first
     typical_names: tuple[str | Text, ...]
 
     @property
     def words(self) -> Text:
-        """Such as "high Cl and Na, low pH"."""
-        if not self.traits:
+        """Such as "high Cl and Na, low pH, Land use mostly rural (82% against 40%)"."""
+        if not (self.traits or self.leanings):
             return Text("no feature stands out") if self.size else Text("no rows")
         levels = dict.fromkeys(trait.level for trait in self.traits)
         phrases = [
             phrase(level, joined([t.name for t in self.traits if t.level == level]))
             for level in levels
         ]
+        phrases += [leaning.words for leaning in self.leanings]
         return reduce(lambda first, then: Text("{first}, {then}", first=first, then=then), phrases)
 
 
@@ -72,13 +74,6 @@ class Description:
     def ranking(self) -> Ints:
         """The features, from the one that separates the clusters best."""
         return np.argsort(-np.nan_to_num(self.separation), kind="stable")
-
-
-@dataclass(frozen=True, eq=False)
-class CrossTable:
-    categories: tuple[str, ...]  # the most frequent first
-    counts: Ints  # categories × clusters
-    blank: Ints  # for each cluster, its rows without a value
 
 
 def phrase(level: Level, names: str | Text) -> Text:
@@ -97,10 +92,10 @@ def joined(names: list[str]) -> str | Text:
 
 
 @one_blas_thread()
-def describe(partition: Partition) -> Description:
+def describe(partition: Partition, categories: tuple[CrossTable, ...]) -> Description:
     prepared, labels = partition.prepared, partition.assignment.labels
     columns, groups = prepared.columns, members(labels, partition.clusters)
-    sample = core_sample(prepared, rows_for(len(columns), SAMPLE_ROWS))
+    sample = core_sample(prepared, rows_for(len(columns) or 1, SAMPLE_ROWS))
     sampled = len(sample) < len(labels) - (0 if prepared.aside is None else len(prepared.aside))
     if sampled:  # a small cluster must not go unseen
         seen = np.bincount(labels[sample] + 1, minlength=len(groups) + 1)[1:]
@@ -108,6 +103,7 @@ def describe(partition: Partition) -> Description:
         sample = np.unique(np.concatenate([sample, *scarce]))
     sample = sample[labels[sample] >= 0]
     lines = np.array([_known(column, prepared.rows[sample]) for column in columns])
+    lines = lines.reshape(len(columns), len(sample))
     belongs = (labels[sample, None] == np.arange(len(groups))).astype(float)
 
     contrast, narrowness = _rank_contrasts(lines, belongs)
@@ -138,23 +134,12 @@ def describe(partition: Partition) -> Description:
                 share=len(group) / len(labels),
                 mean_membership=float(own.mean()) if len(own) else np.nan,
                 traits=tuple(trait(cluster, *pair) for pair in telling),
+                leanings=leanings(categories, cluster),
                 typical=typical,
                 typical_names=tuple(partition.table.distinct_name(row) for row in typical),
             )
         )
     return Description(tuple(portraits), separation, sampled)
-
-
-def cross_table(partition: Partition, column: Column | str) -> CrossTable:
-    """How the values of a text column are spread over the clusters."""
-    if isinstance(column, str):
-        column = partition.table.column(column)
-    names, codes = column.categories
-    counts = contingency(codes[partition.prepared.rows], partition.assignment.labels)[:, 1:]
-    counts = np.pad(counts, ((0, 0), (0, partition.clusters - counts.shape[1])))
-    totals = counts[1:].sum(1)
-    order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
-    return CrossTable(tuple(names[code] for code in order), counts[1:][order], counts[0])
 
 
 def _known(column: Column, rows: Ints) -> Floats:
@@ -206,7 +191,7 @@ def _telling(contrast: Floats, narrowness: Floats, separation: Floats) -> list[t
     separation = np.nan_to_num(separation)
     strength = np.abs(contrast)
     strongest = np.lexsort((-separation, -strength.round(2)))[:MOST_TRAITS]
-    notable = strongest[strength[strongest] >= max(NOTABLE, 0.6 * strength.max())].tolist()
+    notable = strongest[strength[strongest] >= max(NOTABLE, 0.6 * strength.max(initial=0))].tolist()
     telling: list[tuple[int, Level]] = [(j, "high" if contrast[j] > 0 else "low") for j in notable]
     middling = np.flatnonzero((narrowness < NARROW) & (strength < NOTABLE) & (separation > 0.5))
     if len(telling) < 2:

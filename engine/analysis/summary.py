@@ -38,12 +38,13 @@ def summarize(partition: Placement) -> Summary:
 
     def summarize_chunk(start: int) -> Floats:
         lines = np.array([column.measured[rows] for column in columns[start : start + step]])
+        lines = lines.reshape(-1, len(rows))
         lines[np.isinf(lines)] = np.nan
         own = np.stack([_statistics(lines[:, group]) for group in groups], axis=1)
         fuzzy = ratio(np.nan_to_num(lines) @ pulls, np.isfinite(lines) @ pulls)
         return np.concatenate([own, fuzzy.T[None]])
 
-    chunks = in_parallel(summarize_chunk, range(0, len(columns), step))
+    chunks = in_parallel(summarize_chunk, range(0, len(columns) or 1, step))
     count, *others = np.concatenate(chunks, axis=2)
     return Summary(count.astype(int), *others)
 

@@ -25,6 +25,7 @@ def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) 
         **_rows(result),
         **_fields(result, "features clusters fuzzifier objective iterations converged"),
         **_fields(result, "centers sizes indices"),
+        "categories": result.model.pipeline.categories,
         "verdict": result.verdict.text,
         "grade": result.verdict.grade,
     }

@@ -95,7 +95,7 @@ def _facts(result: Result) -> Iterator[Text]:
         "{method}, on {rows:row|rows}. Features: {names}.",
         method=result.method.label,
         rows=len(result.prepared.rows),
-        names=result.features,
+        names=result.model.pipeline.columns,
     )
     if result.feature_weights is not None:
         pairs = zip(result.prepared.pipeline.axes, result.feature_weights, strict=True)

@@ -206,7 +206,7 @@ def _centers(
     pulls /= pulls.sum(0)
     original = [prepared.original(j) @ pulls for j in range(len(prepared.pipeline.features))]
     placed = fit.centers + rows.origin if method.has_centers else pulls.T @ prepared.x
-    return np.transpose(original), placed
+    return np.reshape(original, (len(original), len(placed))).T, placed
 
 
 def _numbering(sizes: Ints, centers: Floats, rows: Rows, axes: tuple[str, ...]) -> Ints:

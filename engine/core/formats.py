@@ -6,8 +6,8 @@ from typing import Literal
 
 Cell = str | int | float | None
 # "number" is a value of any magnitude, in its column's unit, and "measure" one in its row's unit.
-# "index" lies near 0 to 1, and "percent" is a share of 1.
-Format = Literal["text", "integer", "number", "measure", "index", "percent"]
+# "index" lies near 0 to 1, "percent" is a share of 1, and "p" is a test's p-value.
+Format = Literal["text", "integer", "number", "measure", "index", "percent", "p"]
 
 DIGITS = 4
 # All that starts like a formula, but for signed numbers and the dashes that stand for gaps.
@@ -20,6 +20,8 @@ def format_number(value: Cell, hint: Format = "number") -> str:
         return value or ""
     if not math.isfinite(value):
         return ""
+    if hint == "p":
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
     if hint == "percent":
         return f"{value:z.1%}"
     if hint == "index" and abs(value) < 10:

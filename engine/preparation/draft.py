@@ -38,14 +38,19 @@ class LeftOut(StrEnum):
 
 
 class Draft:
-    """Its lines are those of `columns`, in original units, until a step converts them."""
+    """Its lines are those of `columns`, in original units, until a step converts them.
+
+    Features that are `categories` have no lines until then.
+    """
 
     def __init__(
-        self, table: Table, columns: Sequence[Column], is_new: bool, progress: Progress = UNWATCHED
+        self, table: Table, features: Sequence[Column], is_new: bool, progress: Progress = UNWATCHED
     ) -> None:
-        self.table, self.columns, self.progress = table, tuple(columns), progress
+        self.table, self.progress = table, progress
+        self.columns = tuple(column for column in features if not column.is_category)
+        self.categories = tuple(column for column in features if column.is_category)
         self.is_new = is_new  # whether the steps were fitted to other rows
-        self.axes = tuple(Axis(column.name, column.name) for column in columns)
+        self.axes = tuple(Axis(column.name, column.name) for column in self.columns)
         self.rows: Ints = np.arange(len(table))
         self.aside: Ints | None = None  # positions among `rows`
         self.gaps: dict[Column, Bools] = {}  # only for columns that have some
@@ -60,7 +65,7 @@ class Draft:
         """Copied when first needed, and in chunks, since columns may be views of one wide array."""
         lines = np.empty((len(self.columns), len(self.rows)))
         every_row = len(self.rows) == len(self.table)
-        size = max(CHUNK_CELLS // len(self.columns), 4096)
+        size = max(CHUNK_CELLS // len(self.features), 4096)
 
         def copy(start: int) -> None:
             span = slice(start, start + size)
@@ -69,6 +74,10 @@ class Draft:
 
         in_parallel(copy, range(0, len(self.rows), size))
         return lines
+
+    @property
+    def features(self) -> tuple[Column, ...]:
+        return (*self.columns, *self.categories)
 
     def by_column(self) -> dict[Column, Floats]:
         return dict(zip(self.columns, self.lines, strict=True))
@@ -89,7 +98,7 @@ class Draft:
         """An option's value for each column's name, with the exceptions for single columns."""
         exceptions = f"column_{option}"
         own = {self.table.column(n, exceptions).name: v for n, v in settings[exceptions].items()}
-        return {column.name: own.get(column.name, settings[option]) for column in self.columns}
+        return {column.name: own.get(column.name, settings[option]) for column in self.features}
 
     def ranges(self) -> dict[Column, tuple[float, float]]:
         """Each column's lowest and highest value."""
@@ -103,6 +112,8 @@ class Draft:
         self._ranges = {c: ends for c, ends in self.ranges().items() if np.isfinite(ends).all()}
         lines = self.by_column().items()
         self.gaps = {c: ~np.isfinite(line) for c, line in lines if c not in self._ranges}
+        blanks = {column: column.categories[1][self.rows] < 0 for column in self.categories}
+        self.gaps |= {column: gaps for column, gaps in blanks.items() if gaps.any()}
 
     def fill(self, column: Column, line: Floats, values: Floats | float) -> None:
         """Close the gaps in a column's line."""
@@ -121,7 +132,7 @@ class Draft:
         self._require_rows()
 
     def drop_empty_rows(self) -> None:
-        if len(self.gaps) == len(self.columns):
+        if len(self.gaps) == len(self.features):
             self.drop_rows(np.logical_and.reduce([*self.gaps.values()]), LeftOut.EMPTY)
 
     def drop_columns(
@@ -138,6 +149,7 @@ class Draft:
         for place, index in enumerate(kept):  # in place, as the lines may fill much of the memory
             self.lines[place] = self.lines[index]
         self.lines = self.lines[: len(kept)]
+        self.categories = tuple(column for column in self.categories if column not in reasons)
         self.columns = tuple(self.columns[index] for index in kept)
         self.axes = tuple(self.axes[index] for index in kept)
 

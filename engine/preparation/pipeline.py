@@ -10,6 +10,7 @@ from ..table.table import Column, Kind, Role, Table
 from .draft import Draft
 from .prepared import Feature, Pipeline, Prepared
 from .step import Step
+from .steps.categories import Categories
 from .steps.censoring import Censoring
 from .steps.constants import ConstantColumns
 from .steps.gaps import Gaps
@@ -30,6 +31,7 @@ STEPS: list[type[Step]] = [
     OutliersAside,
     Transform,
     Scaling,
+    Categories,
     Rotation,
 ]
 PREPARATION = tuple(option for step in STEPS for option in step.options)
@@ -47,7 +49,9 @@ def prepare(table: Table, settings: Settings, progress: Progress = UNWATCHED) ->
         if step := kind.fit(draft, settings):
             draft.take(step)
     features = tuple(Feature(column.name, column.unit, column.title) for column in draft.columns)
-    pipeline = Pipeline(features, tuple(column.name for column in offered), tuple(draft.steps))
+    numeric = tuple(column.name for column in offered if not column.is_category)
+    categories = tuple(column.name for column in draft.categories)
+    pipeline = Pipeline(features, numeric, tuple(draft.steps), categories)
     weights = [column.values[draft.rows] for column in table.with_role(Role.WEIGHT)]
     return replace(_finished(draft, pipeline), weights=next(iter(weights), None))
 
@@ -55,16 +59,25 @@ def prepare(table: Table, settings: Settings, progress: Progress = UNWATCHED) ->
 @one_blas_thread()
 def prepare_new(table: Table, pipeline: Pipeline) -> Prepared:
     """Columns are matched by name."""
-    matches = dict(zip(_matching_columns(table, pipeline.names), pipeline.features, strict=True))
+    matches = _matching_columns(table, pipeline)
     # The table keeps its own spellings, and answers to the saved ones too.
     respelled = {
-        column: replace(column, aliases=(*column.aliases, feature.name))
-        for column, feature in matches.items()
-        if not table.find(feature.name)
+        column: replace(column, aliases=(*column.aliases, name))
+        for name, column in matches.items()
+        if not table.find(name)
     }
     table = replace(table, columns=tuple(respelled.get(column, column) for column in table.columns))
-    draft = Draft(table, [replace(c, name=known.name) for c, known in matches.items()], is_new=True)
-    for column, feature in matches.items():
+    features = [
+        replace(
+            column,
+            name=name,
+            role=Role.FEATURE,
+            kind=Kind.TEXT if name in pipeline.categories else Kind.NUMBER,
+        )
+        for name, column in matches.items()
+    ]
+    draft = Draft(table, features, is_new=True)
+    for column, feature in zip(draft.columns, pipeline.features, strict=True):
         if column.unit and feature.unit and column.unit.casefold() != feature.unit.casefold():
             message = Text(
                 "“{name}” is in {unit} here, but the clusters were found in {saved}. "
@@ -94,13 +107,15 @@ def _finished(draft: Draft, pipeline: Pipeline) -> Prepared:
     )
 
 
-def _matching_columns(table: Table, names: tuple[str, ...]) -> list[Column]:
+def _matching_columns(table: Table, pipeline: Pipeline) -> dict[str, Column]:
     loosely = {"".join(c.name.casefold().split()): c for c in table.columns}
-    found = {n: table.find(n) or loosely.get("".join(n.casefold().split())) for n in names}
-    columns = list(dict.fromkeys(filter(None, found.values())))
-    if len(columns) < len(found):
-        absent = [name for name, column in found.items() if not column or not table.find(name)]
+    wanted = {
+        n: table.find(n) or loosely.get("".join(n.casefold().split())) for n in pipeline.columns
+    }
+    found = {name: column for name, column in wanted.items() if column}
+    if len(set(found.values())) < len(wanted):
+        absent = [name for name in wanted if not table.find(name)]
         raise InputError(Text("The new rows lack these columns: {names:all}.", names=absent))
-    if wordy := [c.name for c in columns if c.kind in (Kind.TEXT, Kind.DATE)]:
+    if wordy := [found[n].name for n in pipeline.names if found[n].kind in (Kind.TEXT, Kind.DATE)]:
         raise InputError(Text("These columns do not hold numbers: {names}.", names=wordy))
-    return columns
+    return found

@@ -31,6 +31,7 @@ class Pipeline:
     features: tuple[Feature, ...]
     offered: tuple[str, ...]  # the features, and those that were left out as sparse or constant
     steps: tuple[Step, ...]
+    categories: tuple[str, ...] = ()  # those that shape the clusters, beside the features
 
     def step(self, kind: type[SomeStep]) -> SomeStep | None:
         return next((step for step in self.steps if isinstance(step, kind)), None)
@@ -41,6 +42,11 @@ class Pipeline:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of all that shapes the clusters."""
+        return (*self.names, *self.categories)
 
     @cached_property
     def layout(self) -> tuple[Axis, ...]:
@@ -119,6 +125,11 @@ class Prepared:
             rows, values = self.filled[column.name]
             line[rows] = values
         return line if len(self.rows) == len(line) else line[self.rows]
+
+    def originals(self) -> Floats:
+        """Rows × features, as `original` gives them."""
+        lines = [self.original(feature) for feature in range(len(self.pipeline.features))]
+        return np.reshape(lines, (len(lines), len(self.rows))).T
 
     def row_numbers(self, positions: Ints | None) -> list[int]:
         """Positions among the used rows, as the source numbers them."""

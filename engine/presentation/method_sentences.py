@@ -119,6 +119,8 @@ def _iteration(result: Result) -> Iterator[Text]:
 
 def _centers(result: Result) -> Iterator[Text]:
     pipeline = result.model.pipeline
+    if not pipeline.features:
+        return
     if not (result.method.has_centers and pipeline.invertible):
         if result.fuzzifier > 1:
             yield Text(

@@ -61,8 +61,8 @@ def _preparation(result: Result) -> Iterator[Text]:
     yield Text(
         "The analysis used {rows:row|rows} and {count:feature|features} ({names}).",
         rows=len(prepared.rows),
-        count=len(pipeline.features),
-        names=listed(pipeline.names),
+        count=len(pipeline.columns),
+        names=listed(pipeline.columns),
     )
     if skipped := result.table.skipped:
         yield Text(

@@ -7,7 +7,7 @@ from typing import Literal
 from ..core.messages import Text
 from ..result import Result
 from .listing import Listing
-from .tables import clusters, inputs, studies
+from .tables import categories, clusters, inputs, studies
 
 Chapter = Literal["clusters", "quality", "studies", "appendix"]
 Page = Literal["overview", "quality", "settings"]
@@ -25,7 +25,7 @@ class Exhibit:
     in_terminal: bool = False
     for_new_rows: bool = False
     lengthy: bool = False  # the report and the terminal give only its note
-    narrow: Callable[[Result, int], Listing] | None = None  # turned, if over so many columns
+    narrow: Callable[[Result, int], Listing] | None = None  # laid out for about so many columns
 
     @property
     def key(self) -> str:
@@ -58,6 +58,14 @@ EXHIBITS = [
         "appendix",
         Text("Statistics of each feature in each cluster."),
         for_new_rows=True,
+    ),
+    Exhibit(
+        categories.categories_listing,
+        Text("Categories"),
+        "clusters",
+        Text("Each category's values, counted in each cluster."),
+        applies=lambda result: result.categories,
+        narrow=categories.shares_listing,
     ),
     Exhibit(clusters.indices_listing, Text("Indices")),
     Exhibit(clusters.convergence_listing),

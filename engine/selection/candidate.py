@@ -20,8 +20,9 @@ from ..core.progress import UNWATCHED, Progress
 from ..options import configure
 from ..preparation.pipeline import PREPARATION, prepare
 from ..preparation.prepared import Prepared
+from ..preparation.steps.categories import MOST_VALUES
 from ..table.edits import COLUMNS, arrange
-from ..table.table import Role, Table
+from ..table.table import Column, Role, Table
 
 MOST_PAIRED_ROWS = 1500  # up to here, candidates share one table of the rows' distances
 
@@ -39,7 +40,7 @@ class Baseline:
         """From a table as it was read, with the settings' roles and corrections."""
         table = arrange(table, settings)
         rows = min(len(table), settings.sample or len(table))
-        require_memory(rows, len(table.with_role(Role.FEATURE)))
+        require_memory(rows, sum(map(_axes_at_most, table.with_role(Role.FEATURE))))
         return cls(prepare(table, settings, progress), settings)
 
     @classmethod
@@ -111,6 +112,10 @@ class Candidate:
             silhouettes = widths(self.baseline.distances @ members, members.sum(0), labels)
         centers = (pulls / pulls.sum(0)).T @ x
         return measure(x, memberships, labels, centers, m, progress, silhouettes)
+
+
+def _axes_at_most(column: Column) -> int:
+    return min(len(column.categories[0]), MOST_VALUES + 1) if column.is_category else 1
 
 
 def evaluate(

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.messages import InputError, Notice, Text
+from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import (
+    AUTO,
     Choice,
     ColumnName,
     ColumnNames,
@@ -25,6 +26,20 @@ COLUMNS: tuple[Parameter, ...] = (
         "features",
         Text("Features"),
         Text("The columns to cluster by. By default, every column of measurements."),
+    ),
+    Choice(
+        "categories",
+        Text("Categories"),
+        Text(
+            "Whether columns such as region or yes/no shape the clusters, or only describe them. "
+            "Automatic lets them shape the clusters when the table is mostly categories."
+        ),
+        AUTO,
+        choices={
+            AUTO: Text("Automatic"),
+            "features": Text("Shape the clusters"),
+            "describe": Text("Only describe them"),
+        },
     ),
     ColumnName("id", Text("Identifier"), Text("The column that names each row.")),
     ColumnName(
@@ -63,22 +78,53 @@ def arrange(table: Table, settings: Settings) -> Table:
     """The table with the user's corrections and roles. Untouched columns are shared."""
     table = _corrected(table, settings.corrections) if settings.corrections else table
     chosen = _chosen_roles(table, settings)
-    if not chosen and settings.features is None:
+    if not (chosen or settings.features is not None or table.with_role(Role.CATEGORY)):
         return table
     # Whatever the user has named in full replaces the guesses of that role.
     replaced: set[Role] = {role for role in chosen.values() if role in (Role.LABEL, Role.WEIGHT)}
     replaced |= {Role.ID} if settings.id else set()
     replaced |= {Role.FEATURE} if settings.features is not None else set()
     roles = {
-        c.name: chosen.get(c.name, Role.IGNORED if c.role in replaced else c.role)
+        c.name: chosen.get(c.name, idle_role(c) if c.role in replaced else c.role)
         for c in table.columns
     }
+    promoted, announced = _promoted_categories(table, roles, chosen, settings)
+    roles |= dict.fromkeys(promoted, Role.FEATURE)
     if Role.FEATURE not in roles.values() and settings.features is None:
         roles |= {c.name: Role.FEATURE for c in table.columns if c.axis and c.name not in chosen}
-    columns = tuple(_in_role(column, roles[column.name]) for column in table.columns)
+    columns = tuple(
+        replace(c, role=Role.FEATURE, kind=Kind.TEXT)
+        if c.name in promoted
+        else _in_role(c, roles[c.name])
+        for c in table.columns
+    )
+    if columns == table.columns:
+        return table
     overruled = {c.name for c in table.columns if roles[c.name] != c.role}
     notices = tuple(notice for notice in table.notices if not _concerns(notice, overruled))
-    return replace(table, columns=columns, notices=notices)
+    return replace(table, columns=columns, notices=(*announced, *notices))
+
+
+def idle_role(column: Column) -> Role:
+    """Of a column that has lost its own."""
+    return Role.CATEGORY if column.is_category else Role.IGNORED
+
+
+def _promoted_categories(
+    table: Table, roles: dict[str, Role], chosen: dict[str, Role], settings: Settings
+) -> tuple[list[str], list[Notice]]:
+    """The categories that are features although the user has not named them, and a notice."""
+    names = [name for name, role in roles.items() if role == Role.CATEGORY and name not in chosen]
+    if settings.categories != AUTO or settings.features is not None:
+        return names if settings.categories == "features" else [], []
+    # Only what was read counts, so that leaving out one measurement has no further effect.
+    if len(table.with_role(Role.CATEGORY)) <= len(table.with_role(Role.FEATURE)) or not names:
+        return [], []
+    message = Text(
+        "The table is mostly categories, so they shape the clusters too: {names}.", names=names
+    )
+    fix = Fix(Text("Only describe the clusters by them"), {"categories": "describe"})
+    return names, [Notice("categories_used", message, fix=fix)]
 
 
 def _chosen_roles(table: Table, settings: Settings) -> dict[str, Role]:
@@ -105,7 +151,12 @@ def _chosen_roles(table: Table, settings: Settings) -> dict[str, Role]:
 
 def _suited(column: Column, role: Role, option: str) -> Column:
     numeric = column.kind == Kind.NUMBER
-    if role in (Role.FEATURE, Role.WEIGHT) and not numeric and np.isnan(column.values).all():
+    as_category = role == Role.FEATURE and column.kind == Kind.TEXT
+    if (
+        role in (Role.FEATURE, Role.WEIGHT)
+        and not (numeric or as_category)
+        and np.isnan(column.values).all()
+    ):
         message = Text(
             "Column “{column}” holds no numbers, so it cannot be a feature or a weight.",
             column=column.name,
@@ -117,7 +168,9 @@ def _suited(column: Column, role: Role, option: str) -> Column:
 def _in_role(column: Column, role: Role) -> Column:
     if role == column.role:
         return column
-    kind = Kind.NUMBER if role in (Role.FEATURE, Role.WEIGHT) else column.kind
+    worded = column.kind == Kind.TEXT and (column.is_category or np.isnan(column.values).all())
+    numeric = role == Role.WEIGHT or (role == Role.FEATURE and not worded)
+    kind = Kind.NUMBER if numeric else column.kind
     return replace(column, role=role, kind=kind)
 
 

@@ -74,6 +74,11 @@ class Column:
         return self.header if self.unit in self.header else f"{self.name} ({self.unit})"
 
     @property
+    def is_category(self) -> bool:
+        """Whether its values are names, be it a feature or not."""
+        return self.role == Role.CATEGORY or (self.role == Role.FEATURE and self.kind == Kind.TEXT)
+
+    @property
     def measured(self) -> Floats:
         """The plain numbers, with NaN for gaps and censored cells."""
         if self.marks is None:
@@ -152,6 +157,11 @@ class Table:
 
     def with_role(self, role: Role) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.role == role)
+
+    @property
+    def measurements(self) -> tuple[Column, ...]:
+        """The features that are numbers."""
+        return tuple(column for column in self.with_role(Role.FEATURE) if not column.is_category)
 
     @property
     def label(self) -> Column | None:

@@ -8,6 +8,7 @@ from gui.plots.result.heat_map import HEAT_MAP
 from gui.plots.result.map import MAP
 from gui.plots.result.profiles import PROFILES
 from gui.plots.result.scatter import SCATTER
+from gui.plots.result.shares import SHARES
 from gui.plots.result.silhouette import SILHOUETTE
 from gui.plots.result.ternary import TERNARY
 from gui.plots.result.weights import SEPARATION, WEIGHTS
@@ -16,8 +17,8 @@ from gui.plots.table.histograms import HISTOGRAMS
 from gui.plots.table.scaling import SCALING
 
 OF_RESULT = (
-    SCATTER, MAP, PROFILES, CLUSTER_BOXES, SEPARATION, WEIGHTS, HEAT_MAP, TERNARY, SILHOUETTE,
-    CONFUSION, CONVERGENCE,
+    SCATTER, MAP, PROFILES, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP, TERNARY,
+    SILHOUETTE, CONFUSION, CONVERGENCE,
 )  # fmt: skip
 OF_TABLE = (HISTOGRAMS, SCALING, CORRELATION)
 

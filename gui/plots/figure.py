@@ -22,7 +22,7 @@ from engine.preparation.pipeline import PREPARATION, prepare
 from engine.preparation.prepared import Prepared
 from engine.result import Result
 from engine.table.edits import COLUMNS
-from engine.table.table import Role, Table
+from engine.table.table import Table
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.cloud import Cloud
 from gui.plots.drawing.links import Link, PointLink
@@ -128,13 +128,11 @@ class Subject:
 
     @property
     def feature_titles(self) -> list[str]:
-        return [column.title for column in self.table.with_role(Role.FEATURE)]
+        return [column.title for column in self.table.measurements]
 
     def prepared_features(self, page: range) -> list[int]:
         """The positions in the pipeline of those of some feature columns that are not left out."""
-        wanted = {
-            column.name for column in self.table.with_role(Role.FEATURE)[page.start : page.stop]
-        }
+        wanted = {column.name for column in self.table.measurements[page.start : page.stop]}
         if kept := [k for k, name in enumerate(self.prepared.pipeline.names) if name in wanted]:
             return kept
         raise InputError(Text("All these columns are left out."))

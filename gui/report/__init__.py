@@ -89,7 +89,7 @@ def _opening(subject: Subject) -> Iterator[Passage]:
         "{method}: {rows:row|rows}, {features:feature|features}, {clusters:cluster|clusters}",
         method=result.method.label,
         rows=len(result.prepared.rows),
-        features=len(result.features),
+        features=len(result.model.pipeline.columns),
         clusters=result.clusters,
     )
     yield SectionTitle(tr("Clustering report"), is_title=True)

@@ -11,6 +11,7 @@ from gui.plots.result.heat_map import HEAT_MAP
 from gui.plots.result.map import MAP
 from gui.plots.result.profiles import MOST_FEATURES, PROFILES
 from gui.plots.result.scatter import SCATTER
+from gui.plots.result.shares import SHARES, strongest_first
 from gui.plots.result.silhouette import SILHOUETTE
 from gui.plots.result.ternary import TERNARY
 from gui.plots.result.weights import WEIGHTS
@@ -20,6 +21,8 @@ from gui.plots.studies.noise import NoiseFigure
 from gui.plots.studies.scan import ScanFigure
 from gui.plots.table.correlation import CORRELATION
 from gui.report.pages import Illustration
+
+MOST_CATEGORIES = 4
 
 
 def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
@@ -33,6 +36,10 @@ def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
             yield from _plot(subject, PROFILES, most=MOST_FEATURES)
         case "ranking":
             yield from _plot(subject, CLUSTER_BOXES, most=features_per_page(result.clusters))
+        case "categories":
+            for table in strongest_first(subject)[:MOST_CATEGORIES]:
+                figure = SHARES.figure(subject, category=table.column.name)
+                yield Illustration(figure, tr("Clusters by {name}", name=table.column.name))
         case "weights":
             yield from _plot(subject, WEIGHTS)
         case "indices":

@@ -43,7 +43,7 @@ class StatusBar(QStatusBar):
         if table is not None:
             facts.append(tr("{count:row|rows}", count=len(table)))
             used = None if session.out_of_date else session.result
-            features = used.features if used else table.with_role(Role.FEATURE)
+            features = used.model.pipeline.columns if used else table.with_role(Role.FEATURE)
             facts.append(tr("{count:feature|features}", count=len(features)))
         if session.result:
             facts.append(tr("{count:cluster|clusters}", count=session.result.clusters))

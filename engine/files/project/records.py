@@ -76,7 +76,7 @@ _RECORDS = (
         "table pipeline x rows weights left_out filled notices aside",
         readers={"left_out": lambda saved: {LeftOut(why): rows for why, rows in saved.items()}},
     ),
-    Record("pipeline", Pipeline, "features offered steps"),
+    Record("pipeline", Pipeline, "features offered steps categories"),
     Record("feature", Feature, "name unit title", small=True),
     Record(
         "model", Model, "settings pipeline origin fit order centers prepared_centers reach source"

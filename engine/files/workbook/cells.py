@@ -119,6 +119,7 @@ def cell_width(cell: Any, number_format: str) -> float:
         return 0
     if number_format == "General":
         return min(len(cell_text(cell)), 11)
+    number_format = number_format.rpartition(";")[2]
     digits = len(f"{cell:,.0f}" if "," in number_format else f"{cell:.0f}")
     if "E" in number_format or ":" in number_format:
         return len(number_format) + 1

@@ -108,9 +108,9 @@ class Drawing:
         placement = self._placement
         prepared, centers = placement.prepared, placement.model.centers
         titles = [_label(feature.title) for feature in prepared.pipeline.features]
-        if len(titles) == 2:
+        if len(titles) == 2 and not prepared.pipeline.categories:
             return np.column_stack([prepared.original(0), prepared.original(1)]), centers, titles
-        if len(titles) == 1:
+        if len(titles) == 1 and not prepared.pipeline.categories:
             top = placement.assignment.memberships.max(1)
             centers = np.column_stack([centers, np.ones(len(centers))])
             points = np.column_stack([prepared.original(0), top])

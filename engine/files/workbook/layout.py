@@ -35,7 +35,14 @@ CHART_HEIGHT = 265  # points
 TALLEST_ROW = 409
 MOST_FORMATS = 2000  # a listing with more rows does not get a number format for each
 
-_FORMATS = {"text": "General", "integer": "#,##0", "index": "0.000", "percent": "0.0%"}
+P_VALUE = '[<0.001]"<0.001";0.000'
+_FORMATS = {
+    "text": "General",
+    "integer": "#,##0",
+    "index": "0.000",
+    "percent": "0.0%",
+    "p": P_VALUE,
+}
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ def _subtitle(result: Result) -> Paragraph:
     counts = tr(
         "{rows:row|rows}, {features:feature|features}, {clusters:cluster|clusters}",
         rows=len(result.prepared.rows),
-        features=len(result.features),
+        features=len(result.model.pipeline.columns),
         clusters=result.clusters,
     )
     parts = (_origin(result.table.source), counts, str(result.method.label))

@@ -30,7 +30,7 @@ class ConstantColumns(Step):
                 constant.append(column)
             elif not 1 / WIDEST_RANGE < high - low < WIDEST_RANGE:
                 raise too_extreme(column.name, low, high)
-        if len(constant) == len(draft.columns):
+        if len(constant) == len(draft.features):
             raise InputError(Text("Nothing varies: all rows are the same in every feature."))
         draft.drop_columns(dict.fromkeys(constant, Text("all its values are the same")))
         return cls(tuple(column.name for column in constant)) if constant else None

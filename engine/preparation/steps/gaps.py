@@ -80,8 +80,8 @@ class Gaps(Step):
     def apply(self, draft: Draft) -> None:
         _drop_incomplete_rows(draft, self.rules)
         lines, rows = draft.by_column(), draft.rows
-        for column, gaps in list(draft.gaps.items()):
-            line = lines[column]
+        for column in [column for column in draft.gaps if column in lines]:
+            line, gaps = lines[column], draft.gaps[column]
             if self.rules[column.name] == "linear" and not draft.is_new and not gaps.all():
                 draft.fill(column, line, np.interp(rows[gaps], rows[~gaps], line[~gaps]))
             else:

@@ -109,7 +109,8 @@ class Scaling(Step):
         return (lines.T * [*self.spreads.values()] + [*self.offsets.values()]).T
 
     def describe(self, prepared: "Prepared") -> Iterator[Text]:
-        yield SENTENCES[self.rule]
+        if self.spreads:
+            yield SENTENCES[self.rule]
         if mirrored := [name for name, spread in self.spreads.items() if spread < 0]:
             yield Text(
                 "Features for which lower is better were mirrored ({names}).",

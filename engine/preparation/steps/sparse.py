@@ -31,7 +31,7 @@ class SparseColumns(Step):
         named = [name for name, role in settings.roles.items() if role == Role.FEATURE]
         insisted = {draft.table.find(name) for name in (*named, *(settings.features or ()))}
         missing, censored, kept = dict[Column, Text](), dict[Column, Text](), list[str]()
-        for column in draft.columns:
+        for column in draft.features:
             gaps = float(draft.gaps[column].mean()) if column in draft.gaps else 0.0
             beyond = count_marked(column, draft.rows) / len(draft.rows)
             if gaps <= MOST_MISSING and beyond <= MOST_CENSORED:
@@ -45,7 +45,7 @@ class SparseColumns(Step):
         if not (missing or censored or kept):
             return None
         reasons = missing | censored
-        _drop(draft, {column: reasons[column] for column in draft.columns if column in reasons})
+        _drop(draft, {column: reasons[column] for column in draft.features if column in reasons})
         return cls(tuple(c.name for c in missing), tuple(c.name for c in censored), tuple(kept))
 
     def describe(self, prepared: "Prepared") -> Iterator[Text]:
@@ -61,7 +61,7 @@ class SparseColumns(Step):
                 share=MOST_CENSORED,
                 names=listed(self.censored),
             )
-        if kept := [name for name in self.kept if name in prepared.pipeline.names]:
+        if kept := [name for name in self.kept if name in prepared.pipeline.columns]:
             yield Text(
                 "The analyst kept {names} in spite of many missing or censored values.",
                 names=listed(kept),
@@ -70,7 +70,7 @@ class SparseColumns(Step):
 
 def _drop(draft: Draft, reasons: Mapping[Column, Text]) -> None:
     usable = [c for c in reasons if c not in draft.gaps or not draft.gaps[c].all()]
-    if len(reasons) == len(draft.columns):
+    if len(reasons) == len(draft.features):
         message = Text(
             "Every feature is over 30% missing or over 70% censored: {names}. "
             "Choose features yourself (--features) to use them all the same.",

@@ -51,7 +51,8 @@ class Transform(Step):
 
     @classmethod
     def fit(cls, draft: Draft, settings: Settings) -> Self:
-        rules, lines = draft.per_column(settings, "transform"), draft.by_column().items()
+        asked, lines = draft.per_column(settings, "transform"), draft.by_column().items()
+        rules = {column.name: asked[column.name] for column in draft.columns}
         if negative := [c.name for c, line in lines if rules[c.name] != "none" and line.min() < 0]:
             message = Text("Not transformed, because of negative values: {names}.", names=negative)
             draft.notices.append(Notice("not_transformed", message, "warning"))

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.description import cross_table, phrase
+from ...analysis.description import phrase
 from ...analysis.indices import INDEX_GUIDE, silhouette_is_sampled
 from ...core.arrays import Ints
 from ...core.formats import Format, format_number
-from ...core.messages import Text, prose, tr
+from ...core.messages import prose, tr
 from ...result import Result
-from ...table.table import Column
 from ..listing import Listing
 
 MOST_CATEGORIES = 100
@@ -205,26 +204,14 @@ def confusion_listing(result: Result) -> Listing | None:
         nmi=format_number(agreement.nmi, "index"),
     )
     columns = [*headed([label.title], "text"), *headed(headers, "integer")]
-    return Listing.of(tr("Confusion matrix"), columns, _counted(agreement.classes, counts), note)
-
-
-def cross_listing(result: Result, column: Column | str) -> Listing:
-    if isinstance(column, str):
-        column = result.table.column(column)
-    cross = cross_table(result, column)
-    rows = _counted(cross.categories, cross.counts)
-    if cross.blank.any():
-        rows.append((Text("(blank)"), *cross.blank))
-    columns = [*headed([column.title], "text"), *headed([*result.names, tr("Total")], "integer")]
-    title = tr("Clusters by {name}", name=column.name)
-    return Listing.of(title, columns, [(*row, sum(row[1:])) for row in rows])
+    return Listing.of(tr("Confusion matrix"), columns, counted(agreement.classes, counts), note)
 
 
 def _named(result: Result) -> bool:
     return any(style.name for style in result.styles)
 
 
-def _counted(names: tuple[str, ...], counts: Ints) -> list[tuple[Any, ...]]:
+def counted(names: tuple[str, ...], counts: Ints) -> list[tuple[Any, ...]]:
     """A row for each name, and one for all that are too many to show."""
     rows = [(name, *line) for name, line in zip(names[:MOST_CATEGORIES], counts, strict=False)]
     if rest := max(len(names) - MOST_CATEGORIES, 0):

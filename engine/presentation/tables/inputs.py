@@ -55,7 +55,7 @@ def settings_listing(result: Result) -> Listing:
         **source.found,
         **result.model.fit.learned,
         "sheet": source.sheet,
-        "features": result.features,
+        "features": result.model.pipeline.columns,
         "label": table.label and table.label.name,
         "id": _names(table, Role.ID),
         "weight": _names(table, Role.WEIGHT),

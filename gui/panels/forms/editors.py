@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QWid
 from engine.core import parameters as kinds
 from engine.core.messages import tr
 from engine.core.parameters import AUTO, Parameter
-from engine.table.table import Kind, Role, Table
+from engine.table.table import Kind, Table
 from gui.panels.forms.dialogs import ColumnChecklist, ColumnValues
 from gui.widgets import ComboBox, button, fill, literal
 
@@ -171,12 +171,16 @@ class ColumnsEditor(Editor):
 
     def choose(self) -> None:
         assert self.table is not None
+        measurements = set(self.table.measurements)
         columns = {
             column.name: column.title
             for column in self.table.columns
-            if column.role == Role.FEATURE
+            if column in measurements
             or column.name in (self.value or ())
-            or (self.parameter.name == "features" and column.kind == Kind.NUMBER)
+            or (
+                self.parameter.name == "features"
+                and (column.kind == Kind.NUMBER or column.is_category)
+            )
         }
         kind = ColumnValues if isinstance(self.parameter, kinds.PerColumn) else ColumnChecklist
         dialog = kind(self.parameter, columns, self.value or {}, self)

@@ -130,7 +130,7 @@ class DataField(GridField):
         return bool(self.corrections) and self.table.address(row, self.column) in self.corrections
 
     def _is_gap(self, row: int) -> bool:
-        measured = self.column.role in (Role.FEATURE, Role.WEIGHT)
+        measured = self.column.role in (Role.FEATURE, Role.WEIGHT) and not self.column.is_category
         return measured and not math.isfinite(self.column.values[row])
 
     def _fill(self, row: int) -> float | None:

@@ -11,7 +11,7 @@ from engine.core.parameters import Choice
 from engine.options import PARAMETERS
 from engine.preparation.steps.gaps import MISSING
 from engine.preparation.steps.transform import TRANSFORM
-from engine.table.table import ROLE_LABELS, Column, Role
+from engine.table.table import ROLE_LABELS, Column, Kind, Role
 from gui.state.session import Session
 from gui.widgets import add_item, literal
 
@@ -33,13 +33,14 @@ def add_column_choices(menu: QMenu, session: Session, columns: Sequence[Column])
             False
         )
     numeric = all(np.isfinite(column.values).any() for column in columns)
+    usable = all(c.kind in (Kind.NUMBER, Kind.TEXT) for c in columns)
     for role in Role:
         checked = all(column.role == role for column in columns)
         choose = partial(_set_role, session, columns, role)
         item = add_item(menu, ROLE_LABELS[role], choose, checked, ROLE_HELP[role])
         single = len(columns) == 1 or role not in (Role.LABEL, Role.WEIGHT)
-        item.setEnabled(single and (numeric or role not in (Role.FEATURE, Role.WEIGHT)))
-    if any(column.role != Role.FEATURE for column in columns):
+        item.setEnabled(single and {Role.FEATURE: usable, Role.WEIGHT: numeric}.get(role, True))
+    if any(column.role != Role.FEATURE or column.is_category for column in columns):
         return
     names = [column.name for column in columns]
     menu.addSeparator()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout
 from engine.core.formats import Format
 from engine.core.messages import tr
 from engine.presentation.listing import Listing
-from engine.presentation.tables.clusters import cross_listing
+from engine.presentation.tables.categories import cross_listing
 from engine.result import Result
 from engine.table.table import Kind, Role
 from gui.panels.base import Panel

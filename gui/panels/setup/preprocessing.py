@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.options import PARAMETERS
 from engine.preparation.pipeline import PREPARATION
-from engine.table.edits import COLUMNS
+from engine.table.edits import COLUMNS, idle_role
 from engine.table.table import Role
 from gui.panels.forms.form import ParameterForm
 from gui.panels.setup.used import BY_COLUMN
@@ -17,10 +17,10 @@ IN_THE_TABLE = ("roles", "corrections")  # these are edited in the data table
 
 class PreprocessingPanel(ParameterForm):
     def __init__(self, session: Session) -> None:
-        features = PARAMETERS["features"]
-        rare = [p for p in COLUMNS if p is not features and p.name not in IN_THE_TABLE]
+        first = [PARAMETERS["features"], PARAMETERS["categories"]]
+        rare = [p for p in COLUMNS if p not in first and p.name not in IN_THE_TABLE]
         usual = [replace(p, advanced=False) if p.name == "fill_value" else p for p in PREPARATION]
-        parameters = [features, *usual, *(replace(p, advanced=True) for p in rare)]
+        parameters = [*first, *usual, *(replace(p, advanced=True) for p in rare)]
         super().__init__(parameters)
         self.session = session
         self.edited.connect(self._change)
@@ -34,6 +34,8 @@ class PreprocessingPanel(ParameterForm):
         }
         if "constant" not in (settings.missing, *settings.column_missing.values()):
             relevant.discard("fill_value")
+        if table is None or not any(column.is_category for column in table.columns):
+            relevant.discard("categories")
         self.show_settings(settings, table, relevant)
         if table is None:
             return
@@ -51,7 +53,7 @@ class PreprocessingPanel(ParameterForm):
             self.session.change(**{name: value})
             return
         role, chosen = ROLES[name], value if name == "features" else (value,) if value else ()
-        roles = {column.name: Role.IGNORED for column in table.with_role(role)}
+        roles = {column.name: idle_role(column) for column in table.with_role(role)}
         roles |= dict.fromkeys(chosen, role)
         news = {column: str(to) for column, to in roles.items() if table.column(column).role != to}
         self.session.change(roles={**settings.roles, **news})

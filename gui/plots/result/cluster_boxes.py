@@ -101,4 +101,5 @@ CLUSTER_BOXES = Plot(
     Text("Each feature's median, quartiles and outlying values in each cluster."),
     _build,
     _options,
+    lambda subject: bool(subject.result.features),
 )

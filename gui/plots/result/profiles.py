@@ -119,4 +119,5 @@ PROFILES = Plot(
     Text("In which features each cluster is high or low."),
     _build,
     _options,
+    lambda subject: bool(subject.result.features),
 )

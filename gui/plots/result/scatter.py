@@ -84,7 +84,8 @@ class Scatter(Placed):
 def _options(subject: Subject) -> list[PlotOption]:
     result = subject.result
     pipeline = result.model.pipeline
-    components = min(len(pipeline.axes), 3) if len(pipeline.features) > 2 else 0
+    planar = len(pipeline.features) <= 2 and not pipeline.categories
+    components = 0 if planar else min(len(pipeline.axes), 3)
     items = {tr("PC {number}", number=k + 1): Variable("component", k) for k in range(components)}
     items |= {f.title: Variable("feature", k) for k, f in enumerate(pipeline.features)}
     if result.fuzzifier > 1:
@@ -102,7 +103,7 @@ def _options(subject: Subject) -> list[PlotOption]:
     if components > 1:
         advice = tr("Arrows that show which features make up the principal components.")
         options.append(PlotOption("loadings", tr("Loadings"), advice, result.clusters <= 12))
-    if len(pipeline.features) == 2 and result.fuzzifier > 1:
+    if planar and len(pipeline.features) == 2 and result.fuzzifier > 1:
         advice = tr("Lines of equal membership around each center.")
         options.append(PlotOption("contours", tr("Contours"), advice, result.clusters <= 8))
     if result.prepared.aside is not None:

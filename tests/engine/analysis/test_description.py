@@ -6,7 +6,7 @@ from scipy.stats import mannwhitneyu
 from sklearn.feature_selection import f_classif
 
 from engine import cluster
-from engine.analysis.description import cross_table
+from engine.analysis.categories import cross_table
 
 
 def waters(rows=90):
@@ -74,7 +74,8 @@ def test_a_large_table_is_sampled_without_losing_a_small_cluster():
 def test_the_cross_table_counts_blanks_apart():
     frame = waters()
     frame.loc[0, "site"] = None
-    cross = cross_table(cluster(frame, clusters=2), "site")
-    assert cross.categories == ("inland", "coast")
+    result = cluster(frame, clusters=2, categories="describe")
+    cross = cross_table(result, result.table.column("site"))
+    assert cross.values == ("inland", "coast")
     assert cross.counts.tolist() == [[60, 0], [0, 29]]
     assert cross.blank.tolist() == [0, 1]

@@ -1,0 +1,136 @@
+"""Turning a category into one axis for each value, with the say of one numeric feature in all."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.messages import InputError, Notice, Text, listed
+from ...core.parameters import Settings
+from ...core.threads import in_parallel
+from ...table.table import Column
+from ..draft import Draft
+from ..step import Axis, Step
+
+if TYPE_CHECKING:
+    from ..prepared import Prepared
+
+MOST_VALUES = 24  # with an axis of their own
+RARE_BELOW = 0.005  # of the rows
+MOST_RARE = 0.5  # the share of the rows that may have a rare value
+
+
+@dataclass(frozen=True, eq=False)
+class Categories(Step):
+    """On a value's axis, a row is at (1 or 0, less the value's share) × the column's height."""
+
+    values: Mapping[str, tuple[str, ...]]  # by the column's name
+    rare: Mapping[str, tuple[str, ...]]  # these share one last axis
+    shares: Mapping[str, Floats]  # one for each axis
+    heights: Mapping[str, float]
+
+    key, saved = "categories", "values rare shares heights"
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+        values, rare, shares, reasons = {}, {}, {}, {}
+        for column in draft.categories:
+            draft.progress.check()
+            names, codes = column.categories
+            counts = np.bincount(codes[draft.rows[draft.core]] + 1, minlength=len(names) + 1)[1:]
+            order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+            common = min(int((counts >= max(RARE_BELOW * counts.sum(), 2)).sum()), MOST_VALUES)
+            own, others = np.split(order, [len(order) if len(order) <= common + 1 else common])
+            if len(order) < 2:
+                reasons[column] = Text("all its values are the same")
+            elif counts[others].sum() > MOST_RARE * counts.sum():
+                reasons[column] = Text(
+                    "it has too many values for a category ({count:,})", count=len(order)
+                )
+            else:
+                values[column.name] = tuple(names[code] for code in own)
+                rare[column.name] = tuple(names[code] for code in others)
+                sizes = np.append(counts[own], counts[others].sum())
+                shares[column.name] = sizes[sizes > 0] / counts.sum()
+        draft.drop_columns(reasons)
+        if not draft.features:
+            raise InputError(draft.notices[-1].message, "features")
+        if not values:
+            return None
+        say = float(np.median([line[draft.core].var() for line in draft.lines] or 1)) or 1
+        heights = {name: float(np.sqrt(say / (1 - own @ own))) for name, own in shares.items()}
+        return cls(values, rare, shares, heights)
+
+    def apply(self, draft: Draft) -> None:
+        first, lines = len(draft.lines), self.convert(draft.lines)
+        starts = np.cumsum([first, *map(len, self.shares.values())])
+
+        def expand(place: int) -> None:
+            column = draft.categories[place]
+            shares = self.shares[column.name]
+            points = np.zeros((len(shares), len(shares) + 1))  # a gap, last, is at the mean
+            points[:, :-1] = (np.eye(len(shares)) - shares[:, None]) * self.heights[column.name]
+            axes = self._axis_numbers(column)[column.categories[1][draft.rows]]
+            np.take(points, axes, 1, lines[starts[place] : starts[place + 1]], "wrap")
+
+        in_parallel(expand, range(len(draft.categories)))
+        draft.lines = lines
+
+    def _axis_numbers(self, column: Column) -> np.ndarray:
+        """For each of the column's values, and last for a gap. −1 where there is no axis."""
+        own = {value: axis for axis, value in enumerate(self.values[column.name])}
+        known = dict.fromkeys(self.rare[column.name], len(own)) | own
+        return np.array([*(known.get(value, -1) for value in column.categories[0]), -1])
+
+    def convert(self, lines: Floats) -> Floats:
+        """Rows of numbers alone are average in every category."""
+        longer = np.zeros((len(lines) + self._width, lines.shape[1]))
+        longer[: len(lines)] = lines
+        return longer
+
+    def invert(self, lines: Floats) -> Floats:
+        return lines[: -self._width]
+
+    @property
+    def _width(self) -> int:
+        return sum(map(len, self.shares.values()))
+
+    def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
+        added = (
+            Axis(f"{name} = {value}", name)
+            for name, values in self.values.items()
+            for value in (*values, "…")[: len(self.shares[name])]
+        )
+        return (*before, *added)
+
+    def notices(self, draft: Draft) -> Iterator[Notice]:
+        if gaps := {c.name: int(draft.gaps[c].sum()) for c in draft.categories if c in draft.gaps}:
+            message = Text(
+                "In categories, a gap counts as the average answer: {count:gap|gaps}, in {names}.",
+                count=sum(gaps.values()),
+                names=list(gaps),
+            )
+            yield Notice("category_gaps", message)
+        for column in draft.categories if draft.is_new else ():
+            pairs = zip(column.categories[0], self._axis_numbers(column), strict=False)
+            if unknown := [value for value, axis in pairs if axis < 0]:
+                message = Text(
+                    "“{name}” has values that the clusters have not seen, which count as gaps: "
+                    "{values}.",
+                    name=column.name,
+                    values=unknown,
+                )
+                yield Notice("unknown_category", message, "warning")
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        yield Text(
+            "Each category ({names}) was coded as one indicator for each value, scaled so that "
+            "together they had the variance of one numeric feature.",
+            names=listed([*self.values]),
+        )
+        if pooled := [name for name, values in self.rare.items() if values]:
+            yield Text("Rare values of {names} shared one indicator.", names=listed(pooled))
+        if any(notice.code == "category_gaps" for notice in prepared.notices):
+            yield Text("Missing answers took the indicators' means.")

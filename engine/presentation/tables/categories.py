@@ -1,0 +1,74 @@
+"""Listings of the categories in the clusters."""
+
+from ...analysis.categories import CrossTable, cross_table
+from ...core.formats import Format
+from ...core.messages import Text, tr
+from ...result import Result
+from ...table.table import Column
+from ..listing import Listing
+from .clusters import MOST_CATEGORIES, cluster_cells, cluster_columns, counted, headed
+
+
+def categories_listing(result: Result) -> Listing:
+    """A row for each category, value and cluster."""
+    columns: list[tuple[str, Format]] = [
+        *cluster_columns(result),
+        *headed([tr("Category"), tr("Value")], "text"),
+        (tr("Count"), "integer"),
+        *headed([tr("Share"), tr("Share of all rows")], "percent"),
+        *_test_columns(),
+    ]
+    rows, clusters = [], []
+    for table in result.categories:
+        test, shares, overall = _test(result, table), table.shares, table.overall
+        for j, value in enumerate(table.values[:MOST_CATEGORIES]):
+            for k, lead in enumerate(cluster_cells(result)):
+                numbers = table.counts[j, k], shares[j, k], overall[j]
+                rows.append((*lead, table.column.title, value, *numbers, *test))
+                clusters.append(k)
+    return Listing.of(tr("Categories"), columns, rows, _note(), clusters)
+
+
+def shares_listing(result: Result, _: int) -> Listing:
+    """The same with a column for each cluster, as a paper prints it."""
+    columns: list[tuple[str, Format]] = [
+        *headed([tr("Category"), tr("Value")], "text"),
+        *headed([*result.names, tr("All")], "percent"),
+        *_test_columns(),
+    ]
+    rows = []
+    for table in result.categories:
+        test, shares, overall = _test(result, table), table.shares, table.overall
+        for j, value in enumerate(table.values[:MOST_CATEGORIES]):
+            once = (None,) * len(test) if j else test
+            rows.append((None if j else table.column.title, value, *shares[j], overall[j], *once))
+    return Listing.of(tr("Categories"), columns, rows, _note())
+
+
+def cross_listing(result: Result, column: Column | str) -> Listing:
+    if isinstance(column, str):
+        column = result.table.column(column)
+    cross = cross_table(result, column)
+    rows = counted(cross.values, cross.counts)
+    if cross.blank.any():
+        rows.append((Text("(blank)"), *cross.blank))
+    columns = [*headed([column.title], "text"), *headed([*result.names, tr("Total")], "integer")]
+    title = tr("Clusters by {name}", name=column.name)
+    return Listing.of(title, columns, [(*row, sum(row[1:])) for row in rows])
+
+
+def _test_columns() -> list[tuple[str, Format]]:
+    return [("χ²", "number"), ("p", "p"), (tr("Cramér's V"), "index"), (tr("Clustered"), "text")]
+
+
+def _test(result: Result, table: CrossTable) -> tuple[float, float, float, str]:
+    clustered = table.column.name in result.model.pipeline.categories
+    return table.chi_squared, table.p, table.cramers_v, tr("Yes") if clustered else tr("No")
+
+
+def _note() -> str:
+    return tr(
+        "Shares are of the rows that have a value. Cramér's V goes from 0 for no tie with the "
+        "clusters to 1. For a category that was clustered, p only describes; for others it is a "
+        "test."
+    )
