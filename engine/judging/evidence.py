@@ -26,7 +26,7 @@ class Evidence:
     def sample(self) -> Ints:
         """Positions among the used rows, of some that are in a cluster and not set aside."""
         prepared = self.partition.prepared
-        sample = core_sample(prepared, rows_for(len(prepared.pipeline.features), SAMPLE_ROWS))
+        sample = core_sample(prepared, rows_for(len(prepared.pipeline.columns), SAMPLE_ROWS))
         return sample[self.partition.assignment.labels[sample] >= 0]
 
     @cached_property

@@ -59,9 +59,11 @@ def skewed_features(evidence: Evidence) -> Notice | None:
     censoring, transform = prepared.pipeline.step(Censoring), prepared.pipeline.step(Transform)
     assert censoring and transform
     floors = np.array([censoring.floors[name] for name in transform.rules])
-    plain = (floors > 0) & [rule == "none" for rule in transform.rules.values()]
+    plain = (floors > 0) & np.array([rule == "none" for rule in transform.rules.values()], bool)
     suspects = np.flatnonzero(plain & (_skewness(_without_extremes(evidence.scaled)) > LOPSIDED))
-    suspects = suspects[[prepared.original(j).min() >= 0 for j in suspects.tolist()]]
+    suspects = suspects[
+        np.array([prepared.original(j).min() >= 0 for j in suspects.tolist()], bool)
+    ]
     if not len(suspects):
         return None
     values = evidence.scaled[:, suspects]

@@ -90,7 +90,7 @@ def _intervals(refitted: Floats, centers: Floats, shrinkage: float) -> Floats:
     """Percentiles, narrowed to what the whole table gives where only a part of it was drawn."""
     ends = np.full((2, *centers.shape), np.nan)
     for cluster, center in enumerate(centers):
-        found = refitted[np.isfinite(refitted[:, cluster, 0]), cluster]
+        found = refitted[np.isfinite(refitted[:, cluster]).all(1), cluster]
         if len(found):
             low_and_high = np.quantile(found, [0.025, 0.975], axis=0)
             ends[:, cluster] = center + shrinkage * (low_and_high - center)

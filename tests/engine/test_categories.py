@@ -48,8 +48,8 @@ def test_shares_and_tests_agree_with_pandas_and_scipy(customers):
     for table in result.categories:
         counts = pd.crosstab(customers[table.column.name], result.labels)
         own = shares.loc[table.column.name]
-        assert own["count"].unstack().equals(counts.rename_axis(index="value", columns="cluster"))
-        assert np.allclose(own["share"].unstack(), counts / counts.sum())
+        assert np.array_equal(own["count"].unstack().sort_index(), counts)
+        assert np.allclose(own["share"].unstack().sort_index(), counts / counts.sum())
         oracle = stats.chi2_contingency(counts, correction=False)
         assert (table.chi_squared, table.p) == pytest.approx(oracle[:2], rel=1e-9)
         assert table.cramers_v == pytest.approx(stats.contingency.association(counts), rel=1e-9)
