@@ -11,7 +11,6 @@ from ..clustering.partition import Partition
 from ..core.arrays import Floats, Ints
 from ..core.progress import Progress
 from ..preparation.prepared import Prepared
-from ..preparation.steps.rotation import Rotation
 
 SAMPLE_ROWS = 1500
 NEIGHBORS = 5
@@ -40,7 +39,7 @@ class Evidence:
     @cached_property
     def scaled(self) -> Floats:
         """Rows × features, as prepared but for any rotation."""
-        return unrotated(self.prepared)[:, : len(self.prepared.pipeline.features)]
+        return self.prepared.unrotated()[:, : len(self.prepared.pipeline.features)]
 
     @cached_property
     def distinct(self) -> Ints:
@@ -63,15 +62,6 @@ class Evidence:
     def within(self, values: Floats) -> Floats:
         """Rows × columns of the sample, less their cluster's means."""
         return values - group_means(values, self.labels)[self.labels]
-
-
-def unrotated(prepared: Prepared) -> Floats:
-    """The rows as prepared, but with each axis still one column's."""
-    pipeline = prepared.pipeline
-    if pipeline.step(Rotation) is None:
-        return prepared.x
-    original = np.transpose([prepared.original(j) for j in range(len(pipeline.features))])
-    return pipeline.without(Rotation).forward(original)
 
 
 def group_means(values: Floats, labels: Ints) -> Floats:

@@ -7,7 +7,7 @@ from ..analysis.sampling import core_sample, rows_for
 from ..analysis.structure import Structure, structure_of
 from ..analysis.ties import FEWEST_ROWS
 from ..analysis.valleys import Terrain, Valleys
-from .evidence import Evidence, unrotated
+from .evidence import Evidence
 
 TERRAIN_ROWS = 2000
 ROWS_PER_CLUSTER = 150
@@ -33,7 +33,7 @@ def grade_clusters(evidence: Evidence, silhouette: float) -> Grading:
     wanted = SMALLEST_SHOWN * len(prepared.rows) // sizes[sizes > 0].min(initial=len(prepared.rows))
     size = max(TERRAIN_ROWS, ROWS_PER_CLUSTER * len(sizes), int(wanted))
     sample = core_sample(prepared, rows_for(prepared.x.shape[1], size))
-    terrain = Terrain.of(unrotated(prepared.subset(sample)))
+    terrain = Terrain.of(prepared.subset(sample).unrotated())
     if len(terrain.points) < FEWEST_ROWS:
         return Grading("none", "cloud", Valleys(0, 0, ()), too_few=True)
     valleys = terrain.valleys(partition.assignment.labels[sample], progress.silent())

@@ -12,7 +12,9 @@ from ..core.messages import Notice
 from ..table.table import Column, Table
 from .draft import LeftOut
 from .step import Axis, Step
+from .steps.categories import Categories
 from .steps.censoring import Censoring, resolve_censored
+from .steps.rotation import Rotation
 
 SomeStep = TypeVar("SomeStep", bound=Step)
 
@@ -130,6 +132,15 @@ class Prepared:
         """Rows × features, as `original` gives them."""
         lines = [self.original(feature) for feature in range(len(self.pipeline.features))]
         return np.reshape(lines, (len(lines), len(self.rows))).T
+
+    def unrotated(self) -> Floats:
+        """`x`, but with each axis still standing for one column."""
+        if self.pipeline.step(Rotation) is None:
+            return self.x
+        x = self.pipeline.without(Rotation).forward(self.originals())
+        if step := self.pipeline.step(Categories):
+            step.write(x.T, [*map(self.table.column, self.pipeline.categories)], self.rows)
+        return x
 
     def row_numbers(self, positions: Ints | None) -> list[int]:
         """Positions among the used rows, as the source numbers them."""

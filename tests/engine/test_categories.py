@@ -134,3 +134,10 @@ def test_a_column_of_many_words_is_never_expanded():
     result = engine.cluster(frame, features="Length,Remark", **FCM)
     assert result.prepared.x.shape[1] == 1
     assert "too many values" in result.prepared.notices[0].text
+
+
+def test_categories_go_through_principal_components(customers):
+    plain, reduced = (
+        engine.cluster(customers, categories="features", components=k, **FCM) for k in (None, 2)
+    )
+    assert np.allclose(reduced.prepared.unrotated(), plain.prepared.x)

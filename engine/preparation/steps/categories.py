@@ -1,12 +1,12 @@
 """Turning a category into one axis for each value, with the say of one numeric feature in all."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.messages import InputError, Notice, Text, listed
 from ...core.parameters import Settings
 from ...core.threads import in_parallel
@@ -64,24 +64,26 @@ class Categories(Step):
         return cls(values, rare, shares, heights)
 
     def apply(self, draft: Draft) -> None:
-        first, lines = len(draft.lines), self.convert(draft.lines)
-        starts = np.cumsum([first, *map(len, self.shares.values())])
+        draft.lines = self.convert(draft.lines)
+        self.write(draft.lines, draft.categories, draft.rows)
+
+    def write(self, lines: Floats, columns: Sequence[Column], rows: Ints) -> None:
+        """Put some rows' categories into the last lines."""
+        starts = np.cumsum([len(lines) - self._width, *map(len, self.shares.values())])
 
         def expand(place: int) -> None:
-            column = draft.categories[place]
-            shares = self.shares[column.name]
+            (name, shares), column = [*self.shares.items()][place], columns[place]
             points = np.zeros((len(shares), len(shares) + 1))  # a gap, last, is at the mean
-            points[:, :-1] = (np.eye(len(shares)) - shares[:, None]) * self.heights[column.name]
-            axes = self._axis_numbers(column)[column.categories[1][draft.rows]]
+            points[:, :-1] = (np.eye(len(shares)) - shares[:, None]) * self.heights[name]
+            axes = self._axis_numbers(name, column)[column.categories[1][rows]]
             np.take(points, axes, 1, lines[starts[place] : starts[place + 1]], "wrap")
 
-        in_parallel(expand, range(len(draft.categories)))
-        draft.lines = lines
+        in_parallel(expand, range(len(columns)))
 
-    def _axis_numbers(self, column: Column) -> np.ndarray:
+    def _axis_numbers(self, name: str, column: Column) -> Ints:
         """For each of the column's values, and last for a gap. −1 where there is no axis."""
-        own = {value: axis for axis, value in enumerate(self.values[column.name])}
-        known = dict.fromkeys(self.rare[column.name], len(own)) | own
+        own = {value: axis for axis, value in enumerate(self.values[name])}
+        known = dict.fromkeys(self.rare[name], len(own)) | own
         return np.array([*(known.get(value, -1) for value in column.categories[0]), -1])
 
     def convert(self, lines: Floats) -> Floats:
@@ -114,7 +116,7 @@ class Categories(Step):
             )
             yield Notice("category_gaps", message)
         for column in draft.categories if draft.is_new else ():
-            pairs = zip(column.categories[0], self._axis_numbers(column), strict=False)
+            pairs = zip(column.categories[0], self._axis_numbers(column.name, column), strict=False)
             if unknown := [value for value, axis in pairs if axis < 0]:
                 message = Text(
                     "“{name}” has values that the clusters have not seen, which count as gaps: "

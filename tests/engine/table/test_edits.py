@@ -53,7 +53,7 @@ def test_coordinates_become_features_when_nothing_else_is_left(table):
     ("changes", "words"),
     [
         ({"features": "Mg"}, "no column “Mg”"),
-        ({"features": "Site"}, "holds no numbers"),
+        ({"weight": "Site"}, "holds no numbers"),
         ({"features": "Ca", "label": "Ca"}, "two roles"),
         ({"corrections": "F1=3"}, "not among"),
         ({"corrections": "F2=high"}, "not a number"),
