@@ -107,7 +107,7 @@ def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Step
 
     session, workspace = window.session, window.workspace
     yield "open", [partial(window.opener.open, path)]
-    yield "run", [window.run]
+    yield "run", [window.pages.run]
     assert session.result
     workspace.go_to("data")
     grid = workspace.data.findChild(GridView)

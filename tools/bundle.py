@@ -15,10 +15,10 @@ from pathlib import Path
 from dev import ROOT, environment, provide_system_libraries, requirements
 
 BUILD, DIST, PARTS = ROOT / "build", ROOT / "dist", ROOT / "tools" / "bundling"
-VERSION = runpy.run_path(str(ROOT / "engine" / "about.py"))["VERSION"]
+VERSION = runpy.run_path(str(ROOT / "engine" / "core" / "about.py"))["VERSION"]
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 FOLDER = DIST / f"FuzzyDesk-{VERSION}-{SYSTEM}-{platform.machine().lower()}"
-MOST_MEGABYTES = 200
+MOST_MEGABYTES = 260
 
 
 def main(*words: str) -> None:

@@ -82,7 +82,8 @@ def check_contents(bundle: Path) -> None:
     require(size < MOST_MEGABYTES, f"the bundle has {size:.0f} MB")
     resources = (p.relative_to(ROOT) for p in (ROOT / "resources").rglob("*") if p.is_file())
     inside = next(bundle.rglob("fonts/*.otf")).parents[2]
-    for path in (*(inside / p for p in resources), bundle / "licenses" / "LGPL-3.0.txt"):
+    licenses = ("LGPL-3.0.txt", "Rust crates/README.txt", "Rust crates/calamine.txt")
+    for path in (*(inside / p for p in resources), *(bundle / "licenses" / n for n in licenses)):
         require(path.exists(), f"the bundle lacks {path}")
     passed(f"{size:.0f} MB, with all resources, a font and licenses")
 

@@ -35,7 +35,7 @@ def walk(window: MainWindow, language: str, folder: Path) -> None:
     window.session.open(EXAMPLES[0].path)
     picture("data")
     workspace = window.workspace
-    window.run()
+    window.pages.run()
     settle(window)
     workspace.plots.show_plot(SCATTER)
     picture("result")

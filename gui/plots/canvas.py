@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools
 from engine.core.messages import InputError, Text, tr
+from engine.table.table import Source
 from gui.platform import preferences
 from gui.platform.file_dialogs import file_to_write
 from gui.plots.drawing.chart import PlotArea, Spot
@@ -63,6 +64,7 @@ class Canvas(pg.GraphicsView):
         self.outdated = False  # another figure is on its way, so this one is not laid out again
         super().__init__(parent, background=self.look.background)
         self.name = tr("Plot")  # for a saved file
+        self.inputs: tuple[Source, ...] = ()  # which that never replaces
         # The text for a row of the table, or with True for one of the new rows.
         self.row_text: Callable[[int, bool], str] = lambda row, new: ""
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
@@ -136,7 +138,7 @@ class Canvas(pg.GraphicsView):
         if not (path := file_to_write(self, tr("Save plot"), suggestion, kinds)):
             return
         try:
-            self.as_print().save(path)
+            self.as_print().save(path, self.inputs)
         except InputError as error:
             QMessageBox.warning(self, tr("Save plot"), as_rich_text(str(error)))
 

@@ -168,6 +168,8 @@ class PlotPanel(QWidget):
         self._shown = request
         self.canvas.name = str(request.plot.title)
         self.canvas.setAccessibleName(self.canvas.name)
+        shown = request.subject.prediction or request.subject.found
+        self.canvas.inputs = shown.inputs if shown else (request.subject.table.source,)
         self.canvas.selected = self._selected()
         self.canvas.show_figure(figure, keep_view)
         self.hint.setText(self._advice(request))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene
 
 from engine.files.atomic import replacing
+from engine.table.table import Source
 from gui.plots.drawing.look import PAPER
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Figure
@@ -68,9 +69,9 @@ class Printout:
         content = bytes(buffer.data().data())
         return searchable(content) if kind == "pdf" else content
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, inputs: Iterable[Source] = ()) -> None:
         kind = Path(path).suffix.lower().removeprefix(".")
-        with replacing(path, [f".{known}" for known in MEDIA_TYPES]) as temporary:
+        with replacing(path, [f".{known}" for known in MEDIA_TYPES], inputs) as temporary:
             temporary.write_bytes(self.as_bytes(kind))
 
     def copy(self, kind: str = "png") -> None:

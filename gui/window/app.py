@@ -19,9 +19,6 @@ from gui.window.dialogs import app_icon
 from gui.window.failures import FailureReporter
 from gui.window.main_window import MainWindow
 
-# Painting a table asks for the interpreter's lock hundreds of times. At the usual 5 ms a turn,
-# a busy worker would make that take seconds.
-SWITCH_INTERVAL = 0.0002
 SLOW_MODULES = ("pyqtgraph", "gui.window.workspace")
 
 
@@ -42,7 +39,7 @@ def start(path: str | None = None, language: str | None = None) -> MainWindow:
     app.setDesktopFileName("fuzzydesk")
     app.setWindowIcon(app_icon())
     _own_the_taskbar_icon()
-    sys.setswitchinterval(SWITCH_INTERVAL)
+    sys.setswitchinterval(switch_interval(sys.platform))
     GarbageCollector(app)
     use_fonts(app)
     apply_appearance(language)
@@ -58,6 +55,13 @@ def start(path: str | None = None, language: str | None = None) -> MainWindow:
         window.session.open(path)
     QTimer.singleShot(100, window, lambda: _get_ready(window, SLOW_MODULES))
     return window
+
+
+def switch_interval(system: str) -> float:
+    """Painting a table asks for the interpreter's lock hundreds of times. At the usual 5 ms a turn,
+    a busy worker would make that take seconds. Windows rounds down to whole milliseconds, and at 0
+    its threads spin."""
+    return 0.0015 if system == "win32" else 0.0002
 
 
 def _get_ready(window: MainWindow, modules: tuple[str, ...]) -> None:

@@ -1,136 +1,158 @@
-"""Every command of the window, in one table. The menus and the toolbar are made from it."""
+"""Every command of the window, in one table."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from functools import partial
 
-from engine.core.messages import Text
-from gui.state.session import Session
-from gui.window import dialogs
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QMenu
 
-if TYPE_CHECKING:
-    from gui.window.main_window import MainWindow
+from engine.clustering.method_options import CLUSTERING
+from engine.core.examples import EXAMPLES
+from engine.core.messages import LANGUAGES, Text, tr
+from engine.preparation.pipeline import PREPARATION
+from gui.platform import preferences
+from gui.widgets import add_item
+from gui.window import appearance
+from gui.window.dialogs import show_about
+from gui.window.manual import show_manual
+from gui.window.menus import MenuItem, MenuTable, Submenu
+from gui.window.opening import Opener
+from gui.window.pages import PageStack
+from gui.window.saving import Saver
 
-
-@dataclass(frozen=True)
-class Command:
-    name: str
-    text: Text
-    do: Callable[["MainWindow"], object]
-    possible: Callable[[Session], object] = lambda session: True
-    keys: str = ""  # alternatives are separated by "; "
-    icon: str = ""
-    caption: Text | None = None  # beside its icon in the toolbar
-
-
-def has_table(session: Session) -> bool:
-    return session.table is not None
-
-
-def has_file(session: Session) -> bool:
-    return session.table is not None and session.table.source.path is not None
-
-
-def has_result(session: Session) -> bool:
-    return session.result is not None
-
-
-def can_run(session: Session) -> bool:
-    return session.table is not None and not session.busy
-
-
-def _part(name: str, text: Text, keys: str) -> Command:
-    return Command(name, text, lambda w: w.workspace.go_to(name), has_table, keys)
-
-
-# A string stands for a submenu of gui/menus.py, and None for a line.
-MENUS: dict[Text, tuple[Command | str | None, ...]] = {
-    Text("&File"): (
-        Command("open", Text("Open…"), lambda w: w.opener.browse(),
-                keys="Ctrl+O", icon="open", caption=Text("Open")),
-        "recent",
-        "examples",
-        Command("reload", Text("Reload"), lambda w: w.opener.reload(),
-                has_file, "Ctrl+R", "reload"),
-        Command("reading", Text("Reading options…"), lambda w: w.opener.edit_reading(),
-                has_table, "Ctrl+I"),
-        None,
-        Command("save", Text("Save project"), lambda w: w.saver.save(),
-                has_table, "Ctrl+S", "save", Text("Save")),
-        Command("save_as", Text("Save project as…"), lambda w: w.saver.save(rename=True),
-                has_table, "Ctrl+Shift+S"),
-        None,
-        Command("export", Text("Export to Excel or CSV…"), lambda w: w.saver.export(),
-                has_result, "Ctrl+E", "table", Text("Export")),
-        Command("export_prepared", Text("Export with prepared values…"),
-                lambda w: w.saver.export(prepared_values=True), has_result),
-        Command("export_new", Text("Export the new rows…"), lambda w: w.saver.export_new_rows(),
-                lambda s: s.prediction),
-        Command("report", Text("Save a PDF report…"), lambda w: w.saver.report(),
-                has_result, "Ctrl+P", "report", Text("Report")),
-        None,
-        Command("quit", Text("Quit"), lambda w: w.close(), keys="Ctrl+Q"),
-    ),
-    Text("&Edit"): (
-        Command("undo", Text("Undo"), lambda w: w.session.undo(),
-                lambda s: s.history.past, "Ctrl+Z", "undo"),
-        Command("redo", Text("Redo"), lambda w: w.session.redo(),
-                lambda s: s.history.future, "Ctrl+Y; Ctrl+Shift+Z", "redo"),
-        None,
-        Command("copy", Text("Copy"), lambda w: w.copy(), has_table, "Ctrl+C"),
-        Command("paste", Text("Paste as a new table"), lambda w: w.opener.paste(),
-                keys="Ctrl+V", icon="paste", caption=Text("Paste")),
-        Command("command", Text("Copy as command"), lambda w: w.saver.copy_command(), has_table),
-        None,
-        Command("deselect", Text("Select nothing"), lambda w: w.session.select(()),
-                lambda s: len(s.selection), "Ctrl+Shift+A"),
-        Command("leave_out", Text("Leave out the selected rows"),
-                lambda w: w.session.leave_out_selection(), lambda s: len(s.selection), "Ctrl+L"),
-        Command("take_back", Text("Take back the rows that were left out"),
-                lambda w: w.session.change(leave_out=None), lambda s: s.settings.leave_out),
-    ),
-    Text("&Clustering"): (
-        Command("run", Text("Run"), lambda w: w.run(), can_run, "F5", "run"),
-        Command("cancel", Text("Cancel"), lambda w: w.session.cancel(),
-                lambda s: s.busy, "Esc", "stop"),
-        None,
-        Command("earlier", Text("Earlier run"), lambda w: w.flip_run(-1),
-                lambda s: s.state.current, "Ctrl+["),
-        Command("later", Text("Later run"), lambda w: w.flip_run(1),
-                lambda s: s.result and s.result is not s.runs[-1], "Ctrl+]"),
-        None,
-        Command("assign", Text("Assign new data…"), lambda w: w.opener.assign_new_rows(),
-                has_result, "Ctrl+N", "assign", Text("Assign new data")),
-        Command("apply", Text("Apply a project's settings…"),
-                lambda w: w.opener.apply_project_settings(), has_table),
-        Command("defaults", Text("Restore the default settings"), lambda w: w.restore_defaults(),
-                has_table),
-    ),
-    Text("&View"): (
-        _part("setup", Text("Settings"), "Ctrl+1"),
-        _part("data", Text("Data"), "Ctrl+2"),
-        _part("results", Text("Results"), "Ctrl+3"),
-        _part("studies", Text("Studies"), "Ctrl+4"),
-        _part("plots", Text("Plots"), "Ctrl+5"),
-        None,
-        Command("toggle_setup", Text("Show or hide the settings"),
-                lambda w: w.workspace.toggle("setup"), has_table, "F7"),
-        Command("toggle_plots", Text("Show or hide the plots"),
-                lambda w: w.workspace.toggle("plots"), has_table, "F8"),
-        Command("float_plots", Text("Detach or attach the plots"),
-                lambda w: w.workspace.toggle_plot_window(), has_table),
-        Command("reset_layout", Text("Reset the layout"), lambda w: w.workspace.reset_layout(),
-                has_table),
-        None,
-        "language",
-        "theme",
-    ),
-    Text("&Help"): (
-        Command("manual", Text("Manual"), lambda w: w.show_manual(), keys="F1", icon="help"),
-        Command("shortcut", Text("Create a desktop shortcut"), lambda w: w.saver.add_shortcut()),
-        Command("about", Text("About FuzzyDesk"), dialogs.show_about),
-    ),
-}  # fmt: skip
-
-COMMANDS = {c.name: c for entries in MENUS.values() for c in entries if isinstance(c, Command)}
 TOOLBAR = ("open", "paste", "save", None, "undo", "redo", None, "export", "report", "assign")
+
+
+def command_table(
+    pages: PageStack, opener: Opener, saver: Saver, choose: Callable[[str, str], object]
+) -> MenuTable:
+    """`choose` takes "language" or "theme", and a value."""
+    session, window = pages.session, pages.window()
+
+    def has_table() -> bool:
+        return session.table is not None
+
+    def has_result() -> bool:
+        return session.result is not None
+
+    def part(name: str, text: Text, keys: str) -> MenuItem:
+        return MenuItem(name, text, lambda: pages.workspace.go_to(name), has_table, keys)
+
+    def flip_run(step: int) -> None:
+        session.show_run((session.state.current or 0) + step)
+
+    def choices(aspect: str, values: Mapping[str, str], menu: QMenu) -> None:
+        for value, text in {appearance.SYSTEM: tr("As the system"), **values}.items():
+            add_item(menu, text, partial(choose, aspect, value), value == appearance.chosen(aspect))
+
+    defaults = {parameter.name: None for parameter in (*PREPARATION, *CLUSTERING)}
+    themes = {"light": tr("Light"), "dark": tr("Dark")}
+    return {
+        Text("&File"): (
+            MenuItem("open", Text("Open…"), opener.browse,
+                     keys="Ctrl+O", icon="open", caption=Text("Open")),
+            Submenu("recent", Text("Recent files"), partial(_list_recent, opener)),
+            Submenu("examples", Text("Examples"), partial(_list_examples, opener)),
+            MenuItem("reload", Text("Reload"), opener.reload,
+                     lambda: session.table and session.table.source.path, "Ctrl+R", "reload"),
+            MenuItem("reading", Text("Reading options…"), opener.edit_reading, has_table, "Ctrl+I"),
+            None,
+            MenuItem("save", Text("Save project"), saver.save,
+                     has_table, "Ctrl+S", "save", Text("Save")),
+            MenuItem("save_as", Text("Save project as…"), partial(saver.save, rename=True),
+                     has_table, "Ctrl+Shift+S"),
+            None,
+            MenuItem("export", Text("Export to Excel or CSV…"), saver.export,
+                     has_result, "Ctrl+E", "table", Text("Export")),
+            MenuItem("export_prepared", Text("Export with prepared values…"),
+                     partial(saver.export, prepared_values=True), has_result),
+            MenuItem("export_new", Text("Export the new rows…"), saver.export_new_rows,
+                     lambda: session.prediction),
+            MenuItem("report", Text("Save a PDF report…"), saver.report,
+                     has_result, "Ctrl+P", "report", Text("Report")),
+            None,
+            MenuItem("quit", Text("Quit"), window.close, keys="Ctrl+Q"),
+        ),
+        Text("&Edit"): (
+            MenuItem("undo", Text("Undo"), session.undo,
+                     lambda: session.history.past, "Ctrl+Z", "undo"),
+            MenuItem("redo", Text("Redo"), session.redo,
+                     lambda: session.history.future, "Ctrl+Y; Ctrl+Shift+Z", "redo"),
+            None,
+            MenuItem("copy", Text("Copy"), _copy, has_table, "Ctrl+C"),
+            MenuItem("paste", Text("Paste as a new table"), opener.paste,
+                     keys="Ctrl+V", icon="paste", caption=Text("Paste")),
+            MenuItem("command", Text("Copy as command"), saver.copy_command, has_table),
+            None,
+            MenuItem("deselect", Text("Select nothing"), partial(session.select, ()),
+                     lambda: len(session.selection), "Ctrl+Shift+A"),
+            MenuItem("leave_out", Text("Leave out the selected rows"), session.leave_out_selection,
+                     lambda: len(session.selection), "Ctrl+L"),
+            MenuItem("take_back", Text("Take back the rows that were left out"),
+                     partial(session.change, leave_out=None), lambda: session.settings.leave_out),
+        ),
+        Text("&Clustering"): (
+            MenuItem("run", Text("Run"), pages.run,
+                     lambda: has_table() and not session.busy, "F5", "run"),
+            MenuItem("cancel", Text("Cancel"), session.cancel, lambda: session.busy, "Esc", "stop"),
+            None,
+            MenuItem("earlier", Text("Earlier run"), partial(flip_run, -1),
+                     lambda: session.state.current, "Ctrl+["),
+            MenuItem("later", Text("Later run"), partial(flip_run, 1),
+                     lambda: has_result() and session.result is not session.runs[-1], "Ctrl+]"),
+            None,
+            MenuItem("assign", Text("Assign new data…"), opener.assign_new_rows,
+                     has_result, "Ctrl+N", "assign", Text("Assign new data")),
+            MenuItem("apply", Text("Apply a project's settings…"), opener.apply_project_settings,
+                     has_table),
+            MenuItem("defaults", Text("Restore the default settings"),
+                     partial(session.change, **defaults), has_table),
+        ),
+        Text("&View"): (
+            part("setup", Text("Settings"), "Ctrl+1"),
+            part("data", Text("Data"), "Ctrl+2"),
+            part("results", Text("Results"), "Ctrl+3"),
+            part("studies", Text("Studies"), "Ctrl+4"),
+            part("plots", Text("Plots"), "Ctrl+5"),
+            None,
+            MenuItem("toggle_setup", Text("Show or hide the settings"),
+                     lambda: pages.workspace.toggle("setup"), has_table, "F7"),
+            MenuItem("toggle_plots", Text("Show or hide the plots"),
+                     lambda: pages.workspace.toggle("plots"), has_table, "F8"),
+            MenuItem("float_plots", Text("Detach or attach the plots"),
+                     lambda: pages.workspace.toggle_plot_window(), has_table),
+            MenuItem("reset_layout", Text("Reset the layout"),
+                     lambda: pages.workspace.reset_layout(), has_table),
+            None,
+            # In both languages, for whoever cannot read the present one.
+            Submenu("language", "Language / 语言", partial(choices, "language", LANGUAGES)),
+            Submenu("theme", Text("Theme"), partial(choices, "theme", themes)),
+        ),
+        Text("&Help"): (
+            MenuItem("manual", Text("Manual"), partial(show_manual, window),
+                     keys="F1", icon="help"),
+            MenuItem("shortcut", Text("Create a desktop shortcut"), saver.add_shortcut),
+            MenuItem("about", Text("About FuzzyDesk"), partial(show_about, window)),
+        ),
+    }  # fmt: skip
+
+
+def _list_recent(opener: Opener, menu: QMenu) -> None:
+    paths = preferences.recent_files()
+    for path in paths:
+        add_item(menu, path.name, partial(opener.open, path), tip=path)
+    menu.addSeparator()
+    add_item(menu, tr("Clear this list"), preferences.clear_recent).setEnabled(bool(paths))
+
+
+def _list_examples(opener: Opener, menu: QMenu) -> None:
+    for example in EXAMPLES:
+        add_item(menu, example.title, partial(opener.open, example.path), tip=example.credit)
+
+
+def _copy() -> None:
+    """Whatever has the keyboard knows best what there is to copy."""
+    if focus := QApplication.focusWidget():
+        keys = Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier
+        focus.keyPressEvent(QKeyEvent(QEvent.Type.KeyPress, *keys))

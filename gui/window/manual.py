@@ -108,5 +108,11 @@ class Manual(QDialog):
                 self.pages.scroll_to(position)
 
 
+def show_manual(window: QWidget) -> None:
+    manual = window.findChild(Manual) or Manual(window)
+    manual.show()
+    manual.activateWindow()
+
+
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

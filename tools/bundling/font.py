@@ -5,13 +5,14 @@ from importlib.metadata import files
 from pathlib import Path
 
 from dev import ROOT
-from fontTools import subset
 
 PACKAGE, FILE = "pylopdf-fonts-zh-cn", "NotoSansSC-Regular.otf"
 _FIRST_IDEOGRAPH, _LAST_IDEOGRAPH = 0x3400, 0xFAFF
 
 
 def write(folder: Path) -> Path:
+    from fontTools import subset
+
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     source = next(file.locate() for file in files(PACKAGE) or () if file.name == FILE)
     options = subset.Options(hinting=False, layout_features=[], name_IDs=["*"])

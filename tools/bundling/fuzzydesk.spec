@@ -7,7 +7,7 @@ from pathlib import Path
 sys.path[:0] = [str(Path(SPECPATH).parent), str(Path(SPECPATH).parent.parent)]
 
 from bundle import BUILD, FOLDER, PARTS, ROOT, SYSTEM, VERSION
-from bundling import font, hollow, licenses, trimming
+from bundling import font, licenses, trimming
 from engine.core.about import WINDOWED_PROGRAM
 
 ICONS = ROOT / "resources" / "icons"
@@ -24,8 +24,7 @@ found = Analysis(
     datas=[(ROOT / "resources", "resources"), (font.write(BUILD), "resources/fonts")],
     hiddenimports=OWN_MODULES,
     hookspath=[str(PARTS / "hooks")],
-    runtime_hooks=[hollow.__file__],
-    excludes=[*trimming.UNUSED_MODULES, *hollow.MODULES],
+    excludes=trimming.UNUSED_MODULES,
     optimize=2,  # without docstrings
 )
 binaries, datas = trimming.needed(found.binaries), trimming.needed(found.datas)

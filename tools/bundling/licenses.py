@@ -1,5 +1,6 @@
 """The licenses of all that a bundle holds."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -13,12 +14,18 @@ from bundling import font
 from bundling.trimming import Entry, is_from_system
 from dev import ROOT
 
+NOTICES = Path(__file__).with_name("notices")
+CRATES_HEADING = """\
+These Rust crates are compiled into {package}. Their sources are at https://crates.io/.
+Where a crate offers the Apache License 2.0, it is used under that: see Apache-2.0.txt.
+A crate with further or other conditions has a file of its own here.
+"""
 _LICENSE = re.compile(r"licen[cs]e|copying|notice|\.spdx$", re.IGNORECASE)
 
 
 def gather(entries: list[Entry], folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(Path(__file__).with_name("notices"), folder)
+    shutil.copytree(NOTICES, folder)
     for name, source in (
         ("FuzzyDesk.txt", ROOT / "LICENSE"),
         ("Python/LICENSE.txt", _of_python()),
@@ -27,7 +34,23 @@ def gather(entries: list[Entry], folder: Path) -> Path:
     ):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, folder / name)
+    (folder / "Rust crates" / "README.txt").write_text(crates_notice(), "utf-8")
     return folder
+
+
+def crates_notice(package: str = "python-calamine") -> str:
+    """The crates that are compiled into a package whose wheel has only its own license."""
+    parts = (f for f in distribution(package).files or () if f.name.endswith(".cyclonedx.json"))
+    lines = [CRATES_HEADING.format(package=package)]
+    for crate in json.loads(next(parts).read_text("utf-8"))["components"]:
+        if crate.get("scope") == "excluded":  # only used to build it
+            continue
+        terms = " AND ".join(license["expression"] for license in crate["licenses"])
+        own = NOTICES / "Rust crates" / f"{crate['name']}.txt"
+        if not own.exists() and ("AND" in terms or not re.search("Apache-2.0|Unlicense", terms)):
+            sys.exit(f"Put the license of the crate {crate['name']} ({terms}) into {own}.")
+        lines.append(f"{crate['name']} {crate['version']}: {terms}. {crate.get('author', '')}")
+    return "\n".join(lines) + "\n"
 
 
 def _of_python() -> Path:

@@ -14,13 +14,8 @@ Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the sourc
 UNUSED_MODULES = [
     "_hashlib", "curses", "pydoc_data", "readline", "setuptools", "sqlite3", "ssl", "_ssl",
     "tkinter", "pandas.io.formats.style", "pandas.plotting._matplotlib",
-    "lxml",  # 10 MB; without it, openpyxl is slower and writes the same
     "pyqtgraph.examples", "pyqtgraph.opengl",
     *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "Test", "UiTools")),
-    *(f"scipy.{name}" for name in (
-        "cluster", "datasets", "differentiate", "fft", "fftpack", "integrate", "interpolate", "io",
-        "ndimage", "odr", "optimize", "signal", "stats",
-    )),
 ]  # fmt: skip
 _UNUSED_FILES = re.compile(
     r"opengl32sw\.dll|PySide6/.*translations/(?!qtbase_zh_CN)|pyqtgraph/(colors/maps|icons/peegee)"

@@ -17,6 +17,7 @@ from engine import options
 from engine.core.messages import Fix, Text, tr
 from engine.result import Result
 from gui.panels.base import Panel
+from gui.plots.canvas import Canvas
 from gui.state.jobs import Job, Work
 from gui.state.session import Session
 from gui.widgets import button, fill, label, literal, scrolling, tooltip
@@ -72,6 +73,8 @@ class StudyPage(Panel):
         self.outcome.setVisible(study is not None)
         if result and study is not None:
             self.show_study(study, result)
+            for canvas in self.findChildren(Canvas):
+                canvas.inputs = result.inputs
             if study is not self._shown and self.working and self.choices.count():
                 QTimer.singleShot(50, self, self._scroll_past_choices)  # once it is laid out
         self._shown = study

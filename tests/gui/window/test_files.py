@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 import engine
 from engine.core.examples import EXAMPLES
@@ -64,7 +64,7 @@ def test_from_a_workbook_to_the_exported_one(window, press, answers, qtbot, iris
 
 @pytest.mark.parametrize("index", range(len(EXAMPLES)))
 def test_one_click_on_an_example_gives_a_verdict(window, wait, index):
-    window.welcome.examples[index].click()
+    window.pages.welcome.examples[index].click()
     wait(window.session)
     assert window.session.result.verdict.sentences
     assert window.workspace.results.isVisible()
@@ -337,3 +337,21 @@ def test_closing_and_recovery_cover_every_sheet(window, wait, answers, qtbot, ir
     window.close()
     qtbot.waitUntil(window.isHidden)
     assert load_project(answers.path).settings.corrections == {"B140": "9"}
+
+
+def test_no_saver_replaces_its_input_whatever_that_is_called(
+    window, press, wait, answers, iris_file, tmp_path
+):
+    answers.path = shutil.copy(iris_file, tmp_path / "flowers.pdf")
+    window.session.open(answers.path)
+    wait(window.session)
+    window.session.change(method="fcm", clusters=3)
+    press("F5")
+    press("Ctrl+P")
+    assert "input file" in banner(window, "unwritten")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(QMessageBox, "warning", lambda *words: said.append(words[-1]))
+        said = []
+        window.workspace.plots.save_button.click()
+    assert "input file" in said[0]
+    assert answers.path.read_bytes() == iris_file.read_bytes()

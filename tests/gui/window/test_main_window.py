@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox
 from engine.core.about import RESOURCES, VERSION
 from engine.core.messages import language
 from gui.platform import preferences, theme
-from gui.window import appearance, dialogs, failures, manual
-from gui.window.commands import COMMANDS
+from gui.window import app, appearance, dialogs, failures, manual
 from gui.window.main_window import MainWindow
 
 
@@ -37,7 +36,7 @@ def second_window(session):
 def endless_run(clustered, qtbot):
     clustered.session.change(tol=0, max_iter=10**9)
     clustered.session.forget_changes()
-    clustered.run()
+    clustered.pages.run()
     qtbot.waitUntil(lambda: clustered.session.jobs.current.share > 0)
     return clustered
 
@@ -45,11 +44,11 @@ def endless_run(clustered, qtbot):
 def test_an_empty_window_offers_only_what_can_be_done(window):
     enabled = {name for name, action in window.menus.commands.items() if action.isEnabled()}
     assert enabled == {"open", "paste", "quit", "manual", "shortcut", "about"}
-    assert window.welcome.isVisible()
+    assert window.pages.welcome.isVisible()
 
 
-def test_no_key_has_two_meanings():
-    keys = Counter(key for c in COMMANDS.values() for key in c.keys.split("; ") if key)
+def test_no_key_has_two_meanings(window):
+    keys = Counter(key for c in window.menus.items.values() for key in c.keys.split("; ") if key)
     assert max(keys.values()) == 1
 
 
@@ -60,6 +59,11 @@ def test_the_welcome_page_needs_no_slow_library():
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=RESOURCES.parent, capture_output=True)
     assert done.stdout.strip() == b"[]", done.stderr
+
+
+def test_the_switch_interval_survives_rounding_to_milliseconds_on_windows():
+    assert int(app.switch_interval("win32") * 1000) >= 1
+    assert app.switch_interval("linux") < 0.001
 
 
 def test_escape_cancels_and_the_last_result_stays(endless_run, press):
