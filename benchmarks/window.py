@@ -29,7 +29,7 @@ STARTS = 5
 START_GOAL, MEMORY_GOAL = 1.5, 2048  # seconds, MiB
 PAUSE_GOAL = 300  # ms
 BRISK, BRISK_GOAL = ("run", "scroll", "select"), 100  # on up to `ROWS` rows
-Step = Callable[[], object]
+Gesture = Callable[[], object]
 
 
 class Timing(NamedTuple):
@@ -102,7 +102,7 @@ def _start_time() -> float:
         return time.perf_counter() - begun
 
 
-def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Step]]]:
+def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Gesture]]]:
     from gui.panels.grid.view import GridView
 
     session, workspace = window.session, window.workspace
@@ -125,7 +125,7 @@ def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Step
     assert path.with_name("clusters.xlsx").exists() and window.recovery.path().exists()
 
 
-def _timed(window: "MainWindow", steps: Iterable[Step]) -> Timing:
+def _timed(window: "MainWindow", steps: Iterable[Gesture]) -> Timing:
     """Each step is taken within the event loop, and lasts until its work has ended and is drawn."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 

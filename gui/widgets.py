@@ -93,8 +93,9 @@ def literal(text: object) -> str:
 
 
 def tooltip(text: object) -> str:
-    """Plain text as a tooltip that wraps."""
-    return "<qt>" + html.escape(str(text)).replace("\n", "<br>") + "</qt>"
+    """Qt guesses whether a tooltip is HTML, which would swallow text such as `<LOD`."""
+    wrapping = "pre-wrap" if max(map(len, str(text).split("\n"))) > 40 else "pre"
+    return f"<p style='white-space: {wrapping}'>{html.escape(str(text))}</p>"
 
 
 def fill(

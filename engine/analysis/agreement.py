@@ -77,8 +77,6 @@ def relabeled(labels: Ints, reference: Ints) -> Ints:
 
 def matched_alike(labelings: Sequence[Ints]) -> list[Ints]:
     """Renumbered so that a group has one number in all that find it. The first stays as it is."""
-    from scipy.optimize import linear_sum_assignment
-
     matched = list(labelings[:1])
     for labels in labelings[1:]:
         # How well each cluster is any earlier one of each number, by the square of their Jaccard.
@@ -89,8 +87,7 @@ def matched_alike(labelings: Sequence[Ints]) -> list[Ints]:
             jaccard = (counts / either.clip(1))[1:, 1:]
             known = likeness[:, : jaccard.shape[1]]
             np.maximum(known, jaccard**2, out=known)
-        pairs = zip(*linear_sum_assignment(likeness, maximize=True), strict=True)
-        numbers = {ours: theirs for ours, theirs in pairs if likeness[ours, theirs] > 0}
+        numbers = dict(zip(*_best_pairs(likeness), strict=True))
         spare = count(likeness.shape[1])
         renumbered = [numbers[k] if k in numbers else next(spare) for k in range(len(likeness))]
         matched.append(np.array([*renumbered, -1])[labels])
@@ -102,7 +99,7 @@ def adjusted_rand(labels: Ints, other_labels: Ints) -> float:
     return _adjusted_rand(contingency(labels, other_labels))
 
 
-def _best_pairs(counts: Ints) -> tuple[Ints, Ints]:
+def _best_pairs(counts: np.ndarray) -> tuple[Ints, Ints]:
     if counts.shape[0] > counts.shape[1]:
         return _best_pairs(counts.T)[::-1]
     rows = np.flatnonzero(counts.any(1))

@@ -65,7 +65,8 @@ def _are_degrees(east: Column, north: Column) -> bool:
 
 def _extent(column: Column) -> tuple[float, float]:
     """Of nearly all values, so that one that is mistyped decides nothing."""
-    low, high = np.nanquantile(column.values, (0.05, 0.95), method="nearest")
+    values = column.values[np.isfinite(column.values)]
+    low, high = np.quantile(values[:: len(values) // 2000 + 1], (0.05, 0.95), method="nearest")
     return float(low), float(high)
 
 

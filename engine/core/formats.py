@@ -33,3 +33,7 @@ def format_number(value: Cell, hint: Format = "number") -> str:
 
 def inert(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)

@@ -1,9 +1,6 @@
 """A small table as neutral data, for the window, the workbook, the report and the terminal."""
 
-import csv
-import io
 import math
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.formats import Cell, Format, format_number, inert
+from ..core.formats import Cell, Format, format_number, one_line
 from ..core.messages import Text
 
 
@@ -52,21 +49,11 @@ class Listing:
 
     def as_text(self) -> str:
         """The title, the aligned table and the note, for a terminal."""
-        lines = [list(map(_one_line, line)) for line in (self.headers, *self.texts())]
+        lines = [list(map(one_line, line)) for line in (self.headers, *self.texts())]
         widths = [max(map(display_width, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
         table = ["  ".join(map(_padded, line, widths, self.formats)).rstrip() for line in lines]
-        return "\n".join(filter(None, (_one_line(self.title), *table, _one_line(self.note))))
-
-    def as_tsv(self) -> str:
-        """With all digits, to paste into a spreadsheet."""
-        text = io.StringIO()
-        lines = (
-            [inert(c) if isinstance(c, str) else c for c in row]
-            for row in (self.headers, *self.rows)
-        )
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
-        return text.getvalue()
+        return "\n".join(filter(None, (one_line(self.title), *table, one_line(self.note))))
 
 
 def _plain(value: Any) -> Cell:
@@ -75,10 +62,6 @@ def _plain(value: Any) -> Cell:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return str(value) if isinstance(value, Text) else value
-
-
-def _one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 
 def display_width(text: str) -> int:

@@ -3,7 +3,9 @@
 Excel and LibreOffice prefer the HTML. There, `007` keeps its zeros and `=A1` is no formula.
 """
 
+import csv
 import html
+import io
 from collections.abc import Iterable, Sequence
 from datetime import date, time
 from typing import Any, NamedTuple
@@ -11,6 +13,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
+from engine.core.formats import inert
 from engine.presentation.listing import Listing
 from engine.table.table import cell_text
 
@@ -30,12 +33,12 @@ class Copied(NamedTuple):
 
 def encoded(blocks: Iterable[Sequence[Sequence[Any]]]) -> Copied:
     """From blocks of rows. It may be slow, and may be called in a worker thread."""
-    texts, rows = [], []
+    text, rows = io.StringIO(), []
+    lines = csv.writer(text, delimiter="\t", lineterminator="\n")
     for block in blocks:
-        first, *rest = (tuple(map(_plain, row)) for row in block)
-        texts.append(Listing("", first, tuple(rest), ()).as_tsv())
+        lines.writerows(map(_plain, row) for row in block)
         rows.append("".join(f"<tr>{''.join(map(_marked_up, row))}</tr>" for row in block))
-    return Copied("".join(texts), _PAGE.format("".join(rows)))
+    return Copied(text.getvalue(), _PAGE.format("".join(rows)))
 
 
 def put(copied: Copied) -> None:
@@ -60,7 +63,7 @@ def rounded(cell: Any) -> Any:
 def _plain(cell: Any) -> Any:
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() and abs(cell) < 1e15 else float(f"{cell:.15g}")
-    return cell if cell is None or isinstance(cell, int) else cell_text(cell)
+    return cell if cell is None or isinstance(cell, int) else inert(cell_text(cell))
 
 
 def _marked_up(cell: Any) -> str:

@@ -1,6 +1,5 @@
 """The widget that shows a figure, and lets people point, select, zoom, copy and save."""
 
-import html
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -32,7 +31,7 @@ from gui.plots.drawing.surface import Surface
 from gui.plots.export import MEDIA_TYPES, Printout
 from gui.plots.figure import Figure, Placeholder
 from gui.state.session import NO_ROWS
-from gui.widgets import add_item, popup_menu
+from gui.widgets import add_item, popup_menu, tooltip
 
 DRAG_FROM = 4  # pixels
 ZOOM_STEP = 1.25
@@ -140,7 +139,7 @@ class Canvas(pg.GraphicsView):
         try:
             self.as_print().save(path, self.inputs)
         except InputError as error:
-            QMessageBox.warning(self, tr("Save plot"), as_rich_text(str(error)))
+            QMessageBox.warning(self, tr("Save plot"), tooltip(str(error)))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
@@ -159,7 +158,7 @@ class Canvas(pg.GraphicsView):
         pixel = event.position()
         if self._pressed is None:
             text = self.text_at(pixel)
-            QToolTip.showText(event.globalPosition().toPoint(), text and as_rich_text(text), self)
+            QToolTip.showText(event.globalPosition().toPoint(), text and tooltip(text), self)
             return
         self._dragging |= (pixel - self._pressed).manhattanLength() > DRAG_FROM
         chart, link = self._chart_at(self._pressed)
@@ -246,9 +245,3 @@ class Canvas(pg.GraphicsView):
             return chart.spot_at(pixel)
         keys = self.surface.keys if self.surface else []
         return next((key for key in keys if key.area.contains(pixel)), None)
-
-
-def as_rich_text(text: str) -> str:
-    """Qt guesses whether a tooltip is HTML, which would swallow text such as `<LOD`."""
-    wrapping = "pre-wrap" if max(map(len, text.splitlines())) > 70 else "pre"
-    return f"<p style='white-space: {wrapping}'>{html.escape(text)}</p>"

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from gui.plots.drawing.look import one_line
+from engine.core.formats import one_line
 from gui.plots.figure import Chosen, PlotOption
 from gui.widgets import ComboBox, clear, fill, label, tooltip
 

@@ -7,9 +7,10 @@ from typing import Protocol
 from PySide6.QtCore import QBuffer, QIODevice, QRectF
 from PySide6.QtGui import QPageSize, QPainter, QTextLayout, QTextOption
 
+from engine.core.formats import one_line
 from engine.core.messages import tr
 from engine.core.progress import Progress
-from gui.plots.drawing.look import PAPER, SMALL, TYPE_SIZE, elided, font, one_line
+from gui.plots.drawing.look import PAPER, SMALL, TYPE_SIZE, elided, font
 from gui.plots.drawing.marks import Drawable, Frame, Label, Line, paint_all
 from gui.plots.drawing.surface import MARGIN
 from gui.plots.export import Printout, pdf_writer, searchable

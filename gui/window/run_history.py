@@ -42,7 +42,7 @@ def _title(number: int, run: Result) -> str:
     facts = [run.method.label, Text("{count:cluster|clusters}", count=run.clusters)]
     if run.fuzzifier > 1:
         facts.append(Text("m = {value:.3g}", value=run.fuzzifier))
-    facts.append(Text("{count:feature|features}", count=len(run.features)))
+    facts.append(Text("{count:feature|features}", count=len(run.model.pipeline.columns)))
     told = ("method", "clusters", "fuzzifier", "features", "roles", *BY_COLUMN.values())
     facts += [
         _setting(*option) for option in changed(run.settings).items() if option[0] not in told

@@ -11,7 +11,7 @@ from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 
 from bundling import font
-from bundling.trimming import Entry, is_from_system
+from bundling.trimming import BundledFile, is_from_system
 from dev import ROOT
 
 NOTICES = Path(__file__).with_name("notices")
@@ -23,7 +23,7 @@ A crate with further or other conditions has a file of its own here.
 _LICENSE = re.compile(r"licen[cs]e|copying|notice|\.spdx$", re.IGNORECASE)
 
 
-def gather(entries: list[Entry], folder: Path) -> Path:
+def gather(entries: list[BundledFile], folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(NOTICES, folder)
     for name, source in (
@@ -58,7 +58,7 @@ def _of_python() -> Path:
     return next(path for folder in folders for path in folder.glob("LICENSE*.txt"))
 
 
-def _of_packages(entries: Iterable[Entry]) -> Iterator[tuple[str, Path]]:
+def _of_packages(entries: Iterable[BundledFile]) -> Iterator[tuple[str, Path]]:
     owners = packages_distributions()
     names = {owner for name, *_ in entries for owner in owners.get(name.split(".")[0], ())}
     for package in map(distribution, {*names, "pyinstaller", font.PACKAGE}):
@@ -71,7 +71,7 @@ def _of_packages(entries: Iterable[Entry]) -> Iterator[tuple[str, Path]]:
                 yield f"{owner}/{path}", Path(file.locate())
 
 
-def _of_system_libraries(entries: Iterable[Entry]) -> Iterator[tuple[str, Path]]:
+def _of_system_libraries(entries: Iterable[BundledFile]) -> Iterator[tuple[str, Path]]:
     for name, source, _ in filter(is_from_system, entries):
         if not shutil.which("dpkg-query"):
             print(f"Add the license of {source} by hand.", file=sys.stderr)

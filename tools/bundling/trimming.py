@@ -9,7 +9,9 @@ from pathlib import Path
 
 from bundling import icu
 
-Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the source, and the kind
+BundledFile = tuple[
+    str, str, str
+]  # PyInstaller's: the name in the bundle, the source, and the kind
 
 UNUSED_MODULES = [
     "_hashlib", "curses", "pydoc_data", "readline", "setuptools", "sqlite3", "ssl", "_ssl",
@@ -28,13 +30,13 @@ _RARE_LIBRARIES = re.compile(
 )
 
 
-def is_from_system(entry: Entry) -> bool:
+def is_from_system(entry: BundledFile) -> bool:
     name, source, kind = entry
     linux_library = sys.platform == "linux" and kind == "BINARY" and "/" not in name
     return linux_library and source.startswith(("/lib", "/usr/lib"))
 
 
-def needed(entries: Iterable[Entry]) -> list[Entry]:
+def needed(entries: Iterable[BundledFile]) -> list[BundledFile]:
     return [
         (name, source, kind)
         for name, source, kind in entries
@@ -45,7 +47,7 @@ def needed(entries: Iterable[Entry]) -> list[Entry]:
     ]
 
 
-def slimmed(binaries: list[Entry], folder: Path) -> list[Entry]:
+def slimmed(binaries: list[BundledFile], folder: Path) -> list[BundledFile]:
     """Linux's libraries without debugging symbols, each once, and with little of ICU's data."""
     entries, names = [], {name for name, *_ in binaries}
     for name, source, kind in binaries:

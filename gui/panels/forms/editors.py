@@ -79,10 +79,12 @@ class TextEditor(Editor):
             return
         self.shown = self.line.text()
         text = self.shown.strip()
+        if text.startswith(tr("Automatic")):  # and perhaps a value, typed over the one it found
+            text = text.removeprefix(tr("Automatic")).lstrip(":： ")
         if isinstance(self.parameter, kinds.Number | kinds.RowNumbers | kinds.Matrix):
             # As a Chinese input method types them.
             text = unicodedata.normalize("NFKC", text).replace("。", ".").replace("、", ",")
-        self.edited.emit(None if not text or text.startswith(tr("Automatic")) else text)
+        self.edited.emit(text or None)
 
     def _spell(self, value: Any) -> str:
         if value == AUTO:

@@ -110,12 +110,12 @@ def _runs_listing(runs: tuple[Result, ...]) -> Listing:
 
     columns: dict[tuple[str, Format], list[object]] = {
         ("#", "text"): [str(number) for number in range(1, len(runs) + 1)],
-        (tr("Method"), "text"): [run.method.label for run in runs],
         (tr("Clusters"), "integer"): [run.clusters for run in runs],
         ("m", "number"): [run.fuzzifier if run.fuzzifier > 1 else None for run in runs],
-        (tr("Features"), "integer"): [len(run.features) for run in runs],
+        (tr("Features"), "integer"): [len(run.model.pipeline.columns) for run in runs],
     }
     for title, cells in (  # only where the runs differ
+        (tr("Method"), [run.method.label for run in runs]),
         (tr("Transform"), [transform(run) for run in runs]),
         (tr("Scaling"), [spelled("scale", run.settings.scale) for run in runs]),
     ):

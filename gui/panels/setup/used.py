@@ -6,6 +6,7 @@ from engine.core.messages import Text
 from engine.core.parameters import AUTO, Choice, Number, PerColumn, Settings
 from engine.options import PARAMETERS
 from engine.result import Result
+from engine.table.table import Role
 
 # Each option that single columns can depart from, and the option that lists those.
 BY_COLUMN = {
@@ -46,7 +47,10 @@ def captions(settings: Settings, result: Result | None) -> dict[str, str]:
             name: Text("Automatic: {value}", value=value)
             for name, value in chosen_by(result).items()
         }
-        used, offered = len(result.features), len(result.model.pipeline.offered)
+        used, offered = (
+            len(result.model.pipeline.columns),
+            len(result.table.with_role(Role.FEATURE)),
+        )
         if used < offered:
             shown["features"] = Text("{used} of {count} columns…", used=used, count=offered)
     return {name: str(text) for name, text in shown.items()}

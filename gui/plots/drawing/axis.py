@@ -58,7 +58,7 @@ def logged(values: Floats) -> Floats:
     return np.log10(np.where(values > 0, values, np.nan))
 
 
-class Axis(pg.AxisItem):
+class PlotAxis(pg.AxisItem):
     """Paints plain text, which is cut, slanted or thinned to fit, and never takes an SI prefix."""
 
     def __init__(self, side: str, scale: Scale, look: PlotColors, longest_name: float) -> None:

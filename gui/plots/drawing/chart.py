@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
-from gui.plots.drawing.axis import Axis, Scale
+from gui.plots.drawing.axis import PlotAxis, Scale
 from gui.plots.drawing.marks import Drawable, Frame, Ink
 
 
@@ -34,7 +34,7 @@ class Spot:
 
 
 class PlotArea:
-    def __init__(self, scene: QGraphicsScene, axes: Axes, rect: QRectF, *sides: Axis) -> None:
+    def __init__(self, scene: QGraphicsScene, axes: Axes, rect: QRectF, *sides: PlotAxis) -> None:
         self.axes, self.rect, self.sides = axes, rect, sides
         self.spots: list[Spot] = []
         # For charts with too many parts to list: the spot for a point in the data's units.
@@ -44,7 +44,7 @@ class PlotArea:
         if axes.aspect:
             self.view.setAspectLocked(True, axes.aspect)
         self.ink, self.overlay = Ink(Frame.of_pixels(rect)), Ink(Frame.of_pixels(rect))
-        self._framed: list[Ink | Axis] = [self.ink, self.overlay, *sides]
+        self._framed: list[Ink | PlotAxis] = [self.ink, self.overlay, *sides]
         for item in (self.view, *self._framed):
             scene.addItem(item)
         self.reset()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
 
 from engine.clustering.styles import NO_CLUSTER_COLOR, PALETTE, Style
 from engine.core.arrays import Floats
+from engine.core.formats import one_line
 from gui.platform import theme
 
 TYPE_SIZE = 12  # pixels, which is 9 points on paper
@@ -81,10 +82,6 @@ def font(size: int = TYPE_SIZE, bold: bool = False) -> QFont:
     chosen.setBold(bold)
     chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return chosen
-
-
-def one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
 def text_width(text: str, size: int = TYPE_SIZE, bold: bool = False) -> float:

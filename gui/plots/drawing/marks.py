@@ -25,7 +25,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.core.arrays import Floats
-from gui.plots.drawing.look import TYPE_SIZE, font, one_line, text_width
+from engine.core.formats import one_line
+from gui.plots.drawing.look import TYPE_SIZE, font, text_width
 
 Numbers = Any  # a number, or a sequence or an array of them
 # pyqtgraph's shape for each marker, and the size at which it looks as heavy as the others.

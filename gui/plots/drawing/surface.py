@@ -10,9 +10,10 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
 from engine.core.arrays import Floats
-from gui.plots.drawing.axis import Axis
+from engine.core.formats import one_line
+from gui.plots.drawing.axis import PlotAxis
 from gui.plots.drawing.chart import Axes, PlotArea, Spot
-from gui.plots.drawing.look import SMALL, TYPE_SIZE, PlotColors, elided, font, one_line, text_width
+from gui.plots.drawing.look import SMALL, TYPE_SIZE, PlotColors, elided, font, text_width
 from gui.plots.drawing.marks import Dots, Frame, Ink, Label, Picture
 
 MARGIN = 10
@@ -128,8 +129,8 @@ class Surface:
         lines = math.ceil(len(wanted) / columns)
         width, height = self.free.width() / columns, self.free.height() / lines
         longest = min(0.33 * self.free.width(), 0.55 * width)
-        lefts = [Axis("left", axes.y, self.look, longest) for axes in wanted]
-        bottoms = [Axis("bottom", axes.x, self.look, min(0.3 * height, 130)) for axes in wanted]
+        lefts = [PlotAxis("left", axes.y, self.look, longest) for axes in wanted]
+        bottoms = [PlotAxis("bottom", axes.x, self.look, min(0.3 * height, 130)) for axes in wanted]
         margins = [
             max(axis.thickness(0.8 * height) for axis in lefts[k::columns]) for k in range(columns)
         ]

@@ -6,13 +6,13 @@ import numpy as np
 
 from engine.clustering.model import Placement
 from engine.core.arrays import Floats, Ints
+from engine.core.formats import one_line
 from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import Quartiles, all_positive
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.cloud import SHADES, Points
 from gui.plots.drawing.links import PointLink, thinned
-from gui.plots.drawing.look import one_line
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged
 

@@ -25,12 +25,18 @@ MOST_PIES = 5000
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Map(Placed):
     aspect: float
+    turned: bool  # whether the axes are not as the columns' names suggest
     sites: Floats  # the x and y of each that has rows of several clusters
     counts: Ints  # those sites × no cluster, and each cluster
 
     def draw(self, surface: Surface) -> None:
         if unplaced := np.count_nonzero(np.isnan(self.points.x + self.points.y)):
             surface.caption(tr("Without coordinates: {count:row|rows}.", count=int(unplaced)))
+        if self.turned:
+            east, north = self.x.title, self.y.title
+            surface.caption(
+                tr("{east} is taken as east, {north} as north.", east=east, north=north)
+            )
         if len(self.sites):
             surface.caption(tr("A pie shows the clusters of the rows that share a site."))
         self.draw_keys(surface)
@@ -83,6 +89,7 @@ def _build(subject: Subject, chosen: Chosen) -> Map:
     sites, counts = _mixed_sites(link.points, result.clusters)
     return Map(
         aspect=found.aspect,
+        turned=found.east.axis == "y",
         sites=sites,
         counts=counts,
         styles=result.styles,

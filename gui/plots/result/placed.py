@@ -47,8 +47,8 @@ class Placed(Figure):
                 look, shift = surface.look, (0.4 * size, -0.4 * size)
                 ink, paper = look.foreground, look.background
                 chart.add(
-                    Dots(x[k], y[k], None, "circle", size, paper, 3.6),
-                    Dots(x[k], y[k], None, "circle", size, ink, 1.8),
+                    Dots(x[k], y[k], None, "circle", size, paper, 2.8),
+                    Dots(x[k], y[k], None, "circle", size, ink, 1.6),
                     Label(x[k], y[k], str(k + 1), ink, (0, 1), type_size, True, shift, halo=paper),
                 )
             elif np.isfinite(x[k]):

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.formats import format_number
+from engine.core.formats import format_number, one_line
 from engine.core.messages import Text, tr
 from engine.table.table import Column, Kind, Mark, Role
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import all_positive
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import BinLink
-from gui.plots.drawing.look import one_line
 from gui.plots.drawing.marks import Boxes
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged

@@ -1,6 +1,3 @@
-import csv
-import io
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -48,9 +45,3 @@ def test_text_lines_up_in_chinese_and_holds_no_control_characters():
     text = Listing.of("", COLUMNS, [("氯离子", 1.5), ("a\n\x1b[2J", 100)]).as_text()
     assert len(lines := text.splitlines()) == 4 and "\x1b" not in text
     assert len(set(map(display_width, lines))) == 1
-
-
-def test_tsv_keeps_all_digits_and_makes_no_formula():
-    text = Listing.of("", COLUMNS, [("=A1", -1 / 3), ("a\tb", None)]).as_tsv()
-    rows = list(csv.reader(io.StringIO(text), delimiter="\t"))
-    assert rows == [["Name", "Value"], ["'=A1", repr(-1 / 3)], ["a\tb", ""]]

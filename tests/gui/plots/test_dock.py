@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QTextDocumentFragment
 
 from engine.core.messages import set_language
-from gui.plots.canvas import as_rich_text
 from gui.plots.dock import PlotPanel
 from gui.plots.figure import Placeholder
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
@@ -18,6 +17,7 @@ from gui.plots.result.scatter import SCATTER, Scatter
 from gui.plots.table.histograms import HISTOGRAMS
 from gui.plots.table.scaling import SCALING
 from gui.state.row_filter import RowFilter
+from gui.widgets import tooltip
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 
@@ -77,7 +77,7 @@ def test_hovering_names_the_row_and_its_memberships(panel, pixel):
 
 
 def test_tooltips_keep_markup_as_text():
-    assert QTextDocumentFragment.fromHtml(as_rich_text("<LOD <b>&")).toPlainText() == "<LOD <b>&"
+    assert QTextDocumentFragment.fromHtml(tooltip("<LOD <b>&")).toPlainText() == "<LOD <b>&"
 
 
 def test_clicks_select_add_remove_and_clear(qtbot, panel, pixel):

@@ -13,7 +13,7 @@ from sklearn.metrics import confusion_matrix, silhouette_samples
 from engine.clustering.methods import METHODS
 from engine.core.progress import Cancelled, Progress
 from gui.plots.catalog import plots_for
-from gui.plots.drawing.axis import Axis, Scale
+from gui.plots.drawing.axis import PlotAxis, Scale
 from gui.plots.drawing.boxes import Quartiles
 from gui.plots.drawing.look import PAPER, elided, text_width
 from gui.plots.figure import Subject, paged
@@ -233,7 +233,7 @@ def test_an_empty_cluster_and_rows_in_none_draw(canvas, flowers):
 @given(st.floats(-1e6, 1e6), st.floats(1e-4, 1e7), st.integers(-20, 20), st.integers(60, 900))
 def test_ticks_say_where_they_are(low, span, power, length):
     low, high = low * 10.0**power, (low + span) * 10.0**power
-    ticks = Axis("left", Scale("", low, high), PAPER, 100).ticks(low, high, length)
+    ticks = PlotAxis("left", Scale("", low, high), PAPER, 100).ticks(low, high, length)
     assert len(ticks) >= 2
     for at, text in ticks:
         assert float(text.replace("−", "-")) == pytest.approx(at, rel=0, abs=1e-3 * (high - low))

@@ -90,6 +90,8 @@ def test_the_settings_say_what_the_run_used(logged):
     assert not logged.session.settings.column_transform
     assert transform.currentText() == "No transform"
     assert fields["fuzzifier"].editor.line.text() == "Automatic"
+    fields["fuzzifier"].editor.line.setText("Automatic: 1.7")
+    assert setup.commit() and logged.session.settings.fuzzifier == 1.7
 
 
 def test_the_lists_of_runs_say_what_each_used(logged):
