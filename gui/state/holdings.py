@@ -1,7 +1,7 @@
 """What a piece of work holds that took effort, as a set, so that a loss is a difference of sets."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from engine.core.messages import Text
@@ -10,21 +10,21 @@ from engine.options import PARAMETERS
 from engine.result import Result
 
 STUDIES = ("scan", "fuzziness", "stability", "comparison", "noise_test")
+HoldingKind = Literal["run", "study", "name", "correction", "choice"]
 
 
 class Holding(NamedTuple):
-    kind: Literal["run", "study", "name", "correction", "choice"]
+    kind: HoldingKind
     identity: Hashable  # the same in memory and after a project is saved and opened
 
 
-def holdings(settings: Settings, runs: Iterable[Result]) -> frozenset[Holding]:
-    found = set(_edits(settings))
+def holdings(settings: Settings, runs: Sequence[Result]) -> frozenset[Holding]:
+    found = set(_edits([settings, *(run.settings for run in runs)]))
     for run in runs:
         fit = run.table.source.checksum, run.settings.method, run.centers.tobytes()
         found.add(Holding("run", fit))
         found.update(Holding("study", (fit, study)) for study in STUDIES if getattr(run, study))
         found.update(Holding("name", style.name) for style in run.styles if style.name)
-        found.update(_edits(run.settings))
     return frozenset(found)
 
 
@@ -41,9 +41,12 @@ def counted(lost: Iterable[Holding]) -> list[Text]:
     return [text for kind, text in words.items() if kind in count]
 
 
-def _edits(settings: Settings) -> Iterator[Holding]:
-    """What was set for single cells, rows and columns."""
-    for name, value in settings.items():
-        if value and isinstance(PARAMETERS[name], Pairs | RowNumbers | ColumnNames):
-            for entry in value.items() if isinstance(value, Mapping) else value:
-                yield Holding("correction" if name == "corrections" else "choice", (name, entry))
+def _edits(all_settings: Iterable[Settings]) -> Iterator[Holding]:
+    """What was set for single cells, rows and columns. What runs share is gone through once."""
+    values = {(name, id(to)): to for each in all_settings for name, to in each.items() if to}
+    for (name, _), value in values.items():
+        kind: HoldingKind = "correction" if name == "corrections" else "choice"
+        if isinstance(PARAMETERS[name], Pairs):
+            yield from (Holding(kind, (name, pair)) for pair in value.items())
+        elif isinstance(PARAMETERS[name], RowNumbers | ColumnNames):
+            yield Holding(kind, (name, value))  # as one, since it may be 100,000 rows
