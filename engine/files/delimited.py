@@ -1,6 +1,6 @@
 """The rows and their results as CSV, in a form that Excel opens rightly in any country."""
 
-import csv
+import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,25 +12,27 @@ from ..core.formats import inert
 from ..core.messages import Notice, Text
 from ..core.progress import Progress
 from ..table.table import cell_text
+from .digits import digits
 
-CELLS_AT_ONCE = 20_000
+CELLS_AT_ONCE = 50_000
+FEWEST_ROWS = 50  # at once, since each column has a cost
 
 _CODE = re.compile(r"0\d+|\d{16,}")
+_NEEDS_QUOTES = re.compile('[",\r\n]')
 
 
 def write_csv(
     titles: Sequence[str], columns: Sequence[np.ndarray], path: Path, progress: Progress
 ) -> tuple[Notice, ...]:
     speller = _Speller()
-    rows, step = len(columns[0]), max(CELLS_AT_ONCE // len(columns), 1)
-    # Without the byte order mark, Excel reads UTF-8 in the system's own encoding.
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow([speller.cell(title) for title in titles])
+    rows, step = len(columns[0]), max(CELLS_AT_ONCE // len(columns), FEWEST_ROWS)
+    with path.open("wb") as file:
+        # Without the byte order mark, Excel reads UTF-8 in the system's own encoding.
+        file.write(codecs.BOM_UTF8 + b",".join(map(speller.cell, titles)) + b"\r\n")
         for start in range(0, rows, step):
             progress.update(start / rows)
-            texts = (speller.column(column[start : start + step]) for column in columns)
-            writer.writerows(zip(*texts, strict=True))
+            fields = (speller.column(column[start : start + step]) for column in columns)
+            file.write(b"\r\n".join(map(b",".join, zip(*fields, strict=True))) + b"\r\n")
     return speller.notices()
 
 
@@ -40,18 +42,22 @@ class _Speller:
     def __init__(self) -> None:
         self._guarded, self._code = 0, ""
 
-    def column(self, cells: np.ndarray) -> list[str]:
-        return list(map(self.cell if cells.dtype == object else _number, cells.tolist()))
+    def column(self, cells: np.ndarray) -> list[bytes]:
+        if cells.dtype == object or np.isinf(cells).any():
+            return list(map(self.cell, cells.tolist()))
+        return digits(cells)
 
-    def cell(self, cell: Any) -> str:
+    def cell(self, cell: Any) -> bytes:
         if isinstance(cell, float):
-            return _number(float(cell))
+            return str(cell).removesuffix(".0").encode() if cell == cell else b""
         text = cell_text(cell)
         if not self._code and _CODE.fullmatch(text):
             self._code = text
         safe = inert(text)
         self._guarded += safe != text
-        return safe
+        if _NEEDS_QUOTES.search(safe):
+            safe = '"' + safe.replace('"', '""') + '"'
+        return safe.encode(errors="replace")
 
     def notices(self) -> tuple[Notice, ...]:
         notices = []
@@ -70,7 +76,3 @@ class _Speller:
             )
             notices.append(Notice("csv_codes", message))
         return tuple(notices)
-
-
-def _number(value: float) -> str:
-    return repr(value).removesuffix(".0") if value == value else ""

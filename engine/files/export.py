@@ -1,7 +1,10 @@
 """Writing a result, or newly assigned rows, as a workbook or CSV. See docs/workbook.md."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from ..analysis.indices import row_silhouettes
 from ..clustering.model import Placement, Prediction
@@ -18,12 +21,11 @@ from ..presentation.rows import (
 from ..result import Result
 from .atomic import replacing
 from .delimited import write_csv
-from .workbook.memberships import own_cells, prepared_columns, source_rows
-from .workbook.parts import MOST_COLUMNS, MOST_ROWS, Worksheet
-from .workbook.sheets import CHARTS_LEFT_OUT, describe_sheets, renamed
+from .workbook.memberships import classifier_input, own_cells, prepared_columns, source_rows
+from .workbook.parts import MOST_COLUMNS, MOST_ROWS
+from .workbook.sheets import describe_sheets, renamed
 
 SUFFIXES = (".xlsx", ".csv")
-MOST_FORMATTED_CELLS = 300_000
 
 
 def export(
@@ -32,51 +34,58 @@ def export(
     prepared_values: bool = False,
     progress: Progress = UNWATCHED,
     *,
-    isolate: bool = False,
     styles: Sequence[Style] = (),
 ) -> tuple[Notice, ...]:
-    """Returns what the user should know.
-
-    `isolate` writes a large workbook in a child process, so that other threads keep running.
-    `styles` give new rows the names and colors of their clusters.
-    """
-    path = Path(path)
-    is_csv, styles = path.suffix.lower() == ".csv", styles_of(placement, styles)
+    """Returns what the user should know. `styles` name and color the clusters of new rows."""
+    path, styles = Path(path), styles_of(placement, styles)
+    is_csv, results = path.suffix.lower() == ".csv", _results(placement, styles)
     if not is_csv:
-        _require_room(len(placement.table) + 1, len(placement.table.columns) + placement.clusters)
+        _require_room(*_largest_sheet(placement, results, prepared_values))
     with replacing(path, SUFFIXES, placement.inputs) as temporary:
-        results = _results(placement, styles, progress.part(0, 0.15, Text("Measuring the rows")))
+        results = _measured(placement, results, progress.part(0, 0.15, Text("Measuring the rows")))
         if is_csv:
             writing = progress.part(0.15, 1, Text("Writing the file"))
             notices = _export_csv(placement, results, prepared_values, temporary, writing)
         else:
-            large = _cells(placement, results, prepared_values) > MOST_FORMATTED_CELLS
-            describing = progress.part(0.15, 0.25, Text("Summarizing the clusters"))
-            sheets = describe_sheets(placement, results, styles, prepared_values, large, describing)
-            writing = progress.part(0.25, 1, Text("Writing the file"))
-            _write_workbook(sheets, large, isolate, temporary, writing)
-            notices = (CHARTS_LEFT_OUT,) if large else ()
+            from .workbook.writing import write_workbook
+
+            describing = progress.part(0.15, 0.3, Text("Summarizing the clusters"))
+            sheets = describe_sheets(placement, results, styles, prepared_values, describing)
+            _require_room(max(s.rows for s in sheets), max(len(s.widths) for s in sheets))
+            write_workbook(sheets, temporary, progress.part(0.3, 1, Text("Writing the file")))
+            notices = ()
         progress.update(1)
         progress.check()  # the last chance to cancel
     return (*renamed(results), *notices)
 
 
-def _results(
-    placement: Placement, styles: Sequence[Style], progress: Progress
-) -> list[ResultColumn]:
-    silhouettes = row_silhouettes(placement, progress) if isinstance(placement, Result) else None
-    results = result_columns(placement, silhouettes, styles)
+def _results(placement: Placement, styles: Sequence[Style]) -> list[ResultColumn]:
+    """The silhouettes take time, and are left blank until `_measured`."""
+    blank = np.full(len(placement.prepared.rows), np.nan) if isinstance(placement, Result) else None
+    results = result_columns(placement, blank, styles)
     return results + source_rows(placement, _titles(placement, results))
+
+
+def _measured(
+    placement: Placement, results: list[ResultColumn], progress: Progress
+) -> list[ResultColumn]:
+    if not isinstance(placement, Result):
+        return results
+    widths = placement.prepared.spread_out(row_silhouettes(placement, progress))
+    return [replace(own, values=widths) if own.key == "silhouette" else own for own in results]
 
 
 def _titles(placement: Placement, results: Sequence[ResultColumn]) -> list[str]:
     return table_titles(placement) + [column.title for column in results]
 
 
-def _cells(placement: Placement, results: Sequence[ResultColumn], prepared_values: bool) -> int:
-    prepared = prepared_values * (placement.prepared.x.shape[1] + placement.clusters)
-    summary = 12 * placement.model.centers.size
-    return len(placement.table) * (len(_titles(placement, results)) + prepared) + summary
+def _largest_sheet(
+    placement: Placement, results: Sequence[ResultColumn], prepared_values: bool
+) -> tuple[int, int]:
+    """Rows and columns, as far as they can be foreseen."""
+    kept, added = classifier_input(placement, results) if prepared_values else ([], [])
+    rows = max(len(placement.table), placement.model.centers.size)  # the latter in `Summary`
+    return rows + 1, max(len(_titles(placement, results)), len(kept) + len(added))
 
 
 def _export_csv(
@@ -103,27 +112,3 @@ def _require_room(rows: int, columns: int) -> None:
             columns=MOST_COLUMNS,
         )
         raise InputError(message, "output")
-
-
-def _write_workbook(
-    sheets: Sequence[Worksheet], large: bool, isolate: bool, path: Path, progress: Progress
-) -> None:
-    for sheet in sheets:
-        _require_room(sheet.rows, len(sheet.widths))
-    if not large:
-        from .workbook.formatted import write_formatted
-
-        write_formatted(sheets, path, progress)
-    elif isolate:
-        from ..core.child_process import run_isolated
-
-        run_isolated(_write_streamed, sheets, path, progress=progress)
-    else:
-        _write_streamed(sheets, path, progress)
-
-
-def _write_streamed(sheets: Sequence[Worksheet], path: Path, progress: Progress) -> None:
-    """Only the process that writes has to import pandas."""
-    from .workbook.streamed import write_streamed
-
-    write_streamed(sheets, path, progress)

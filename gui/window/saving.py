@@ -124,14 +124,7 @@ class Saver(QObject):
         def write(path: Path, progress: Progress) -> Any:
             from engine.files.export import export
 
-            return export(
-                placement,
-                path,
-                prepared_values,
-                progress,
-                isolate=True,
-                styles=result.styles,
-            )
+            return export(placement, path, prepared_values, progress, styles=result.styles)
 
         output = Output(Text("Export the result"), WORKBOOKS, self._starter(write))
         self._ask(output, self._beside(placement.table.source, ending))

@@ -1,1 +1,1 @@
-"""The results workbook: described once in `sheets`, and written by `formatted` or `streamed`."""
+"""The results workbook: described once in `sheets`, and written by `writing`."""

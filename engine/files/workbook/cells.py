@@ -50,10 +50,10 @@ def storables(cells: Iterable[Any]) -> Objects:
     return np.fromiter(map(storable, cells), object)
 
 
-def storable_column(cells: np.ndarray, large: bool) -> tuple[np.ndarray, str]:
+def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:
     """One of the user's columns, and the number format that shows it as it was."""
     if cells.dtype != object:
-        shown = _as_typed(cells, large)
+        shown = _as_typed(cells)
         return storables(cells.tolist()) if np.isinf(cells).any() else cells, shown
     kinds = set(map(type, cells)) - {type(None)}
     if kinds & {dt.time, dt.timedelta} and kinds <= {dt.time, dt.timedelta, str}:
@@ -61,8 +61,8 @@ def storable_column(cells: np.ndarray, large: bool) -> tuple[np.ndarray, str]:
     stored = storables(cells)
     if not kinds & {dt.date, dt.datetime}:
         numbers = (cell for cell in stored if type(cell) in (int, float))
-        return stored, _as_typed(np.fromiter(numbers, float), large)
-    if kinds & {int, float}:  # the writers give each date a format of its own
+        return stored, _as_typed(np.fromiter(numbers, float))
+    if kinds & {int, float}:  # each date gets a format of its own
         return stored, "General"
     timed = any(isinstance(cell, dt.datetime) and cell.time() != dt.time() for cell in stored)
     return stored, DATE_AND_TIME if timed else DATE
@@ -76,11 +76,11 @@ def _in_days(cell: Any) -> Any:
     return cell
 
 
-def _as_typed(values: Floats, large: bool) -> str:
-    """The same decimals throughout, if a few are enough and the time to format can be spared."""
+def _as_typed(values: Floats) -> str:
+    """The same decimals throughout, if a few are enough."""
     largest = np.fmax.reduce(np.abs(values), initial=0)
     long = largest >= 1e10  # General would show 1.23E+12
-    if largest >= LARGEST_EXACT or (large and not long):
+    if largest >= LARGEST_EXACT:
         return "General"
     for decimals in range(4):
         if np.array_equal(values.round(decimals), values, equal_nan=True):

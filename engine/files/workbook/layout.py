@@ -1,7 +1,4 @@
-"""Lays out tables and text on sheets: looks, number formats, widths and heights.
-
-In a `large` workbook no cells can be merged and no row made taller, so text has to fit one line.
-"""
+"""Lays out tables and text on sheets: looks, number formats, widths and heights."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -91,11 +88,11 @@ def number_format(values: Iterable[Cell]) -> str:
 
 
 def table_sheet(
-    name: str, headers: Sequence[str], body: Sequence[Band], large: bool, frozen: int = 0
+    name: str, headers: Sequence[str], body: Sequence[Band], frozen: int = 0
 ) -> Worksheet:
     """One plain table, with its header in row 1."""
     widths = [
-        max(_header_width(header, large) + FILTER_BUTTON, _column_width(body, index) + MARGIN + 1)
+        max(_header_width(header) + FILTER_BUTTON, _column_width(body, index) + MARGIN + 1)
         for index, header in enumerate(headers)
     ]
     lines = max(len(wrapped(h, w - MARGIN)) for h, w in zip(headers, widths, strict=True))
@@ -103,7 +100,7 @@ def table_sheet(
     return Worksheet(name, (header, *body), tuple(widths), is_table=True, frozen_columns=frozen)
 
 
-def listing_sheet(listing: Listing, styles: Sequence[Style], large: bool) -> Worksheet:
+def listing_sheet(listing: Listing, styles: Sequence[Style]) -> Worksheet:
     looks = [replace(TEXT if hint == "text" else PLAIN, ruled=True) for hint in listing.formats]
     looks[0] = replace(looks[0], align="center")
     rows = zip(listing.rows, _row_looks(listing, looks, styles), strict=True)
@@ -111,13 +108,13 @@ def listing_sheet(listing: Listing, styles: Sequence[Style], large: bool) -> Wor
         Band(tuple(map(storables, zip(*(row for row, _ in alike), strict=True))), own)
         for own, alike in groupby(rows, lambda pair: pair[1])
     ]
-    return table_sheet(listing.title, listing.headers, body, large, listing.naming)
+    return table_sheet(listing.title, listing.headers, body, listing.naming)
 
 
-def page(name: str, parts: Sequence[Part], styles: Sequence[Style], large: bool) -> Worksheet:
-    """Parts below one another. In a `large` workbook, long text takes a row for each line."""
+def page(name: str, parts: Sequence[Part], styles: Sequence[Style]) -> Worksheet:
+    """Parts below one another."""
     grids = {id(part): _grid(part, styles) for part in parts if isinstance(part, ListingPart)}
-    widths = _page_widths(list(grids.values()), large)
+    widths = _page_widths(list(grids.values()))
     bands: list[Band] = []
     charts: list[PlacedChart] = []
     starts: list[int] = []
@@ -134,9 +131,7 @@ def page(name: str, parts: Sequence[Part], styles: Sequence[Style], large: bool)
         if isinstance(part, Paragraph) and part.starts_page:
             starts.append(len(bands))
         rows = [_paragraph(part)] if isinstance(part, Paragraph) else grids[id(part)]
-        bands += (band for row in rows for band in _fitted(row, widths, large))
-    if large:
-        bands = [_joined(list(alike)) for _, alike in groupby(bands, lambda band: band.looks)]
+        bands += (_fitted(row, widths) for row in rows)
     return Worksheet(
         name, tuple(bands), tuple(widths), charts=tuple(charts), page_starts=tuple(starts)
     )
@@ -149,11 +144,6 @@ def _row(
     spreads: bool = False,
 ) -> Band:
     return Band(tuple(storables(cells)[:, None]), tuple(looks), height, spreads)
-
-
-def _joined(bands: Sequence[Band]) -> Band:
-    columns = zip(*(band.columns for band in bands), strict=True)
-    return Band(tuple(map(np.concatenate, columns)), bands[0].looks)
 
 
 def _paragraph(paragraph: Paragraph) -> Band:
@@ -209,11 +199,11 @@ def _row_looks(
         yield tuple(row_looks)
 
 
-def _header_width(header: str, large: bool) -> float:
+def _header_width(header: str) -> float:
     """A long header takes two lines or more."""
     width = 1.08 * text_width(header[:200])
-    if large or width <= WIDEST_HEADER * 0.6:
-        return min(width, WIDEST_COLUMN)
+    if width <= WIDEST_HEADER * 0.6:
+        return width
     word = max((1.08 * text_width(w) for w in header[:200].split() if w.isascii()), default=0)
     return min(max(word, 0.55 * width + 1, WIDEST_HEADER * 0.6), WIDEST_HEADER * 1.5)
 
@@ -229,7 +219,7 @@ def _column_width(bands: Sequence[Band], index: int) -> float:
     return min(max(map(widest, bands), default=0), WIDEST_COLUMN)
 
 
-def _page_widths(grids: Sequence[Sequence[Band]], large: bool) -> list[float]:
+def _page_widths(grids: Sequence[Sequence[Band]]) -> list[float]:
     """Text that spreads needs no width of its own column, and gets more from a last one."""
     rows = [row for grid in grids for row in grid if len(row.columns) > 1]
     widths = [6.0] * max((len(row.columns) for row in rows), default=1)
@@ -238,7 +228,7 @@ def _page_widths(grids: Sequence[Sequence[Band]], large: bool) -> list[float]:
         for index, (column, look) in enumerate(zip(row.columns, row.looks, strict=True)):
             header = look.fill == HEADER.fill
             need = (
-                _header_width(column[0] or "", large)
+                _header_width(column[0] or "")
                 if header
                 else cell_width(column[0], look.number_format)
             )
@@ -246,13 +236,13 @@ def _page_widths(grids: Sequence[Sequence[Band]], large: bool) -> list[float]:
             if row.spreads and index == len(row.columns) - 1:
                 wishes[index] = max(wishes.get(index, 0), min(need, WIDEST_SPREAD))
             else:
-                widths[index] = max(widths[index], min(need, WIDEST_COLUMN * (1 + large)))
+                widths[index] = max(widths[index], min(need, WIDEST_COLUMN))
     lacking = max((wish - sum(widths[index:]) for index, wish in wishes.items()), default=0)
     lacking = max(lacking, PAGE_WIDTH - sum(widths))
     return [*widths, lacking] if lacking > 1 else widths
 
 
-def _fitted(row: Band, widths: Sequence[float], large: bool) -> Iterator[Band]:
+def _fitted(row: Band, widths: Sequence[float]) -> Band:
     """One row with the height that its text needs, which Excel does not find for merged cells."""
     rooms = list(widths[: len(row.columns)])
     if row.spreads:
@@ -262,17 +252,8 @@ def _fitted(row: Band, widths: Sequence[float], large: bool) -> Iterator[Band]:
         for column, look, room in zip(row.columns, row.looks, rooms, strict=True)
     ]
     look, lines = row.looks[-1], max(map(len, texts))
-    if not large:
-        height = LINE_HEIGHT * look.size / 11 * lines + (3 if look.size <= 11 else 6)
-        yield replace(row, height=min(height, TALLEST_ROW))
-    elif not row.spreads:
-        yield row
-    else:
-        looks = [replace(own, ruled=False, vertical="top") for own in row.looks]
-        cells = [column[0] for column in row.columns[:-1]]
-        for line in texts[-1]:
-            yield _row([*cells, line.rstrip()], looks)
-            cells = [None] * len(cells)
+    height = LINE_HEIGHT * look.size / 11 * lines + (3 if look.size <= 11 else 6)
+    return replace(row, height=min(height, TALLEST_ROW))
 
 
 def _lines(text: str, look: CellStyle, room: float) -> list[str]:

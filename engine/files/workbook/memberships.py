@@ -55,20 +55,19 @@ def rows_sheet(
     columns: Sequence[Column],
     results: Sequence[ResultColumn],
     styles: Sequence[Style],
-    large: bool,
     progress: Progress,
 ) -> Worksheet:
     cells, looks = [], []
     for column, _ in progress.each(columns):
-        stored, number_format = storable_column(own_cells(column), large)
+        stored, number_format = storable_column(own_cells(column))
         cells.append(stored)
         looks.append(replace(_own_look(column), number_format=number_format))
     for result in results:
         cells.append(replace(result, texts=tuple(storables(result.texts))).cells)
         looks.append(_look(result))
-    looks = [replace(look, ruled=not large) for look in looks]
+    looks = [replace(look, ruled=True) for look in looks]
     headers = [column.title for column in columns] + [result.title for result in results]
-    sheet = table_sheet(name, headers, [Band(tuple(cells), tuple(looks))], large)
+    sheet = table_sheet(name, headers, [Band(tuple(cells), tuple(looks))])
 
     header = sheet.bands[0]
     fills = [replace(header.looks[0], fill=_header_fill(result, styles)) for result in results]

@@ -24,13 +24,6 @@ from .layout import BODY, HEADING, SMALL, TITLE, ListingPart, Paragraph, Part, l
 from .memberships import classifier_input, rows_sheet
 from .parts import Worksheet
 
-CHARTS_LEFT_OUT = Notice(
-    "charts_left_out",
-    Text(
-        "The table is large, so the workbook has no charts, shading or print setup. All its "
-        "numbers are there, and the PDF report has the figures."
-    ),
-)
 WARNING = "#9C3A00"
 
 
@@ -50,32 +43,30 @@ def describe_sheets(
     results: Sequence[ResultColumn],
     styles: Sequence[Style],
     prepared_values: bool,
-    large: bool,
     progress: Progress,
 ) -> list[Worksheet]:
-    """A `large` workbook has the same sheets and numbers, without charts and merged cells."""
     view = _as_result(placement, styles)
     own = placement.table.columns
-    rows = [rows_sheet(tr("Memberships"), own, results, styles, large, progress.part(0, 0.5))]
+    rows = [rows_sheet(tr("Memberships"), own, results, styles, progress.part(0, 0.5))]
     if prepared_values:
         name, columns = tr("Prepared values"), classifier_input(placement, results)
-        rows.append(rows_sheet(name, *columns, styles, large, progress.part(0.5, 0.6)))
+        rows.append(rows_sheet(name, *columns, styles, progress.part(0.5, 0.6)))
     sheets, about = rows[:1], {}
     pages: dict[Page, list[Part]] = defaultdict(list)
     for exhibit, listing in listings(view, lambda one: view is placement or one.for_new_rows):
         progress.check()
         if isinstance(exhibit.sheet, Text):
-            sheets.append(listing_sheet(listing, styles, large))
+            sheets.append(listing_sheet(listing, styles))
             about[listing.title] = prose(filter(None, (exhibit.sheet, listing.note)))
         else:
             pages[exhibit.sheet].append(ListingPart(listing))
     progress.update(0.9)
     names: dict[Page, str] = {"quality": tr("Quality"), "settings": tr("Settings")}
-    sheets += [page(name, pages[key], styles, large) for key, name in names.items() if pages[key]]
+    sheets += [page(name, pages[key], styles) for key, name in names.items() if pages[key]]
     sheets += rows[1:]
     drawing = Drawing(placement, styles)
-    charts = [] if large else drawing.parts()
-    notices = (*placement.notices, *renamed(results), *[CHARTS_LEFT_OUT] * large)
+    charts = drawing.parts()
+    notices = (*placement.notices, *renamed(results))
     if isinstance(placement, Result):
         parts = list(
             _overview(placement, [*pages["overview"][:1], *charts, *pages["overview"][1:]], notices)
@@ -83,8 +74,8 @@ def describe_sheets(
     else:
         parts = list(_new_rows_overview(view, charts, notices))
     parts.append(ListingPart(guide(sheets, results, about), headed=False))
-    overview = page(tr("Overview"), parts, styles, large)
-    return [overview, *sheets, *([drawing.sheet()] if charts else [])]
+    overview = page(tr("Overview"), parts, styles)
+    return [overview, *sheets, drawing.sheet()]
 
 
 def _as_result(placement: Placement, styles: Sequence[Style]) -> Result:

@@ -11,7 +11,6 @@ ROOT = Path(__file__).resolve().parents[3]
 PART = 3000  # bytes of the new file that can be written before the kill
 
 # From the moment that the new file is opened, the system kills the process as it writes past PART.
-# Python does not see xlsxturbo open a file, so its bytes are led through a file of Python's.
 KILL_AT_PART = f"""
 import resource, signal, sys
 sys.dont_write_bytecode = True
@@ -26,16 +25,6 @@ def on_opening(event, details):
         limit()
 
 sys.addaudithook(on_opening)
-
-import xlsxturbo
-stream = xlsxturbo.dfs_to_xlsx
-
-class Output:
-    def __init__(self, path): self.path = path
-    def write(self, content):
-        with open(self.path, "ab") as file: return file.write(content)
-
-xlsxturbo.dfs_to_xlsx = lambda frames, path, **options: stream(frames, Output(path), **options)
 """
 
 

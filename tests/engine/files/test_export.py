@@ -1,5 +1,6 @@
 import csv
 import datetime as dt
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,15 +26,14 @@ from engine.files.export import export
 ROOT = Path(__file__).resolve().parents[3]
 SHEETS = ["Overview", "Memberships", "Centers", "Summary", "Quality", "Settings"]
 FEATURES = ["Ca (mg/L)", "=B2*", "K [mg/L]", "Cl"]
+# Excel refuses a sheet whose elements are in another order.
+SCHEMA_ORDER = [
+    "sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData", "autoFilter",
+    "mergeCells", "conditionalFormatting", "printOptions", "pageMargins", "pageSetup",
+    "headerFooter", "rowBreaks", "drawing",
+]  # fmt: skip
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
-
-
-@pytest.fixture(params=["formatted", "streamed"])
-def writer(request, monkeypatch):
-    if request.param == "streamed":
-        monkeypatch.setattr(exporting, "MOST_FORMATTED_CELLS", 0)
-    return request.param
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def unspaced(names):
     return [name.replace(" ", "") for name in names]
 
 
-def test_memberships_keep_the_original_cells(result, source, out, writer):
+def test_memberships_keep_the_original_cells(result, source, out):
     export(result, out)
     book = openpyxl.load_workbook(out)
     assert [page.title for page in book if page.sheet_state == "visible"] == SHEETS
@@ -86,7 +86,7 @@ def test_memberships_keep_the_original_cells(result, source, out, writer):
     assert page.freeze_panes.endswith("2") and page.auto_filter.ref.startswith("A1:")
 
 
-def test_the_numbers_are_the_results(result, out, writer):
+def test_the_numbers_are_the_results(result, out):
     export(result, out)
     book = sheets(out)
     rows = book["Memberships"]
@@ -99,7 +99,7 @@ def test_the_numbers_are_the_results(result, out, writer):
     assert np.array_equal(book["Centers"][FEATURES], result.centers)
 
 
-def test_summary_agrees_with_a_group_by(result, out, writer):
+def test_summary_agrees_with_a_group_by(result, out):
     export(result, out)
     book = sheets(out)
     rows, summary = book["Memberships"], book["Summary"].set_index(["Feature", "Cluster"])
@@ -109,32 +109,13 @@ def test_summary_agrees_with_a_group_by(result, out, writer):
         assert np.allclose(own, oracle, rtol=1e-12)
 
 
-def test_no_text_becomes_a_formula(result, out, writer):
+def test_no_text_becomes_a_formula(result, out):
     export(result, out, prepared_values=True)
     with zipfile.ZipFile(out) as archive:
         parts = {name: ElementTree.fromstring(archive.read(name)) for name in archive.namelist()}
     formulas = [(name, f.text) for name, part in parts.items() for f in part.findall(".//{*}f")]
     assert all("charts/" in name and text.startswith("'Chart data'!") for name, text in formulas)
     assert sheets(out)["Centers"]["Name"].tolist() == ["=SUM(A1)", "<b>深层\x01", "Cluster 3"]
-
-
-def test_both_writers_give_the_same_sheets_and_numbers(result, tmp_path, monkeypatch):
-    result = api.stability(result)
-    (renamed,) = export(result, tmp_path / "small.xlsx", True)
-    assert "“Cluster (2)”" in renamed.text
-    monkeypatch.setattr(exporting, "MOST_FORMATTED_CELLS", 0)
-    _, notice = export(result, tmp_path / "large.xlsx", True, isolate=True)
-    small, large = (sheets(tmp_path / name, header=None) for name in ("small.xlsx", "large.xlsx"))
-    del small["Chart data"]
-    assert list(small) == list(large) == [*SHEETS, "Prepared values"]
-    for name in small:
-        cells = [[c for c in book[name].to_numpy().flat if c == c] for book in (small, large)]
-        numbers = [[c for c in own if not isinstance(c, str)] for own in cells]
-        texts = ["".join(c for c in own if isinstance(c, str)).replace(" ", "") for own in cells]
-        assert numbers[0] == numbers[1]
-        said = texts[1].replace(f"• {notice.text}".replace(" ", ""), "")
-        assert (said != texts[1]) == (name == "Overview")
-        assert sorted(said) == sorted(texts[0])
 
 
 def test_charts_draw_the_clusters_in_their_colors(result, out):
@@ -155,12 +136,8 @@ def test_charts_draw_the_clusters_in_their_colors(result, out):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize(
-    ("suffix", "writer"),
-    [(".xlsx", "formatted"), (".xlsx", "streamed"), (".csv", "")],
-    indirect=["writer"],
-)
-def test_an_export_opens_as_input_again(result, tmp_path, language, suffix, writer):
+@pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
+def test_an_export_opens_as_input_again(result, tmp_path, language, suffix):
     for name in ("first", "second"):
         set_language(language)
         export(result, tmp_path / (name + suffix), prepared_values=True)
@@ -206,7 +183,7 @@ def test_every_method_and_its_new_rows(iris, out, method):
         ((30, 4), {"method": "kmeans", "start_centers": [[0] * 4, [1] * 4, [1e6] * 4]}),
     ],
 )
-def test_odd_shapes(out, writer, shape, options):
+def test_odd_shapes(out, shape, options):
     result = api.cluster(np.random.default_rng(0).normal(size=shape), clusters=3, **options)
     export(result, out, prepared_values=True)
     book = sheets(out)
@@ -223,9 +200,37 @@ def large():
 def test_many_rows_stream_in_order(large, out):
     shares = []
     notices = export(large, out, progress=Progress(lambda share, _: shares.append(share)))
-    assert [notice.code for notice in notices] == ["charts_left_out"]
+    assert not notices
     assert np.array_equal(sheets(out)["Memberships"].iloc[:, 4:6], large.memberships)
-    assert shares[-1] == 1 and np.diff(shares).min() > -1e-9
+    assert shares[-1] == 1 and np.diff(shares).min() > -1e-9 and np.diff(shares).max() < 0.15
+
+
+def test_a_large_workbook_has_all_that_a_small_one_has(large, out):
+    def features(result):
+        export(result, out)
+        with zipfile.ZipFile(out) as archive:
+            parts = [archive.read(f"xl/worksheets/sheet{k}.xml") for k in (1, 2)]
+            charts = [name for name in archive.namelist() if "charts/" in name]
+        frames = [re.sub(rb"<row .*</row>", b"", part, flags=re.DOTALL) for part in parts]
+        tags = [[tag.tag.partition("}")[2] for tag in ElementTree.fromstring(f)] for f in frames]
+        return charts, *tags
+
+    charts, overview, rows = features(large)
+    assert (charts, overview, rows) == features(api.cluster(large.prepared.x[:150], clusters=2))
+    assert len(charts) == 3 and {"mergeCells", "pageSetup", "drawing"} <= set(overview)
+    assert {"conditionalFormatting", "autoFilter", "pageSetup"} <= set(rows)
+    for tags in (overview, rows):
+        assert tags == sorted(tags, key=SCHEMA_ORDER.index)
+
+
+def test_a_sheet_states_its_size(result, out):
+    export(result, out)
+    book = openpyxl.load_workbook(out, read_only=True)
+    assert (
+        book["Memberships"].calculate_dimension()
+        == openpyxl.load_workbook(out)["Memberships"].auto_filter.ref
+    )
+    book.close()
 
 
 def test_csv_opens_rightly_in_excel(result, tmp_path):
@@ -252,19 +257,14 @@ def test_refusals(result, source, tmp_path, monkeypatch):
     for limit, value in {"MOST_ROWS": 150, "MOST_COLUMNS": 15}.items():
         with monkeypatch.context() as patch, pytest.raises(InputError, match="Export it as CSV"):
             patch.setattr(exporting, limit, value)
+            patch.delattr(exporting, "row_silhouettes")  # it is refused before any slow work
             export(result, tmp_path / "out.xlsx")
     assert source.read_bytes() == before and not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(
-    ("name", "writer"),
-    [("out.xlsx", "formatted"), ("out.xlsx", "streamed"), ("out.csv", "")],
-    indirect=["writer"],
-)
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv"])
 @pytest.mark.parametrize("moment", [0.1, 0.3, 1])
-def test_a_cancel_leaves_the_old_file_and_no_litter(
-    result, tmp_path, monkeypatch, writer, name, moment
-):
+def test_a_cancel_leaves_the_old_file_and_no_litter(result, tmp_path, monkeypatch, name, moment):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     path = tmp_path / name
     path.write_text("old")
@@ -289,28 +289,20 @@ def test_a_small_export_needs_no_pandas(out):
 def test_running_out_of_room_is_a_message(out):
     out.write_text("old")
     code = script(
-        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))",
-        "for x.MOST_FORMATTED_CELLS in (1e9, 0):",
+        "import resource",
+        "for room in (20_000, 500):",  # too little for the workbook; for its frame
+        "    resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))",
         "    try: x.export(result, sys.argv[1])",
         "    except ValueError as error: print(error.option)",
     )
     done = subprocess.run([*code, out], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout.split() == ["output", "output"]
-    assert "panicked" not in done.stderr and "BACKTRACE" not in done.stderr
     assert list(out.parent.iterdir()) == [out] and out.read_text() == "old"
 
 
-@pytest.mark.parametrize("cells", [0, 10**9])
-def test_a_kill_in_mid_write_leaves_the_old_file(result, out, kill_in_mid_write, cells):
+def test_a_kill_in_mid_write_leaves_the_old_file(result, out, kill_in_mid_write):
     export(result, out)
-    code = script(f"x.MOST_FORMATTED_CELLS = {cells}", "x.export(result, sys.argv[1])")
+    code = script("x.export(result, sys.argv[1])")
     kill_in_mid_write(code[-1], out)
     export(result, out)
     assert list(out.parent.iterdir()) == [out]
-
-
-def test_a_cancel_stops_the_child_process_without_litter(large, out):
-    progress = Progress(lambda share, _: share > 0.3 and progress.cancel())
-    with pytest.raises(Cancelled):
-        export(large, out, progress=progress, isolate=True)
-    assert not list(out.parent.iterdir())

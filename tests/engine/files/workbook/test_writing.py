@@ -1,4 +1,5 @@
 import datetime as dt
+from collections import defaultdict
 
 import numpy as np
 import openpyxl
@@ -8,21 +9,19 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from engine.core.progress import UNWATCHED
-from engine.files.workbook.cells import storable, storable_column, text_width, wrapped
-from engine.files.workbook.formatted import write_formatted
+from engine.files.workbook.cells import storable, storable_column, storables, text_width, wrapped
 from engine.files.workbook.layout import number_format, table_sheet
-from engine.files.workbook.parts import Band, CellStyle
-from engine.files.workbook.streamed import write_streamed
+from engine.files.workbook.parts import PLAIN, Band, CellStyle
+from engine.files.workbook.sheet_data import most_bytes, sheet_data
+from engine.files.workbook.writing import write_workbook
 
-WRITERS = pytest.mark.parametrize("write", [write_formatted, write_streamed])
 
-
-def round_trip(write, cells, path):
-    column, shown = storable_column(np.array(cells, object), False)
+def round_trip(cells, path, dtype=object):
+    column, shown = storable_column(np.array(cells, dtype))
     band = Band(
         (column, np.arange(len(cells), dtype=float)), (CellStyle(shown, "left"), CellStyle())
     )
-    write([table_sheet("Worksheet", ["*", "=*"], [band], False)], path, UNWATCHED)
+    write_workbook([table_sheet("Worksheet", ["*", "=*"], [band])], path, UNWATCHED)
     with CalamineWorkbook.from_path(path) as book:
         header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(
             empty_as_none=True
@@ -35,16 +34,29 @@ TEXTS = st.text(st.characters(exclude_categories=["Cs", "Cn"]), min_size=1)
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 
 
-@WRITERS
 @given(st.lists(TEXTS | NUMBERS | st.none() | st.booleans(), min_size=1))
 @example(
-    ["=A1", "+1", "@x", "#N/A", " a ", "a\r\nb", "\x00\x1b", "_x0041_", "<b>&", "007", 0.1 + 0.2]
+    [
+        "=A1",
+        "+1",
+        "@x",
+        "#N/A",
+        " a ",
+        "a\r\nb",
+        "\x00\x1b",
+        "_x0041_",
+        "_x0041\x00",
+        "#%b",
+        "<v></v>",
+        "<b>&",
+        "007",
+        0.1 + 0.2,
+    ]
 )
-def test_cells_come_back_exactly(tmp_path, write, cells):
-    assert round_trip(write, cells, tmp_path / "a.xlsx") == cells
+def test_cells_come_back_exactly(tmp_path, cells):
+    assert round_trip(cells, tmp_path / "a.xlsx") == cells
 
 
-@WRITERS
 @pytest.mark.parametrize(
     "cells",
     [
@@ -55,30 +67,46 @@ def test_cells_come_back_exactly(tmp_path, write, cells):
         [dt.time(13, 30), "noon"],
     ],
 )
-def test_dates_stay_dates(tmp_path, write, cells):
-    assert round_trip(write, cells, tmp_path / "a.xlsx") == cells
+def test_dates_stay_dates(tmp_path, cells):
+    assert round_trip(cells, tmp_path / "a.xlsx") == cells
 
 
-@WRITERS
-def test_what_excel_cannot_hold_becomes_text(tmp_path, write):
+def test_what_excel_cannot_hold_becomes_text(tmp_path):
     zoned = dt.datetime(2024, 1, 2, 3, tzinfo=dt.UTC)
     cells = [110101199003071234, dt.date(1850, 1, 2), zoned, np.inf, "a\ud800\uffff", "x" * 40_000]
     expected = ["110101199003071234", "1850-01-02", str(zoned), "inf", "a��", "x" * 32_766 + "…"]
-    assert round_trip(write, cells, tmp_path / "a.xlsx") == expected
+    assert round_trip(cells, tmp_path / "a.xlsx") == expected
 
 
-@WRITERS
-def test_a_long_number_is_not_shown_as_a_power_of_ten(tmp_path, write):
-    round_trip(write, [13800138000123.0], tmp_path / "a.xlsx")
+def test_a_long_number_is_not_shown_as_a_power_of_ten(tmp_path):
+    round_trip([13800138000123.0], tmp_path / "a.xlsx")
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].number_format == "0"
 
 
-@WRITERS
-def test_the_filter_spans_all_rows(tmp_path, write, monkeypatch):
-    monkeypatch.setattr("engine.files.workbook.streamed.CELLS_AT_ONCE", 1)
+def test_the_filter_spans_all_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.files.workbook.sheet_data.CELLS_AT_ONCE", 14)
     cells = [f"W{k}" for k in range(450)]
-    assert round_trip(write, cells, tmp_path / "a.xlsx") == cells
+    assert round_trip(cells, tmp_path / "a.xlsx") == cells
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active.auto_filter.ref == "A1:B451"
+
+
+@given(st.lists(st.floats(allow_infinity=False), min_size=1))
+def test_a_column_of_numbers_keeps_every_digit_and_gap(tmp_path, numbers):
+    expected = [None if np.isnan(number) else number for number in numbers]
+    assert round_trip(numbers, tmp_path / "a.xlsx", float) == expected
+
+
+@pytest.mark.parametrize("cell", [-1.2345678901234567e-100, "\x01" * 50, "😀", True])
+def test_a_sheet_is_no_larger_than_foreseen(cell):
+    sheet = table_sheet("Worksheet", ["a"], [Band((storables([cell] * 99),), (PLAIN,))])
+    written = sheet_data(sheet, defaultdict(lambda: 64_000), UNWATCHED)
+    assert sum(map(len, written)) <= most_bytes(sheet)
+
+
+def test_a_sheet_past_the_limit_of_a_plain_zip_is_written(tmp_path, monkeypatch):
+    for module in ("zipfile", "engine.files.workbook.writing"):
+        monkeypatch.setattr(f"{module}.ZIP64_LIMIT", 50_000)
+    assert round_trip(["x" * 30_000] * 2, tmp_path / "a.xlsx") == ["x" * 30_000] * 2
 
 
 def test_long_text_is_cut_by_excels_count():

@@ -1,0 +1,87 @@
+"""A sheet's cells as the `sheetData` element of its XML, a block of rows at a time."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from openpyxl.utils.datetime import to_excel
+
+from ...core.progress import Progress
+from ...table.table import column_letters
+from ..digits import digits
+from .cells import DATE, DATE_AND_TIME
+from .parts import PLAIN, Band, CellStyle, Worksheet
+
+CELLS_AT_ONCE = 50_000
+MOST_CELL_BYTES = 100  # without its text
+MOST_CHARACTER_BYTES = 7
+# For a date in a column that has no number format.
+DATED = {
+    dt.date: CellStyle(DATE, ruled=True),
+    dt.datetime: CellStyle(DATE_AND_TIME, ruled=True),
+}
+
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+# Excel spells what XML cannot hold as _x0001_, so text that looks like that is spelled out too.
+_UNSAFE = re.compile(r"[&<>\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}[_\x00-\x1f])")
+
+StyleNumbers = Mapping[CellStyle, int]
+
+
+def sheet_data(sheet: Worksheet, styles: StyleNumbers, progress: Progress) -> Iterator[bytes]:
+    yield b"<sheetData>"
+    total = sheet.rows
+    for first, band in sheet.placed_bands():
+        pattern, step = _row_pattern(band, styles), CELLS_AT_ONCE // len(band.columns)
+        for start in range(0, len(band), step):
+            progress.update((first + start) / total)
+            columns = zip(band.columns, band.looks, strict=True)
+            cells = (_column(own[start : start + step], look, styles) for own, look in columns)
+            rows = enumerate(zip(*cells, strict=True), first + start + 1)
+            block = b"".join([pattern.replace(b"#", b"%d" % row) % own for row, own in rows])
+            yield block.replace(b"<v></v>", b"")  # the gaps among numbers
+    yield b"</sheetData>"
+
+
+def most_bytes(sheet: Worksheet) -> int:
+    columns = (column for band in sheet.bands for column in band.columns if column.dtype == object)
+    characters = sum(len(cell) for column in columns for cell in column if isinstance(cell, str))
+    return MOST_CELL_BYTES * (sheet.cells + sheet.rows) + MOST_CHARACTER_BYTES * characters
+
+
+def _row_pattern(band: Band, styles: StyleNumbers) -> bytes:
+    """With # for the row's number, and %b for what `_column` gives for each cell."""
+    height = f' ht="{band.height:g}" customHeight="1"' if band.height else ""
+    cells = []
+    for position, (column, look) in enumerate(zip(band.columns, band.looks, strict=True), 1):
+        rest = "%b" if column.dtype == object else f's="{styles[look]}"><v>%b</v>'
+        cells.append(f'<c r="{column_letters(position)}#" {rest}</c>')
+    return f'<row r="#"{height}>{"".join(cells)}</row>'.encode()
+
+
+def _column(cells: np.ndarray, look: CellStyle, styles: StyleNumbers) -> list[bytes]:
+    if cells.dtype != object:
+        return digits(cells)
+    own = styles[look]
+
+    def element(cell: Any) -> str:
+        if isinstance(cell, str):
+            text = _UNSAFE.sub(_escape, cell)
+            return f's="{own}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
+        if cell is None:
+            return f's="{own}">'
+        if isinstance(cell, bool):
+            return f's="{own}" t="b"><v>{cell:d}</v>'
+        if isinstance(cell, dt.date):
+            dated = DATED[dt.datetime if isinstance(cell, dt.datetime) else dt.date]
+            style = styles[dated] if look.number_format == PLAIN.number_format else own
+            return f's="{style}"><v>{to_excel(cell)}</v>'
+        return f's="{own}"><v>{str(cell).removesuffix(".0")}</v>'
+
+    return [element(cell).encode() for cell in cells.tolist()]
+
+
+def _escape(match: re.Match[str]) -> str:
+    return _ENTITIES.get(match[0]) or f"_x{ord(match[0]):04X}_"
