@@ -8,11 +8,11 @@ import numpy as np
 from ..clustering.geometry import nearest_centers
 from ..clustering.rows import Rows
 from ..clustering.starts import starting_centers
+from ..clustering.ties import ANSWERS, FEWEST_ROWS
 from ..core.arrays import Bools, Floats, sample_indices
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import principal_axes
 from .peaks import two_bells
-from .ties import ANSWERS, FEWEST_ROWS
 from .valleys import Terrain
 
 COUNTS = (2, 3, 4, 6, 12, 24)  # the numbers of pieces between which valleys are sought

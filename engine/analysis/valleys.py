@@ -13,11 +13,11 @@ import numpy as np
 
 from ..clustering.geometry import separations
 from ..clustering.neighbors import nearest
+from ..clustering.ties import rounding_steps, spread_heaps, without_copies
 from ..core.arrays import Bools, Floats, Ints, sample_indices
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import leading_axes
 from . import peaks
-from .ties import rounding_steps, spread_heaps, without_copies
 
 FEWEST_MEMBERS = 3  # a smaller cluster has no peak
 PARTNERS = 3  # the neighboring clusters that each one is held against

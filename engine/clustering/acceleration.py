@@ -42,7 +42,7 @@ class Pace(Generic[Geometry]):
     def retreat(self, geometry: Geometry, objective: float, before: float) -> Geometry | None:
         """Where the objective has risen: the plain step in place of a leap, or half a step."""
         jitter = max(geometry.jitter, SINGLE_JITTER if self._single else 0)
-        if objective <= before * (1 + jitter):
+        if objective <= before + abs(before) * jitter:
             return None
         if (plain := self._skipped) is not None:
             self._skipped, self._leaps = None, _Leaps()

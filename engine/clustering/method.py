@@ -162,6 +162,7 @@ class Method:
     without: tuple[str, ...] = ()  # the general options that it has no use for
     # Whether `Fit.centers` are points among the rows. If not, centers are the clusters' means.
     has_centers: bool = True
+    can_collapse: bool = True  # whether a high fuzzifier draws the centers together
     weighs_rows: bool = True  # whether it heeds a column of row weights
     # The method's own way to a number of clusters, for `--clusters auto`.
     count: Callable[[Rows, Settings, Progress], int] | None = None

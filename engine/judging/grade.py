@@ -5,8 +5,8 @@ from typing import Literal
 
 from ..analysis.sampling import core_sample, rows_for
 from ..analysis.structure import Structure, structure_of
-from ..analysis.ties import FEWEST_ROWS
 from ..analysis.valleys import Terrain, Valleys
+from ..clustering.ties import FEWEST_ROWS
 from .evidence import Evidence
 
 TERRAIN_ROWS = 2000

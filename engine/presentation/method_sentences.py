@@ -69,7 +69,7 @@ def _count(result: Result) -> Iterator[Text]:
 def _fuzzifier(result: Result) -> Iterator[Text]:
     if result.fuzzifier <= 1:
         return
-    if result.settings_in_use.fuzzifier != AUTO:
+    if result.settings_in_use.fuzzifier != AUTO or not result.method.can_collapse:
         yield Text("The fuzzifier was m = {m:g}.", m=result.fuzzifier)
     elif result.fuzzifier < 2:
         yield Text(
@@ -91,7 +91,7 @@ def _iteration(result: Result) -> Iterator[Text]:
         return
     if settings.start_centers is not None:
         yield Text("The search began from centers that the analyst gave.")
-    else:
+    elif "restarts" not in result.method.without:
         yield Text(
             "The best of {count:start|starts} was kept ({kind}; random seed {seed}).",
             count=settings.restarts,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..analysis.indices import silhouette_is_sampled
-from ..analysis.ties import FEWEST_ROWS
 from ..clustering.methods.fcm import YU
+from ..clustering.ties import FEWEST_ROWS
 from ..core.about import VERSION
 from ..core.formats import format_number
 from ..core.messages import Text, listed, prose
@@ -45,7 +45,9 @@ def methods_paragraph(result: Result) -> str:
 def sources(result: Result) -> list[str]:
     """The method's sources, and then those of the other steps that the paragraph names."""
     used = {
-        YU: result.fuzzifier > 1 and result.settings_in_use.fuzzifier == AUTO,
+        YU: result.fuzzifier > 1
+        and result.method.can_collapse
+        and result.settings_in_use.fuzzifier == AUTO,
         CHAWLA: result.settings_in_use.balance == "smote",
         ROUSSEEUW: _index(result, "silhouette"),
         XIE_BENI: _fuzzy_indices(result),

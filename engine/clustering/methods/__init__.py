@@ -5,6 +5,7 @@ from .canopy import CANOPY
 from .ckfcm import CKFCM
 from .dbscan import DBSCAN
 from .fcm import FCM
+from .gg import GG
 from .gk import GK
 from .graph import GRAPH
 from .hfcm import HFCM
@@ -15,5 +16,19 @@ from .weighted import WEIGHTED
 
 METHODS: dict[str, Method] = {
     method.name: method
-    for method in (FCM, WEIGHTED, PCM, PFCM, KFCM, HFCM, CKFCM, GRAPH, GK, KMEANS, DBSCAN, CANOPY)
+    for method in (
+        FCM,
+        GG,
+        WEIGHTED,
+        PCM,
+        PFCM,
+        KFCM,
+        HFCM,
+        CKFCM,
+        GRAPH,
+        GK,
+        KMEANS,
+        DBSCAN,
+        CANOPY,
+    )
 }

@@ -80,18 +80,22 @@ class Elliptic(Euclidean):
         return replace(super().moved(moments), shapes=shapes)
 
 
-def fit(task: Task) -> Fit:
-    width = task.rows.width
-    if width > MOST_FEATURES:
+def require_few_features(task: Task, method: Text) -> None:
+    if (width := task.rows.width) > MOST_FEATURES:
         message = Text(
-            "Gustafson-Kessel takes at most {most} features, and there are {count}.",
+            "{method} takes at most {most} features, and there are {count}.",
+            method=method,
             most=MOST_FEATURES,
             count=width,
         )
         count = min(10, len(task.rows) - 1)
         fix = Fix(Text("Use {count} principal components", count=count), {"components": count})
         raise InputError(message, "components", (fix,))
-    plain = fcm.fit(task.during(0, 0.2))
+
+
+def fit(task: Task) -> Fit:
+    require_few_features(task, GK.label)
+    plain, width = fcm.fit(task.during(0, 0.2)), task.rows.width
     round_shapes = np.tile(np.eye(width) / width, (task.clusters, 1, 1))
     start, fuzzifier = Elliptic(plain.centers, round_shapes), plain.fuzzifier
     sample, judge = task.sample, Judge(task.sample)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...core.arrays import Floats, sample_indices
+from ...core.arrays import sample_indices
 from ...core.messages import Text
 from ...core.parameters import Number, Settings
 from ...core.progress import Progress
@@ -14,91 +14,25 @@ from ..counting import group_count
 from ..method import Assignment, Fit, Method, Task
 from ..neighbors import nearest
 from ..rows import Rows
+from ..spectrum import USUAL_LINKS, eigenvectors, neighbor_graph, on_sphere
 from . import fcm
 
 if TYPE_CHECKING:
     from ..partition import Partition
 
 LANDMARKS = 2000
-SCALE_NEIGHBORS = 5
 PLACING_NEIGHBORS = 10
-WEAKEST_LINK = 1e-6
 
 
 def fit(task: Task) -> Fit:
     source = task.rows if len(task.rows) <= 10 * LANDMARKS else task.sample
     distinct = np.unique(source.points(), axis=0)
     landmarks = distinct[sample_indices(len(distinct), LANDMARKS, task.settings.seed)]
-    links = _links(landmarks, task.settings.links, task.progress.part(0, 0.3))
-    positions = _embedding(links, task.clusters, task.progress.part(0.3, 0.8))
+    links = neighbor_graph(landmarks, task.settings.links, task.progress.part(0, 0.3))
+    positions = on_sphere(eigenvectors(links, task.clusters, task.progress.part(0.3, 0.8)))
     plain = fcm.fit(replace(task.during(0.8, 1), rows=Rows.of(positions)))
     learned = {**plain.learned, "landmarks": landmarks, "positions": positions}
     return replace(plain, learned=learned)
-
-
-def _links(points: Floats, count: int, progress: Progress) -> Any:
-    """The symmetric, connected neighbor graph, as a sparse matrix."""
-    from scipy import sparse
-
-    distances, neighbors = nearest(points, points, max(count, SCALE_NEIGHBORS) + 1, progress)
-    scales = distances[:, 1 : SCALE_NEIGHBORS + 1].mean(1)
-    distances, neighbors = distances[:, 1 : count + 1], neighbors[:, 1 : count + 1]
-    weights = np.exp(-np.square(distances) / (scales[:, None] * scales[neighbors])) + WEAKEST_LINK
-    owners = np.repeat(np.arange(len(points)), neighbors.shape[1])
-    links = sparse.csr_array((weights.ravel(), (owners, neighbors.ravel())), (len(points),) * 2)
-    return _bridged(links.maximum(links.T), points, progress)
-
-
-def _bridged(links: Any, points: Floats, progress: Progress) -> Any:
-    """Faint links between islands, so that with more islands than clusters the nearest unite."""
-    from scipy import sparse
-    from scipy.sparse.csgraph import connected_components
-
-    shortest = np.inf
-    while (islands := connected_components(links))[0] > 1:
-        bridges = []
-        for island in range(islands[0]):
-            inside, outside = (
-                np.flatnonzero(islands[1] == island),
-                np.flatnonzero(islands[1] != island),
-            )
-            distances, found = nearest(points[outside], points[inside], 1, progress.silent())
-            shore = distances.argmin()
-            bridges.append((distances[shore, 0], inside[shore], outside[found[shore, 0]]))
-        lengths, starts, ends = map(np.array, zip(*bridges, strict=True))
-        shortest = min(shortest, lengths.min())
-        weights = WEAKEST_LINK * np.maximum(np.square(shortest / lengths), 1e-3)
-        added = sparse.csr_array((weights, (starts, ends)), links.shape)
-        links = links.maximum(added).maximum(added.T)
-    return links
-
-
-def _embedding(links: Any, count: int, progress: Progress) -> Floats:
-    """The normalized Laplacian's lowest eigenvectors, with each row scaled to length 1.
-
-    Inverse iteration on a block of vectors copes with equal eigenvalues, and can be cancelled.
-    """
-    from scipy import sparse
-    from scipy.sparse.linalg import splu
-
-    size = links.shape[0]
-    scaling, identity = sparse.diags_array(links.sum(1) ** -0.5), sparse.eye_array(size)
-    laplacian = identity - scaling @ links @ scaling
-    inverse = splu(
-        (laplacian + 1e-9 * identity).tocsc(),
-        permc_spec="MMD_AT_PLUS_A",
-        diag_pivot_thresh=0,
-        options={"SymmetricMode": True},
-    )
-    basis = np.random.default_rng(0).normal(size=(size, min(size, 2 * count + 10)))
-    for _, _ in progress.each(range(100)):
-        basis = np.linalg.qr(inverse.solve(basis))[0]
-        values, mixtures = np.linalg.eigh(basis.T @ (laplacian @ basis))
-        basis = basis @ mixtures
-        vectors = basis[:, :count]
-        if np.abs(laplacian @ vectors - vectors * values[:count]).max() < 1e-9:
-            break
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
@@ -155,7 +89,7 @@ GRAPH = Method(
             "links",
             Text("Links per row"),
             Text("How many neighbors each row is linked to. Fewer follow thinner shapes."),
-            12,
+            USUAL_LINKS,
             whole=True,
             minimum=2,
             maximum=100,

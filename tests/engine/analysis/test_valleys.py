@@ -6,8 +6,8 @@ from sklearn.datasets import make_circles, make_moons
 
 from engine.analysis.peaks import two_bells, valley_strength
 from engine.analysis.structure import structure_of
-from engine.analysis.ties import without_copies
 from engine.analysis.valleys import Terrain
+from engine.clustering.ties import without_copies
 from engine.core.progress import Cancelled, Progress
 
 

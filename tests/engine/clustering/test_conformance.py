@@ -36,6 +36,7 @@ EXEMPT = {
         "kmeans": HARD,
         "dbscan": HARD,
         "canopy": HARD,
+        "gg": "its memberships fall off too fast to collapse",
         "graph": "it clusters in c dimensions, where m = 2 is safe",
     },
     "same_optimum": {"canopy": "its centers are rows drawn at random"},

@@ -1,0 +1,223 @@
+"""Gath-Geva: each cluster is a Gaussian, with a center, a share of the rows and a covariance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.messages import Text
+from ...core.parameters import AUTO, Choice
+from ...core.progress import Progress
+from ..gaussians import Moments, covariances, imagined_rows, indicators
+from ..geometry import Euclidean, Sums, nearest_centers
+from ..groupings import FEW, Groupings
+from ..method import Assignment, Fit, Method, Task, assign
+from ..rows import Block, Rows
+from ..rules import Rule, at_least
+from ..survey import Survey, least_variances, survey_rows
+from .gk import require_few_features
+
+if TYPE_CHECKING:
+    from ..partition import Partition
+
+USUAL_FUZZIFIER = 2.0
+START_GROUPS = {
+    "kmeans": Text("k-means"),
+    "graph": Text("spectral clustering"),
+    "local": Text("spectral clustering in the metric of near neighbors"),
+    "whitened": Text("k-means on whitened rows"),
+}
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """u ∝ d^(−2/(m−1)), from ln d². A row pulls with u, so that m = 2 is a Gaussian mixture."""
+
+    fuzzifier: float
+
+    def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
+        nearest = distances.min(0)
+        distances -= nearest
+        distances *= -1 / (self.fuzzifier - 1)
+        shares = np.exp(at_least(distances, -500.0), out=distances)
+        totals = shares.sum(0)
+        shares *= 1 / totals
+        return shares, nearest - (self.fuzzifier - 1) * np.log(totals)
+
+    pulls = memberships
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian(Euclidean):
+    """ln d² = ½ ln det F − ln π + ½ (x − v)ᵀ F⁻¹ (x − v)."""
+
+    shares: Floats
+    covariances: Floats  # one for each cluster, or one for all
+    least: Floats  # the least variance on each axis
+    row_weight: float = 1.0  # the mean one
+
+    delicate = True
+    jitter = 1e-7  # shrinkage leaves the steps slightly off the objective's own minimum
+
+    def state(self, radius: float) -> Floats:
+        return np.r_[super().state(radius), self.shares, self.covariances.ravel() / radius**2]
+
+    def at(self, state: Floats, radius: float) -> Self:
+        centers, shares, rest = np.split(state, np.cumsum([self.centers.size, len(self.shares)]))
+        shapes, shares = rest.reshape(self.covariances.shape), np.maximum(shares, 1e-12)
+        moved = super().at(centers, radius)
+        return replace(moved, shares=shares / shares.sum(), covariances=shapes * radius**2)
+
+    @cached_property
+    def _whiteners(self) -> tuple[Floats, Floats]:
+        """And each cluster's ln d² at its center."""
+        units = np.sqrt(self.least)
+        variances, axes = np.linalg.eigh(self.covariances / np.outer(units, units))
+        variances = np.maximum(variances, 1)
+        whiteners = np.swapaxes(axes / np.sqrt(2 * variances)[:, None], 1, 2) / units
+        log_volumes = np.log(2 * np.pi * variances * self.least).sum(1) / 2
+        return whiteners, log_volumes - np.log(self.shares)
+
+    def distances(self, block: Block) -> Floats:
+        whiteners, at_centers = self._whiteners
+        distances = np.empty((len(self.centers), len(block.squares)))
+        white, offsets = np.empty((2, *block.points.shape))
+        for cluster, center in enumerate(self.centers):
+            if cluster < len(whiteners):
+                whitener = whiteners[cluster]
+                np.matmul(whitener, block.points, out=white)
+            np.subtract(white, (whitener @ center)[:, None], out=offsets)
+            np.einsum("ij,ij->j", offsets, offsets, out=distances[cluster])
+        return distances + at_centers[:, None]
+
+    def gather(self, block: Block, rule: Rule) -> Sums:
+        return self.add_up(block, *rule.pulls(self.distances(block)))
+
+    def add_up(self, block: Block, pulls: Floats, costs: Floats) -> Sums:
+        objective, moments = super().add_up(block, pulls, costs)
+        scatters = np.empty((len(self.centers), *self.covariances.shape[1:]))
+        for center, pull, scatter in zip(self.centers, pulls, scatters, strict=True):
+            felt = np.flatnonzero(pull > 1e-14 * self.row_weight)
+            some = felt if 2 * len(felt) < len(pull) else slice(None)
+            offsets = (block.points[:, some] - center[:, None]) * np.sqrt(pull[some])
+            np.matmul(offsets, offsets.T, out=scatter)
+        return objective, moments, scatters
+
+    def moved(self, moments: Floats, *more: Floats) -> Self:
+        moved, masses = super().moved(moments), moments[:, -2] / self.row_weight + 1e-200
+        shifts = (moved.centers - self.centers) * np.sqrt(masses)[:, None]
+        scatters = more[0] / self.row_weight - shifts[:, None] * shifts[..., None]
+        shapes = covariances(masses, scatters, len(self.covariances) > 1, np.diag(self.least))
+        return replace(moved, shares=masses / masses.sum(), covariances=shapes)
+
+
+def fit(task: Task) -> Fit:
+    require_few_features(task, GG.label)
+    settings, rows = task.settings, task.rows
+    some = Rows.of(rows.points(survey_rows(rows.x, task.clusters, settings.seed)))
+    if len(np.unique(some.x, axis=0)) < task.clusters:  # nearly all rows are equal
+        some = Rows.of(np.unique(rows.points(), axis=0))
+    fuzzifier = USUAL_FUZZIFIER if settings.fuzzifier == AUTO else settings.fuzzifier
+    row_weight = 1.0 if rows.weights is None else float(rows.weights.mean())
+    start = replace(_start(task, some), row_weight=row_weight)
+    descent = task.converge(rows, start, Posterior(fuzzifier), task.progress.part(0.3, 1))
+    names = ("shares", "covariances", "least")
+    return Fit.of(descent, fuzzifier, **{name: getattr(descent.geometry, name) for name in names})
+
+
+def _start(task: Task, some: Rows) -> Gaussian:
+    """The likeliest of the mixtures that grow from some groupings of a survey."""
+    own, survey = task.settings.covariance != "shared", Survey.of(some.x)
+    starts = indicators(np.array(list(_first_groups(task, some, survey))), task.clusters)
+    least = 1e-6 * _typical_variances(some.x)
+    if len(np.unique(some.x, axis=0)) > task.clusters:  # or else nothing is left to round
+        memberships, likelihoods = Moments(survey).refine(starts, own, task.progress)
+        starts, least = memberships[[likelihoods.argmax()]], least + least_variances(some.x)
+    pulls = starts[0] + 1e-100
+    centers = pulls @ some.x / pulls.sum(1)[:, None]
+    blank = np.zeros((task.clusters if own else 1, some.width, some.width))
+    rough = Gaussian(centers, pulls.mean(1), blank, least)
+    return rough.moved(*rough.add_up(some.block(slice(None)), pulls, pulls[0])[1:])
+
+
+def _first_groups(task: Task, some: Rows, survey: Survey) -> Iterator[Ints]:
+    if task.start is not None:
+        yield nearest_centers(some, task.start)
+        return
+    groupings = Groupings(survey, task.clusters, task.progress.silent())
+    usual = list(START_GROUPS) if task.clusters <= FEW else ["kmeans"]
+    asked = task.settings.start_groups
+    for kind, _ in task.progress.part(0, 0.3).each(usual if asked == "best" else [asked]):
+        yield getattr(groupings, kind).at(task.clusters)
+
+
+def _typical_variances(points: Floats) -> Floats:
+    """Of each column, unmoved by outliers, and never 0."""
+    squares = np.square(points - np.median(points, axis=0))
+    typical = np.where(np.median(squares, axis=0) > 0, np.median(squares, axis=0), squares.mean(0))
+    return np.maximum(typical, 1e-24 * typical.max())
+
+
+def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
+    return assign(rows, Gaussian(fit.centers, **fit.learned), Posterior(fit.fuzzifier), progress)
+
+
+def describe(partition: "Partition") -> Iterator[Text]:
+    settings = partition.settings
+    if settings.covariance == "shared":
+        yield Text("All clusters shared one fuzzy covariance.")
+    else:
+        yield Text(
+            "Each cluster had its own fuzzy covariance, shrunk toward the pooled one as if by "
+            "{count} more rows.",
+            count=imagined_rows(len(partition.model.origin)),
+        )
+    if settings.start_centers is None and settings.start_groups in START_GROUPS:
+        yield Text("The first groups came from {kind}.", kind=START_GROUPS[settings.start_groups])
+    elif settings.start_centers is None:
+        yield Text("Of several first groupings, the one with the highest likelihood was kept.")
+
+
+COVARIANCE = Choice(
+    "covariance",
+    Text("Shapes of the clusters"),
+    Text("Each cluster can have its own shape and spread. One shape for all suits small tables."),
+    "own",
+    choices={"own": Text("Each its own"), "shared": Text("One for all")},
+)
+
+GG = Method(
+    name="gg",
+    label=Text("Gath-Geva"),
+    phrase=Text("the Gath-Geva algorithm"),
+    advice=Text("For groups that are long, tilted or unequal in size, as most real groups are."),
+    sources=(
+        "Gath, I. and Geva, A. B. (1989). Unsupervised optimal fuzzy clustering. IEEE Transactions "
+        "on Pattern Analysis and Machine Intelligence 11(7), 773–780.",
+    ),
+    fit=fit,
+    assign=assign_rows,
+    describe=describe,
+    parameters=(
+        COVARIANCE,
+        Choice(
+            "start_groups",
+            Text("First groups"),
+            Text("Where Gath-Geva starts, which can change its result. Usually, try them all."),
+            "best",
+            choices={
+                "best": Text("The best of all"),
+                "kmeans": Text("K-means"),
+                "graph": Text("Neighbor graph"),
+                "local": Text("Neighbor graph, for long groups"),
+                "whitened": Text("K-means on whitened rows"),
+            },
+            advanced=True,
+        ),
+    ),
+    without=("balance", "start", "restarts"),
+    can_collapse=False,
+)

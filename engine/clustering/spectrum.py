@@ -1,0 +1,83 @@
+"""A graph of nearest neighbors, and the eigenvectors that say which rows hang together."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.progress import Progress
+from .neighbors import nearest
+
+USUAL_LINKS = 12
+SCALE_NEIGHBORS = 5
+WEAKEST_LINK = 1e-6
+
+
+def neighbor_graph(points: Floats, count: int, progress: Progress) -> Any:
+    """The symmetric, connected neighbor graph, as a sparse matrix."""
+    from scipy import sparse
+
+    distances, neighbors = nearest(points, points, max(count, SCALE_NEIGHBORS) + 1, progress)
+    scales = distances[:, 1 : SCALE_NEIGHBORS + 1].mean(1)
+    distances, neighbors = distances[:, 1 : count + 1], neighbors[:, 1 : count + 1]
+    weights = np.exp(-np.square(distances) / (scales[:, None] * scales[neighbors])) + WEAKEST_LINK
+    owners = np.repeat(np.arange(len(points)), neighbors.shape[1])
+    links = sparse.csr_array((weights.ravel(), (owners, neighbors.ravel())), (len(points),) * 2)
+    return _bridged(links.maximum(links.T), points, progress)
+
+
+def _bridged(links: Any, points: Floats, progress: Progress) -> Any:
+    """Faint links between islands, so that with more islands than clusters the nearest unite."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
+    shortest = np.inf
+    while (islands := connected_components(links))[0] > 1:
+        bridges = []
+        for island in range(islands[0]):
+            inside, outside = (
+                np.flatnonzero(islands[1] == island),
+                np.flatnonzero(islands[1] != island),
+            )
+            distances, found = nearest(points[outside], points[inside], 1, progress.silent())
+            shore = distances.argmin()
+            bridges.append((distances[shore, 0], inside[shore], outside[found[shore, 0]]))
+        lengths, starts, ends = map(np.array, zip(*bridges, strict=True))
+        shortest = min(shortest, lengths.min())
+        weights = WEAKEST_LINK * np.maximum(np.square(shortest / lengths), 1e-3)
+        added = sparse.csr_array((weights, (starts, ends)), links.shape)
+        links = links.maximum(added).maximum(added.T)
+    return links
+
+
+def eigenvectors(links: Any, count: int, progress: Progress, rounds: int = 100) -> Floats:
+    """The normalized Laplacian's lowest, as columns.
+
+    Inverse iteration on a block of vectors copes with equal eigenvalues, and can be cancelled.
+    """
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    size = links.shape[0]
+    scaling, identity = sparse.diags_array(links.sum(1) ** -0.5), sparse.eye_array(size)
+    laplacian = identity - scaling @ links @ scaling
+    inverse = splu(
+        (laplacian + 1e-9 * identity).tocsc(),
+        permc_spec="MMD_AT_PLUS_A",
+        diag_pivot_thresh=0,
+        options={"SymmetricMode": True},
+    )
+    basis = np.random.default_rng(0).normal(size=(size, min(size, 2 * count + 10)))
+    for _, _ in progress.each(range(rounds)):
+        basis = np.linalg.qr(inverse.solve(basis))[0]
+        values, mixtures = np.linalg.eigh(basis.T @ (laplacian @ basis))
+        basis = basis @ mixtures
+        vectors = basis[:, :count]
+        if np.abs(laplacian @ vectors - vectors * values[:count]).max() < 1e-9:
+            break
+    return vectors
+
+
+def on_sphere(vectors: Floats) -> Floats:
+    """With each row scaled to length 1."""
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300)

@@ -1,0 +1,87 @@
+"""The few hundred rows that stand for a table while many partitions of it are tried."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, sample_indices
+from ..core.statistics import leading_axes
+from .neighbors import nearest
+from .ties import ANSWERS, without_copies
+
+SURVEY_ROWS = 600
+MAP_ROWS, MAP_AXES = 2000, 3  # with so few axes, thin shapes can show, and rows cost little
+ROWS_PER_CLUSTER = 50
+MOST_AXES, FEWEST_AXES, ROWS_PER_AXIS = 20, 5, 6
+FARTHEST = 1e4  # typical distances; beyond it, squares would lose the other rows' digits
+
+SEARCHED_ROWS, SEARCHED_CELLS = 100_000, 2_000_000
+OUTER_SHARE = 0.02
+PILOTS, COMPANIONS, MOST_REMOTE = 32, 5, 20
+
+
+def survey_rows(x: Floats, clusters: int, seed: int) -> Ints:
+    """A random sample without copies, with some rows of any small, remote group."""
+    size = max(MAP_ROWS if x.shape[1] <= MAP_AXES else SURVEY_ROWS, ROWS_PER_CLUSTER * clusters)
+    rows = sample_indices(len(x), size, seed)
+    if len(x) > size:
+        most = np.clip(SEARCHED_CELLS // x.shape[1], size, SEARCHED_ROWS)
+        searched = sample_indices(len(x), most, seed)
+        rows = np.union1d(rows, searched[_remote(x if len(searched) == len(x) else x[searched])])
+    return np.sort(rows[without_copies(x[rows])])
+
+
+def _remote(x: Floats) -> Ints:
+    """Outer rows whose neighbors, and theirs in turn, never lead inward, as those of a tail do."""
+    x = x - x[0]
+    pilots = x[sample_indices(len(x), PILOTS, 0)]
+    squares = np.square(pilots).sum(1) - 2 * x @ pilots.T
+    remoteness = np.partition(squares, 1, axis=1)[:, 1] + np.einsum("ij,ij->i", x, x)
+    count = int(OUTER_SHARE * len(x))
+    fringe = np.argsort(-remoteness)[: 2 * count]
+    neighbors = nearest(x[fringe], x[fringe[:count]], COMPANIONS + 1)[1]
+    remote = np.arange(len(fringe)) < count
+    while (leaking := remote[:count] & ~remote[neighbors].all(1)).any():
+        remote[:count] &= ~leaking
+    return fringe[remote][sample_indices(int(remote.sum()), MOST_REMOTE, 0)]
+
+
+def axes_for(rows: int, width: int) -> int:
+    """How many principal components a table is reduced to, if it is wider than that."""
+    if width <= min(MOST_AXES, rows // 3):
+        return width
+    return min(width, MOST_AXES, max(FEWEST_AXES, rows // ROWS_PER_AXIS), max(rows - 1, 1))
+
+
+def least_variances(x: Floats) -> Floats:
+    """What rounding gives each column. No cluster is thinner, so equal values are no group.
+
+    A column of yes and no counts double, since a category takes two such axes to say one thing.
+    """
+    gaps = np.diff(np.sort(x, axis=0), axis=0)
+    steps = np.count_nonzero(gaps, axis=0)
+    smallest = np.where(gaps > 0, gaps, np.inf).min(0, initial=np.inf)
+    widths = np.where(steps < ANSWERS, np.sqrt(2) * gaps.sum(0), smallest)
+    return np.square(np.where(2 * steps < len(gaps), widths, 0)) / 12
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    points: Floats  # centered, about 1 from the middle, and on few enough axes
+    rounding: Floats  # the least covariance of a cluster
+    loosened: Floats  # the points, each moved at random within its rounding, so that none are equal
+
+    @classmethod
+    def of(cls, x: Floats) -> "Survey":
+        points = x - np.median(x, axis=0)
+        lengths = np.linalg.norm(points, axis=1)
+        typical = np.median(lengths[lengths > 0]) if lengths.any() else 1.0
+        least = least_variances(x) / typical**2
+        points /= np.maximum(typical, lengths / FARTHEST)[:, None]
+        noise = (np.random.default_rng(0).random(x.shape) - 0.5) * np.sqrt(12 * least + 1e-16)
+        count = axes_for(*x.shape)
+        axes: Floats = np.eye(count)
+        if count < x.shape[1]:
+            axes = leading_axes(points - points.mean(0), count)[1]
+        rounding = (axes.T * least) @ axes + np.eye(count) * 1e-6 / count
+        return cls(points @ axes, rounding, (points + noise) @ axes)
