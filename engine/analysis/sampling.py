@@ -40,7 +40,7 @@ def repeating(partition: Partition) -> Settings:
     """The settings for a fresh fit with the partition's number of clusters and fuzzifier."""
     return configure(
         partition.settings,
-        clusters=partition.clusters if "clusters" not in partition.method.without else None,
+        clusters=max(partition.clusters, 2) if "clusters" not in partition.method.without else None,
         fuzzifier=partition.fuzzifier if partition.fuzzifier > 1 else None,
         restarts=min(partition.settings.restarts, 3),
         start_centers=None,

@@ -17,18 +17,33 @@ SINGLE_JITTER = 3e-7
 
 
 class Pace(Generic[Geometry]):
-    """Watches the steps of one run, and says where the next starts and when the run is over."""
+    """Watches the steps of one run, and says where the next starts and when the run is over.
+
+    With another `stop` than the centers, all steps are plain, so that they count as a textbook's.
+    """
 
     def __init__(
-        self, rows: Rows, start: Geometry, rule: Rule, tol: float, max_iter: int, rough: bool
+        self,
+        rows: Rows,
+        start: Geometry,
+        rule: Rule,
+        tol: float,
+        max_iter: int,
+        rough: bool,
+        stop: str,
     ) -> None:
         self.movement = np.inf  # of the last step, in units of √R
+        self.change = np.inf  # in the last step, of what `stop` names
         self.has_arrived = False
+        self._rule, self._stop, self._memberships = rule, stop, list[Floats]()
         self._rows, self._tol, self._max_iter, self._rough = rows, tol, max_iter, rough
         self._radius, self._steps, self._shortest = float(np.sqrt(rows.spread)), 0, np.inf
-        self._single = not start.delicate and rows.quick_blocks[0].lines.dtype == np.float32
+        plain = stop != "centers"
+        self._single = (
+            not (plain or start.delicate) and rows.quick_blocks[0].lines.dtype == np.float32
+        )
         self._patience = PATIENCE
-        self._may_leap = tol > 0 and start.descends and not isinstance(rule, Hard)
+        self._may_leap = not plain and tol > 0 and start.descends and not isinstance(rule, Hard)
         self._leaps = _Leaps()
         self._origin = start  # of the last step
         self._skipped: Geometry | None = None  # the plain step that a leap replaced
@@ -49,22 +64,27 @@ class Pace(Generic[Geometry]):
             return plain
         if geometry.overshoots and self.movement > 1e-12:
             self.movement /= 2
-            self.has_arrived = self.movement <= self._tol
+            if self.movement <= self._tol:
+                self.change, self.has_arrived = self.movement, True
             halfway = (self._origin.state(self._radius) + geometry.state(self._radius)) / 2
             return geometry.at(halfway, self._radius)
         return None
 
-    def advance(self, origin: Geometry, moved: Geometry) -> Geometry:
+    def advance(self, origin: Geometry, moved: Geometry, history: list[float]) -> Geometry:
         """Where to go on from after a step: its end, or a point further along."""
         self._origin, self._skipped, self._steps = origin, None, self._steps + 1
         arrival = moved.state(self._radius)
         step = arrival - origin.state(self._radius)
         self.movement = float(np.abs(step).max())
+        if self._stop == "objective":
+            self.change = abs(history[-2] - history[-1]) if len(history) > 1 else np.inf
+        else:
+            self.change = self.movement if self._stop == "centers" else self._shift(origin, moved)
         if self._single:
             self._spend_patience()
             self.has_arrived = self._rough and not self._patience
         else:
-            self.has_arrived = 0 < self._tol >= self.movement
+            self.has_arrived = 0 < self._tol >= self.change
         self._shortest = min(self._shortest, self.movement)
         near = self._tol < self.movement < LEAP_FROM and self._steps < self._max_iter - 1
         if self._may_leap and near and not self.has_arrived:
@@ -79,6 +99,16 @@ class Pace(Generic[Geometry]):
         tol, shortest = self._tol, max(self._shortest, self._tol)
         by_movement = math.log(shortest) / math.log(tol) if tol > 0 and shortest < 1 else 0
         return max(by_movement, self._steps / self._max_iter)
+
+    def _shift(self, origin: Geometry, moved: Geometry) -> float:
+        """The largest change of a membership."""
+
+        def memberships(geometry: Geometry) -> list[Floats]:
+            return [self._rule.memberships(geometry.distances(b))[0] for b in self._rows.blocks()]
+
+        before, self._memberships = self._memberships or memberships(origin), memberships(moved)
+        pairs = zip(before, self._memberships, strict=True)
+        return max(float(np.abs(new - old).max()) for old, new in pairs)
 
     def _spend_patience(self) -> None:
         """Single precision is done when the next step will be short enough, or steps stagnate."""

@@ -87,12 +87,27 @@ GENERAL: tuple[Parameter, ...] = (
         minimum=1,
         advanced=True,
     ),
+    Choice(
+        "stop",
+        Text("Stop by"),
+        Text(
+            "What must stop changing. Textbooks and MATLAB watch the objective or the memberships; "
+            "choose those to compare numbers of iterations."
+        ),
+        "centers",
+        choices={
+            "centers": Text("Centers"),
+            "objective": Text("Objective"),
+            "memberships": Text("Memberships"),
+        },
+        advanced=True,
+    ),
     Number(
         "tol",
         Text("Tolerance"),
         Text(
-            "The run stops when no center moves by more than this share of the data's spread. "
-            "Lower it for more digits; 0 runs all iterations."
+            "The run stops when the change is no more than this; for the centers, it is a share of "
+            "the data's spread. Lower it for more digits; 0 runs all iterations."
         ),
         TOLERANCE,
         minimum=0,

@@ -67,6 +67,10 @@ class Euclidean:
             return costs.sum(), (block.lines @ pulls[:, :, None])[:, :, 0]
         return costs.sum(), (block.lines @ pulls.T).T
 
+    def total(self, gathered: list[Sums]) -> Sums:
+        """Of all blocks."""
+        return tuple(np.sum(part, axis=0, dtype=float) for part in zip(*gathered, strict=True))
+
     def moved(self, moments: Floats, *more: Floats) -> Self:
         mass = moments[:, -2:-1]
         centers = np.divide(moments[:, :-2], mass, out=self.centers.copy(), where=mass > 0)

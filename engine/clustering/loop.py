@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic
 
-import numpy as np
-
 from ..core.arrays import Floats
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import in_parallel
@@ -44,8 +42,7 @@ def sweep(
 
     if len(blocks) == 1:
         return tuple(part.astype(float) for part in gather(blocks[0]))
-    parts = zip(*in_parallel(gather, blocks), strict=True)
-    return tuple(np.sum(part, axis=0, dtype=float) for part in parts)
+    return geometry.total(in_parallel(gather, blocks))
 
 
 def converge(
@@ -56,19 +53,21 @@ def converge(
     tol: float = TOLERANCE,
     max_iter: int = MOST_ITERATIONS,
     rough: bool = False,
+    stop: str = "centers",
 ) -> Descent[Geometry]:
-    """Iterate until no center coordinate moves by more than tol·√R.
+    """Iterate until no center coordinate moves by more than tol·√R, or else until what `stop`
+    names changes by no more than `tol`.
 
     The last step is in double precision, unless the answer may be `rough`.
     With `tol` 0 all `max_iter` steps are taken, and none is a leap.
     """
-    history, pace = list[float](), Pace(rows, geometry, rule, tol, max_iter, rough)
+    history, pace = list[float](), Pace(rows, geometry, rule, tol, max_iter, rough, stop)
     while len(history) < max_iter and not pace.has_arrived:
         objective, *sums = sweep(pace.blocks(), geometry, rule, progress)
         if history and (retreat := pace.retreat(geometry, float(objective), history[-1])):
             geometry = retreat
             continue
         history.append(float(objective))
-        geometry = pace.advance(geometry, geometry.moved(*sums))
+        geometry = pace.advance(geometry, geometry.moved(*sums), history)
         progress.update(pace.share_done)
-    return Descent(geometry, tuple(history), pace.movement <= (tol or TOLERANCE))
+    return Descent(geometry, tuple(history), pace.change <= (tol or TOLERANCE))

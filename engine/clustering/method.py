@@ -34,6 +34,7 @@ class Task:
     progress: Progress
     axes: tuple[str, ...] = ()  # the names of the rows' coordinates
     start: Floats | None = None  # centers to run from, instead of trying starts
+    zero: Floats | float = 0  # where the prepared values are all 0, in the rows' coordinates
 
     def during(self, start: float, stop: float) -> "Task":
         """The same task and sample, within a stretch of this one's progress."""
@@ -63,11 +64,11 @@ class Task:
         self, rows: Rows, geometry: Geometry, rule: Rule, progress: Progress | None = None
     ) -> Descent[Geometry]:
         """The loop, with the user's limits. On a sample, the answer need only be rough."""
-        tol, max_iter = self.settings.tol, self.settings.max_iter
+        tol, max_iter, stop = self.settings.tol, self.settings.max_iter, self.settings.stop
         if rough := rows is not self.rows:
-            tol = max(tol, 1e-3)
+            tol, stop = max(tol, 1e-3), "centers"
         progress = progress or self.progress.silent()
-        return converge(rows, geometry, rule, progress, tol, max_iter, rough)
+        return converge(rows, geometry, rule, progress, tol, max_iter, rough, stop)
 
     def settle(self, geometry: Geometry, rule: Rule, progress: Progress) -> Descent[Geometry]:
         """Converge on all rows, by way of the sample."""
@@ -163,6 +164,7 @@ class Method:
     # Whether `Fit.centers` are points among the rows. If not, centers are the clusters' means.
     has_centers: bool = True
     can_collapse: bool = True  # whether a high fuzzifier draws the centers together
+    manhattan: bool = False  # whether it can measure Manhattan distances
     weighs_rows: bool = True  # whether it heeds a column of row weights
     # The method's own way to a number of clusters, for `--clusters auto`.
     count: Callable[[Rows, Settings, Progress], int] | None = None

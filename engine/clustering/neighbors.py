@@ -1,5 +1,7 @@
 """Nearest neighbors, in blocks: never an array of all pairs."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..core.arrays import Floats, Ints
@@ -48,6 +50,17 @@ def nearest(
 
     in_parallel(search_block, range(0, len(points), size))
     return distances, indices
+
+
+def in_blocks(
+    points: Floats, reference: Floats, metric: str, progress: Progress
+) -> Iterator[tuple[slice, Floats]]:
+    """Some points at a time, with their distances to all reference rows, by a metric of SciPy's."""
+    from scipy.spatial.distance import cdist
+
+    size = max(1, BLOCK_PAIRS // len(reference))
+    for start, _ in progress.each(range(0, len(points), size)):
+        yield slice(start, start + size), cdist(points[start : start + size], reference, metric)
 
 
 def _smallest(values: Floats, count: int) -> Ints:

@@ -68,6 +68,12 @@ class Partition(Placement):
         return self.model.fit.converged
 
     @property
+    def medoids(self) -> Ints | None:
+        """The table's row (from 0) that is each cluster's center, if the centers are rows."""
+        places = self.model.fit.learned.get("medoids")
+        return None if places is None else self.prepared.core.rows[places[self.model.order]]
+
+    @property
     def feature_weights(self) -> Floats | None:
         """One for each of `prepared.pipeline.axes`, if the method weights them."""
         return self.model.fit.learned.get("feature_weights")
@@ -122,6 +128,8 @@ def fit_rows(
 ) -> tuple[Fit, Assignment]:
     """Fit `settings.method` to some rows, and assign them or the `placed` rows."""
     method, used = METHODS[settings.method], settings_in_use(settings)
+    if used.distance == "manhattan" and not method.manhattan:
+        raise _no_manhattan(method)
     clusters = used.clusters
     if start is not None:
         clusters = len(start)
@@ -133,7 +141,8 @@ def fit_rows(
         progress = progress.part(0.4, 1)
     _require_distinct_rows(rows.x, clusters)
     require_memory(len(rows), rows.width, clusters)
-    task, placed = Task(rows, clusters, used, progress.part(0, 0.8), axes, start), placed or rows
+    task = Task(rows, clusters, used, progress.part(0, 0.8), axes, start, -rows.origin)
+    placed = placed or rows
     fit = method.fit(task if used.balance == "none" else balanced(task))
     assignment = method.assign(fit, placed, progress.part(0.8, 0.9))
     if method.correct:
@@ -173,6 +182,16 @@ def _require_distinct_rows(x: Floats, clusters: int) -> None:
         raise InputError(message, "clusters")
 
 
+def _no_manhattan(method: Method) -> InputError:
+    message = Text(
+        "{method} cannot use the Manhattan distance. These can: {others:all}.",
+        method=method.label,
+        others=[other.label for other in METHODS.values() if other.manhattan],
+    )
+    fix = Fix(Text("Use the Euclidean distance"), {"distance": "euclidean"})
+    return InputError(message, "distance", (fix,))
+
+
 def _own_centers(prepared: Prepared, settings: Settings) -> Floats | None:
     if settings.start_centers is None:
         return None
@@ -195,6 +214,9 @@ def _centers(
     prepared: Prepared, method: Method, fit: Fit, assignment: Assignment, rows: Rows
 ) -> tuple[Floats, Floats]:
     """In original units, and as prepared. Where there is no way back, the u^m-weighted means."""
+    if (medoids := fit.learned.get("medoids")) is not None:
+        chosen = prepared.core.subset(medoids)
+        return chosen.originals(), chosen.x
     if method.has_centers and prepared.pipeline.invertible:
         return prepared.pipeline.backward(fit.centers + rows.origin), fit.centers + rows.origin
     pulls = assignment.memberships**fit.fuzzifier

@@ -30,6 +30,12 @@ def is_constant(low: float, high: float) -> bool:
     return bool(high - low <= 8 * np.finfo(float).eps * max(abs(low), abs(high)))
 
 
+def unit_length(rows: Floats) -> Floats:
+    """A row of zeros stays so."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return rows / np.where(lengths > 0, lengths, 1)[:, None]
+
+
 def principal_axes(centered: Floats) -> tuple[Floats, Floats]:
     """Variances, largest first, and axes as columns, each with its largest loading positive."""
     count, width = centered.shape

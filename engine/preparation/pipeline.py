@@ -13,6 +13,7 @@ from .step import Step
 from .steps.categories import Categories
 from .steps.censoring import Censoring
 from .steps.constants import ConstantColumns
+from .steps.directions import Directions
 from .steps.gaps import Gaps
 from .steps.outliers import OutliersAside
 from .steps.rotation import Rotation
@@ -33,6 +34,7 @@ STEPS: list[type[Step]] = [
     Scaling,
     Categories,
     Rotation,
+    Directions,
 ]
 PREPARATION = tuple(option for step in STEPS for option in step.options)
 

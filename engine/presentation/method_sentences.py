@@ -30,6 +30,7 @@ STARTS = {
     "kmeans": Text("k-means++ refined by k-means"),
     "random": Text("randomly chosen rows"),
 }
+WATCHED = {"objective": Text("the objective"), "memberships": Text("every membership")}
 
 
 def method_sentences(result: Result) -> Iterator[Text]:
@@ -101,8 +102,18 @@ def _iteration(result: Result) -> Iterator[Text]:
         scouted = settings.start == "reliable" and settings.restarts >= RESTARTS_PER_SCOUT
         if scouted and result.fuzzifier > 1:
             yield Text("Starts from random rows competed with these.")
-    if not settings.tol:
+    if result.converged and "tol" in result.method.without:
+        yield Text("The fit converged after {count:iteration|iterations}.", count=result.iterations)
+    elif not settings.tol:
         yield Text("A fixed number of iterations was run ({count:,}).", count=result.iterations)
+    elif result.converged and settings.stop != "centers":
+        yield Text(
+            "The final fit converged after {count:iteration|iterations}, when {what} changed by "
+            "at most {tol:g}.",
+            count=result.iterations,
+            what=WATCHED[settings.stop],
+            tol=settings.tol,
+        )
     elif result.converged:
         yield Text(
             "The final fit converged after {count:iteration|iterations}, when no center moved by "
@@ -120,6 +131,8 @@ def _iteration(result: Result) -> Iterator[Text]:
 def _centers(result: Result) -> Iterator[Text]:
     pipeline = result.model.pipeline
     if not pipeline.features:
+        return
+    if result.medoids is not None:
         return
     if not (result.method.has_centers and pipeline.invertible):
         if result.fuzzifier > 1:

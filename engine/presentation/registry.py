@@ -7,7 +7,7 @@ from typing import Literal
 from ..core.messages import Text
 from ..result import Result
 from .listing import Listing
-from .tables import categories, clusters, inputs, studies
+from .tables import categories, clusters, inputs, methods, studies
 
 Chapter = Literal["clusters", "quality", "studies", "appendix"]
 Page = Literal["overview", "quality", "settings"]
@@ -50,6 +50,36 @@ EXHIBITS = [
         unfolded=True,
         for_new_rows=True,
         narrow=clusters.upright_centers,
+    ),
+    Exhibit(
+        methods.medoids_listing,
+        Text("Medoids"),
+        "clusters",
+        "overview",
+        applies=lambda result: result.medoids is not None,
+        unfolded=True,
+        in_terminal=True,
+    ),
+    Exhibit(
+        methods.cuts_listing,
+        Text("λ cuts"),
+        "clusters",
+        Text("The classes at every level λ."),
+        applies=methods.has_chain,
+    ),
+    Exhibit(
+        methods.similarity_listing,
+        Text("Similarity matrix"),
+        "appendix",
+        Text("How similar each row is to each other, from 0 to 1."),
+        applies=methods.has_matrices,
+    ),
+    Exhibit(
+        methods.closure_listing,
+        Text("Transitive closure"),
+        "appendix",
+        Text("The highest level λ at which two rows share a class."),
+        applies=methods.has_matrices,
     ),
     Exhibit(clusters.traits_listing, Text("Telling features"), "clusters", "overview"),
     Exhibit(

@@ -54,6 +54,7 @@ PAN_KEYS: dict[int, tuple[int, int]] = {
 class Canvas(pg.GraphicsView):
     picked = Signal(object, bool)  # the table's rows, and whether they add to the selection
     clicked = Signal(object, bool)  # a spot's choice, and the same
+    slid = Signal(object)  # the changes of settings that a chart's slider asks for
 
     def __init__(self, parent: QWidget | None = None) -> None:
         self.surface: Surface | None = None
@@ -162,7 +163,9 @@ class Canvas(pg.GraphicsView):
             return
         self._dragging |= (pixel - self._pressed).manhattanLength() > DRAG_FROM
         chart, link = self._chart_at(self._pressed)
-        if self._dragging and event.buttons() & LEFT and link:
+        if event.buttons() & LEFT and chart and chart.slider:
+            chart.highlight(chart.slider.marks(chart.point_at(pixel).x()))
+        elif self._dragging and event.buttons() & LEFT and link:
             self._band.setGeometry(QRect(self._pressed.toPoint(), pixel.toPoint()).normalized())
             self._band.show()
         elif self._dragging and chart and chart.axes.zooms:
@@ -178,6 +181,9 @@ class Canvas(pg.GraphicsView):
         chart, link = self._chart_at(start)
         if event.button() == RIGHT and not self._dragging:
             self._show_menu(event.globalPosition().toPoint())
+        elif event.button() == LEFT and chart and chart.slider:
+            chart.highlight([])
+            self.slid.emit(chart.slider.changes(chart.point_at(event.position()).x()))
         elif event.button() == LEFT and not self._dragging:
             self._click(start, adding)
         elif event.button() == LEFT and chart and link:

@@ -4,6 +4,7 @@ from gui.plots.figure import Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
 from gui.plots.result.confusion import CONFUSION
 from gui.plots.result.convergence import CONVERGENCE
+from gui.plots.result.dendrogram import DENDROGRAM
 from gui.plots.result.heat_map import HEAT_MAP
 from gui.plots.result.map import MAP
 from gui.plots.result.profiles import PROFILES
@@ -17,8 +18,8 @@ from gui.plots.table.histograms import HISTOGRAMS
 from gui.plots.table.scaling import SCALING
 
 OF_RESULT = (
-    SCATTER, MAP, PROFILES, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP, TERNARY,
-    SILHOUETTE, CONFUSION, CONVERGENCE,
+    DENDROGRAM, SCATTER, MAP, PROFILES, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP,
+    TERNARY, SILHOUETTE, CONFUSION, CONVERGENCE,
 )  # fmt: skip
 OF_TABLE = (HISTOGRAMS, SCALING, CORRELATION)
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.core.arrays import Bools, Ints
-from engine.core.messages import InputError, Text, tr
+from engine.core.messages import Fix, InputError, Text, tr
 from engine.core.progress import Progress
 from gui.plots.canvas import Canvas
 from gui.plots.catalog import OF_RESULT, OF_TABLE, plots_for
@@ -102,6 +102,7 @@ class PlotPanel(QWidget):
         self.canvas.row_text = self._row_text
         self.canvas.picked.connect(self._select)
         self.canvas.clicked.connect(self._select_cluster)
+        self.canvas.slid.connect(self._adjust)
         self.copy_button = button(tr("Copy"), self.canvas.copy)
         self.copy_button.setToolTip(tooltip(tr("Copy the plot as a picture, on white.")))
         self.save_button = button(tr("Save…"), self.canvas.ask_to_save)
@@ -229,6 +230,10 @@ class PlotPanel(QWidget):
             subject = self._shown.subject
             rows = subject.result.prepared.rows[subject.result.assignment.labels == cluster]
             self._select(rows[subject.shown(rows)], adding)
+
+    def _adjust(self, changes: dict[str, object]) -> None:
+        if plot := self.plot:
+            self.session.apply_fix(Fix(plot.title, changes))
 
     def _row_text(self, row: int, new: bool) -> str:
         assert self._shown

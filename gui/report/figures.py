@@ -7,6 +7,7 @@ from engine.core.messages import tr
 from gui.plots.figure import Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES, features_per_page
 from gui.plots.result.convergence import CONVERGENCE
+from gui.plots.result.dendrogram import DENDROGRAM
 from gui.plots.result.heat_map import HEAT_MAP
 from gui.plots.result.map import MAP
 from gui.plots.result.profiles import MOST_FEATURES, PROFILES
@@ -34,6 +35,8 @@ def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
             yield from _plot(subject, SCATTER, caption)
             yield from _plot(subject, MAP)
             yield from _plot(subject, PROFILES, most=MOST_FEATURES)
+        case "cuts":
+            yield from _plot(subject, DENDROGRAM)
         case "ranking":
             yield from _plot(subject, CLUSTER_BOXES, most=features_per_page(result.clusters))
         case "categories":

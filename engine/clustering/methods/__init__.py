@@ -3,6 +3,7 @@
 from ..method import Method
 from .canopy import CANOPY
 from .ckfcm import CKFCM
+from .closure import CLOSURE
 from .dbscan import DBSCAN
 from .fcm import FCM
 from .gg import GG
@@ -11,6 +12,8 @@ from .graph import GRAPH
 from .hfcm import HFCM
 from .kfcm import KFCM
 from .kmeans import KMEANS
+from .medoids import MEDOIDS
+from .noise import NOISE
 from .pcm import PCM, PFCM
 from .weighted import WEIGHTED
 
@@ -27,6 +30,9 @@ METHODS: dict[str, Method] = {
         CKFCM,
         GRAPH,
         GK,
+        NOISE,
+        MEDOIDS,
+        CLOSURE,
         KMEANS,
         DBSCAN,
         CANOPY,

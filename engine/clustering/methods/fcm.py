@@ -1,14 +1,23 @@
 """Fuzzy c-means, and the automatic fuzzifier."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ...core.messages import Text
 from ...core.parameters import AUTO
 from ...core.progress import Progress
+from ...core.statistics import unit_length
+from ..distances import Manhattan, Spherical
 from ..geometry import Euclidean, coinciding
 from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Rows
 from ..rules import Fuzzy
+
+if TYPE_CHECKING:
+    from ..partition import Partition
 
 MOST_LOWERINGS = 8
 
@@ -48,8 +57,34 @@ def fit(task: Task) -> Fit:
     return Fit.of(best, fuzzifier, restart_objectives=objectives)
 
 
+def fit_any_distance(task: Task) -> Fit:
+    """The Manhattan and the cosine distance start from the Euclidean fit."""
+    distance = task.settings.distance
+    if distance not in ("manhattan", "cosine"):
+        return fit(task)
+    plain = fit(task.during(0, 0.3))
+    geometry: Euclidean = Spherical(unit_length(plain.centers - task.zero) + task.zero, task.zero)
+    if distance == "manhattan":
+        geometry, plain = Manhattan.among(task.rows, plain.centers), unsquared(task, plain)
+    rule, progress = Fuzzy(plain.fuzzifier), task.progress.part(0.3, 1)
+    return plain.refined(task.converge(task.rows, geometry, rule, progress), distance=distance)
+
+
+def unsquared(task: Task, plain: Fit) -> Fit:
+    """With the automatic fuzzifier that is as soft for distances that are not squared."""
+    if task.settings.fuzzifier != AUTO:
+        return plain
+    return replace(plain, fuzzifier=lowered(plain.fuzzifier, 0.5))
+
+
 def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
-    return assign(rows, Euclidean(fit.centers), Fuzzy(fit.fuzzifier), progress)
+    geometry = Manhattan if fit.learned.get("distance") == "manhattan" else Euclidean
+    return assign(rows, geometry(fit.centers), Fuzzy(fit.fuzzifier), progress)
+
+
+def describe(partition: "Partition") -> Iterator[Text]:
+    if partition.settings.distance == "manhattan":
+        yield Text("Distances were Manhattan distances, so each center is a weighted median.")
 
 
 BEZDEK = (
@@ -67,6 +102,8 @@ FCM = Method(
     phrase=Text("fuzzy c-means (FCM)"),
     advice=Text("The standard method, and the one to try first: for roughly round groups."),
     sources=(BEZDEK,),
-    fit=fit,
+    fit=fit_any_distance,
     assign=assign_rows,
+    describe=describe,
+    manhattan=True,
 )

@@ -62,7 +62,7 @@ def fit(task: Task) -> Fit:
         cushion = CUSHION * widening * float(np.average(costs, weights=sample.weights))
         return Discounted(fuzzy, task.settings.weight_exponent, max(cushion, 1e-9))
 
-    start, signal = _without_noise(task.during(0.3, 0.4), plain)
+    start, signal = without_noise(task.during(0.3, 0.4), plain)
     geometry, rule = guarded_kernel(task.during(0.4, 0.7), start, rule_for, signal)
     descent = task.converge(task.rows, geometry, rule, task.progress.part(0.7, 1))
     total = len(task.rows) if task.rows.weights is None else float(task.rows.weights.sum())
@@ -75,7 +75,7 @@ def fit(task: Task) -> Fit:
     )
 
 
-def _without_noise(task: Task, plain: Fit) -> tuple[Floats, Bools]:
+def without_noise(task: Task, plain: Fit) -> tuple[Floats, Bools]:
     """FCM's centers on the sample's rows that are not noise, and those rows.
 
     Noise may have captured a center of the plain fit, so it is told by a fit to the densest rows.

@@ -20,11 +20,16 @@ DISTANCE = Choice(
     "distance",
     Text("Distance"),
     Text(
-        "Mahalanobis distance discounts features that repeat each other. Choose it when "
-        "several columns measure nearly the same thing."
+        "Mahalanobis discounts features that repeat each other. Manhattan gives one extreme value "
+        "less say. Cosine compares the proportions within rows, whatever their size."
     ),
     "euclidean",
-    choices={"euclidean": Text("Euclidean"), "mahalanobis": Text("Mahalanobis")},
+    choices={
+        "euclidean": Text("Euclidean"),
+        "mahalanobis": Text("Mahalanobis"),
+        "manhattan": Text("Manhattan"),
+        "cosine": Text("Cosine"),
+    },
     advanced=True,
 )
 COMPONENTS = Number(

@@ -96,10 +96,7 @@ class Scaling(Step):
                 line *= 1 / spread
 
         in_parallel(scale, [*zip(lines, self.offsets.values(), self.spreads.values(), strict=True)])
-        if self.rule == "l2":
-            lengths = np.sqrt(np.einsum("ij,ij->j", lines, lines))
-            lines /= np.where(lengths > 0, lengths, 1)
-        return lines
+        return statistics.unit_length(lines.T).T if self.rule == "l2" else lines
 
     @property
     def invertible(self) -> bool:

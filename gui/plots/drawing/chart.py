@@ -33,12 +33,21 @@ class Spot:
     choice: Any = None
 
 
+@dataclass(frozen=True)
+class Slider:
+    """Lets people set options by dragging along a chart's x."""
+
+    marks: Callable[[float], list[Drawable]]  # shown on the way
+    changes: Callable[[float], dict[str, Any]]
+
+
 class PlotArea:
     def __init__(self, scene: QGraphicsScene, axes: Axes, rect: QRectF, *sides: PlotAxis) -> None:
         self.axes, self.rect, self.sides = axes, rect, sides
         self.spots: list[Spot] = []
         # For charts with too many parts to list: the spot for a point in the data's units.
         self.describe: Callable[[float, float], Spot] | None = None
+        self.slider: Slider | None = None
         self.view = pg.ViewBox(enableMenu=False, invertY=axes.y.downward, defaultPadding=0)
         self.view.setGeometry(rect)
         if axes.aspect:
@@ -65,8 +74,12 @@ class PlotArea:
     ) -> None:
         self.spots.append(Spot(text, QRectF(QPointF(x0, y0), QPointF(x1, y1)), choice))
 
+    def point_at(self, pixel: QPointF) -> QPointF:
+        """In the data's units."""
+        return self.frame.data(QRectF(pixel, pixel)).topLeft()
+
     def spot_at(self, pixel: QPointF) -> Spot | None:
-        point = self.frame.data(QRectF(pixel, pixel)).topLeft()
+        point = self.point_at(pixel)
         if self.describe:
             return self.describe(point.x(), point.y())
         return next((spot for spot in self.spots if spot.area.contains(point)), None)
@@ -83,7 +96,7 @@ class PlotArea:
     def zoom(self, factor: float, pixel: QPointF) -> None:
         narrower = (self.frame.right - self.frame.left) / factor
         if 1e-6 < narrower / (self.axes.x.high - self.axes.x.low) < 10:
-            center = self.frame.data(QRectF(pixel, pixel)).topLeft()
+            center = self.point_at(pixel)
             self.view.scaleBy((1 / factor, 1 / factor), center)
             self._follow_view()
 

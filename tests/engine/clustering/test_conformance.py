@@ -31,16 +31,19 @@ EXEMPT = {
         "pcm": "its centers merge where groups overlap",
         "dbscan": "overlapping groups have no gap in density",
         "canopy": "single rows are poor centers in 50 dimensions",
+        "medoids": "single rows are poor centers in 50 dimensions",
+        "closure": "overlapping groups are chained together",
     },
     "collapse": {
         "kmeans": HARD,
+        "closure": HARD,
         "dbscan": HARD,
         "canopy": HARD,
         "gg": "its memberships fall off too fast to collapse",
         "graph": "it clusters in c dimensions, where m = 2 is safe",
     },
     "same_optimum": {"canopy": "its centers are rows drawn at random"},
-    "limit": {"dbscan": NO_LOOP, "canopy": NO_LOOP},
+    "limit": {"dbscan": NO_LOOP, "canopy": NO_LOOP, "closure": NO_LOOP},
 }
 
 
@@ -76,7 +79,8 @@ def test_finds_clear_groups_and_numbers_them_by_size(method, groups):
     assert placed.mean() > 0.85
     assert np.array_equal(result.labels[placed], groups[1][placed])
     assert np.allclose(result.memberships[placed].sum(1), 1)
-    assert np.abs(result.centers - [[0, 0, 0], [8, 1, 2], [2, 9, 6]]).max() < 0.8
+    leeway = 0.8 if result.medoids is None else 1  # no row need lie nearer
+    assert np.abs(result.centers - [[0, 0, 0], [8, 1, 2], [2, 9, 6]]).max() < leeway
 
 
 @methods()

@@ -60,6 +60,18 @@ def test_it_follows_the_session_from_empty_to_clustered(qtbot, session, wait, ir
     assert panel.plot is HISTOGRAMS
 
 
+def test_dragging_the_line_of_the_dendrogram_cuts_again(qtbot, panel, wait, pixel):
+    session = panel.session
+    session.change(method="closure", clusters=3)
+    session.run()
+    wait(session)
+    chart, cut = panel.canvas.charts[0], panel.canvas.figure.cut
+    drag(qtbot, panel, pixel(chart, cut, 70), pixel(chart, 0.9, 70))
+    wait(session)
+    assert abs(session.settings.cut - 0.9) < 0.002 and session.result.clusters > 3
+    assert panel.canvas.figure.cut == session.settings.cut
+
+
 def test_nothing_is_built_while_it_is_hidden(panel, wait):
     panel.hide()
     panel.session.restyle(0, name="Deep")
