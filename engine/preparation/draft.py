@@ -25,6 +25,7 @@ class LeftOut(StrEnum):
     EMPTY = "empty"
     INCOMPLETE = "incomplete"
     UNWEIGHTED = "unweighted"
+    OTHER_BATCH = "other_batch"
 
     @property
     def label(self) -> Text:
@@ -34,6 +35,7 @@ class LeftOut(StrEnum):
             LeftOut.EMPTY: Text("no values"),
             LeftOut.INCOMPLETE: Text("has gaps"),
             LeftOut.UNWEIGHTED: Text("no row weight"),
+            LeftOut.OTHER_BATCH: Text("measured on other columns"),
         }[self]
 
 
@@ -132,8 +134,14 @@ class Draft:
         self._require_rows()
 
     def drop_empty_rows(self) -> None:
-        if len(self.gaps) == len(self.features):
-            self.drop_rows(np.logical_and.reduce([*self.gaps.values()]), LeftOut.EMPTY)
+        """Where several things were measured, codes and constants alone do not make a sample."""
+        telling: Sequence[Column] = self.features
+        if len(self.gaps) > 1 and not self.is_new:
+            constant = {c for c, ends in self.ranges().items() if ends[0] == ends[1]}
+            measured = [c for c in self.columns if c not in constant and not c.rival]
+            telling = measured if len(measured) > 2 else telling
+        if all(column in self.gaps for column in telling):
+            self.drop_rows(np.logical_and.reduce([self.gaps[c] for c in telling]), LeftOut.EMPTY)
 
     def drop_columns(
         self, reasons: Mapping[Column, Text], fixes: Mapping[Column, Fix] | None = None

@@ -6,10 +6,11 @@ from ..core.messages import InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..table.table import Column, Kind, Role, Table
+from ..table.table import Column, Kind, Role, Table, with_ranks
 from .draft import Draft
 from .prepared import Feature, Pipeline, Prepared
 from .step import Step
+from .steps.batches import LargestBatch
 from .steps.categories import Categories
 from .steps.censoring import Censoring
 from .steps.constants import ConstantColumns
@@ -26,6 +27,7 @@ from .steps.transform import Transform
 STEPS: list[type[Step]] = [
     ChosenRows,
     Censoring,
+    LargestBatch,
     SparseColumns,
     Gaps,
     ConstantColumns,
@@ -50,7 +52,10 @@ def prepare(table: Table, settings: Settings, progress: Progress = UNWATCHED) ->
     for kind, _ in progress.each(STEPS):
         if step := kind.fit(draft, settings):
             draft.take(step)
-    features = tuple(Feature(column.name, column.unit, column.title) for column in draft.columns)
+    features = tuple(
+        Feature(column.name, column.unit, column.title, _scale(column, table))
+        for column in draft.columns
+    )
     numeric = tuple(column.name for column in offered if not column.is_category)
     categories = tuple(column.name for column in draft.categories)
     pipeline = Pipeline(features, numeric, tuple(draft.steps), categories)
@@ -61,6 +66,7 @@ def prepare(table: Table, settings: Settings, progress: Progress = UNWATCHED) ->
 @one_blas_thread()
 def prepare_new(table: Table, pipeline: Pipeline) -> Prepared:
     """Columns are matched by name."""
+    table = _ranked_alike(table, pipeline)
     matches = _matching_columns(table, pipeline)
     # The table keeps its own spellings, and answers to the saved ones too.
     respelled = {
@@ -92,6 +98,19 @@ def prepare_new(table: Table, pipeline: Pipeline) -> Prepared:
     for step in pipeline.steps:
         draft.take(step)
     return _finished(draft, pipeline)
+
+
+def _scale(column: Column, table: Table) -> dict[str, float]:
+    """The ranks of ordered words, with those that only other columns happen to have."""
+    ranked = (*table.columns, column) if column.ranks else ()
+    return {word: rank for other in ranked for word, rank in other.ranks.items()}
+
+
+def _ranked_alike(table: Table, pipeline: Pipeline) -> Table:
+    """A few new rows may lack some answers, which would give the others new ranks."""
+    scales = {table.find(f.name): f.ranks for f in pipeline.features if f.ranks}
+    columns = (with_ranks(c, scales[c]) if c in scales else c for c in table.columns)
+    return replace(table, columns=tuple(columns)) if scales else table
 
 
 def _finished(draft: Draft, pipeline: Pipeline) -> Prepared:

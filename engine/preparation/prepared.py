@@ -1,7 +1,7 @@
 """The fitted pipeline, and the rows that came out of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -26,6 +26,7 @@ class Feature:
     name: str
     unit: str
     title: str  # name and unit, as the header has them
+    ranks: Mapping[str, float] = field(default_factory=dict, hash=False)  # as in `Column`
 
 
 @dataclass(frozen=True, eq=False)

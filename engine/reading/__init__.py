@@ -19,7 +19,19 @@ __all__ = [
     "SUFFIXES", "Preview", "preview", "read_again", "read_pasted", "read_table", "table_from"
 ]  # fmt: skip
 
-SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".txt", ".dat")
+SUFFIXES = (
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".html",
+    ".htm",
+)
 PREVIEW_COLUMNS = 200
 
 

@@ -1,80 +1,59 @@
-"""From a sheet's raw cells to a `Table`, with a notice for everything that was decided."""
+"""The stages in their order: from a sheet's cells to a `Table`, with a notice for each decision."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Ints
-from ..core.messages import Fix, InputError, Notice, Text
+from ..core.messages import InputError, Notice, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
 from ..table.cells import CellType
-from ..table.table import Column, SkippedRow, Source, Table, cell_text
-from . import doubts
-from .columns.decimals import decimal_fix
-from .columns.gaps import blanks_as_zeros, codes_as_gaps
-from .columns.roles import assign_roles
-from .columns.values import Contents, as_typed
-from .layout.cutting import Layout, find_layout
-from .layout.headings import Heading, distinct_names, holds_numbers, read_headings
-from .layout.splitting import check_splitting, set_aside_overlong_rows
+from ..table.table import Source, Table, cell_text
+from .columns.gaps import blanks_as_zeros
+from .columns.interpretation import Interpretation, interpret
+from .layout import doubts
+from .layout.block import Block, cut_block
+from .layout.long_tables import find_long_form
+from .layout.pivot import pivot
+from .layout.sides import join_sides, without_side_tables
+from .layout.splitting import check_splitting, without_overlong_rows
+from .layout.tables import Layout, find_layout
 from .read_options import bounds
-from .results import first_result
 from .sources.grid import Grid
 from .sources.hidden import hidden_rows, without_hidden_columns
 from .sources.workbooks import OpenedSheet
-from .summaries.search import find_totals
+from .summaries.search import find_summaries
 
 
 @np.errstate(over="ignore", invalid="ignore")  # cells may hold numbers as large as 1e308
 def assemble(sheet: OpenedSheet, source: Source, settings: Settings, progress: Progress) -> Table:
-    grid = _chosen_cells(sheet, settings)
-    grid, hidden = (grid, []) if settings.keep_hidden else without_hidden_columns(grid)
-    layout = _layout(grid, settings)
-    notices = [*sheet.notices, *hidden, *doubts.unfinished_formulas(grid, layout, settings)]
-    if not len(layout.rows):
-        raise InputError(Text("The table has a header, but no rows of data."))
-    check_splitting(grid, layout, settings)
-    grid = grid.spread_down(int(layout.rows[0]))
+    notices = list(sheet.notices)
+    grid = _visible(_chosen_cells(sheet, settings), settings, notices)
+    layout = _checked_layout(grid, settings, notices)
     progress.update(0.3)
+    whole = cut_block(grid, layout)
+    block = _reshaped(whole, settings, notices)
+    progress.update(0.5)
+    block, read = _samples(block, grid, settings, notices)
+    columns, zeroed = (read.columns, []) if settings.keep_blanks else blanks_as_zeros(read.columns)
+    notices += [*read.notices, *zeroed, *doubts.samples_in_columns(block)]
+    notices += hidden_rows(grid, block.source_rows)
 
-    headings = read_headings(grid, layout.header, holds_numbers(grid, layout.rows))
-    set_aside_overlong_rows(grid, layout, settings)
-    used = _used_columns(grid, layout, headings)
-    if not used:
-        raise InputError(Text("There are no cells to read."))
-    headings = [headings[column] for column in used]
-    columns, decided, decimal = _read_columns(grid, layout.rows, used, headings, settings)
-    progress.update(0.7)
-    totals, suspects = ({}, []) if settings.keep_totals else find_totals(columns)
-    notices += doubts.possible_totals(grid, layout.rows[suspects])
-    if totals:  # without them, a column may turn out to be a serial number
-        summaries = {int(layout.rows[row]): reason for row, reason in sorted(totals.items())}
-        notices.append(_totals_notice(grid, summaries))
-        layout.rows = np.delete(layout.rows, list(totals))
-        columns, decided, decimal = _read_columns(grid, layout.rows, used, headings, settings)
-    else:
-        summaries = {}
-    notices += doubts.about_layout(grid, layout, used, settings) + decided
-    if not settings.keep_blanks:
-        columns, zeroed = blanks_as_zeros(columns)
-        notices += zeroed
-    notices += doubts.about_columns(columns, headings, settings) + hidden_rows(grid, layout.rows)
-
-    skipped = tuple(
-        SkippedRow(
-            row + grid.top + 1, tuple(grid.columns[column].cell(row) for column in used), reason
-        )
-        for row, reason in sorted((layout.skipped | summaries).items())
-    )
-    found = _found(grid, layout, used, skipped) | ({"decimal": decimal} if decimal else {})
-    found |= {"sheet": sheet.name} if sheet.name else {}
+    found = {
+        "sheet": sheet.name,
+        **grid.found,
+        **_extent(grid, layout, whole),
+        "decimal": read.decimal,
+    }
     source = replace(
-        source, sheet=sheet.name, sheets=sheet.names, transposed=grid.transposed, found=found
+        source,
+        sheet=sheet.name,
+        sheets=sheet.names,
+        transposed=grid.transposed,
+        found={option: value for option, value in found.items() if value is not None},
     )
-    return Table(tuple(columns), layout.rows + grid.top + 1, source, skipped, tuple(notices))
+    return Table(tuple(columns), block.source_rows, source, block.skipped, tuple(notices))
 
 
 def _chosen_cells(sheet: OpenedSheet, settings: Settings) -> Grid:
@@ -105,6 +84,30 @@ def _without_titles(grid: Grid) -> Grid:
     return grid.crop(slice(grid.top + wide[0], grid.top + wide[-1] + 1), slice(None))
 
 
+def _visible(grid: Grid, settings: Settings, notices: list[Notice]) -> Grid:
+    """Without hidden columns, and without other tables at the side."""
+    if not settings.keep_hidden:
+        grid, hidden = without_hidden_columns(grid)
+        notices += hidden
+    if not settings.keep_sides and not (
+        settings.range and bounds(settings.range)[not settings.transpose].stop
+    ):
+        grid, beside = without_side_tables(grid)
+        notices += beside
+    return grid
+
+
+def _checked_layout(grid: Grid, settings: Settings, notices: list[Notice]) -> Layout:
+    layout = _layout(grid, settings)
+    notices += doubts.unfinished_formulas(grid, layout, settings)
+    if not len(layout.rows):
+        raise InputError(Text("The table has a header, but no rows of data."))
+    check_splitting(grid, layout, settings)
+    layout = without_overlong_rows(grid, layout, settings)
+    notices += doubts.about_layout(grid, layout, settings)
+    return layout
+
+
 def _layout(grid: Grid, settings: Settings) -> Layout:
     top = bottom = False
     if settings.range:
@@ -115,60 +118,39 @@ def _layout(grid: Grid, settings: Settings) -> Layout:
     return find_layout(grid, header_rows, top, bottom)
 
 
-def _used_columns(grid: Grid, layout: Layout, headings: Sequence[Heading]) -> list[int]:
-    """Those with a name, or with anything in a data row."""
-    return [
-        column
-        for column, heading in enumerate(headings)
-        if heading.name or grid.types[layout.rows, column].any()
-    ]
+def _reshaped(block: Block, settings: Settings, notices: list[Notice]) -> Block:
+    if not settings.keep_sides:
+        block, joined = join_sides(block)
+        notices += joined
+    form, offer = find_long_form(block, settings)
+    block, pivoted = pivot(block, form) if form else (block, offer)
+    notices += pivoted
+    return block
 
 
-def _read_columns(
-    grid: Grid, rows: Ints, used: list[int], headings: list[Heading], settings: Settings
-) -> tuple[list[Column], list[Notice], str | None]:
-    """The columns with their roles, what was decided about them, and their decimal mark."""
-    raws = [grid.columns[column].take(rows) for column in used]
-    positions = [grid.left + column + 1 for column in used]
-    contents = Contents(
-        lambda row, position: grid.address(int(rows[row]), position - grid.left - 1),
-        settings.decimal,
-        grid.found.get("separator") == "comma",
-        [grid.found["decimal"]] if "decimal" in grid.found else [],
-    )
-    names = distinct_names(headings, range(1, len(used) + 1))
-    columns = contents.read(raws, headings, names, positions)
-    coded: list[Notice] = []
-    if not settings.keep_codes:
-        count = first_result([column.title for column in columns])
-        columns[:count], coded = codes_as_gaps(columns[:count])
-    columns, guessed = assign_roles(columns, [h.parts[-1] if h.parts else "" for h in headings])
-    columns = [as_typed(column, raw) for column, raw in zip(columns, raws, strict=True)]
-    notices = contents.notices(columns) + coded
-    decimal = max(contents.marks, key=contents.marks.count) if contents.marks else None
-    told = settings.decimal != AUTO or any(notice.code == "decimal_mark" for notice in notices)
-    if decimal == "comma" and not told:
-        message = Text("Numbers were read with a decimal comma: 1,5 is one and a half.")
-        notices.append(Notice("decimal_mark", message, fix=decimal_fix("point")))
-    return columns, notices + guessed, decimal if settings.decimal == AUTO else settings.decimal
+def _samples(
+    block: Block, grid: Grid, settings: Settings, notices: list[Notice]
+) -> tuple[Block, Interpretation]:
+    """The block without its totals and statistics, and its columns."""
+    read = interpret(block, grid.found, settings.decimal, settings.keep_codes)
+    if settings.keep_totals:
+        return block, read
+    summaries, about_them = find_summaries(block, read.columns)
+    notices += about_them
+    if not summaries:
+        return block, read
+    block = block.skipping(summaries)  # without them, a column may turn out to be a serial number
+    return block, interpret(block, grid.found, settings.decimal, settings.keep_codes)
 
 
-def _totals_notice(grid: Grid, summaries: dict[int, Text]) -> Notice:
-    message = Text(
-        "Left out as totals, means or limits, not samples: {rows}.",
-        rows=[doubts.row_label(grid, row) for row in summaries],
-    )
-    return Notice("row_left_out", message, fix=Fix(Text("Keep as data"), {"keep_totals": True}))
-
-
-def _found(
-    grid: Grid, layout: Layout, used: list[int], skipped: Sequence[SkippedRow]
-) -> dict[str, Any]:
-    ends = [layout.rows[0], layout.rows[-1], *(a.source_row - grid.top - 1 for a in skipped)]
-    top, bottom = int(min(*layout.header, *ends)), int(max(ends))
-    return grid.found | {
-        "range": f"{grid.address(top, used[0])}:{grid.address(bottom, used[-1])}",
-        "header_rows": layout.header[-1] - top + 1 if layout.header else 0,
+def _extent(grid: Grid, layout: Layout, block: Block) -> dict[str, Any]:
+    """The options that would cut out the same block again."""
+    ends = [layout.span.start, layout.rows[0], layout.rows[-1], *layout.skipped]
+    top, bottom = int(min(ends)), int(max(ends))
+    left, right = (block.columns[end].position - grid.left - 1 for end in (0, -1))
+    return {
+        "range": f"{grid.address(top, left)}:{grid.address(bottom, right)}",
+        "header_rows": layout.span.stop - top if layout.header else 0,
     }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.messages import InputError, Text
-from ..table.table import Column, Kind, Role, Table, column_letters
+from ..table.table import Column, Kind, Role, Table
 
 
 def table_from(data: Any) -> Table:
@@ -47,30 +47,25 @@ def _check_shape(shape: tuple[int, ...]) -> None:
 
 @np.errstate(over="ignore", invalid="ignore")  # a frame may hold infinities
 def _from_frame(frame: Any) -> Table:
-    from .columns.roles import assign_roles
-    from .columns.values import Contents, as_typed
-    from .layout.headings import Heading, distinct_names
-    from .sources.grid import RawColumn, number_piece, piece
+    from .columns.interpretation import interpret
+    from .layout.block import Block, BlockColumn
+    from .layout.headings import Heading
+    from .sources.raw_column import RawColumn, number_piece, piece
     from .units import split_unit
 
     _check_shape(frame.shape)
-    raws = []
-    for _, series in frame.items():
+    columns = []
+    for position, (name, series) in enumerate(frame.items(), 1):
         if series.dtype.kind == "f" or (series.dtype.kind in "iu" and not _is_long(series)):
-            raws.append(
-                RawColumn.of([number_piece(series.to_numpy(float, na_value=np.nan, copy=True))])
-            )
+            cells = number_piece(series.to_numpy(float, na_value=np.nan))
         else:
-            cells = series.astype(object).to_numpy(object, na_value=None, copy=True)
-            raws.append(RawColumn.of([piece([_native(cell) for cell in cells])]))
-    headings = [Heading(str(name)) for name in frame.columns]
-    positions = range(1, len(headings) + 1)
-    contents = Contents(lambda row, position: f"{column_letters(position)}{row + 1}")
-    columns = contents.read(raws, headings, distinct_names(headings, positions), positions)
-    names = [split_unit(heading.name)[0] for heading in headings]
-    columns, guessed = assign_roles(columns, names, prepared=True)
-    notices = (*contents.notices(columns), *guessed)
-    return Table(tuple(map(as_typed, columns, raws)), np.arange(1, len(frame) + 1), notices=notices)
+            objects = series.astype(object).to_numpy(object, na_value=None, copy=True)
+            cells = piece([_native(cell) for cell in objects])
+        heading = Heading(str(name), parts=(split_unit(str(name))[0],))
+        columns.append(BlockColumn(heading, RawColumn.of([cells]), position))
+    block = Block(tuple(columns), np.arange(1, len(frame) + 1))
+    read = interpret(block, {}, prepared=True)
+    return Table(tuple(read.columns), block.source_rows, notices=tuple(read.notices))
 
 
 def _is_long(series: Any) -> bool:

@@ -9,13 +9,22 @@ from ..core.messages import Text
 from ..core.parameters import AUTO, Choice, Number, Parameter, Switch, Words
 from ..table.table import column_position
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "none": ""}
+SEPARATORS = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "bar": "|",
+    "space": " ",
+    "aligned": "  ",
+    "none": "",
+}
 SEPARATOR_LABELS = {
     "comma": Text("Comma"),
     "semicolon": Text("Semicolon"),
     "tab": Text("Tab"),
     "bar": Text("Vertical bar"),
     "space": Text("Spaces"),
+    "aligned": Text("Aligned columns"),
     "none": Text("None (one column)"),
 }
 DECIMALS = {"point": ".", "comma": ","}
@@ -130,6 +139,32 @@ READING: tuple[Parameter, ...] = (
         Text("Words for a gap"),
         Text("Further words or numbers that mean “no value”, besides NA, a dash and the like."),
         (),
+    ),
+    Parameter(
+        "names_from",
+        Text("Long table: names from"),
+        Text("In a table with one row for each sample and analyte, the column of the analytes."),
+        advanced=True,
+    ),
+    Parameter(
+        "values_from",
+        Text("Long table: values from"),
+        Text("In a table with one row for each sample and analyte, the column of the results."),
+        advanced=True,
+    ),
+    Switch(
+        "keep_long",
+        Text("Keep a long table long"),
+        Text("Do not reshape a table with one row for each sample and analyte."),
+        False,
+        advanced=True,
+    ),
+    Switch(
+        "keep_sides",
+        Text("Keep parts side by side"),
+        Text("Do not join a table that continues at its side, or cut off one that stands there."),
+        False,
+        advanced=True,
     ),
     Switch(
         "keep_totals",

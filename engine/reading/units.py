@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..table.cells import plain
+from ..table.vocabulary import plain
 
 _SYMBOL = (
     r"(?:[kmμunpcdMGh]?(?:g|m|L|l|s|S|V|W|Wh|Hz|Pa|mol|eq|val|Bq|bar|J|mho|mhos|cal)|t|ha|h|hr|hrs"
@@ -20,6 +20,8 @@ _CHINESE = (
 )
 _ONE = rf"(?:{_SYMBOL}|{_CHINESE})"
 _UNIT = re.compile(rf"(?:10+ ?)?{_ONE}(?:(?: ?[/·.*] ?| |\+)[\w/·.*+ ^-]{{1,16}})?|1/{_ONE}")
+# Not megagrams, nor siemens or volts for each of something.
+_ELEMENTS = re.compile(r"Mg(/.*)?|[SVW]/[A-Z][a-z]?")
 _BRACKETED = re.compile(r"(?P<name>.*?)[ /,_]*[(\[【](?P<unit>(?:[^()\[\]]|\([^()]*\))+)[)\]】]")
 # Brackets that are part of a name: Cr(VI), Depth (2), 二氧化硅(SiO2), log(x).
 _NO_UNIT = re.compile(
@@ -27,12 +29,15 @@ _NO_UNIT = re.compile(
 )
 _FUNCTION = re.compile(r"(?i)(log\d*|ln|lg|sqrt|exp|sin|cos|abs|mean|sum|avg|max|min|[fp])")
 _BEFORE_UNIT = re.compile(r" ?/ ?|, ?| (?:in )?")
+# Straight after a Chinese name. A single letter is part of the name: 速效K, 维生素C.
+_AFTER_CHINESE = re.compile(r"(?<=[一-鿿])(?=[a-zµμ]{2}|[A-Za-zµμ]+[/·]|[%‰℃°％])|(?=[℃‰]$)")
+STATED_UNIT = re.compile(r"(?i)[(（]?\s*(?:单\s*位|單位|units?|einheit)\s*[:：]\s*([^)）]*)[)）]?")
 _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 
 
 def is_unit(text: str) -> bool:
     text = unicodedata.normalize("NFKC", plain(text))
-    return text != "Mg" and not text.startswith("Mg/") and bool(_UNIT.fullmatch(text))
+    return not _ELEMENTS.fullmatch(text) and bool(_UNIT.fullmatch(text))
 
 
 def split_unit(text: str) -> tuple[str, str]:
@@ -42,7 +47,8 @@ def split_unit(text: str) -> tuple[str, str]:
         if is_unit(unit) or not (_NO_UNIT.fullmatch(unit) or _FUNCTION.fullmatch(name)):
             return name, unit
     elif not is_unit(text):
-        for sign in _BEFORE_UNIT.finditer(text):
+        joints = () if text.isascii() else _AFTER_CHINESE.finditer(text)
+        for sign in (*joints, *_BEFORE_UNIT.finditer(text)):
             name, unit = text[: sign.start()], text[sign.end() :]
             # Not a ratio such as Na/K, nor a word as in "Rain days".
             ratio = sign[0] == "/" and len(name) < 3 and name.isascii()

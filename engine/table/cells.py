@@ -11,6 +11,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Objects
 from .table import Mark
+from .vocabulary import known, plain
 
 
 class CellType(IntEnum):
@@ -34,20 +35,8 @@ class Parsed(NamedTuple):
 NEGATED, ANNOTATED = "()", "*"
 BELOW_SUFFIXES = ("L", "U", "(L)")
 
-# Written in lower case, without spaces or points.
-GAP_WORDS = frozenset(
-    """na n/a n/d nan null none missing unknown nodata novalue notavailable notmeasured
-    notanalysed notanalyzed notsampled notdetermined notapplicable nottested nm ns nr nt nv ka
-    kw nb s/d #na <na> nat inf -inf +inf infinity -infinity ∞ -∞ \\n 无 空 缺 缺失 缺测 未测 未检
-    未检测 未监测 未分析 无数据 暂无 不详 未知 無 欠測""".split()  # noqa: SIM905
-)
 _GAP = re.compile(
     r"[-/\\?_*…·:#×]*|#[a-z/0_]+[!?]|\[[xzcu]\]|:[a-z]{1,3}|#n/a|#nv|#getting_data|err:\d+|-?1#(ind|inf|qnan)"
-)
-_UNDETECTED = re.compile(
-    r"<?(nd|bdl|bld|bql|blq|nn|lod|loq|lor|mdl|ldl|bmdl|notdetected|nondetect|non-detect|undetected"
-    r"|below(detection|lod|loq|dl|mdl)(limit)?|nil|absent|traces?|tr|未检出|未檢出|不检出|不検出|低于检出限|痕量)"
-    r"|<(dl|rl|ql|ld|lq|ng|bg|nwg|pql|idl|检出限|检测限|detectionlimit)?"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
@@ -72,18 +61,8 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
-_PLAIN_SIGNS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−–—―‐‑﹣﹤﹥≦≧。’\u3000\xa0\u202f\u2009\t\n\r",
-    "-------<>≤≥.'       ",
-    "\u200b\u200e\u200f\ufeff\x1a",
-)
 _RAISED = re.compile(r"(?<=\d)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
-
-
-def plain(text: str) -> str:
-    """The text with ordinary digits, dashes and spaces in place of wide and typographic ones."""
-    return text.translate(_PLAIN_SIGNS).strip()
 
 
 def parse(cell: Any) -> Parsed:
@@ -104,9 +83,9 @@ def _parse_text(text: str) -> Parsed:
     if len(text) > 40 or text == "Na":  # sodium
         return Parsed(CellType.TEXT)
     word = text.lower().replace(".", "").replace(" ", "")
-    if word in GAP_WORDS or _GAP.fullmatch(word):
+    if word in known.gaps.whole or _GAP.fullmatch(word):
         return Parsed(CellType.GAP)
-    if _UNDETECTED.fullmatch(word):
+    if word in known.undetected.whole or word.removeprefix("<") in known.undetected.whole:
         return Parsed(CellType.UNDETECTED, mark=Mark.UNDETECTED)
     if _DATE.fullmatch(text.lower()):
         return Parsed(CellType.DATE)

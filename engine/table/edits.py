@@ -19,7 +19,9 @@ from ..core.parameters import (
     Settings,
 )
 from .cells import CellType, parse
-from .table import ROLE_LABELS, Column, Kind, Mark, Role, Table, as_cells, column_position
+from .guesses import renewed_notices
+from .table import ROLE_LABELS, Column, Kind, Mark, Reason, Role, Table, as_cells, column_position
+from .vocabulary import key
 
 COLUMNS: tuple[Parameter, ...] = (
     ColumnNames(
@@ -93,15 +95,14 @@ def arrange(table: Table, settings: Settings) -> Table:
     if Role.FEATURE not in roles.values() and settings.features is None:
         roles |= {c.name: Role.FEATURE for c in table.columns if c.axis and c.name not in chosen}
     columns = tuple(
-        replace(c, role=Role.FEATURE, kind=Kind.TEXT)
+        replace(c, role=Role.FEATURE, kind=Kind.TEXT, rival=None)
         if c.name in promoted
-        else _in_role(c, roles[c.name])
+        else _in_role(c, roles[c.name], c.name in chosen)
         for c in table.columns
     )
     if columns == table.columns:
         return table
-    overruled = {c.name for c in table.columns if roles[c.name] != c.role}
-    notices = tuple(notice for notice in table.notices if not _concerns(notice, overruled))
+    notices = renewed_notices(table, columns)
     return replace(table, columns=columns, notices=(*announced, *notices))
 
 
@@ -165,34 +166,29 @@ def _suited(column: Column, role: Role, option: str) -> Column:
     return column
 
 
-def _in_role(column: Column, role: Role) -> Column:
+def _in_role(column: Column, role: Role, chosen: bool) -> Column:
     if role == column.role:
-        return column
-    worded = column.kind == Kind.TEXT and (column.is_category or np.isnan(column.values).all())
+        return replace(column, rival=None) if chosen and column.rival else column
+    named = column.is_category and column.reason != Reason.RANKS
+    worded = column.kind == Kind.TEXT and (named or np.isnan(column.values).all())
     numeric = role == Role.WEIGHT or (role == Role.FEATURE and not worded)
     kind = Kind.NUMBER if numeric else column.kind
-    return replace(column, role=role, kind=kind)
-
-
-def _concerns(notice: Notice, names: set[str]) -> bool:
-    """Whether the notice only offers to change the roles of these columns."""
-    offered = notice.fix.changes.get("roles") if notice.fix else None
-    return offered is not None and names.issuperset(offered)
+    reason = Reason.RANKS if column.reason == Reason.RANKS else Reason.CHOSEN
+    return replace(column, role=role, kind=kind, reason=reason, rival=None)
 
 
 def _corrected(table: Table, corrections: dict[str, str]) -> Table:
     edits: dict[int, dict[int, str]] = defaultdict(dict)
-    positions = {column.position for column in table.columns}
     for address, text in corrections.items():
         match = re.fullmatch(r"([A-Z]{1,4})(\d{1,9})", address.upper())
         across, down = (column_position(match[1]), int(match[2])) if match else (0, 0)
         if table.source.transposed:
             across, down = down, across
-        row = int(np.searchsorted(table.source_rows, down))
-        if across not in positions or down not in table.source_rows[row : row + 1]:
+        if not (places := _places(table, down, across)):
             message = Text("Cell {cell} is not among the table's data.", cell=address)
             raise InputError(message, "corrections")
-        edits[across][row] = text
+        for position, row in places:
+            edits[position][row] = text
     comma = table.source.found.get("decimal") == "comma"
     columns = (
         _edited(c, edits[c.position], comma) if c.position in edits else c for c in table.columns
@@ -200,12 +196,28 @@ def _corrected(table: Table, corrections: dict[str, str]) -> Table:
     return replace(table, columns=tuple(columns))
 
 
+def _places(table: Table, down: int, across: int) -> list[tuple[int, int]]:
+    """The column's position and the row at which a cell of the source stands in the table."""
+    row = int(np.searchsorted(table.source_rows, down))
+    places = []
+    for column in table.columns if down else ():
+        if column.origins is not None:
+            rows = np.flatnonzero((column.origins == (down, across)).all(1))
+            places += [(column.position, row) for row in rows.tolist()]
+        elif column.position == across and down in table.source_rows[row : row + 1]:
+            places.append((across, row))
+    return places
+
+
 def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
     values = column.values.astype(float)
     marks = np.zeros(len(values), np.int8) if column.marks is None else column.marks.copy()
     typed: dict[int, str | float | None] = {}
     for row, text in texts.items():
-        parsed = parse(text)
+        parsed, rank = parse(text), column.ranks.get(key(text))
+        if rank is not None:
+            values[row], typed[row] = rank, text
+            continue
         readings = (parsed.comma, parsed.point) if comma else (parsed.point, parsed.comma)
         value = next((value for value in readings if not np.isnan(value)), np.nan)
         numeric = parsed.type in (CellType.NUMBER, CellType.UNDETECTED)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Objects
 from ..core.messages import InputError, Notice, Text
+from .vocabulary import key
 
 
 class Kind(StrEnum):
@@ -41,6 +42,20 @@ ROLE_LABELS: dict[str, Text] = {
 }
 
 
+class Reason(StrEnum):
+    """Why the reader gave a column its role, where the role alone does not say."""
+
+    NONE = ""
+    DATE = "date"
+    COORDINATE = "coordinate"
+    SURVEY_RECORD = "survey_record"
+    TEXT = "text"
+    EMPTY = "empty"
+    RESULT = "result"
+    CHOSEN = "chosen"  # by the user, against the reader's guess
+    RANKS = "ranks"  # ordered words; `values` holds their ranks
+
+
 class Mark(IntEnum):
     """What a cell in a column of numbers holds, besides the number in `Column.values`."""
 
@@ -65,6 +80,10 @@ class Column:
     axis: str = ""  # "x" or "y" for a map coordinate
     header: str = ""  # name and unit as typed, where one cell held them
     aliases: tuple[str, ...] = ()  # other names that it answers to, such as one without its group
+    reason: Reason = Reason.NONE
+    rival: Role | None = None  # the role that it may as well have, where the reader was in doubt
+    # In a reshaped table, each cell's row and column in the source; 0 and 0 where it has none.
+    origins: Ints | None = None
 
     @property
     def title(self) -> str:
@@ -100,6 +119,14 @@ class Column:
 
     def text(self, row: int) -> str:
         return cell_text(self.cell(row))
+
+    @cached_property
+    def ranks(self) -> dict[str, float]:
+        """For ordered words: the rank of each, by its `key`."""
+        if self.reason != Reason.RANKS or self.cells is None:
+            return {}
+        ranked = dict(zip(self.cells.tolist(), self.values.tolist(), strict=True))
+        return {key(w): rank for w, rank in ranked.items() if isinstance(w, str) and rank == rank}
 
     @cached_property
     def categories(self) -> tuple[tuple[str, ...], Ints]:
@@ -211,11 +238,28 @@ class Table:
         return Text("{name} (row {number})", name=name, number=int(self.source_rows[row]))
 
     def address(self, row: int, column: Column) -> str:
-        """A cell's place in the source, such as "F17"."""
-        across, down = column.position, int(self.source_rows[row])
-        if self.source.transposed:
-            across, down = down, across
-        return f"{column_letters(across)}{down}"
+        """A cell's place in the source, such as "F17"; empty if the source has no such cell."""
+        place = self.source_rows[row], column.position
+        down, across = place if column.origins is None else column.origins[row]
+        return cell_address(down, across, self.source.transposed)
+
+
+def with_ranks(column: Column, ranks: Mapping[str, float]) -> Column:
+    """The column with the ranks of its words, which are given by their `key`, as its values."""
+    if column.cells is None:
+        return column
+    cells = column.cells.tolist()
+    found = {cell: ranks.get(key(cell), np.nan) for cell in set(cells) if isinstance(cell, str)}
+    values = np.array([found.get(cell, np.nan) for cell in cells])
+    plain = np.array([not isinstance(cell, str) or cell.strip().isdigit() for cell in cells])
+    return replace(
+        column, values=np.where(plain, column.values, values), kind=Kind.NUMBER, reason=Reason.RANKS
+    )
+
+
+def cell_address(row: int, position: int, transposed: bool = False) -> str:
+    down, across = (position, row) if transposed else (row, position)
+    return f"{column_letters(int(across))}{down}" if row else ""
 
 
 def as_cells(numbers: Floats) -> Objects:

@@ -21,7 +21,7 @@ from ...studies.comparison import Comparison, Entry
 from ...studies.fuzziness import FuzzinessMap
 from ...studies.noise import NoiseTest
 from ...studies.stability import Stability
-from ...table.table import Column, Kind, Role, SkippedRow, Source, Table
+from ...table.table import Column, Kind, Reason, Role, SkippedRow, Source, Table
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,13 @@ _RECORDS = (
     Record(
         "column",
         Column,
-        "name position kind role values unit cells marks axis header aliases",
-        readers={"kind": Kind, "role": Role},
+        "name position kind role values unit cells marks axis header aliases reason rival origins",
+        readers={
+            "kind": Kind,
+            "role": Role,
+            "reason": Reason,
+            "rival": lambda role: role and Role(role),
+        },
     ),
     Record("source", Source, "name path checksum sheet sheets transposed pasted found"),
     Record("aside", SkippedRow, "source_row cells reason", small=True),
@@ -77,7 +82,7 @@ _RECORDS = (
         readers={"left_out": lambda saved: {LeftOut(why): rows for why, rows in saved.items()}},
     ),
     Record("pipeline", Pipeline, "features offered steps categories"),
-    Record("feature", Feature, "name unit title", small=True),
+    Record("feature", Feature, "name unit title ranks", small=True),
     Record(
         "model", Model, "settings pipeline origin fit order centers prepared_centers reach source"
     ),

@@ -1,1 +1,1 @@
-"""From raw columns to their values and roles."""
+"""From a block's raw columns to their values and roles."""

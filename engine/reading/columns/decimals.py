@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats
 from ...core.messages import Fix, InputError, Text
 from ...table.cells import CellType
-from ..sources.grid import RawColumn
+from ..sources.raw_column import RawColumn
 
 
 def decimal_fix(mark: str) -> Fix:

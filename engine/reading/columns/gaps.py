@@ -8,8 +8,8 @@ import numpy as np
 
 from ...core.arrays import Bools
 from ...core.messages import Fix, Notice, Text
-from ...table import vocabulary as known
 from ...table.table import Column, Kind, Mark, Role, as_cells
+from ...table.vocabulary import key, known
 
 _LOW_CODES = (-99, -99.9, -99.99, -999, -999.25, -999.9, -999.99, -9999, -9999.9, -9999.99)
 _LOW_CODES += (-99999, -999999, -9999999, -32768)  # type: ignore[assignment]
@@ -17,13 +17,14 @@ _HIGH_CODES = (999.9, 9999, 9999.9, 99999, 999999)
 _OXIDE = re.compile(r"[A-Z][a-z]?\d?O\d?(?![a-su-z])|氧化|LOI")
 
 
-def codes_as_gaps(columns: Sequence[Column]) -> tuple[list[Column], list[Notice]]:
+def codes_as_gaps(columns: Sequence[Column], survey: bool) -> tuple[list[Column], list[Notice]]:
     """-999 and its like, where they lie far from all of a column's other values."""
     changed, codes, names, count = list(columns), set[float](), [], 0
     for index, column in enumerate(columns):
         if column.kind != Kind.NUMBER or column.role == Role.ID:
             continue
-        coded = _coded(column)
+        coded = _skipped_questions(column) if survey else None
+        coded = _coded(column) if coded is None else coded
         if coded is not None and coded.any():
             codes |= set(column.values[coded].tolist())
             names.append(column.name)
@@ -42,6 +43,12 @@ def codes_as_gaps(columns: Sequence[Column]) -> tuple[list[Column], list[Notice]
     )
     fix = Fix(Text("Keep as numbers"), {"keep_codes": True})
     return changed, [Notice("codes_as_gaps", message, "warning", fix)]
+
+
+def _skipped_questions(column: Column) -> Bools | None:
+    """Chinese survey tools write −2 for a question left empty, and −3 for one that was skipped."""
+    coded = np.isin(column.values, (-2, -3))
+    return coded if coded.any() and not (column.values[~coded] < 0).any() else None
 
 
 def _coded(column: Column) -> Bools | None:
@@ -64,9 +71,7 @@ def _coded(column: Column) -> Bools | None:
 
 def blanks_as_zeros(columns: Sequence[Column]) -> tuple[list[Column], list[Notice]]:
     """Blanks in the parts of a composition, in rows that add up to about 100 without them."""
-    features = [
-        c for c in columns if c.role == Role.FEATURE and known.key(c.name) not in known.TOTALS
-    ]
+    features = [c for c in columns if c.role == Role.FEATURE and key(c.name) not in known.totals]
     # A part may be blank in every row, as in a few new rows to assign.
     named = features + [c for c in columns if c.kind == Kind.EMPTY and _is_named_as_part(c)]
     percent = [c for c in named if "%" in c.title]

@@ -2,71 +2,73 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats
-from ...core.messages import Fix, Notice, Text
+from ...core.messages import Notice, Text
 from ...core.parameters import AUTO
 from ...table.cells import ANNOTATED, NEGATED, CellType
-from ...table.table import Column, Kind, Role, as_cells, cell_text
-from ..layout.headings import Heading
-from ..sources.grid import RawColumn
+from ...table.guesses import as_features
+from ...table.table import Column, Kind, Reason, Role, as_cells, cell_text
+from ..layout.block import Block, BlockColumn
+from ..layout.headings import distinct_names
+from ..sources.raw_column import RawColumn
 from . import decimals
 
 # Longer columns show NA and the like as blanks, which spares an object for each of their numbers.
 _LONGEST_AS_TYPED = 50_000
+_AS_TYPED = (Role.ID, Role.LABEL, Role.CATEGORY)
 _CODE = re.compile(r"0\d+|\d{16,}|\d{17}[xX]")
 
 
-@dataclass
-class Contents:
-    """Reads the columns of one table, and gathers what was decided on the way."""
+class ValueReader:
+    """Types the columns of one block, and gathers what was decided on the way."""
 
-    address: Callable[[int, int], str]  # of a data row and a column's position
-    decimal: str = AUTO
-    commas_separate: bool = False
-    marks: list[str] = field(default_factory=list)  # of the columns that have decimals in text
-    _notices: list[tuple[str, Notice]] = field(default_factory=list)
-    _remarks: list[tuple[str, str, Text]] = field(default_factory=list)
+    def __init__(self, block: Block, decimal: str, found: Mapping[str, Any]) -> None:
+        """`found` says how a text file was split, and with which decimal mark if that is known."""
+        self.block, self.decimal = block, decimal
+        self.commas_separate = found.get("separator") == "comma"
+        # Those of the columns that have decimals in text.
+        self.marks: list[str] = [found["decimal"]] if "decimal" in found else []
+        self._notices: list[tuple[str, Notice]] = []
+        self._remarks: list[tuple[str, str, Text]] = []
 
-    def read(
-        self,
-        raws: Sequence[RawColumn],
-        headings: Sequence[Heading],
-        names: Sequence[str],
-        positions: Sequence[int],
-    ) -> list[Column]:
-        kinds = [_kind(raw) for raw in raws]
-        votes = [decimals.evidence(s) for s, k in zip(raws, kinds, strict=True) if k == Kind.NUMBER]
-        elsewhere = next(iter(self.marks), decimals.prevailing(sum(votes, np.zeros(2, int))))
+    def read(self) -> list[Column]:
+        sources = self.block.columns
+        kinds = [_kind(source.raw) for source in sources]
+        names = distinct_names([source.heading for source in sources])
+        numeric = (s.raw for s, kind in zip(sources, kinds, strict=True) if kind == Kind.NUMBER)
+        votes = sum((decimals.evidence(raw) for raw in numeric if len(raw.at)), np.zeros(2, int))
+        elsewhere = next(iter(self.marks), decimals.prevailing(votes))
         columns = []
-        for raw, heading, name, position, kind in zip(
-            raws, headings, names, positions, kinds, strict=True
-        ):
+        for source, name, kind in zip(sources, names, kinds, strict=True):
+            heading = source.heading
             column = Column(
                 name,
-                position,
+                source.position,
                 kind,
                 Role.IGNORED,
-                raw.numbers,
+                source.raw.numbers,
                 heading.unit,
                 header=heading.typed if name in (heading.name, heading.typed) else "",
-                aliases=heading.parts[-1:] if len(heading.parts) > 1 else (),
+                aliases=(heading.parts[0], heading.parts[-1]) if len(heading.parts) > 1 else (),
+                origins=source.origins,
             )
-            columns.append(self._fill(column, raw, elsewhere) if len(raw.at) else column)
+            columns.append(self._fill(column, source, elsewhere) if len(source.raw.at) else column)
         return columns
 
-    def _fill(self, column: Column, raw: RawColumn, elsewhere: str | None) -> Column:
-        parsed = raw.parsed
+    def _fill(self, column: Column, source: BlockColumn, elsewhere: str | None) -> Column:
+        raw, parsed = source.raw, source.raw.parsed
         if column.kind != Kind.NUMBER and not (parsed.type == CellType.NUMBER).any():
             return replace(column, cells=raw.cells())
         numeric = parsed.type == CellType.NUMBER
         if column.unit:
             numeric |= (parsed.type == CellType.QUANTITY) & (parsed.suffix == column.unit)
-        read = self._numbers(column, raw, elsewhere)
+        read = self._numbers(column, source, elsewhere)
         numeric &= ~np.isnan(read)
         values = raw.numbers.copy()
         values[raw.at[numeric]] = read[numeric]
@@ -86,9 +88,9 @@ class Contents:
             parsed.type, (CellType.BLANK, CellType.GAP, CellType.UNDETECTED)
         )
         annotated = numeric & (parsed.suffix == ANNOTATED)
-        self._remark("words", column, raw, words)
-        self._remark(ANNOTATED, column, raw, annotated)
-        self._remark(NEGATED, column, raw, numeric & (parsed.suffix == NEGATED))
+        self._remark("words", column, source, words)
+        self._remark(ANNOTATED, column, source, annotated)
+        self._remark(NEGATED, column, source, numeric & (parsed.suffix == NEGATED))
         typed = words | censored | annotated
         if len(values) <= _LONGEST_AS_TYPED:
             typed |= parsed.type == CellType.GAP
@@ -98,7 +100,8 @@ class Contents:
             cells[raw.at[typed]] = raw.others[typed]
         return replace(column, values=values, marks=marks, cells=cells)
 
-    def _numbers(self, column: Column, raw: RawColumn, elsewhere: str | None) -> Floats:
+    def _numbers(self, column: Column, source: BlockColumn, elsewhere: str | None) -> Floats:
+        raw = source.raw
         point, comma = raw.parsed.point, raw.parsed.comma
         if self.decimal != AUTO:
             return comma if self.decimal == "comma" else point
@@ -109,7 +112,7 @@ class Contents:
                 elsewhere,
                 self.commas_separate,
                 column.name,
-                lambda row: self.address(row, column.position),
+                lambda row: self.block.address(row, source),
             )
             if ((point != comma) & (raw.parsed.type == CellType.NUMBER)).any():
                 self.marks.append(mark)
@@ -140,19 +143,20 @@ class Contents:
             notice = Notice("column_is_text", message, fix=as_features([column]))
             self._notices.append((column.name, notice))
 
-    def _remark(self, kind: str, column: Column, raw: RawColumn, which: Bools) -> None:
+    def _remark(self, kind: str, column: Column, source: BlockColumn, which: Bools) -> None:
+        raw = source.raw
         for index in np.flatnonzero(which)[:1000]:
             cell = Text(
                 "“{text}” ({column}, {cell})",
                 text=cell_text(raw.others[index])[:30],
                 column=column.name,
-                cell=self.address(int(raw.at[index]), column.position),
+                cell=self.block.address(int(raw.at[index]), source),
             )
             self._remarks.append((kind, column.name, cell))
 
     def notices(self, columns: Sequence[Column]) -> list[Notice]:
-        """What was decided, except about identifiers and labels, which stay as they were typed."""
-        typed = {column.name for column in columns if column.role in (Role.ID, Role.LABEL)}
+        """What was decided, except about the columns that stay as they were typed."""
+        typed = {c.name for c in columns if c.role in _AS_TYPED or c.reason == Reason.RANKS}
         notices = [notice for name, notice in self._notices if name not in typed]
         remarks: dict[str, list[Text]] = defaultdict(list)
         for kind, name, cell in self._remarks:
@@ -166,12 +170,25 @@ class Contents:
         if cells := remarks[NEGATED]:
             message = Text("Numbers in brackets were read as negative: {cells}.", cells=cells)
             notices.append(Notice("brackets_negative", message, "warning"))
-        return notices
+        return notices + self._told_of_commas(notices)
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that was used, if any number in text has one."""
+        usual = max(self.marks, key=self.marks.count, default=None)
+        return usual if self.decimal == AUTO else self.decimal
+
+    def _told_of_commas(self, notices: list[Notice]) -> list[Notice]:
+        told = self.decimal != AUTO or any(notice.code == "decimal_mark" for notice in notices)
+        if self.mark != "comma" or told:
+            return []
+        message = Text("Numbers were read with a decimal comma: 1,5 is one and a half.")
+        return [Notice("decimal_mark", message, fix=decimals.decimal_fix("point"))]
 
 
 def as_typed(column: Column, raw: RawColumn) -> Column:
     """Identifiers and labels such as 1.1, 1.10 and 3a stay apart."""
-    if column.role not in (Role.ID, Role.LABEL) or column.kind != Kind.NUMBER or not len(raw.at):
+    if column.role not in _AS_TYPED or column.kind != Kind.NUMBER or not len(raw.at):
         return column
     parsed = raw.parsed
     if (
@@ -181,11 +198,6 @@ def as_typed(column: Column, raw: RawColumn) -> Column:
     ):
         return replace(column, kind=Kind.TEXT, cells=raw.cells(), marks=None)
     return column
-
-
-def as_features(columns: Sequence[Column]) -> Fix:
-    roles = {column.name: Role.FEATURE.value for column in columns}
-    return Fix(Text("Use as a feature"), {"roles": roles})
 
 
 def _kind(raw: RawColumn) -> Kind:

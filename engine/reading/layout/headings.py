@@ -5,14 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ...core.arrays import Bools
-from ...table import vocabulary
 from ...table.cells import CellType, parse
+from ...table.vocabulary import key, known
 from ..sources.grid import Grid
-from ..units import is_unit, split_unit
-from .header_rows import is_unit_row
+from ..units import STATED_UNIT, is_unit, split_unit
+from .profile import is_unit_row
 
 # Spaces that spread out a Chinese word, as in "地  区", and line breaks within one.
 _SPACE_IN_CHINESE = re.compile(
@@ -27,6 +25,12 @@ class Heading:
     unit: str = ""
     typed: str = ""  # the header's one cell, where it has no more
     parts: tuple[str, ...] = ()  # the name's part in each row, from the top
+    measured: bool = False  # beyond doubt, as an analyte of a long table is
+
+    @property
+    def own_name(self) -> str:
+        """Without its group. Under "Year", 2019 says less than the whole name does."""
+        return self.parts[-1] if self.parts and not self.parts[-1].isdigit() else self.name
 
 
 def read_headings(grid: Grid, header: list[int], measured: Bools) -> list[Heading]:
@@ -72,7 +76,7 @@ def _numbers_columns(line: list[str]) -> bool:
     """A row such as 甲, 1, 2, 3."""
     numbers = [text.strip("()（）") for text in line if parse(text).type == CellType.NUMBER]
     counting = numbers == [str(number) for number in range(1, len(numbers) + 1)]
-    return counting and any(vocabulary.key(text) in vocabulary.COLUMN_NUMBER_ROWS for text in line)
+    return counting and any(key(text) in known.column_number_rows for text in line)
 
 
 def _spread(lines: list[list[str]], grid: Grid, header: list[int], unit_rows: list[bool]) -> None:
@@ -98,11 +102,11 @@ def _heading(cells: list[tuple[str, bool]]) -> Heading:
     unit = ""
     for text, among_units in cells:
         name, bracketed = split_unit(text)
-        if stated := vocabulary.STATED_UNIT.fullmatch(bracketed):
+        if stated := STATED_UNIT.fullmatch(bracketed):
             bracketed = re.split("[，,；;]", stated[1])[0]
         if among_units and (len(cells) > 1 or is_unit(text)):
             given = is_unit(text) or parse(text).type != CellType.GAP
-            if given and vocabulary.key(text) not in vocabulary.UNIT_ROWS:
+            if given and key(text) not in known.unit_rows:
                 unit = (text if name else bracketed).strip("-") or unit
         elif parts and _SURE_UNIT.fullmatch(text) and is_unit(text):
             unit = text
@@ -110,7 +114,11 @@ def _heading(cells: list[tuple[str, bool]]) -> Heading:
             parts.append(text)
         else:
             unit = bracketed.strip("-") or unit
-            parts += [name] if name.strip("-–—") and name not in parts else []
+            parts += (
+                [name]
+                if name.strip("-–—") and key(name) not in map(key, filter(key, parts))
+                else []
+            )
     if not parts and (len(cells) > 1 or (cells and not unit)):
         parts = [cells[0][0]]
     return Heading(" ".join(parts), unit, cells[0][0] if len(cells) == 1 else "", tuple(parts))
@@ -119,13 +127,11 @@ def _heading(cells: list[tuple[str, bool]]) -> Heading:
 def _stated_unit(grid: Grid, top: int) -> str:
     """The unit of a line such as "单位：万吨" above the table."""
     texts = (text for row in range(max(top - 3, 0), top) for text in grid.texts(row))
-    stated = (
-        match[1].strip() for text in texts if (match := vocabulary.STATED_UNIT.fullmatch(text))
-    )
+    stated = (match[1].strip() for text in texts if (match := STATED_UNIT.fullmatch(text)))
     return next((unit for unit in stated if is_unit(unit) and not re.search("[、，,; ]", unit)), "")
 
 
-def distinct_names(headings: Sequence[Heading], numbers: Sequence[int]) -> list[str]:
+def distinct_names(headings: Sequence[Heading]) -> list[str]:
     """Names for all columns: a number for the nameless, and a unit or a count for namesakes."""
     counts = Counter(heading.name for heading in headings)
     pairs = Counter((heading.name, heading.unit) for heading in headings)
@@ -137,16 +143,10 @@ def distinct_names(headings: Sequence[Heading], numbers: Sequence[int]) -> list[
     ]
     reserved, names = set(wished), dict[str, None]()
     tries = Counter[str]()
-    for wish, number in zip(wished, numbers, strict=True):
+    for number, wish in enumerate(wished, 1):
         name = base = wish or str(number)
         while name in names or (name != wish and name in reserved):
             tries[base] += 1
             name = f"{base} ({tries[base] + 1})"
         names[name] = None
     return list(names)
-
-
-def holds_numbers(grid: Grid, rows: np.ndarray) -> Bools:
-    types = grid.types[rows[:2000]]
-    numbers = (types == CellType.NUMBER) | (types == CellType.UNDETECTED)
-    return numbers.sum(0) > (types >= CellType.DATE).sum(0)

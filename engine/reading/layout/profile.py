@@ -1,4 +1,4 @@
-"""What each row of a sheet holds: the counts and likenesses by which the table is found."""
+"""What a sheet's rows hold: the counts and likenesses from which each row's kind is judged."""
 
 import re
 from functools import cached_property
@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Bools, Ints
-from ...table import vocabulary
 from ...table.cells import CellType
 from ...table.table import cell_text
+from ...table.vocabulary import key, known, tokens
 from ..sources.grid import Grid
+from ..units import is_unit, split_unit
 
-MOST_LOOKS = 3000  # rows that are examined one by one
+_NOTE_SIGN = re.compile(r"[*†#※①(（]|.*(?<!\d)[:：=]")
 
 
 def shape(text: str) -> str:
@@ -19,103 +20,164 @@ def shape(text: str) -> str:
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+(?:[ .'-]+[^\W\d]+)*\s*", "a", text.strip()))
 
 
+def begins_note(text: str) -> bool:
+    return bool(_NOTE_SIGN.match(text)) or known.notes.among(tokens(text)[:1])
+
+
+def is_sentence(text: str) -> bool:
+    return len(text.split()) > 4 or len(re.findall("[一-鿿]", text)) > 11
+
+
 class SheetProfile:
-    """What each row holds, counted over the columns that hold numbers."""
+    """Rows that are not `within` count as blank."""
 
-    def __init__(self, grid: Grid, within: slice = slice(None)) -> None:
+    def __init__(self, grid: Grid, within: Bools | None = None) -> None:
         self.grid, types = grid, grid.types
-        valued, worded = types == CellType.NUMBER, types >= CellType.DATE
-        # "Not detected" counts as a number, except above all numbers, where Nd is an element.
-        first = np.argmax(_count(valued) > 0)
-        for column, raw in enumerate(grid.columns):
-            undetected = raw.at[raw.parsed.type == CellType.UNDETECTED]
-            undetected = undetected[undetected >= first]
-            if len(undetected) and (valued[:, column].any() or worded[:, column].sum() < 5):
-                valued[undetected, column] = True
+        if within is not None:
+            types = types * within[:, None]
+        valued, worded = _valued(grid, types), types >= CellType.DATE
         in_row = _count(valued)
-        usual = np.quantile(in_row[within][in_row[within] > 0], 0.75) if in_row[within].any() else 1
-        self.core = np.zeros(grid.height, bool)
-        self.core[within] = in_row[within] >= usual / 2
-        numbers = np.array([np.count_nonzero(column & self.core) for column in valued.T])
-        texts = np.array([np.count_nonzero(column & self.core) for column in worded.T])
-        self.measured: Bools = numbers > texts
-        self.solid: Bools = self.measured & (numbers >= 0.3 * np.count_nonzero(self.core))
-        self.used: Bools = numbers + texts >= 0.3 * np.count_nonzero(self.core)
+        usual = np.quantile(in_row[in_row > 0], 0.75) if in_row.any() else 1
+        self.core: Bools = in_row >= usual / 2  # the rows that are rich in numbers
+        numbers, texts = (_count_down(cells, self.core) for cells in (valued, worded))
+        often = 0.3 * np.count_nonzero(self.core)
+        self.numeric: Bools = numbers > texts  # the columns of numbers
+        for column in np.flatnonzero(numbers + texts == 0):  # measured only in a sparser batch
+            self.numeric[column] = valued[:, column].sum() > worded[:, column].sum() + 2
+        self.solid: Bools = self.numeric & (numbers >= often)
+        self.used: Bools = numbers + texts >= often
+        self.naming: Bools = self.used & ~self.numeric  # the columns of text
+        self.left, self.width = int(np.argmax(self.used)), int(self.used.sum())
+        # For each row: its cells, its numbers, its words among the numbers, and its names.
         self.filled = _count(types != CellType.BLANK)
-        self.numbers = _count(valued, self.measured)
-        self.words = _count(worded, self.measured)
+        self.numbers = _count(valued, self.numeric)
+        self.words = _count(worded, self.numeric)
+        self.names = _count(types != CellType.BLANK, self.naming)
+        self._rows: dict[int, SheetRow] = {}
 
-    def first_cell(self, row: int) -> tuple[int, str]:
-        column = int(np.argmax(self.grid.types[row] != CellType.BLANK))
-        return column, cell_text(self.grid.columns[column].cell(row)).strip()
-
-    def measured_texts(self, row: int) -> list[str]:
-        worded = np.flatnonzero(self.measured & (self.grid.types[row] >= CellType.DATE))
-        return [cell_text(self.grid.columns[column].cell(row)).strip() for column in worded]
+    def __getitem__(self, index: int) -> "SheetRow":
+        return self._rows.get(index) or self._rows.setdefault(index, SheetRow(self, index))
 
     @cached_property
-    def _samples(self) -> dict[int, list[str]]:
+    def samples(self) -> dict[int, list[str]]:
         """Some of the data in each column of text."""
         rows = np.flatnonzero(self.core)[1:]
         rows = rows[self.numbers[rows] > self.words[rows]]
         rows = rows[:: len(rows) // 100 + 1]
         return {
-            column: [cell_text(self.grid.columns[column].cell(row)) for row in rows]
-            for column in np.flatnonzero(self.used & ~self.measured)[:20].tolist()
+            column: [cell_text(cell) for cell in self.grid.columns[column].pick(rows).cells()]
+            for column in np.flatnonzero(self.naming)[:20].tolist()
         }
 
     @cached_property
-    def _names(self) -> dict[int, tuple[set[str], int]]:
-        """The shapes and the greatest length of the names in each column of text."""
+    def spellings(self) -> dict[int, tuple[set[str], set[str], int]]:
+        """The shapes, the letters and the greatest length of the names in each column of text."""
         return {
-            column: (set(map(shape, texts)), max(map(len, texts), default=0))
-            for column, texts in self._samples.items()
+            column: ({*map(shape, texts)}, {*map(_letters, texts)}, max(map(len, texts), default=0))
+            for column, texts in self.samples.items()
         }
 
-    def shares_words(self, row: int) -> bool:
-        """Whether the row has a category, such as a species, that several data rows have."""
-        return self.grid.types[row, np.argmax(self.used)] != CellType.BLANK and any(
-            self.grid.types[row, column] >= CellType.DATE
-            and texts.count(cell_text(self.grid.columns[column].cell(row))) > 2
-            for column, texts in self._samples.items()
+
+class SheetRow:
+    """The facts about one row, each found when it is first asked for."""
+
+    def __init__(self, profile: SheetProfile, index: int) -> None:
+        self.profile, self.index = profile, index
+        self.types = profile.grid.types[index]
+        self.filled, self.numbers = int(profile.filled[index]), int(profile.numbers[index])
+        self.words, self.names = int(profile.words[index]), int(profile.names[index])
+        self.start = int(np.argmax(self.types != CellType.BLANK))
+        self.stub = self.text(self.start)  # its first cell
+        self.stub_word = key(split_unit(self.stub)[0] or self.stub) if len(self.stub) < 80 else ""
+        self.is_nameless = self.types[profile.left] == CellType.BLANK
+
+    def text(self, column: int) -> str:
+        return cell_text(self.profile.grid.columns[column].cell(self.index)).strip()
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [self.text(column) if filled else "" for column, filled in enumerate(self.types)]
+
+    @cached_property
+    def wording(self) -> tuple[str, ...]:
+        """Its words in the columns of numbers."""
+        worded = self.profile.numeric & (self.types >= CellType.DATE)
+        return tuple(map(self.text, np.flatnonzero(worded).tolist())) if self.words else ()
+
+    @cached_property
+    def has_category(self) -> bool:
+        """Whether it has a word, such as a species, that several data rows have."""
+        return any(
+            self.types[column] >= CellType.DATE and texts.count(self.text(column)) > 2
+            for column, texts in self.profile.samples.items()
         )
 
-    def named_like_data(self, row: int, numbered: bool = False) -> bool:
-        """Whether a row begins as data rows do; if `numbered`, with a name that has digits."""
-        column, text = self.first_cell(row)
-        shapes, longest = self._names.get(column, (set(), 0))
-        like = shape(text) in shapes and len(text) <= 1.5 * longest + 3
-        return like and ("0" in shape(text) or not (numbered or vocabulary.NOTE.match(text)))
+    @cached_property
+    def is_named_like_data(self) -> bool:
+        shapes, _, longest = self.profile.spellings.get(self.start, ((), (), 0))
+        return shape(self.stub) in shapes and len(self.stub) <= 1.5 * longest + 3
 
-    def is_rule(self, row: int) -> bool:
-        """Whether a row has only dashes: a drawn line, or the units of numbers that have none."""
-        return not "".join(self.grid.texts(row)).strip("-–—_=[]() ")
-
-    def is_limit(self, row: int) -> bool:
-        """Whether a row gives detection limits or standards."""
-        name = vocabulary.key(self.first_cell(row)[1])
-        return bool(self.numbers[row] and len(name) > 2 and vocabulary.LIMITS.fullmatch(name))
-
-    def is_note(self, row: int) -> bool:
-        return bool(vocabulary.NOTE.match(self.first_cell(row)[1]))
-
-    def is_empty_record(self, row: int) -> bool:
-        """Whether a row without numbers is a sample that was not measured, and not a note."""
-        types = self.grid.types[row]
-        if not (types[self.used] != CellType.BLANK).any():
+    @cached_property
+    def is_numbered_like_data(self) -> bool:
+        """Such as W7 among wells, but not "Layer 2"."""
+        if not self.is_named_like_data or "0" not in shape(self.stub):
             return False
-        if (types[self.measured] == CellType.GAP).any() or self.named_like_data(row):
-            return True
-        names = self.used & ~self.measured
-        if (
-            names.sum() > 1
-            and (types[names] != CellType.BLANK).mean() > 0.5
-            and not self.words[row]
-        ):
-            return not self.is_note(row)
-        return False
+        letters = self.profile.spellings[self.start][1]
+        return len(letters) > 3 or _letters(self.stub) in letters or self.numbers > self.words
+
+    @cached_property
+    def is_units(self) -> bool:
+        return is_unit_row(self.texts, self.profile.numeric)
+
+    @property
+    def is_rule(self) -> bool:
+        """Only dashes: a drawn line, or the units of numbers that have none."""
+        dashes = "-–—_=[]() "
+        return not self.stub.strip(dashes) and not "".join(self.texts).strip(dashes)
+
+    @property
+    def is_limit(self) -> bool:
+        return bool(self.numbers) and len(self.stub_word) > 2 and self.stub_word in known.limits
+
+    @property
+    def is_lone(self) -> bool:
+        """A single cell at the table's left edge, where titles and notes begin."""
+        return self.filled == 1 and self.profile.width > 1 and self.start <= self.profile.left
+
+    @property
+    def merged_widths(self) -> list[int]:
+        return self.profile.grid.merged_widths.get(self.index, [])
+
+
+def is_unit_row(texts: list[str], numeric: Bools) -> bool:
+    stubs = [text for text, number in zip(texts, numeric, strict=True) if text and not number]
+    if len(stubs) == 1 and key(stubs[0]) in known.unit_rows and stubs[0] in texts[:3]:
+        return True
+    words = [t for t, number in zip(texts, numeric, strict=True) if number and t.strip("-–—/ ")]
+    words = words[:: len(words) // 200 + 1]
+    return 2 * sum(is_unit(word) or not split_unit(word)[0] for word in words) >= len(words) > 0
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W\d_]", "", text)
+
+
+def _valued(grid: Grid, types: Ints) -> Bools:
+    """“Not detected” counts as a number, except above all numbers, where Nd is an element."""
+    valued = types == CellType.NUMBER
+    first = np.argmax(_count(valued) > 0)
+    for column, raw in enumerate(grid.columns):
+        if (raw.parsed.type == CellType.UNDETECTED).any():
+            cells = types[:, column]
+            if valued[:, column].any() or np.count_nonzero(cells >= CellType.DATE) < 5:
+                valued[first:, column] |= cells[first:] == CellType.UNDETECTED
+    return valued
 
 
 def _count(cells: Bools, columns: Bools | None = None) -> Ints:
     chosen = cells if columns is None or columns.all() else cells[:, columns]
     return chosen.view(np.uint8).sum(1, np.uint8 if chosen.shape[1] < 256 else int).astype(np.int32)
+
+
+def _count_down(cells: Bools, rows: Bools) -> Ints:
+    return np.array([np.count_nonzero(column & rows) for column in cells.T])

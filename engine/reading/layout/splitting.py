@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +10,11 @@ from ...core.arrays import Ints
 from ...core.messages import Fix, InputError, Text
 from ...core.parameters import AUTO, Settings
 from ...table.cells import CellType, parse
-from ...table.vocabulary import NOTE
 from ..read_options import SEPARATOR_LABELS, SEPARATORS
 from ..sources.grid import Grid
 from ..units import is_unit
-from .cutting import Layout
-from .headings import holds_numbers
+from .profile import begins_note
+from .tables import Layout
 
 
 def unclear_separator(names: Sequence[str] = ()) -> InputError:
@@ -34,7 +34,7 @@ def check_splitting(grid: Grid, layout: Layout, settings: Settings) -> None:
     first = int(layout.rows[0])
     rows = _sample_rows(grid, first)
     names = grid.texts(first - 1) if first - 1 in layout.header else []  # not a title's words
-    numeric = holds_numbers(grid, rows).any()
+    numeric = grid.holds_numbers(rows).any()
     # In two columns, the one comma may be a decimal mark, unless the header names both.
     named = len(names) > 1 and parse(names[1]).type > CellType.NUMBER and not is_unit(names[1])
     shaky = not numeric or (used == "comma" and len(grid.columns) == 2 and not named)
@@ -52,7 +52,7 @@ def check_splitting(grid: Grid, layout: Layout, settings: Settings) -> None:
 def _sample_rows(grid: Grid, first: int) -> Ints:
     """Not the table's rows alone, since lines that were not split may have passed for notes."""
     below = (np.flatnonzero(grid.types[first + 1 : first + 30].any(1)) + first + 1).tolist()
-    return np.array([first, *(r for r in below if not NOTE.match(str(grid.columns[0].cell(r))))])
+    return np.array([first, *(r for r in below if not begins_note(str(grid.columns[0].cell(r))))])
 
 
 def _unsplit(grid: Grid, rows: Ints, used: str, least: int) -> list[str]:
@@ -71,7 +71,7 @@ def _unsplit(grid: Grid, rows: Ints, used: str, least: int) -> list[str]:
     return [
         name
         for name, sign in SEPARATORS.items()
-        if sign and name != used
+        if len(sign) == 1 and name != used
         if any(np.mean([joins_numbers(text, sign) for text in texts]) > 0.6 for texts in columns)
     ]
 
@@ -86,15 +86,15 @@ def _are_split_numbers(grid: Grid, rows: Ints, named: bool) -> bool:
     )
 
 
-def set_aside_overlong_rows(grid: Grid, layout: Layout, settings: Settings) -> None:
+def without_overlong_rows(grid: Grid, layout: Layout, settings: Settings) -> Layout:
     """A stray separator in a line of text puts the values after it into the wrong columns."""
     if grid.lengths is None or not layout.header:
-        return
+        return layout
     width = int(grid.lengths[layout.header].max())
     extra = grid.types[layout.rows, width:]
     overlong = (extra != CellType.BLANK).any(1)
     if not overlong.any():
-        return
+        return layout
     if overlong.mean() > 0.5:
         split = grid.found.get("separator") == "comma" and (extra <= CellType.NUMBER).all()
         whole = not any((raw.parsed.point % 1 > 0).any() for raw in grid.columns)
@@ -106,10 +106,11 @@ def set_aside_overlong_rows(grid: Grid, layout: Layout, settings: Settings) -> N
             )
             fix = Fix(Text("Read it as it is"), {"separator": "comma"})
             raise InputError(message, "separator", (fix,))
-        return
-    measured = holds_numbers(grid, layout.rows[~overlong])
+        return layout
+    measured = grid.holds_numbers(layout.rows[~overlong])
+    skipped = dict(layout.skipped)
     for row in layout.rows[overlong].tolist():
         types = grid.types[row]
         if (types[measured] >= CellType.DATE).any() or (types[width:] == CellType.NUMBER).any():
-            layout.skipped[row] = Text("More cells than the header has")
-    layout.rows = layout.rows[~np.isin(layout.rows, list(layout.skipped))]
+            skipped[row] = Text("More cells than the header has")
+    return replace(layout, rows=layout.rows[~np.isin(layout.rows, list(skipped))], skipped=skipped)

@@ -4,10 +4,12 @@ The library that loads a sheet allocates its whole used range at once, and reads
 was never calculated as blank or 0.
 """
 
+import html
 import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -26,30 +28,36 @@ _MOST_FORMULAS = 20_000
 
 _WIDE_COLUMN = re.compile(rb' r="([A-Z]{2,3})')
 _CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"')
-_FILLED_CELL = re.compile(_CELL.pattern + rb"[^>]*(?<!/)><(?!/)")
+_FILLED_CELL = re.compile(_CELL.pattern + rb"[^>]*(?<!/)>\s*<(?!/)")
 _FORMULA = re.compile(
-    _CELL.pattern + rb"([^>]*)><(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)(?:<(?:\w+:)?v>([^<]*))?"
+    _CELL.pattern + rb"([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>)"
+    rb"(?:\s*<(?:\w+:)?v(?: [^>/]*)?>\s*([^<\s]*))?"
 )
 _COLUMN_TAG, _ROW_TAG = (re.compile(rb"<(?:\w+:)?%s\s[^>]*" % tag) for tag in (b"col", b"row"))
 _HIDDEN = re.compile(rb'\shidden="(?:1|true)"|\swidth="0(?:\.0*)?"')
 _SPAN, _ROW_NUMBER = re.compile(rb'\s(min|max)="(\d+)"'), re.compile(rb'\sr="(\d+)"')
-_ODS_PART = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ />][^>]*)")
+_ODS_PART = re.compile(
+    rb"<table:(table|table-column|table-row|table-cell|covered-table-cell)([ />][^>]*)"
+)
+_ODS_OUTLINE = re.compile(rb"<table:(table|table-column|table-row)([ />][^>]*)")
+_ODS_NAME = re.compile(rb' table:name="([^"]*)"')
 _ODS_REPEAT = re.compile(rb'number-(?:rows|columns)-repeated="(\d+)"')
 
 
 @dataclass
-class Survey:
+class SheetScan:
     merged: bool = True
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[int] = field(default_factory=list)
 
 
-class Archive:
+class WorkbookArchive:
     def __init__(self, archive: ZipFile) -> None:
         self._zip = archive
         self._parts: dict[str, str] = {}
         self._recalculates = False
+        self._scans: dict[str, SheetScan] = {}  # of an OpenDocument file
         unpacked = sum(info.file_size for info in archive.infolist())
         packed = sum(info.compress_size for info in archive.infolist())
         if unpacked > min(MOST_UNPACKED, max(_SUSPECT_SIZE, _SUSPECT_RATIO * packed)):
@@ -62,17 +70,17 @@ class Archive:
         if "xl/workbook.xml" in names and "xl/_rels/workbook.xml.rels" in names:
             self._find_sheets()
         elif "content.xml" in names:
-            self._check_repeats()
+            self._scan_opendocument()
 
     def size(self, sheet: str) -> float:
         """The unpacked bytes of a sheet; infinite if they are not known."""
         return self._zip.getinfo(self._parts[sheet]).file_size if sheet in self._parts else 1e300
 
-    def survey(self, sheet: str, progress: Progress) -> Survey:
+    def scan(self, sheet: str, progress: Progress) -> SheetScan:
         """Refuse a sheet that would exhaust the memory, and note what loading it will not tell."""
         if sheet not in self._parts:
-            return Survey()
-        survey, size = Survey(merged=False), self.size(sheet)
+            return self._scans.get(sheet, SheetScan())
+        scan, size = SheetScan(merged=False), self.size(sheet)
         rows, columns, seen, calculated = 0, 1, 0, not self._recalculates
         zeros: list[tuple[int, int]] = []
         for block in self._blocks(self._parts[sheet]):
@@ -84,23 +92,23 @@ class Archive:
             rows = max([rows, *(int(row) for _, row in last)])
             if seen > max(50 * _BLOCK, 10 * rows * columns):  # densely filled: no need to see all
                 check_size(max(rows, int(0.9 * rows * size / seen)), columns)
-            survey.merged |= size < 8 * _BLOCK and b"mergeCell" in block  # it costs another pass
-            _note_hidden(block, survey)
-            if b"f" not in block or len(survey.uncalculated) > _MOST_FORMULAS:
+            scan.merged |= size < 8 * _BLOCK and b"mergeCell" in block  # it costs another pass
+            _note_hidden(block, scan)
+            if b"f" not in block or len(scan.uncalculated) > _MOST_FORMULAS:
                 continue
             for column, row, attributes, value in _FORMULA.findall(block) if b"f>" in block else ():
                 if value not in (b"", b"0"):
                     calculated = True
                 elif b't="str"' not in attributes and not (value and calculated):
                     place = int(row) - 1, column_position(column.decode()) - 1
-                    (zeros if value else survey.uncalculated).append(place)
+                    (zeros if value else scan.uncalculated).append(place)
         if not calculated:  # the writer left a 0 for each formula, and asks Excel to calculate
-            survey.uncalculated += zeros[:_MOST_FORMULAS]
+            scan.uncalculated += zeros[:_MOST_FORMULAS]
         area = rows * max(columns, 26)
         if size < _BLOCK or rows * columns > MOST_CELLS or area > max(_SUSPECT_AREA, size):
             self._check_filled_range(sheet)
         require_room_to_load(min(rows * columns, int(size / _USUAL_CELL_BYTES)))
-        return survey
+        return scan
 
     def _find_sheets(self) -> None:
         workbook = self._zip.read("xl/workbook.xml")
@@ -133,17 +141,23 @@ class Archive:
                 rows, filled = max(rows, *map(int, numbers)), filled + len(cells)
         _check_range(rows, columns, filled)
 
-    def _check_repeats(self) -> None:
+    def _scan_opendocument(self) -> None:
         """An OpenDocument sheet can repeat one cell or row any number of times."""
-        if self._zip.getinfo("content.xml").file_size > 32 * _BLOCK:
-            return
-        row = column = rows = columns = filled = height = 0
-        for tag, attributes in _ODS_PART.findall(self._zip.read("content.xml")):
+        large = self._zip.getinfo("content.xml").file_size > 32 * _BLOCK
+        row = column = rows = columns = filled = height = declared = 0
+        scan, parts = SheetScan(), _ODS_OUTLINE if large else _ODS_PART
+        for tag, attributes in chain.from_iterable(map(parts.findall, self._blocks("content.xml"))):
             repeat = int(found[1]) if (found := _ODS_REPEAT.search(attributes)) else 1
             if tag == b"table":
                 _check_range(rows, columns, filled)
-                row = rows = columns = filled = 0
+                row = rows = columns = filled = declared = 0
+                name = html.unescape(b"".join(_ODS_NAME.findall(attributes)).decode())
+                scan = self._scans[name] = SheetScan()
+            elif tag == b"table-column":
+                scan.hidden_columns += _if_hidden(attributes, declared, repeat)
+                declared += repeat
             elif tag == b"table-row":
+                scan.hidden_rows += _if_hidden(attributes, row, repeat)
                 row, column, height = row + repeat, 0, repeat
             else:
                 column += repeat
@@ -152,13 +166,18 @@ class Archive:
         _check_range(rows, columns, filled)
 
 
-def _note_hidden(block: bytes, survey: Survey) -> None:
+def _note_hidden(block: bytes, scan: SheetScan) -> None:
     for tag in _COLUMN_TAG.findall(block) if b"cols>" in block else ():
         if _HIDDEN.search(tag) and len(span := dict(_SPAN.findall(tag))) == 2:
-            survey.hidden_columns += range(int(span[b"min"]) - 1, min(int(span[b"max"]), 1 << 14))
+            scan.hidden_columns += range(int(span[b"min"]) - 1, min(int(span[b"max"]), 1 << 14))
     if b"hidden=" in block:
         tags = (tag for tag in _ROW_TAG.findall(block) if _HIDDEN.search(tag))
-        survey.hidden_rows += (int(row) - 1 for tag in tags for row in _ROW_NUMBER.findall(tag))
+        scan.hidden_rows += (int(row) - 1 for tag in tags for row in _ROW_NUMBER.findall(tag))
+
+
+def _if_hidden(attributes: bytes, start: int, count: int) -> range:
+    hidden = b'visibility="collapse"' in attributes or b'visibility="filter"' in attributes
+    return range(start, start + min(count, 100_000) * hidden)
 
 
 def _check_range(rows: int, columns: int, filled: int) -> None:

@@ -13,7 +13,8 @@ from ...core.parameters import AUTO
 from ...core.progress import Progress
 from ..read_options import DECIMALS
 from .documents import Document
-from .grid import Piece, check_size, number_piece, piece
+from .grid import check_size
+from .raw_column import Piece, number_piece, piece
 
 HEAD = 90  # the rows that show the form of the rest
 _STEPWISE_BYTES, _CELLS_A_STEP = 64 << 20, 2_000_000

@@ -11,6 +11,7 @@ from ...core.progress import Progress
 from ...table.cells import CellType, parse
 from ..layout.splitting import unclear_separator
 from ..read_options import SEPARATORS
+from .aligned import aligned_records, has_spaced_numbers, splits_evenly
 from .bulk import HEAD, read_in_bulk
 from .documents import Document
 from .grid import Grid, check_size, gather, join
@@ -18,14 +19,17 @@ from .grid import Grid, check_size, gather, join
 _BULK_BYTES = 1 << 20  # below this, reading cell by cell is sooner done than importing pandas
 _MOST_BYTES_A_CELL = 100  # on average over a line
 _SAMPLE_LINES, _SAMPLE_LETTERS = 20, 1500
+# Any separator but spaces. One comma between digits may be a decimal mark.
+_OTHER_SIGN = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)|[.,]\d+,(?!\d{3}\b)")
 _NOT_SAMPLED = str.maketrans("", "", "'\0\r\n")  # only " quotes here
 
 
 def read_delimited(document: Document, separator: str, decimal: str, progress: Progress) -> Grid:
     lines = list(itertools.islice(iter(document.open().readline, ""), 7 * HEAD))
     check_size(1, max(map(len, lines), default=0) // _MOST_BYTES_A_CELL)
-    sign = _separator(lines) if separator == AUTO else SEPARATORS[separator]
-    records = _records(document.open(), sign)
+    separator = _separator(lines) if separator == AUTO else separator
+    sign, aligned = SEPARATORS[separator], separator == "aligned"
+    records = aligned_records([*document.open()]) if aligned else _records(document.open(), sign)
     head = list(itertools.islice(records, HEAD))
     _name_row_names(head)
     height = len(document.raw) * len(lines) // max(len("".join(lines).encode(document.encoding)), 1)
@@ -38,28 +42,29 @@ def read_delimited(document: Document, separator: str, decimal: str, progress: P
         (columns, mark), lengths = bulk, None
     else:
         columns, lengths = gather(itertools.chain(head, records), height, progress.part(0, 0.8))
-    name = next(name for name in SEPARATORS if SEPARATORS[name] == sign)
-    found = {"encoding": document.encoding, "separator": name}
+    found = {"encoding": document.encoding, "separator": separator}
     found |= {"decimal": mark} if bulk and mark else {}
     grid = Grid(join(columns, progress.part(0.8, 1)), lengths=lengths, found=found)
-    if sign and b'"' in document.raw:
+    if sign and not aligned and b'"' in document.raw:
         _check_quotes(grid, sign, lines[0][-1])
     return grid
 
 
 def _separator(lines: list[str]) -> str:
-    """The sign between cells; "" for a single column."""
+    """The name of what stands between the cells."""
     import clevercsv
 
     # The lines with most digits are data, not titles or notes.
-    lines = sorted(filter(str.strip, lines), key=_digits, reverse=True)
-    room = 2 + _SAMPLE_LETTERS // max(map(len, lines), default=1)
-    lines = lines[: min(max(len(lines) // 4, 3), room, _SAMPLE_LINES)]
-    sample = "\n".join(line.translate(_NOT_SAMPLED) for line in lines)
+    rich = sorted(filter(str.strip, lines), key=_digits, reverse=True)
+    room = 2 + _SAMPLE_LETTERS // max(map(len, rich), default=1)
+    rich = rich[: min(max(len(rich) // 4, 3), room, _SAMPLE_LINES)]
+    if rich and not _OTHER_SIGN.search("".join(rich)) and all(map(has_spaced_numbers, rich)):
+        return "space" if splits_evenly(lines) else "aligned"
+    sample = "\n".join(line.translate(_NOT_SAMPLED) for line in rich)
     dialect = clevercsv.Detector().detect(sample, delimiters=["\t", ";", "|", ","])
     if dialect is None or dialect.delimiter is None:
         raise unclear_separator()
-    return dialect.delimiter
+    return next(name for name, sign in SEPARATORS.items() if sign == dialect.delimiter)
 
 
 def _digits(line: str) -> int:

@@ -2,13 +2,13 @@
 
 import io
 import itertools
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-_ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
-    "gb18030", "big5", "cp932", "cp1252",
-)  # fmt: skip
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_FEW_BYTES = 40
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,21 @@ def detect_encoding(raw: bytes) -> str | None:
     sample = "".join(telling).encode("latin-1")
     return chardet.detect(
         sample,
-        include_encodings=_ENCODINGS,
+        include_encodings=(*_UNICODE, *_older_encodings(sample)),
         max_bytes=max(len(sample), 1),
         no_match_encoding=None,
         compat_names=False,
     )["encoding"]
+
+
+def _older_encodings(sample: bytes) -> tuple[str, ...]:
+    """Those worth offering. On a few characters, the rarer ones win too often by chance.
+
+    Simplified Chinese has its bytes beyond ASCII in pairs, and Western text mostly has them singly.
+    """
+    runs = [len(run) for run in set(_BEYOND_ASCII.findall(sample))]
+    if sum(runs) <= _FEW_BYTES and not any(length % 2 for length in runs):
+        return "gb18030", "cp1252"
+    if sum(runs) <= _FEW_BYTES and max(runs) < 3:
+        return ("cp1252",)
+    return "gb18030", "big5", "cp932", "cp1252"

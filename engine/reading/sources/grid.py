@@ -1,28 +1,25 @@
 """The raw cells of a sheet or text file, column by column, before any table is found in them."""
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Objects
+from ...core.arrays import Bools, Ints
 from ...core.messages import InputError, Text
 from ...core.progress import UNWATCHED, Progress
-from ...table.cells import BELOW_SUFFIXES, CellType, ParsedCells, parse, parse_all, plain
-from ...table.table import Mark, as_cells, cell_text, column_letters
-from ..units import is_unit
+from ...table.cells import CellType
+from ...table.table import cell_address, cell_text
+from .raw_column import Piece, RawColumn, number_piece, piece
 
 MOST_CELLS = 60_000_000
 MOST_COLUMNS = 50_000
 _CELLS_AT_ONCE = 50_000
-_SAMPLE = 200
 
-# The numbers of some rows, and the places and contents of their other cells.
-Piece = tuple[Floats, Ints, Objects]
 # The first and last row and column of merged cells.
 Merge = tuple[int, int, int, int]
 
@@ -38,130 +35,6 @@ def check_size(rows: int, columns: int) -> None:
             most=MOST_COLUMNS,
         )
         raise InputError(message)
-
-
-def objects(cells: Sequence[Any]) -> Objects:
-    return np.fromiter(cells, object, len(cells))
-
-
-def number_piece(numbers: Floats) -> Piece:
-    return numbers, np.empty(0, np.intp), np.empty(0, object)
-
-
-def piece(cells: Sequence[Any] | Objects) -> Piece:
-    """Sort cells into numbers and others. None, NaN and "" are blank."""
-    types = set(map(type, cells.tolist() if isinstance(cells, np.ndarray) else cells))
-    if types <= {float, int, type(None)}:
-        numbers = np.array(cells, float)
-        if int not in types or not (np.abs(numbers) >= 2**53).any():
-            return number_piece(numbers)
-    others = cells if isinstance(cells, np.ndarray) else objects(cells)
-    numbers = np.full(len(others), np.nan)
-    if types == {str}:
-        at = np.flatnonzero(others.astype(bool))
-        return numbers, at, others if len(at) == len(others) else others[at]
-    numeric = np.array([type(c) is float or (type(c) is int and abs(c) < 2**53) for c in cells])
-    numbers[numeric] = others[numeric]
-    at = np.flatnonzero(~numeric & np.array([c is not None and c != "" for c in cells]))
-    # A spreadsheet's error is kept as its text, such as #DIV/0!.
-    return numbers, at, objects([getattr(c, "value", c) if _is_error(c) else c for c in others[at]])
-
-
-def _is_error(cell: Any) -> bool:
-    return type(cell).__name__ == "CellError"
-
-
-@dataclass(frozen=True, eq=False)
-class RawColumn:
-    """One column. Cells that the source does not store as numbers are kept apart, and parsed."""
-
-    numbers: Floats
-    at: Ints
-    others: Objects
-    parsed: ParsedCells
-    unit: str = ""  # typed beside the numbers
-
-    @classmethod
-    def of(cls, pieces: Sequence[Piece]) -> "RawColumn":
-        starts = itertools.accumulate((len(numbers) for numbers, _, _ in pieces), initial=0)
-        at = np.concatenate([at + start for (_, at, _), start in zip(pieces, starts, strict=False)])
-        numbers = np.concatenate([n for n, _, _ in pieces]) if len(pieces) > 1 else pieces[0][0]
-        others = np.concatenate([others for _, _, others in pieces])
-        parsed = _parse(others)
-        return cls(numbers, at, others, parsed, _settle_unit(parsed, numbers))
-
-    def cell(self, row: int) -> Any:
-        index = np.searchsorted(self.at, row)
-        if index < len(self.at) and self.at[index] == row:
-            return self.others[index]
-        return None if np.isnan(self.numbers[row]) else float(self.numbers[row])
-
-    def cells(self) -> Objects:
-        if len(self.at) == len(self.numbers):
-            return self.others
-        cells = as_cells(self.numbers)
-        cells[self.at] = self.others
-        return cells
-
-    def take(self, rows: Ints) -> "RawColumn":
-        """Some rows, given in rising order."""
-        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
-            kept = slice(*np.searchsorted(self.at, [rows[0], rows[-1] + 1]))
-            numbers, at = self.numbers[rows[0] : rows[-1] + 1], self.at[kept] - rows[0]
-            return RawColumn(numbers, at, self.others[kept], self.parsed[kept], self.unit)
-        among = np.flatnonzero(np.isin(self.at, rows))
-        at = np.searchsorted(rows, self.at[among])
-        return RawColumn(self.numbers[rows], at, self.others[among], self.parsed[among], self.unit)
-
-    def with_gaps(self, words: Sequence[str]) -> "RawColumn":
-        """With the user's own words and numbers for "no value" read as gaps."""
-        spellings = {plain(word).casefold() for word in words}
-        codes = [p.point for p in map(parse, words) if p.type == CellType.NUMBER and not p.mark]
-        numbers, at, others = self.numbers, self.at, self.others
-        if (coded := np.isin(numbers, codes)).any():
-            cells = self.cells()
-            cells[coded] = [cell_text(number) for number in numbers[coded].tolist()]
-            numbers, at, others = piece(cells)
-        parsed = parse_all(others)
-        named = np.array([plain(str(cell)).casefold() in spellings for cell in others], bool)
-        named |= np.isin(np.fmin(parsed.point, parsed.comma), codes) & (parsed.mark == Mark.PLAIN)
-        parsed[named] = ParsedCells.alike(int(named.sum()), CellType.GAP)
-        return RawColumn(numbers, at, others, parsed, _settle_unit(parsed, numbers))
-
-
-def _parse(cells: Objects) -> ParsedCells:
-    """Parse cells, except in the middle of a long column that is plainly all text or all dates."""
-    if len(cells) > 20 * _SAMPLE:
-        sample = parse_all(cells[:: len(cells) // _SAMPLE | 1]).type
-        counts = np.bincount(sample, minlength=len(CellType))
-        worded = counts[CellType.TEXT] + counts[CellType.DATE]
-        if worded > len(sample) / 2 and not counts[CellType.NUMBER]:
-            usual = (
-                CellType.TEXT if counts[CellType.TEXT] > counts[CellType.DATE] else CellType.DATE
-            )
-            parsed = ParsedCells.alike(len(cells), usual)
-            for end in (slice(_SAMPLE // 2), slice(-_SAMPLE // 2, None)):
-                parsed[end] = parse_all(cells[end])
-            return parsed
-    return parse_all(cells)
-
-
-def _settle_unit(parsed: ParsedCells, numbers: Floats) -> str:
-    """Find the unit that most of a column's numbers carry, and mark those cells as numbers."""
-    suffixed = (parsed.type == CellType.QUANTITY) | (parsed.mark == Mark.BELOW)
-    if not suffixed.any():
-        return ""
-    unit = Counter(parsed.suffix[suffixed].tolist()).most_common(1)[0][0]
-    having = parsed.suffix == unit
-    bare = np.count_nonzero((parsed.type == CellType.NUMBER) & ~having) + np.isfinite(numbers).sum()
-    if not is_unit(unit) or having.sum() <= max(bare, 1):
-        return ""
-    if unit in BELOW_SUFFIXES:  # 0.001L is below a limit; 1.6L, 2.0L, 2.4L are liters
-        if bare or len(set(np.fmin(parsed.point, parsed.comma)[having].tolist())) < 3:
-            return ""
-        parsed.mark[having] = Mark.PLAIN
-    parsed.type[having] = CellType.NUMBER
-    return unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,10 +72,29 @@ class Grid:
         return [cell_text(cell).strip() for cell in self.row(row)]
 
     def address(self, row: int, column: int) -> str:
-        down, across = row + self.top + 1, column + self.left + 1
-        if self.transposed:
-            down, across = across, down
-        return f"{column_letters(across)}{down}"
+        return cell_address(row + self.top + 1, column + self.left + 1, self.transposed)
+
+    @cached_property
+    def merged_widths(self) -> dict[int, list[int]]:
+        """For each row that has cells merged across columns, their widths."""
+        widths = defaultdict(list)
+        for top, left, _, right in self.merges:
+            if right > left:
+                widths[top].append(right - left + 1)
+        return dict(widths)
+
+    def holds_numbers(self, rows: Ints) -> Bools:
+        """Which columns have more numbers than words in these rows."""
+        types = self.types[rows[:2000]]
+        numbers = (types == CellType.NUMBER) | (types == CellType.UNDETECTED)
+        return numbers.sum(0) > (types >= CellType.DATE).sum(0)
+
+    def blanked(self, columns: Collection[int]) -> "Grid":
+        if not columns:
+            return self
+        blank = RawColumn.of([number_piece(np.full(self.height, np.nan))])
+        kept = (blank if i in columns else raw for i, raw in enumerate(self.columns))
+        return replace(self, columns=tuple(kept))
 
     def crop(self, rows: slice, columns: slice) -> "Grid":
         """The part within rows and columns that count from A1."""
@@ -230,13 +122,13 @@ class Grid:
         for top, left, bottom, right in self.merges:
             if first_row <= top < bottom and left == right and 0 <= left < len(self.columns):
                 spans[left].append(slice(top, bottom + 1))
-        raws = list(self.columns)
+        spread = list(self.columns)
         for column, merged in spans.items():
-            cells = raws[column].cells().copy()
+            cells = spread[column].cells().copy()
             for span in merged:
                 cells[span] = cells[span][:1]
-            raws[column] = RawColumn.of([piece(cells)])
-        return replace(self, columns=tuple(raws)) if spans else self
+            spread[column] = RawColumn.of([piece(cells)])
+        return replace(self, columns=tuple(spread)) if spans else self
 
     def transpose(self) -> "Grid":
         check_size(len(self.columns), self.height)
@@ -282,10 +174,10 @@ def gather(
 
 
 def join(columns: list[list[Piece]], progress: Progress = UNWATCHED) -> tuple[RawColumn, ...]:
-    """Strips from pieces, which are released on the way."""
-    raws = []
+    """Columns from pieces, which are released on the way."""
+    joined = []
     for done, pieces in enumerate(columns, 1):
-        raws.append(RawColumn.of(pieces))
+        joined.append(RawColumn.of(pieces))
         pieces.clear()
         progress.update(done / len(columns))
-    return tuple(raws)
+    return tuple(joined)

@@ -1,13 +1,11 @@
 """Columns and rows that the workbook's author has hidden."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...core.arrays import Ints
 from ...core.messages import Fix, InputError, Notice, Text
 from ...table.table import column_letters
-from .grid import Grid, RawColumn, number_piece
+from .grid import Grid
 
 
 def without_hidden_columns(grid: Grid) -> tuple[Grid, list[Notice]]:
@@ -23,15 +21,14 @@ def without_hidden_columns(grid: Grid) -> tuple[Grid, list[Notice]]:
     fix = Fix(Text("Read them too"), {"keep_hidden": True})
     if hidden == filled:
         raise InputError(message, "keep_hidden", (fix,))
-    blank = RawColumn.of([number_piece(np.full(grid.height, np.nan))])
-    raws = tuple(blank if i in hidden else s for i, s in enumerate(grid.columns, grid.left))
-    return replace(grid, columns=raws), [Notice("hidden_columns", message, fix=fix)]
+    visible = grid.blanked({column - grid.left for column in hidden})
+    return visible, [Notice("hidden_columns", message, fix=fix)]
 
 
-def hidden_rows(grid: Grid, rows: Ints) -> list[Notice]:
+def hidden_rows(grid: Grid, source_rows: Ints) -> list[Notice]:
     if not grid.hidden_rows:
         return []
-    numbers = (np.intersect1d(rows + grid.top, grid.hidden_rows) + 1).tolist()
+    numbers = np.intersect1d(source_rows, np.array(grid.hidden_rows) + 1).tolist()
     message = Text(
         "Hidden in the workbook, but read as data: {count:row|rows} ({rows}).",
         count=len(numbers),

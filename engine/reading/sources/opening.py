@@ -1,7 +1,6 @@
 """Opening a file or pasted text, whatever it really is, with a message where that cannot be."""
 
 import hashlib
-import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from ...core.parameters import AUTO, Settings
 from ...core.progress import UNWATCHED, Progress
 from .delimited import read_delimited
 from .documents import Document, detect_encoding
+from .markup import is_markup, read_markup
 from .workbooks import OpenedSheet, read_workbook
 
 MOST_BYTES = 2 << 30
@@ -61,13 +61,10 @@ def _read_text(raw: bytes, path: Path, settings: Settings, progress: Progress) -
         raise _undecodable(path)
     document = Document(raw, encoding, path)
     try:
-        if re.match(r"\s*<([!?]|[a-zA-Z]+[ >])", document.open().read(1000)):
-            message = Text(
-                "This file is really a web page (HTML or XML). Open it in Excel and save it as an "
-                ".xlsx workbook."
-            )
-            raise InputError(message)
-        grid = read_delimited(document, settings.separator, settings.decimal, progress)
+        if is_markup(document):
+            grid = read_markup(document, progress)
+        else:
+            grid = read_delimited(document, settings.separator, settings.decimal, progress)
     except UnicodeError:
         raise _undecodable(path) from None
     return OpenedSheet(grid, notices=_guessed(encoding) if settings.encoding == AUTO else ())

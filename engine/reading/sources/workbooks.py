@@ -1,5 +1,6 @@
 """The cells of a workbook's sheet, and which sheet to take."""
 
+import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
@@ -15,8 +16,9 @@ from ...core.messages import InputError, Notice, Text
 from ...core.progress import Progress
 from ...table.cells import CellType
 from ..results import membership_sheets
-from .archive import Archive, Survey
+from .archive import SheetScan, WorkbookArchive
 from .grid import Grid, check_size, gather, join
+from .old_workbook import scan_old_workbook
 
 NEAR_EQUAL = 0.8
 _LEAST_BYTES_PER_CELL = 15
@@ -37,17 +39,26 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
 
     try:
         with ExitStack() as stack:
-            archive = Archive(stack.enter_context(zipfile.ZipFile(path))) if zipped else None
+            archive = (
+                WorkbookArchive(stack.enter_context(zipfile.ZipFile(path))) if zipped else None
+            )
             file = stack.enter_context(path.open("rb"))  # so that the name's ending does not count
             book = stack.enter_context(calamine.CalamineWorkbook.from_filelike(file))
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             secret = calamine.SheetVisibleEnum.VeryHidden  # Excel itself never lists these
             sheets = [s for s in sheets if s.visible != secret or s.name == wanted]
             shown = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+            names = (sheet.name for sheet in book.sheets_metadata)
+            scans = {} if zipped else dict(zip(names, scan_old_workbook(path), strict=False))
+
+            def load(name: str, part: Progress) -> Grid:
+                scan = archive.scan(name, part.part(0, 0.2)) if archive else scans.get(name)
+                return _load(book, name, scan or SheetScan(), part)
+
             return _choose_sheet(
                 tuple(sheet.name for sheet in sheets),
                 wanted,
-                lambda name, part: _load(book, archive, name, part),
+                load,
                 progress,
                 {n: archive.size(n) / _LEAST_BYTES_PER_CELL if archive else 1e300 for n in shown},
             )
@@ -55,7 +66,7 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
         damage = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError)
         # The library reports some damage by a panic, which is no ordinary exception.
         panic = type(error).__name__ == "PanicException"
-        if not panic and not isinstance(error, (*damage, RuntimeError, UnicodeError)):
+        if not panic and not isinstance(error, (*damage, RuntimeError, UnicodeError, struct.error)):
             raise
         raise InputError(_cause(path)) from None
 
@@ -78,17 +89,16 @@ def _cause(path: Path) -> Text:
     )
 
 
-def _load(book: Any, archive: Archive | None, name: str, progress: Progress) -> Grid:
+def _load(book: Any, name: str, scan: SheetScan, progress: Progress) -> Grid:
     from python_calamine import MergedCellsNotSupported
 
-    survey = archive.survey(name, progress.part(0, 0.2)) if archive else Survey()
     try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=survey.merged)
-        merged = sheet.merged_cell_ranges if survey.merged else []
+        sheet = book.get_sheet_by_name(name, load_merged_cells=scan.merged)
+        merged = sheet.merged_cell_ranges if scan.merged else []
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     if sheet.start is None:
-        return Grid((), uncalculated=tuple(survey.uncalculated))
+        return Grid((), uncalculated=tuple(scan.uncalculated))
     check_size(sheet.height, sheet.width)
     left = sheet.start[1]
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)  # from row 1, but not column A
@@ -98,9 +108,9 @@ def _load(book: Any, archive: Archive | None, name: str, progress: Progress) -> 
         join(columns, progress.part(0.95, 1)),
         left=left,
         merges=tuple((a[0], a[1] - left, b[0], b[1] - left) for a, b in merged),
-        uncalculated=tuple(survey.uncalculated),
-        hidden_rows=tuple(survey.hidden_rows),
-        hidden_columns=tuple(survey.hidden_columns),
+        uncalculated=tuple(scan.uncalculated),
+        hidden_rows=tuple(scan.hidden_rows),
+        hidden_columns=tuple(scan.hidden_columns),
     )
 
 

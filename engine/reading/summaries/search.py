@@ -1,143 +1,173 @@
-"""Rows that summarize other rows: totals, means and limits, named so or only adding up."""
+"""Finding the rows that summarize others, from their names, their places and their numbers."""
 
 import itertools
-import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.messages import Text
-from ...table import vocabulary as known
-from ...table.table import Column, Kind, Role
-from ..layout.profile import shape
-from ..units import split_unit
+from ...core.arrays import Ints
+from ...core.messages import Fix, Notice, Text
+from ...table.table import Column, Role
+from ..evidence import weigh
+from ..layout.block import Block
+from .arithmetic import Arithmetic
+from .names import MOST_SEARCHED, Claim, RowNames
 
-_EDGE = 20  # summaries stacked at either end
-_MOST_SEARCHED = 5000  # in longer tables, rows in the middle must be named in the usual spelling
-_BY_CHANCE = 1e-4
-_YEAR = re.compile(r"\s*(19|20)\d\d\s*年?\s*")
-_SPELLINGS = {s for word in known.SUBTOTALS | {"total"} for s in (word, word.title(), word.upper())}
+_ENOUGH = 4
+_MOST_PARTS = 400
 
 
-def find_totals(columns: Sequence[Column]) -> tuple[dict[int, Text], list[int]]:
-    """The summary rows, each with its reason; and rows that are named so but may be data."""
-    search = _Search(columns)
-    if not search.numbers or search.count < 2:
+def find_summaries(block: Block, columns: Sequence[Column]) -> tuple[dict[int, Text], list[Notice]]:
+    """The summary rows, each with its reason."""
+    search = _Search(block, columns)
+    if not search.numbers.columns or len(block) < 2:
         return {}, []
-    search.named_at_edges()
-    search.years_above_regions()
-    suspects = search.named_within()
-    if search.count <= _MOST_SEARCHED:
-        search.unnamed_subtotals()
-    search.unnamed_at_edges()
-    return (search.found, suspects) if search.data.any() else ({}, [])
+    search.among_suspects()
+    if len(block) <= MOST_SEARCHED and search.names.columns:
+        search.above_or_below_their_parts()
+    search.at_the_ends()
+    search.below_greater_wholes()
+    if not search.data.any():
+        return {}, []
+    notices = []
+    if suspects := [row for row in search.suspects if search.data[row]]:
+        message = Text(
+            "These may be totals or limits, but were kept as data: {rows}.",
+            rows=[block.label(row) for row in suspects[:1000]],
+        )
+        fix = Fix(
+            Text("Leave them out"), {"leave_out": tuple(block.source_rows[suspects].tolist())}
+        )
+        notices.append(Notice("possible_totals", message, "warning", fix))
+    if search.found:
+        message = Text(
+            "Left out as totals, means or limits, not samples: {rows}.",
+            rows=[block.label(row) for row in sorted(search.found)[:1000]],
+        )
+        fix = Fix(Text("Keep as data"), {"keep_totals": True})
+        notices.append(Notice("row_left_out", message, fix=fix))
+    return search.found, notices
 
 
 class _Search:
-    def __init__(self, columns: Sequence[Column]) -> None:
-        self.count = len(columns[0].values)
-        self.numbers = [c.values for c in columns if c.role == Role.FEATURE][:100]
-        self.texts = [c for c in columns if c.cells is not None and c.role != Role.FEATURE][:6]
-        self.texts += [c for c in columns[:1] if c.cells is not None and c.role == Role.FEATURE]
-        self.texts.sort(key=lambda column: column.position)
-        self.data = np.ones(self.count, bool)
+    def __init__(self, block: Block, columns: Sequence[Column]) -> None:
+        self.names, self.source_rows = RowNames(columns), block.source_rows
+        features = [column.values for column in columns if column.role == Role.FEATURE][:100]
+        self.numbers = Arithmetic(features, exact=not self.names.columns)
+        self.data = np.ones(len(block), bool)
         self.found: dict[int, Text] = {}
+        self.suspects: list[int] = []  # named like summaries, but not borne out
 
-    def take(self, row: int, reason: Text) -> None:
-        self.found[row], self.data[row] = reason, False
+    def take(self, row: int, claim: Claim | None = None) -> None:
+        reason = (
+            Text("A total or other summary") if claim else Text("The sum or mean of other rows")
+        )
+        limit = Text("A limit or standard, not a sample")
+        self.found[row], self.data[row] = limit if claim == Claim.LIMIT else reason, False
 
-    def names(self, row: int) -> list[tuple[Column, str]]:
-        cells = ((column, column.cell(row)) for column in self.texts)
-        return [(column, cell) for column, cell in cells if isinstance(cell, str) and cell.strip()]
+    def among_suspects(self) -> None:
+        """Each run of suspect rows is weighed against the rows above it, below it, and all."""
+        claims: dict[int, Claim | None] = dict.fromkeys(self._apart_at_the_end())
+        claims = dict(sorted((claims | self.names.claims()).items()))
+        plain = np.delete(np.arange(len(self.data)), list(claims))
+        places = plain.searchsorted(list(claims)).tolist()
+        fences = sorted({0, *places, len(plain)})
+        spans = dict(itertools.pairwise(fences)), {b: a for a, b in itertools.pairwise(fences)}
+        for place, pairs in itertools.groupby(zip(places, claims, strict=True), key=lambda p: p[0]):
+            run = {row: claims[row] for _, row in pairs}
+            at_end = place in (0, len(plain))
+            groups = [
+                plain[place : spans[0].get(place, place)],
+                plain[spans[1].get(place, place) : place],
+            ]
+            groups += [plain] * (at_end and len(fences) > 2)
+            groups = [group for group in groups if len(group)]
+            only_ends = at_end and len(fences) == 2
+            named = {row: self._by_name(row, run[row], groups, at_end, only_ends) for row in run}
+            weights = {
+                row: weight if weight >= _ENOUGH else weight + self._by_numbers(row, groups)
+                for row, weight in named.items()
+            }
+            stacked = at_end and sum(claim is not None for claim in run.values()) > 1
+            company = stacked + 2 * (at_end and max(weights.values()) + stacked >= _ENOUGH)
+            for row, weight in weights.items():
+                if weight + company >= _ENOUGH and weight >= 2:
+                    self.take(row, run[row] or Claim.NAMELESS)
+                elif named[row] > 2:
+                    self.suspects.append(row)
 
-    def word(self, row: int) -> str:
-        """What the row calls itself, if that is "total", "subtotal", "limit" or "doubtful"."""
-        names = self.names(row)
-        for column, name in names[:2]:
-            # A category, such as Total beside Dissolved, recurs in rows that are otherwise named.
-            category = len(names) > 1 and column.role != Role.ID and column.kind == Kind.TEXT
-            if category and (column is not names[0][0] or self.recurs(column, name)):
-                continue
-            if word := _word(name):
-                return word if not self.recurs(column, name) or word == "subtotal" else "doubtful"
-        return ""
+    def _apart_at_the_end(self) -> range:
+        """A few rows after the last blank one, in a table that has no other."""
+        breaks = np.flatnonzero(np.diff(self.source_rows) > 1) + 1
+        count = len(self.data)
+        few = len(breaks) == 1 and count - breaks[0] <= min(8, count / 3)
+        return range(breaks[0] if few else count, count)
 
-    def recurs(self, column: Column, name: str) -> bool:
-        assert column.cells is not None
-        return bool(np.count_nonzero(column.cells[:_MOST_SEARCHED] == name) > 1)
+    def _by_name(
+        self, row: int, claim: Claim | None, groups: Sequence[Ints], at_end: bool, only_ends: bool
+    ) -> float:
+        nameless = claim == Claim.NAMELESS
+        names = self.names.of(row)
+        recurs = bool(names) and all(self.names.counts(c)[name] > 1 for c, name in names)
+        return weigh(
+            (_ENOUGH, claim == Claim.SUBTOTAL),
+            (2.5, claim in (Claim.TOTAL, Claim.LIMIT)),
+            (2, claim in (Claim.TOTAL, Claim.LIMIT) and at_end),
+            (2, claim == Claim.LIMIT and len(names[0][1]) > 3),
+            (2, claim == Claim.DOUBTFUL or nameless),
+            (-0.5, claim == Claim.DOUBTFUL and recurs),
+            (0.5, nameless and only_ends),
+            (1.5, nameless and only_ends and row in self._apart_at_the_end()),
+            (
+                1.5,
+                nameless and only_ends and any(self.numbers.lies_outside(row, g) for g in groups),
+            ),
+            (-4, claim is None and self.names.is_sample(row)),
+        )
 
-    def named_at_edges(self) -> None:
-        edge = min(_EDGE, self.count - 1)
-        for rows in (range(edge), range(self.count - 1, self.count - 1 - edge, -1)):
-            run: dict[int, str] = {}
-            for row in rows:
-                if not (word := self.word(row)):
-                    break
-                run[row] = word
-            others = self.data.copy()
-            others[list(run)] = False
-            sure = any(word != "doubtful" for word in run.values())
-            for row, word in run.items():
-                name = self.names(row)[0]
-                rare = not self.recurs(*name)
-                if word == "limit":
-                    self.take(row, _limit())
-                elif word != "doubtful" or (rare and (sure or self.is_statistic(row, others))):
-                    self.take(row, _summary())
+    def _by_numbers(self, row: int, groups: Sequence[Ints]) -> float:
+        tests = (self.numbers.as_sum_or_mean, self.numbers.as_other_statistic)
+        return max((test(row, group) for test in tests for group in groups), default=0)
 
-    def years_above_regions(self) -> None:
-        """Yearbooks give the whole country's figures for some years, then the last year's parts."""
-        stub = self.texts[0] if self.texts else None
-        if stub is None or stub.kind != Kind.TEXT:
+    def above_or_below_their_parts(self) -> None:
+        """Regions above their provinces, at any depth. Once some add up, nearly is enough."""
+        for direction in (1, -1):
+            found = list(self._sums_of_neighbors(direction, nearly=False))
+            if len(found) > 1:  # one alone may be chance
+                for row in list(self._sums_of_neighbors(direction, nearly=True)):
+                    self.take(row)
+
+    def _sums_of_neighbors(self, direction: int, nearly: bool) -> Iterator[int]:
+        """From the far end, so that inner totals are gone by the time an outer one is tried."""
+        rows = np.flatnonzero(self.data)[::-direction]
+        columns = [np.nan_to_num(values[rows]) for values in self.numbers.columns[:12]]
+        columns = [values for values in columns if (values >= 0).all() and values.any()]
+        if len(columns) < 2:
             return
-        years = itertools.takewhile(lambda row: _YEAR.fullmatch(stub.text(row)), range(self.count))
-        count = sum(1 for _ in years)
-        for row in range(count) if count > 1 else ():
-            self.take(row, _summary())
+        lines = np.column_stack(columns)
+        if not nearly and not _may_hold_sums(lines):
+            return
+        sums, parts = np.zeros((len(rows) + 1, len(columns)), order="F"), list[int]()
+        for row, line in zip(rows.tolist(), lines, strict=True):
+            count = len(parts)
+            misses = np.abs(sums[count] - sums[max(count - _MOST_PARTS, 0) : count] - line)[::-1]
+            hits = np.count_nonzero(misses < 0.02 * line, axis=1) + (misses < 0.001 * line).mean(1)
+            size = int(np.argmax(hits)) + 1 if count else 0
+            if size and hits[size - 1] >= 2 and self._is_sum(row, np.sort(parts[-size:]), nearly):
+                yield row
+            else:
+                sums[count + 1] = sums[count] + line
+                parts.append(row)
 
-    def is_statistic(self, row: int, others: np.ndarray) -> bool:
-        if others.sum() < 3:
-            return False
-        block, values = self.block(others), self.row(row)
-        spread = np.sqrt(np.nansum((block - _mean(block)) ** 2, 0) / (len(block) - 1))
-        size = np.isfinite(block).sum(0)
-        usual = (np.fmin.reduce(block), np.fmax.reduce(block), spread, size, np.nansum(block, 0))
-        given = np.isfinite(values)
-        return bool(given.any()) and any(
-            (np.abs(values - statistic) <= _rounding(values) + 1e-9)[given].mean() > 0.7
-            for statistic in (*usual, _mean(block))
-        )
+    def _is_sum(self, row: int, group: Ints, nearly: bool) -> bool:
+        if len(group) == 1:  # a district with one town
+            return nearly and all(not abs(v[row] - v[group[0]]) > 0 for v in self.numbers.columns)
+        needed = _ENOUGH + 2 + np.log10(len(self.data))
+        if self.numbers.as_sum_or_mean(row, group, means=False) >= needed:
+            return True
+        return nearly and self.numbers.nearness_to_sum(row, group) >= _ENOUGH + 1
 
-    def named_within(self) -> list[int]:
-        named = sorted(
-            {row for column in self.texts for row in self._named_rows(column) if self.data[row]}
-        )
-        words = {row: self.word(row) for row in named[:_MOST_SEARCHED]}
-        edges = [-1, *(row for row, word in words.items() if word), self.count]
-        suspects = []
-        for before, row, after in zip(edges, edges[1:], edges[2:], strict=False):
-            groups = (np.arange(before + 1, row), np.arange(row + 1, after))
-            if words[row] == "limit" and len(self.names(row)[0][1]) > 3:
-                self.take(row, _limit())
-            elif words[row] == "subtotal" or any(
-                self.adds_up(row, group[self.data[group]], 1e-2) for group in groups
-            ):
-                self.take(row, _summary())
-            elif words[row] != "doubtful":
-                suspects.append(row)
-        return suspects
-
-    def _named_rows(self, column: Column) -> list[int]:
-        assert column.cells is not None
-        if self.count > _MOST_SEARCHED:
-            names = _SPELLINGS.intersection(column.cells)
-        else:
-            names = {cell for cell in set(column.cells) if isinstance(cell, str) and _word(cell)}
-        return [row for row, cell in enumerate(column.cells) if cell in names] if names else []
-
-    def unnamed_at_edges(self) -> None:
+    def at_the_ends(self) -> None:
         """A sum and a mean may both be there, so the row next to a summary is tried without it."""
         for _ in range(2):
             rows = np.flatnonzero(self.data)
@@ -145,133 +175,42 @@ class _Search:
                 return
             tries = [([rows[-1]], rows[:-1]), ([rows[0]], rows[1:])]
             tries += [(list(rows[-2:]), rows[:-2])] if len(rows) > 5 else []
-            found = (c for c, others in tries if all(self.adds_up(r, others) for r in c))
+            found = (c for c, others in tries if all(self._adds_up(row, others) for row in c))
             if not (candidates := next(found, [])):
                 return
             for row in candidates:
-                self.take(int(row), Text("The sum or mean of other rows"))
+                self.take(int(row))
 
-    def unnamed_subtotals(self) -> None:
-        """Rows that are the sum of those just below them, as regions above their provinces."""
+    def below_greater_wholes(self) -> None:
+        """A province's total may follow the country's, which nothing in the table adds up to."""
         rows = np.flatnonzero(self.data)
-        block = np.nan_to_num(self.block(self.data))
-        positive = np.flatnonzero((block >= 0).all(0) & (block > 0).any(0))
-        if len(positive) < 2 or not self.texts:
-            return
-        lead = block[:, positive[np.argmax((block[:, positive] > 0).sum(0))]]
-        sums = np.cumsum(lead)
-        ends = np.minimum(np.searchsorted(sums, sums + lead * 0.999), len(rows) - 1)
-        near = np.abs(sums[ends] - sums - lead) <= 0.001 * lead
-        found = []
-        for index in np.flatnonzero(near & (ends > np.arange(len(rows)) + 1))[:300]:
-            group = rows[index + 1 : ends[index] + 1]
-            if self.adds_up(rows[index], group, _BY_CHANCE / len(rows) / 100, mean=False):
-                found.append(int(rows[index]))
-        for row in found if len(found) > 1 else ():  # one alone may be chance
-            self.take(row, Text("The sum or mean of other rows"))
+        for place in (1, 2) if len(rows) > 7 and self.names.columns else ():
+            if not self.names.is_sample(rows[place]) and self._adds_up(
+                rows[place], rows[place + 1 :]
+            ):
+                wholes = (r for r in rows[:place] if self.numbers.lies_outside(r, rows[place:]))
+                for row in (*wholes, rows[place]):
+                    self.take(int(row))
+                return
 
-    def adds_up(
-        self, row: int, others: np.ndarray, chance: float = _BY_CHANCE, mean: bool = True
-    ) -> bool:
-        """Whether a row is the sum or mean of others, more closely than could be by chance."""
-        if len(others) < 2:
-            return False
-        span = slice(others[0], others[-1] + 1)
-        rows = span if others[-1] - others[0] == len(others) - 1 else others
-        odds = {"sum": 1.0, "mean": 1.0}
-        hits = {"sum": 0, "mean": 0}
-        given = [v for v in self.numbers if np.isfinite(v[row]) and v[row] != 0]
-        for done, values in enumerate(given):
-            misses = done - sum(hits.values())
-            if misses > len(given) / 2 or misses == done > 5:
-                return False
-            value, part = values[row], values[rows]
-            total = part.sum()
-            if np.isnan(total):
-                part = part[~np.isnan(part)]
-                total = part.sum()
-            if len(part) < 2:
-                continue
-            rounding = _rounding(np.array([value]))[0]
-            # With no names to go by, whole numbers must add up exactly.
-            slack = _slack(value, rounding, part) if self.texts or value % 1 else 1e-9 * abs(value)
-            if abs(value - total) <= slack and np.count_nonzero(part[:1000]) > 1:
-                hits["sum"] += 1
-                # A sum of many positive values lies far beyond any one of them.
-                beyond = max(abs(value) / np.abs(part).max(), 1) ** 3
-                common = (np.count_nonzero(values == value) - 1) / self.count
-                odds["sum"] *= min(max(2 * max(slack, rounding) / abs(value) / beyond, common), 1)
-            elif abs(value - total / len(part)) <= rounding + 1e-9 * abs(value):
-                hits["mean"] += 1
-                spread = part.std()
-                odds["mean"] *= min(4 * rounding / spread, 1) if spread > 10 * rounding else 1
-        named = chance > _BY_CHANCE
-        sample = not named and self.is_sample(row)
-        if sample or (len(others) < 8 and not self.texts):  # nothing but the numbers suggests it
-            chance = chance**2
-        if 2 * hits["sum"] >= len(given) > 0 and odds["sum"] < chance:
-            return True
-        averaged = hits["mean"] + hits["sum"] >= 0.8 * len(given) > 0 and mean
-        if sample or (not named and hits["mean"] < 2):
-            return False
-        return averaged and odds["mean"] * odds["sum"] < chance
-
-    def is_sample(self, row: int) -> bool:
-        """Whether the row has a category, or a name such as W31, like the other rows."""
-        other = self.count // 2
-        return any(
-            self.recurs(column, name) or ("0" in shape(name) == shape(column.text(other)))
-            for column, name in self.names(row)
+    def _adds_up(self, row: int, others: Ints) -> bool:
+        """For a row whose name raises no suspicion."""
+        sample, several = self.names.is_sample(row), len(self.numbers.columns) > 1
+        weight = self.numbers.as_sum_or_mean(row, others, means=several and not sample)
+        nearness = (
+            0 if sample or not self.names.columns else self.numbers.nearness_to_sum(row, others)
         )
-
-    def row(self, row: int) -> Floats:
-        return np.array([values[row] for values in self.numbers])
-
-    def block(self, rows: np.ndarray) -> Floats:
-        return np.column_stack([values[rows] for values in self.numbers])
+        bare = len(others) < 8 and not self.names.columns  # nothing but a few numbers suggests it
+        return max(weight, nearness - 1) >= _ENOUGH * (2 if sample or bare else 1)
 
 
-def _limit() -> Text:
-    return Text("A limit or standard, not a sample")
-
-
-def _summary() -> Text:
-    return Text("A total or other summary")
-
-
-def _word(name: str) -> str:
-    if len(name) > 50:
-        return ""
-    word = known.key(split_unit(name.strip())[0] or name)
-    parts = known.tokens(name)
-    if word in known.SUBTOTALS or word.endswith(("小计", "合计", "总计")):
-        return "subtotal"
-    if word in known.TOTALS or word.endswith(("平均值", "均值")):
-        return "total"
-    if known.LIMITS.fullmatch(word):
-        return "limit" if len(word) > 2 else "doubtful"
-    if parts and all(part in known.TOTALS | known.DOUBTFUL_TOTALS for part in parts):
-        return "total" if set(parts) & known.TOTALS else "doubtful"
-    ends = {*parts[:1], *parts[-1:]}
-    return (
-        "doubtful" if word in known.DOUBTFUL_TOTALS or ends & {"total", "mean", "average"} else ""
-    )
-
-
-def _slack(total: float, rounding: float, parts: Floats) -> float:
-    """How far a sum may be off, because it and its parts were each rounded."""
-    drift = _rounding(parts[:30]).min() * min(len(parts), 2 * math.sqrt(len(parts)))
-    most = max(0.003 * abs(total), rounding if total % 1 else 0)  # small counts add up exactly
-    return min(rounding + drift, most) + 1e-9 * abs(total)
-
-
-def _mean(block: Floats) -> Floats:
-    return np.nansum(block, 0) / np.maximum(np.isfinite(block).sum(0), 1)
-
-
-def _rounding(values: Floats) -> Floats:
-    """Half a unit of each value's last decimal."""
-    scales = 10.0 ** np.arange(13)
-    scaled = np.minimum(np.abs(np.nan_to_num(values)), 1e15)[:, None] * scales
-    whole = np.abs(scaled - np.round(scaled)) <= 1e-13 * scaled
-    return 0.5 / scales[np.where(whole.any(1), whole.argmax(1), -1)]
+def _may_hold_sums(lines: np.ndarray) -> bool:
+    """A quick look: does some row equal the sum of those just before it, in two columns?"""
+    sums = np.cumsum(lines, 0) - lines
+    for lead in range(min(lines.shape[1], 3)):
+        starts = sums[:, lead].searchsorted(sums[:, lead] - lines[:, lead] * 1.001)
+        hits = np.abs(sums - sums[starts] - lines) < 0.001 * lines
+        several = starts < np.arange(len(lines)) - 1
+        if np.count_nonzero(several & (hits.sum(1) >= max(lines.shape[1] / 2, 2))) > 1:
+            return True
+    return False

@@ -37,7 +37,7 @@ from gui.widgets import Segments, button, clear, fill, label, scrolling
 
 FORM_WIDTH = 290
 TEXT_ONLY = ("encoding", "separator")
-OF_ONE_SHEET = ("range", "header_rows", "transpose")
+OF_ONE_SHEET = ("range", "header_rows", "transpose", "names_from", "values_from")
 
 
 class ImportDialog(QDialog):

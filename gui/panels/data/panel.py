@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout
 from engine.core.arrays import Bools, Ints
 from engine.core.messages import InputError, Text, tr
 from engine.core.progress import Progress
+from engine.table.guesses import is_about_roles
 from engine.table.table import Column
 from gui.panels import clipboard
 from gui.panels.base import QUICK_CELLS, Panel
 from gui.panels.data import contents
 from gui.panels.data.bars import Decisions, FilterBar, Footer, leave_out_caption
+from gui.panels.data.card import ColumnsCard
 from gui.panels.data.contents import NEW, ORIGINAL, PREPARED, Shown
 from gui.panels.data.import_dialog import OF_ONE_SHEET
 from gui.panels.grid import copying
@@ -51,10 +53,11 @@ class DataPanel(Panel):
             tr("Reading options…"), tr("Change how the file is read (Ctrl+I).")
         )
         self.filter = FilterBar(session)
+        self.card = ColumnsCard(session)
         self.decisions = Decisions(session, beside=self.filter)
         self.view, self.footer = GridView(), Footer(session)
         top = fill(QHBoxLayout(), self.modes, None, self.sheets_label, self.sheets, self.reading)
-        column = fill(QVBoxLayout(self), top, self.decisions, margin=6, spacing=4)
+        column = fill(QVBoxLayout(self), top, self.card, self.decisions, margin=6, spacing=4)
         column.addWidget(self.view, 1)
         column.addWidget(self.footer)
         self.setFocusProxy(self.view)
@@ -87,6 +90,7 @@ class DataPanel(Panel):
         state, mode, before = self.session.state, self.modes.current, self.shown
         self._show_sheets()
         self.reading.setVisible(mode != NEW)
+        self.card.setVisible(mode != NEW and state.table is not None)
         self.filter.setVisible(state.result is not None and mode != NEW)
         if before and before.state.source_table is not state.source_table:
             self.shown = before = None
@@ -126,7 +130,8 @@ class DataPanel(Panel):
     def _show(self, shown: Shown) -> None:
         if shown.state.source_table is self.session.source_table:
             self.shown = shown
-            self.decisions.show_notices(shown.notices)
+            self.card.show_table(shown.content.table, shown.content.prepared)
+            self.decisions.show_notices([n for n in shown.notices if not is_about_roles(n)])
             self._arrange()
 
     def _arrange(self) -> None:

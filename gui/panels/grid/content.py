@@ -139,7 +139,7 @@ def data_fields(
                 key=("data", column.name),
                 name=column.name,
                 unit=column.unit,
-                caption=role + " *" * bool(own),
+                caption=role + " ?" * bool(column.rival) + " *" * bool(own),
                 help="\n".join([role if table.source.transposed else f"{place} · {role}", *own]),
                 numeric=column.kind == Kind.NUMBER,
                 column=column,

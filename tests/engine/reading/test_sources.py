@@ -300,7 +300,7 @@ def test_files_are_known_by_their_contents(read_text, workbook, samples):
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
         (b"%PDF-1.7\n1 0 obj", "not a table"),
         (bytes(range(256)) * 4, "not a table"),
-        (b"<html><table><tr><td>1", "web page"),
+        (b"<html><p>1", "web page"),
         (b'<?xml version="1.0"?><Workbook>', "web page"),
     ],
 )

@@ -1,0 +1,51 @@
+"""A block's columns with their values and roles, and what was decided about them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core.messages import Notice, Text
+from ...core.parameters import AUTO
+from ...table.guesses import role_notices
+from ...table.table import Column, Reason
+from ..layout.block import Block
+from ..results import first_result
+from .facts import is_survey_export
+from .gaps import codes_as_gaps
+from .ranks import words_as_ranks
+from .roles import assign_roles
+from .values import ValueReader, as_typed
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    columns: list[Column]
+    notices: list[Notice]
+    decimal: str | None
+
+
+def interpret(
+    block: Block,
+    found: Mapping[str, Any],
+    decimal: str = AUTO,
+    keep_codes: bool = True,
+    prepared: bool = False,
+) -> Interpretation:
+    reader = ValueReader(block, decimal, found)
+    columns, headings = reader.read(), [column.heading for column in block.columns]
+    count = first_result([column.title for column in columns])
+    columns, results = columns[:count], [replace(c, reason=Reason.RESULT) for c in columns[count:]]
+    columns, coded = (
+        (columns, []) if keep_codes else codes_as_gaps(columns, is_survey_export(headings))
+    )
+    columns, ranked = words_as_ranks(columns)
+    columns = assign_roles(columns, headings, prepared) + results
+    columns = [as_typed(c, source.raw) for c, source in zip(columns, block.columns, strict=True)]
+    notices = [*reader.notices(columns), *coded, *ranked, *role_notices(columns)]
+    if results:
+        message = Text(
+            "The results of an earlier run, from “{column}” on, are ignored.",
+            column=results[0].name,
+        )
+        notices.append(Notice("results_ignored", message))
+    return Interpretation(columns, notices, reader.mark)

@@ -1,0 +1,125 @@
+"""Which of the rows above the data make up its header, and which are titles."""
+
+import itertools
+import re
+
+import numpy as np
+
+from ...table.cells import CellType
+from ...table.vocabulary import key, known, tokens
+from ..evidence import weigh
+from ..units import STATED_UNIT, is_unit
+from .profile import SheetProfile, SheetRow, begins_note, is_sentence
+
+_MOST_ROWS = 8
+
+
+def gather_header(
+    profile: SheetProfile, above: list[int], headings: set[int], details: set[int]
+) -> list[int]:
+    """Those of the rows `above` the data that belong to the header, found from the bottom up."""
+    header: list[SheetRow] = []
+    passed: list[int] = []
+    for below, row in itertools.pairwise(map(profile.__getitem__, [*above[-1:], *above[::-1]])):
+        complete, apart = _is_complete(header), row.index < below.index - 1
+        if (complete and (apart or row.index in details)) or len(header) == _MOST_ROWS:
+            break
+        if row.index in details:
+            passed.append(row.index)
+        elif _belongs_above(row, header, headings) if header else _ends_header(row, headings):
+            header.insert(0, row)
+        elif complete or (header and begins_note(row.stub)):
+            break
+    if sum(row.filled for row in header) == 1 and profile.width > 2:
+        return []
+    return [*passed, *(row.index for row in header)]
+
+
+def names_the_stub(row: SheetRow) -> bool:
+    """Whether the row names a first column that the rows above it leave without a name."""
+    types, words = row.profile.grid.types, row.profile.words
+    above = [r for r in range(max(row.index - _MOST_ROWS, 0), row.index) if words[r]]
+    unnamed = bool(above) and not types[above, row.start].any()
+    return unnamed and not row.numbers and row.stub_word in known.stubs
+
+
+def _ends_header(row: SheetRow, headings: set[int]) -> bool:
+    """The last row may have few words: a unit here and there, or names such as "ND" and "NA"."""
+    profile = row.profile
+    below_heading = any(row.index - _MOST_ROWS < heading < row.index for heading in headings)
+    topmost = not headings and not (profile.filled[: row.index] >= row.filled).any()
+    worded = (row.types >= CellType.DATE).any()
+    return (
+        weigh(
+            (4, row.index in headings),
+            (10, names_the_stub(row)),
+            (3, below_heading and worded and not row.numbers and row.is_nameless),
+            (3, below_heading and row.words and not row.numbers and not row.names),
+            (3, topmost and worded and row.types[profile.numeric].any()),
+            (-6, row.is_lone),
+            (-6, row.filled == 1 and profile.solid.sum() > 1 and _reads_as_title(row)),
+            (-9, row.filled < 3 and any(map(STATED_UNIT.fullmatch, row.texts))),
+        )
+        > 0
+    )
+
+
+def _belongs_above(row: SheetRow, header: list[SheetRow], headings: set[int]) -> bool:
+    """Whether a row above the names groups or translates them, and is not a title or a detail."""
+    profile, lengths = row.profile, row.profile.grid.lengths
+    filled = np.flatnonzero(row.types != CellType.BLANK)
+    texts = [row.texts[column] for column in filled[:200]]
+    named = np.logical_or.reduce([below.types for below in header])
+    pair = len(filled) == 2 and filled[1] == filled[0] + 1  # such as "Project, Hindon"
+    grouping = any(width < profile.width for width in row.merged_widths)
+    tells_apart = len(filled) > 1 and _count_names([row, *header]) > _count_names(header)
+    short = lengths is not None and lengths[row.index] < lengths[header[0].index]
+    split_title = profile.grid.found.get("separator") == "space"
+    full = row.index in headings and row.types[profile.solid].all() and not row.numbers
+    return (
+        weigh(
+            (4, not _is_complete(header)),
+            (3, grouping),
+            (3, (profile.used & ~named)[filled].any()),
+            (3, tells_apart),
+            (3, sum(map(is_unit, texts)) > len(texts) / 2),
+            (2, full and len(filled) > 2),
+            (1, len(filled) > 1 and not pair and row.words),
+            (-2, any(re.search("[:：]", text) for text in texts)),
+            (-6, any(text.endswith((":", "：")) for text in texts) and len(filled) < 9),
+            (-6, (row.types[~profile.numeric] == CellType.DATE).any()),  # "Sampled on, 1.3.2024"
+            (-5, row.numbers and row.index not in headings and not grouping and not tells_apart),
+            (-5, short and (len(filled) < 3 or split_title)),
+            (-2, len(filled) == 2 and row.start <= profile.left and named[row.start]),
+            (-8, len(filled) < 3 and _reads_as_title(row)),
+            (-9, row.is_lone),
+            (-12, row.stub.startswith("#") or STATED_UNIT.fullmatch(texts[-1])),
+        )
+        > 0
+    )
+
+
+def _reads_as_title(row: SheetRow) -> bool:
+    words = tokens(row.stub)
+    titled = known.titles.among(words[:1]) or key(row.stub) in known.titles
+    return titled or is_sentence(re.sub("[(（].*", "", row.stub)) or row.stub.startswith("*")
+
+
+def _is_complete(header: list[SheetRow]) -> bool:
+    """Whether most columns of numbers have a name."""
+    lines = [row.types for row in header if not row.is_units]
+    if not lines:
+        return False
+    named, solid = np.logical_or.reduce(lines), header[0].profile.solid
+    return bool(named[solid].mean() > 0.7 if solid.any() else named.any())
+
+
+def _later(earlier: str, later: str) -> str:
+    return later or earlier
+
+
+def _count_names(header: list[SheetRow]) -> int:
+    """How many different names the columns of numbers get, if groups reach to the right."""
+    lines = [itertools.accumulate(row.texts, _later) for row in header[:-1]]
+    names = zip(*lines, header[-1].texts, strict=True)
+    return len(set(itertools.compress(names, header[0].profile.solid)))

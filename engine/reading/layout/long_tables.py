@@ -1,0 +1,240 @@
+"""Recognizing a long table, with one row for each sample and analyte, and the parts of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.messages import Fix, InputError, Notice, Text
+from ...core.parameters import Settings
+from ...table.cells import CellType
+from ...table.vocabulary import WordList, key, known, tokens
+from ..evidence import weigh
+from ..sources.raw_column import in_order_of_appearance
+from .block import Block
+from .headings import distinct_names
+
+_SURE, _POSSIBLE = 5, 3
+_LOOK = 5000  # rows that show whether a table is long
+
+
+class LongColumn:
+    """A column, seen as a way to group the rows."""
+
+    def __init__(self, block: Block, index: int, name: str) -> None:
+        self.name, self.column = name, block.columns[index]
+        self.raw, self.word = self.column.raw, key(self.column.heading.own_name)
+
+    @cached_property
+    def codes(self) -> Ints:
+        return self.raw.codes()
+
+    def follows(self, groups: Ints) -> bool:
+        """Whether it has one value in each group."""
+        one = np.empty(groups.max() + 1, np.intp)
+        one[groups] = self.codes
+        return np.array_equal(one[groups], self.codes)
+
+    def is_called(self, words: WordList) -> bool:
+        return self.word in words
+
+
+@dataclass(frozen=True)
+class LongForm:
+    names: LongColumn
+    values: LongColumn
+    others: list[LongColumn]
+    samples: Ints  # each row's sample, numbered in the order in which they appear
+    analytes: Ints
+
+    def called(self, words: WordList) -> LongColumn | None:
+        """A column of the analytes' own, such as their units."""
+        fitting = (c for c in self.others if c.is_called(words) and not c.raw.holds_numbers)
+        return next((column for column in fitting if column.raw.types().any()), None)
+
+
+def find_long_form(block: Block, settings: Settings) -> tuple[LongForm | None, list[Notice]]:
+    """The form if the table is plainly long or is said to be; or else perhaps an offer."""
+    if settings.keep_long or not (
+        settings.names_from or settings.values_from or _may_be_long(block)
+    ):
+        return None, []
+    head = _long_columns(block.keeping(np.arange(min(len(block), _LOOK))))
+    columns = _long_columns(block)
+    values = _choose(head, settings.values_from, "values_from", _as_values)
+    names = _choose(
+        [c for c in head if c is not values], settings.names_from, "names_from", _as_names
+    )
+    if values is None or names is None:
+        return None, []
+    form = _form(columns, columns[head.index(names)], columns[head.index(values)])
+    evidence = _SURE if settings.names_from or settings.values_from else _as_long(form)
+    if evidence >= _SURE or evidence < _POSSIBLE:
+        return form if evidence >= _SURE else None, []
+    message = Text(
+        "This may be a long table, in which “{names}” says what each “{values}” is.",
+        names=names.name,
+        values=values.name,
+    )
+    changes = {"names_from": names.name, "values_from": values.name}
+    return None, [Notice("possibly_long", message, fix=Fix(Text("Make one row a sample"), changes))]
+
+
+def _may_be_long(block: Block) -> bool:
+    """A quick look, which spares ordinary tables the rest."""
+    if len(block) < 4 or not 3 <= len(block.columns) <= 200:
+        return False
+    words = [key(column.heading.own_name) for column in block.columns]
+    named = known.long_names.among(words) or known.long_codes.among(words)
+    if named and known.long_values.among(words):
+        return True
+    return len(words) < 12 and sum(column.raw.holds_numbers for column in block.columns) <= 3
+
+
+def _long_columns(block: Block) -> list[LongColumn]:
+    names = distinct_names([column.heading for column in block.columns])
+    return [LongColumn(block, index, name) for index, name in enumerate(names)]
+
+
+def _choose(
+    columns: list[LongColumn],
+    name: str | None,
+    option: str,
+    evidence: Callable[[LongColumn], float],
+) -> LongColumn | None:
+    if not name:
+        best = max(reversed(columns), key=evidence, default=None)
+        return best if best and evidence(best) > 0 else None
+    for column in columns:
+        if name in (column.name, column.column.heading.typed):
+            return column
+    names = [column.name for column in columns]
+    message = Text("There is no column “{name}”. The columns are {names}.", name=name, names=names)
+    raise InputError(message, option)
+
+
+def _as_values(column: LongColumn) -> float:
+    values = column.raw.values()
+    return weigh(
+        (3, column.is_called(known.long_values)),
+        (1, column.raw.holds_numbers),
+        (1, (values % 1 > 0).any()),
+        (len(np.unique(values)) / len(values) / 2, True),
+        (-9, not column.raw.holds_numbers and not column.is_called(known.long_values)),
+        (-9, not column.raw.types().any()),
+    )
+
+
+def _as_names(column: LongColumn) -> float:
+    count, firsts = column.codes.max() + 1, np.unique(column.codes, return_index=True)[1]
+    texts = column.raw.pick(firsts[:100])
+    analytes = np.mean([known.analytes.among(tokens(str(cell))[:2]) for cell in texts.cells()])
+    is_text = np.mean(texts.types() >= CellType.TEXT) > 0.5
+    return weigh(
+        (2, column.is_called(known.long_names)),
+        (1.5, column.is_called(known.long_codes)),
+        (2, is_text and analytes > 0.4),
+        (0.5 + 0.1 / count, is_text),
+        (
+            -9,
+            not is_text
+            and not column.is_called(known.long_codes)
+            and not column.is_called(known.long_names),
+        ),
+        (-9, count > len(column.codes) / 2),
+        (-1, count < 2),  # the table may be sorted by analyte, and the look too short
+        (-9, column.is_called(known.long_units) or column.is_called(known.long_fractions)),
+    )
+
+
+def _as_long(form: LongForm) -> float:
+    """The evidence that the table is long."""
+    rows, samples, analytes = len(form.samples), form.samples.max() + 1, form.analytes.max() + 1
+    pairs = combine(form.samples, form.analytes).max() + 1
+    units = form.called(known.long_units)
+    measured = [
+        column
+        for column in form.others
+        if column.raw.holds_numbers
+        and not column.is_called(known.long_details)
+        and not (column.follows(form.samples) or column.follows(form.analytes))
+        and (column.raw.values() % 1 > 0).any()
+    ]
+    return weigh(
+        (_as_names(form.names), True),
+        (2, form.values.is_called(known.long_values)),
+        (2, units),
+        (1, not measured),
+        (1, _differ_in_size(form)),
+        (-1.5 * min(len(measured), 4), True),
+        (
+            -9,
+            analytes < 2
+            or (samples < 2 and not any(map(_names_samples, form.others)))
+            or pairs < 1.5 * samples
+            or pairs < rows / 2,
+        ),
+    )
+
+
+def _differ_in_size(form: LongForm) -> bool:
+    """Whether the analytes' values are of different orders of magnitude."""
+    values = np.abs(form.values.raw.values())
+    positive = values > 0
+    counts = np.bincount(form.analytes[positive])
+    sums = np.bincount(form.analytes[positive], np.log10(values[positive]))
+    return bool(positive.any() and np.ptp(sums[counts > 0] / counts[counts > 0]) > 1)
+
+
+def _form(columns: list[LongColumn], names: LongColumn, values: LongColumn) -> LongForm:
+    others = [column for column in columns if column not in (names, values)]
+    analytes = names.codes
+    for column in others:
+        if column.is_called(known.long_fractions) and not column.raw.holds_numbers:
+            analytes = combine(analytes, column.codes)
+    keys = [
+        column
+        for column in others
+        if not any(
+            map(column.is_called, (known.long_details, known.long_units, known.long_fractions))
+        )
+        and not column.follows(analytes)
+    ]
+    return LongForm(names, values, others, _samples(keys, analytes), analytes)
+
+
+def _samples(keys: list[LongColumn], analytes: Ints) -> Ints:
+    """Group the rows by the columns that tell samples apart without tearing a sample apart.
+
+    Such a column parts a group into groups that each have several analytes again. One that
+    belongs to single results, as their numbers do, only makes more groups.
+    """
+    samples: Ints = np.zeros(len(analytes), np.intp)
+    groups, pairs = 1, analytes.max() + 1
+    while keys:
+        gains = {}
+        for column in keys:
+            finer = combine(samples, column.codes)
+            if (count := finer.max() + 1) > groups:
+                distinct = combine(finer, analytes).max() + 1
+                sure = _names_samples(column) and distinct >= 1.5 * count
+                gains[column] = sure, (distinct - pairs) / (count - groups), count, distinct
+        best = max(gains, key=gains.__getitem__, default=None)
+        if best is None or not (gains[best][0] or gains[best][1] > 1):
+            break
+        samples, (groups, pairs) = combine(samples, best.codes), gains[best][2:]
+        keys = [column for column in gains if column is not best]
+    return samples
+
+
+def _names_samples(column: LongColumn) -> bool:
+    words = tokens(column.column.heading.own_name)
+    dated = known.dates.among(words) or known.years.among(words)
+    return dated or known.plain_ids.among([column.word]) or known.things.among(words)
+
+
+def combine(first: Ints, second: Ints) -> Ints:
+    """One code for each pair of codes, in the order in which the pairs appear."""
+    return in_order_of_appearance(first * (second.max() + 1) + second)

@@ -1,0 +1,124 @@
+"""Tables that stand side by side: one that continues there is joined, and another is not read."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.arrays import Bools, Ints
+from ...core.messages import Fix, Notice, Text
+from ...table.cells import CellType
+from ...table.table import column_letters
+from ..evidence import weigh
+from ..sources.grid import Grid
+from ..sources.raw_column import RawColumn
+from .block import Block, BlockColumn
+from .doubts import other_table
+
+
+def without_side_tables(grid: Grid) -> tuple[Grid, list[Notice]]:
+    """Blank columns part a sheet. The part with most numbers stays, with those that extend it."""
+    parts = _parts(grid)
+    if len(parts) < 2:
+        return grid, []
+    counts = [np.count_nonzero(grid.types[:, part] == CellType.NUMBER) for part in parts]
+    main = parts[int(np.argmax(counts))]
+    others = [p for p, n in zip(parts, counts, strict=True) if n and _stands_apart(grid, p, main)]
+    notices = []
+    for part in others[:3]:
+        rows = np.flatnonzero(grid.types[:, part].any(1))
+        notices.append(other_table(grid, (rows[0], part[0]), (rows[-1], part[-1])))
+    return grid.blanked([column for part in others for column in part]), notices
+
+
+def _parts(grid: Grid) -> list[Ints]:
+    blank = np.flatnonzero(~grid.types.any(0))
+    spacers = np.setdiff1d(blank, np.array(grid.hidden_columns, int) - grid.left)
+    parts = np.split(np.arange(len(grid.columns)), spacers)
+    return (
+        [kept for part in parts if len(kept := np.setdiff1d(part, blank))] if len(spacers) else []
+    )
+
+
+def _stands_apart(grid: Grid, part: Ints, main: Ints) -> bool:
+    (rows, header), (main_rows, main_header) = _outline(grid, part), _outline(grid, main)
+    shared = np.count_nonzero(rows & main_rows)
+    first, top = grid.columns[part[0]], int(np.argmax(rows))
+    has_names = np.mean(grid.types[rows, part[0]] == CellType.TEXT) > 0.7
+    same_names = has_names and first.cell(top) == grid.columns[main[0]].cell(top)
+    names, main_names = (
+        [grid.columns[column].cell(row) for column in columns] if row >= 0 else []
+        for row, columns in ((header, part), (main_header, main))
+    )
+    unbroken = rows[top : top + np.count_nonzero(rows)].all()
+    return (
+        weigh(
+            (2, shared < 0.7 * np.count_nonzero(main_rows)),
+            (1, shared < 0.3 * np.count_nonzero(main_rows) and unbroken),
+            (2, shared < 0.7 * np.count_nonzero(rows)),
+            (2, header != main_header),
+            (1, has_names),
+            (-4, same_names),
+            (-9, names == main_names and header == main_header and len(names) > 1),
+        )
+        >= 3
+    )
+
+
+def _outline(grid: Grid, part: Ints) -> tuple[Bools, int]:
+    """Its rows with numbers, and the row above them that has most words, or −1."""
+    types = grid.types[:, part]
+    numbers = np.count_nonzero(types == CellType.NUMBER, axis=1)
+    rows = (
+        numbers >= max(np.quantile(numbers[numbers > 0], 0.75) / 2, 1)
+        if numbers.any()
+        else numbers > 0
+    )
+    words = np.count_nonzero(types[: np.argmax(rows)] >= CellType.DATE, axis=1)
+    return rows, int(np.argmax(words)) if words.any() else -1
+
+
+def join_sides(block: Block) -> tuple[Block, list[Notice]]:
+    """Where the header repeats to the right, put the parts below each other."""
+    headings = [(column.heading.name, column.heading.unit) for column in block.columns]
+    width = headings.index(headings[0], 2) if headings[0] in headings[2:] else 0
+    if not width or headings != headings[:width] * (len(headings) // width) or not headings[1][0]:
+        return block, []
+    parts = [block.columns[start : start + width] for start in range(0, len(headings), width)]
+    first, second = parts[0][0], parts[1][0]
+    same = np.mean(first.raw.cells() == second.raw.cells()) > 0.7
+    if (
+        weigh(
+            (2, not first.raw.holds_numbers),
+            (2, second.position > parts[0][-1].position + 1),
+            (
+                2,
+                np.nanmin(second.raw.values(), initial=np.inf)
+                > np.nanmax(first.raw.values(), initial=0),
+            ),
+            (-9, same),  # the same samples, measured again
+        )
+        < 2
+    ):
+        return block, []
+
+    height = int(block.source_rows[-1] - block.source_rows[0] + 1)
+    numbers = np.concatenate([block.source_rows + height * i for i in range(len(parts))])
+    columns = tuple(_stacked(block, alike) for alike in zip(*parts, strict=True))
+    skipped = tuple(replace(row, cells=row.cells[:width]) for row in block.skipped)
+    joined = Block(columns, numbers, block.transposed, skipped)
+    # A shorter part leaves blank rows, and may have a note below it.
+    types = np.column_stack([column.raw.types() for column in columns])
+    kept = (types == CellType.NUMBER).any(1) | (np.count_nonzero(types, axis=1) > 1)
+    message = Text(
+        "The table continues at its side, from column {letters}. Its {count} parts were put "
+        "below each other, and the rows numbered on.",
+        letters=column_letters(second.position),
+        count=len(parts),
+    )
+    fix = Fix(Text("Keep them side by side"), {"keep_sides": True})
+    return joined.keeping(np.flatnonzero(kept)), [Notice("header_repeats", message, fix=fix)]
+
+
+def _stacked(block: Block, columns: tuple[BlockColumn, ...]) -> BlockColumn:
+    raw = RawColumn.of([(c.raw.numbers, c.raw.at, c.raw.others) for c in columns])
+    return replace(columns[0], raw=raw, origins=np.concatenate([*map(block.origins, columns)]))

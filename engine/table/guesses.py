@@ -1,0 +1,136 @@
+"""The reader's guesses at the roles of columns, in words: as notices, and as one short overview."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..core.messages import Fix, Notice, Text
+from .table import Column, Kind, Reason, Role, Table
+
+_CODES = ("role_guessed", "role_doubtful", "text_ignored")
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Unused:
+    """Columns that are no features for one and the same reason."""
+
+    columns: tuple[Column, ...]
+    why: Text
+
+    @property
+    def summary(self) -> Text:
+        """Such as "YY, MM (a date)"."""
+        names = [column.name[:30] for column in self.columns]
+        if len(names) > _MOST_NAMED:
+            return Text("{count} columns ({why})", count=len(names), why=self.why)
+        return Text("{names} ({why})", names=names, why=self.why)
+
+
+def unused(columns: Sequence[Column]) -> list[Unused]:
+    groups: dict[tuple[Role, Reason], list[Column]] = defaultdict(list)
+    for column in columns:
+        if column.role != Role.FEATURE:
+            reason = column.reason if column.role == Role.IGNORED else Reason.NONE
+            groups[column.role, reason].append(column)
+    return [Unused(tuple(c), _why(*cause, several=len(c) > 1)) for cause, c in groups.items()]
+
+
+def _why(role: Role, reason: Reason, several: bool) -> Text:
+    whys = {
+        Role.ID: Text("identifiers") if several else Text("an identifier"),
+        Role.LABEL: Text("the label"),
+        Role.WEIGHT: Text("the row weight"),
+        Role.CATEGORY: Text("categories") if several else Text("a category"),
+        Role.UNCERTAINTY: Text("uncertainties") if several else Text("an uncertainty"),
+        Reason.DATE: Text("date or time"),
+        Reason.COORDINATE: Text("map coordinates"),
+        Reason.SURVEY_RECORD: Text("the survey tool's own records"),
+        Reason.TEXT: Text("text"),
+        Reason.EMPTY: Text("no values"),
+        Reason.RESULT: Text("earlier results"),
+        Reason.CHOSEN: Text("your choice"),
+    }
+    return whys.get(reason or role, Text("ignored"))
+
+
+def clustered(columns: Sequence[Column]) -> Text:
+    """Such as "12 measurements"."""
+    categories = sum(column.is_category for column in columns)
+    measurements = Text("{count:measurement|measurements}", count=len(columns) - categories)
+    if not categories:
+        return measurements
+    return Text(
+        "{measurements} and {count:category|categories}",
+        measurements=measurements,
+        count=categories,
+    )
+
+
+def doubt(column: Column) -> Notice:
+    """For a column that has a rival role."""
+    assert column.rival is not None
+    other = column.rival if column.role == Role.FEATURE else column.role
+    why = _why(other, Reason.DATE if other == Role.IGNORED else Reason.NONE, several=False)
+    if column.role == Role.FEATURE:
+        message = Text(
+            "“{column}” is clustered, but may be no measurement ({why}).",
+            column=column.name,
+            why=why,
+        )
+        fix = Fix(Text("Do not cluster it"), {"roles": {column.name: other.value}})
+    else:
+        message = Text(
+            "“{column}” is not clustered ({why}), but may be a measurement.",
+            column=column.name,
+            why=why,
+        )
+        fix = as_features([column])
+    return Notice("role_doubtful", message, fix=fix)
+
+
+def as_features(columns: Sequence[Column]) -> Fix:
+    roles = {column.name: Role.FEATURE.value for column in columns}
+    return Fix(Text("Use as a feature"), {"roles": roles})
+
+
+def role_notices(columns: Sequence[Column]) -> Iterator[Notice]:
+    """Every column with numbers that is no feature, and all text but the rows' names."""
+    yield from (doubt(column) for column in columns if column.rival)
+    for group in unused([c for c in columns if not c.rival and _needs_a_word(c)]):
+        first, names = group.columns[0], tuple(column.name for column in group.columns)
+        if first.role == Role.LABEL:
+            message = Text("“{column}” is taken as the label, not a feature.", column=first.name)
+        else:
+            message = Text("Not clustered: {names} ({why}).", names=names, why=group.why)
+        numeric = [column for column in group.columns if column.kind == Kind.NUMBER]
+        fix = as_features(numeric) if numeric else None
+        if first.role == Role.LABEL and not numeric:
+            fix = Fix(Text("Use no label"), {"roles": {first.name: Role.IGNORED.value}})
+        if first.reason == Reason.TEXT:
+            yield Notice("text_ignored", message)
+        else:
+            yield Notice("role_guessed", message, fix=fix)
+
+
+def _needs_a_word(column: Column) -> bool:
+    worded = column.kind == Kind.TEXT and column.role != Role.ID
+    guessed = column.reason not in (Reason.CHOSEN, Reason.RESULT)
+    return guessed and (worded or column.kind == Kind.NUMBER)
+
+
+def is_about_roles(notice: Notice) -> bool:
+    return notice.code in _CODES
+
+
+def renewed_notices(table: Table, columns: Sequence[Column]) -> tuple[Notice, ...]:
+    """The table's notices, once the user has given its columns these roles."""
+    pairs = zip(table.columns, columns, strict=True)
+    overruled = {old.name for old, new in pairs if old.role != new.role}
+
+    def holds(notice: Notice) -> bool:
+        offered = notice.fix.changes.get("roles", ()) if notice.fix else ()
+        return not is_about_roles(notice) and overruled.isdisjoint(offered)
+
+    guessed = any(map(is_about_roles, table.notices))
+    return (*filter(holds, table.notices), *(role_notices(columns) if guessed else ()))
