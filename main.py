@@ -1,5 +1,6 @@
 """FuzzyDesk's entry point: the window, or a subcommand."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -34,6 +35,8 @@ def main() -> int:
         sys.path.insert(0, folder)
     # The engine brings its own threads. Those of BLAS would only spin while NumPy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and tables make many objects and little garbage, so it is looked for less often.
+    gc.set_threshold(100_000)
     for stream in ("stdout", "stderr"):
         if getattr(sys, stream) is None:  # started without a console
             setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..clustering.geometry import Euclidean, separations
+from ..clustering.method import Assignment
 from ..clustering.partition import Partition
 from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints, sample_indices
+from ..core.frozen import freeze
 from ..core.messages import Text
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import in_parallel, one_blas_thread
@@ -75,16 +78,23 @@ INDEX_GUIDE: dict[str, Guide] = {
     ),
 }
 
+# They take time, and the indices, the plot and every export ask for them.
+_silhouettes: WeakKeyDictionary[Assignment, Floats] = WeakKeyDictionary()
+
 
 @one_blas_thread()
 def compute_indices(partition: Partition, progress: Progress = UNWATCHED) -> dict[str, float]:
     """In the prepared space, without the rows that are set aside or belong to no cluster."""
     x, memberships = partition.prepared.x, partition.assignment.memberships
     labels = _counted_labels(partition)
-    if not (kept := labels >= 0).all():
+    kept = labels >= 0
+    widths = (
+        row_silhouettes(partition, progress)[kept] if len(x) <= exact_rows(x.shape[1]) else None
+    )
+    if not kept.all():
         x, memberships, labels = x[kept], memberships[kept], labels[kept]
     centers = partition.model.prepared_centers
-    return measure(x, memberships, labels, centers, partition.fuzzifier, progress)
+    return measure(x, memberships, labels, centers, partition.fuzzifier, progress, widths)
 
 
 def measure(
@@ -122,7 +132,10 @@ def silhouette_is_sampled(partition: Partition) -> bool:
 @one_blas_thread()
 def row_silhouettes(partition: Partition, progress: Progress = UNWATCHED) -> Floats:
     """One for each used row. NaN for a row that is set aside or belongs to no cluster."""
-    return silhouettes(partition.prepared.x, _counted_labels(partition), progress=progress)
+    if (known := _silhouettes.get(partition.assignment)) is None:
+        known = silhouettes(partition.prepared.x, _counted_labels(partition), progress=progress)
+        _silhouettes[partition.assignment] = freeze(known)
+    return known
 
 
 def top_two(memberships: Floats) -> tuple[Floats, Floats, Ints]:

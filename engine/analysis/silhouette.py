@@ -33,13 +33,15 @@ def silhouettes(
     if len(present) < 2:
         return np.full(len(asked), np.nan)
     quota = max(REFERENCE_ROWS // len(present), FEWEST_REFERENCES)
-    quota = EXACT_ROWS if sizes.sum() <= exact_rows(x.shape[1]) else quota
+    exact = sizes.sum() <= exact_rows(x.shape[1])
+    quota = EXACT_ROWS if exact else quota
     members = [np.flatnonzero(labels == k)[sample_indices(sizes[k], quota, 0)] for k in present]
     reference, counts = np.concatenate(members), np.array([len(some) for some in members])
     is_reference = np.zeros(len(x), bool)
     is_reference[reference] = True
     rows = Rows.centered(x)
-    block = rows.take(reference).block(slice(None))
+    single = not exact and _single_is_enough(rows, members)
+    block = rows.take(reference).block(slice(None), np.float32 if single else np.float64)
 
     def measure_block(some: Ints) -> Floats:
         progress.check()
@@ -58,10 +60,17 @@ def silhouettes(
     return np.concatenate(parts)
 
 
+def _single_is_enough(rows: Rows, members: list[Ints]) -> bool:
+    """Whether single precision, at twice the speed, errs far less than the sampling does."""
+    reach = np.square(np.maximum(rows.x.max(0) - rows.origin, rows.origin - rows.x.min(0))).sum()
+    tightest = min(rows.x[some].var(0).sum() for some in members)
+    return 1e-9 < reach < min(1e4 * tightest, 1e20)
+
+
 def distances_to(block: Block, points: Floats) -> Floats:
     """Points × the block's rows."""
     factors = np.c_[-2 * points, np.einsum("ij,ij->i", points, points), np.ones(len(points))]
-    squares = factors @ block.lines
+    squares = factors.astype(block.lines.dtype, copy=False) @ block.lines
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 

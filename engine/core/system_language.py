@@ -1,7 +1,6 @@
 """The language that the user's system is set to."""
 
 import os
-import plistlib
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +28,8 @@ def _preferences() -> list[str]:
         primary = ctypes.windll.kernel32.GetUserDefaultUILanguage() & 0x3FF
         return ["zh"] if primary == _WINDOWS_CHINESE else []
     if sys.platform == "darwin":  # a program started from the Finder has no LANG
+        import plistlib
+
         with suppress(OSError, ValueError):
             saved = Path.home() / "Library/Preferences/.GlobalPreferences.plist"
             return list(plistlib.loads(saved.read_bytes()).get("AppleLanguages", []))

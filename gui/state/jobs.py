@@ -143,6 +143,7 @@ class GarbageCollector(QTimer):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=500)
         gc.disable()
+        gc.set_threshold(700)  # `main` raised it for the start
         self.timeout.connect(self.collect)
         self.start()
 

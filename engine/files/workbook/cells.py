@@ -83,7 +83,8 @@ def _as_typed(values: Floats) -> str:
     if largest >= LARGEST_EXACT:
         return "General"
     for decimals in range(4):
-        if np.array_equal(values.round(decimals), values, equal_nan=True):
+        tried = (values[:100], values)  # the first few are enough to rule out most
+        if all(np.array_equal(own.round(decimals), own, equal_nan=True) for own in tried):
             return fixed(decimals) if decimals or long else "General"
     return "General"
 
@@ -92,8 +93,12 @@ def fixed(decimals: int) -> str:
     return "0." + "0" * decimals if decimals else "0"
 
 
-def sample(cells: np.ndarray) -> list[Any]:
-    return [*cells[:: len(cells) // SAMPLE_ROWS + 1].tolist(), *cells[-1:].tolist()]
+def longest(cells: Objects) -> list[Any]:
+    """Those of a sample that are likely to be the widest."""
+    sample = dict.fromkeys([*cells[:: len(cells) // SAMPLE_ROWS + 1], cells[-1]])
+    texts = sorted((cell for cell in sample if isinstance(cell, str)), key=len)
+    others = [cell for cell in sample if not isinstance(cell, str)]
+    return texts[-50:] + others
 
 
 def text_width(text: str) -> float:

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import cache
+from itertools import groupby, zip_longest
 
 import numpy as np
 
 from ...clustering.styles import Style
 from ...core.formats import DIGITS, Cell, Format
 from ...presentation.listing import Listing
-from .cells import cell_width, fixed, sample, storables, text_width, wrapped
+from .cells import cell_width, fixed, longest, storables, text_width, wrapped
 from .parts import LINE_HEIGHT, PLAIN, Band, CellStyle, Chart, PlacedChart, Worksheet
 
 ACCENT, MUTED = "#1F4E79", "#5F6B76"
@@ -105,7 +106,7 @@ def listing_sheet(listing: Listing, styles: Sequence[Style]) -> Worksheet:
     looks[0] = replace(looks[0], align="center")
     rows = zip(listing.rows, _row_looks(listing, looks, styles), strict=True)
     body = [
-        Band(tuple(map(storables, zip(*(row for row, _ in alike), strict=True))), own)
+        Band(tuple(map(_column, zip(*(row for row, _ in alike), strict=True))), own)
         for own, alike in groupby(rows, lambda pair: pair[1])
     ]
     return table_sheet(listing.title, listing.headers, body, listing.naming)
@@ -135,6 +136,11 @@ def page(name: str, parts: Sequence[Part], styles: Sequence[Style]) -> Worksheet
     return Worksheet(
         name, tuple(bands), tuple(widths), charts=tuple(charts), page_starts=tuple(starts)
     )
+
+
+def _column(cells: Sequence[Cell]) -> np.ndarray:
+    """Numbers are written sooner as an array of their own."""
+    return np.array(cells, float) if set(map(type, cells)) <= {float} else storables(cells)
 
 
 def _row(
@@ -186,17 +192,22 @@ def _row_looks(
     for index in numbers:
         own = number_format(row[index] for row in listing.rows)
         looks[index] = replace(looks[index], number_format=own)
-    for number, row in enumerate(listing.rows):
-        row_looks = looks.copy()
-        if measures and len(listing.rows) <= MOST_FORMATS:
-            own = number_format(row[index] for index in measures)
-            for index in measures:
-                row_looks[index] = replace(looks[index], number_format=own)
-        if number == listing.marked:
-            row_looks = [replace(look, bold=True, fill=MARKED) for look in row_looks]
-        if listing.clusters and (cluster := listing.clusters[number]) is not None:
-            row_looks[0] = replace(row_looks[0], fill=tint(styles[cluster].color))
-        yield tuple(row_looks)
+
+    @cache
+    def varied(measured: str, marked: bool, cluster: int | None) -> tuple[CellStyle, ...]:
+        own = looks.copy()
+        for index in measures if measured else ():
+            own[index] = replace(own[index], number_format=measured)
+        if marked:
+            own = [replace(look, bold=True, fill=MARKED) for look in own]
+        if cluster is not None:
+            own[0] = replace(own[0], fill=tint(styles[cluster].color))
+        return tuple(own)
+
+    formatted = measures and len(listing.rows) <= MOST_FORMATS
+    for number, (row, cluster) in enumerate(zip_longest(listing.rows, listing.clusters)):
+        measured = number_format(row[index] for index in measures) if formatted else ""
+        yield varied(measured, number == listing.marked, cluster)
 
 
 def _header_width(header: str) -> float:
@@ -212,7 +223,7 @@ def _column_width(bands: Sequence[Band], index: int) -> float:
     def widest(band: Band) -> float:
         column, shown = band.columns[index], band.looks[index].number_format
         if column.dtype == object:
-            return max(cell_width(cell, shown) for cell in set(sample(column)))
+            return max(cell_width(cell, shown) for cell in longest(column))
         ends = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
         return max(cell_width(cell, shown) for cell in (*ends, *column[:20].tolist()))
 

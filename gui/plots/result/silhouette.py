@@ -1,13 +1,10 @@
 """Every row's silhouette, sorted within its cluster."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.analysis.indices import row_silhouettes, silhouette_is_sampled
-from engine.clustering.model import Model
-from engine.core.arrays import Floats
 from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
@@ -15,9 +12,6 @@ from gui.plots.drawing.marks import GuideLine, Line
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Plot, Subject
 from gui.plots.result.bands import Banded, sorted_blocks
-
-# A million rows take seconds, so the work can be cancelled, and is done once for a fit.
-_known: WeakKeyDictionary[Model, Floats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,8 +37,7 @@ class Silhouette(Banded):
 
 def _build(subject: Subject, _: Chosen) -> Silhouette:
     result = subject.result
-    if (values := _known.get(result.model)) is None:
-        values = _known[result.model] = row_silhouettes(result, subject.progress)
+    values = row_silhouettes(result, subject.progress)
     blocks, link = sorted_blocks(subject, values, values[:, None])
     return Silhouette(
         styles=result.styles,

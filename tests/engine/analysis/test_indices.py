@@ -15,6 +15,7 @@ from engine.analysis.indices import (
     silhouette_is_sampled,
     top_two,
 )
+from engine.analysis.silhouette import silhouettes
 from engine.options import configure
 from engine.reading import table_from
 from engine.run import cluster_table
@@ -93,6 +94,14 @@ def test_a_large_table_is_sampled_closely_even_for_a_small_cluster():
     assert silhouette_is_sampled(result)
     assert result.indices["silhouette"] == pytest.approx(exact.mean(), abs=0.01)
     assert row_silhouettes(result) == pytest.approx(exact, abs=0.05)
+
+
+@pytest.mark.parametrize(("far", "unit"), [(1e5, 1), (30, 1e-25), (30, 1e25)])
+def test_sampled_silhouettes_hold_at_any_scale(far, unit):
+    labels = np.repeat([0, 1, 2], [1500, 1500, 3000])
+    x = np.random.default_rng(0).normal(size=(6000, 3)) + np.array([0, 4, far])[labels, None]
+    exact = metrics.silhouette_samples(x, labels)
+    assert silhouettes(x * unit, labels) == pytest.approx(exact, abs=0.05)
 
 
 def test_one_cluster_leaves_the_comparing_indices_undefined():
