@@ -1,5 +1,7 @@
 """Silhouettes: how much nearer a row is to its own cluster than to the next best."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..clustering.rows import Block, Rows
@@ -60,7 +62,7 @@ def silhouettes(
     return np.concatenate(parts)
 
 
-def _single_is_enough(rows: Rows, members: list[Ints]) -> bool:
+def _single_is_enough(rows: Rows, members: Sequence[Ints]) -> bool:
     """Whether single precision, at twice the speed, errs far less than the sampling does."""
     reach = np.square(np.maximum(rows.x.max(0) - rows.origin, rows.origin - rows.x.min(0))).sum()
     tightest = min(rows.x[some].var(0).sum() for some in members)

@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..core.formats import inert
 from ..core.messages import Notice, Text
 from ..core.progress import Progress
 from ..table.table import cell_text
-from .digits import digits
+from .digits import digit_rows
 
 CELLS_AT_ONCE = 50_000
 FEWEST_ROWS = 50  # at once, since each column has a cost
@@ -31,7 +32,7 @@ def write_csv(
         file.write(codecs.BOM_UTF8 + b",".join(map(speller.cell, titles)) + b"\r\n")
         for start in range(0, rows, step):
             progress.update(start / rows)
-            fields = (speller.column(column[start : start + step]) for column in columns)
+            fields = speller.fields([column[start : start + step] for column in columns])
             file.write(b"\r\n".join(map(b",".join, zip(*fields, strict=True))) + b"\r\n")
     return speller.notices()
 
@@ -42,12 +43,17 @@ class _Speller:
     def __init__(self) -> None:
         self._guarded, self._code = 0, ""
 
-    def column(self, cells: np.ndarray) -> list[bytes]:
-        if cells.dtype == object or np.isinf(cells).any():
-            return list(map(self.cell, cells.tolist()))
-        return digits(cells)
+    def fields(self, columns: Sequence[np.ndarray]) -> Iterator[list[bytes]]:
+        """The rows' texts in each column. Neighboring columns of numbers come as one."""
+        for numeric, run in groupby(columns, lambda c: c.dtype != object and not np.isinf(c).any()):
+            if numeric:
+                yield digit_rows(np.column_stack([*run]))
+            else:
+                yield from (list(map(self.cell, column.tolist())) for column in run)
 
     def cell(self, cell: Any) -> bytes:
+        if isinstance(cell, str) and cell.isidentifier():  # most names, and they need no care
+            return cell.encode()
         if isinstance(cell, float):
             return str(cell).removesuffix(".0").encode() if cell == cell else b""
         text = cell_text(cell)

@@ -1,4 +1,7 @@
-"""Numbers as text for a file, a whole column at a time."""
+"""Numbers as the shortest text that reads back exactly, or as nothing unless they are finite.
+
+orjson spells an array twenty times sooner than `repr` does.
+"""
 
 import numpy as np
 import orjson
@@ -6,15 +9,20 @@ import orjson
 from ..core.arrays import Floats
 
 
-def digits(numbers: Floats) -> list[bytes]:
-    """The shortest text that reads back as each number exactly. Empty unless it is finite.
+def digits(column: Floats) -> list[bytes]:
+    """A text for each number."""
+    return _listed(column)[1:-1].split(b",")
 
-    orjson finds these twenty times sooner than `repr`.
-    """
+
+def digit_rows(table: Floats) -> list[bytes]:
+    """A text for each row, with commas between its numbers."""
+    return [row[:-1] for row in _listed(table)[2:].split(b"[")]
+
+
+def _listed(numbers: Floats) -> bytes:
+    """With [ before each row, and a comma after each number."""
     numbers = np.ascontiguousarray(numbers, float)
-    text = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] + b","
+    text = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"]", b"") + b","
     if (numbers == np.trunc(numbers)).any():
         text = text.replace(b".0,", b",")
-    if not np.isfinite(numbers).all():
-        text = text.replace(b"null", b"")
-    return text[:-1].split(b",")
+    return text if np.isfinite(numbers).all() else text.replace(b"null", b"")

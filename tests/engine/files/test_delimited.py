@@ -16,11 +16,11 @@ TEXTS = st.text(st.characters(exclude_categories=["Cs"]))
 @example([("1.0", 10.0), ("", 1e22), ("-", 1.05), ("\n", np.nan)])
 def test_a_csv_reader_gets_every_cell_back(tmp_path, rows):
     texts, numbers = zip(*rows, strict=True)
-    columns = [np.array(texts, object), np.array(numbers), np.array(numbers, object)]
-    write_csv(["a,b", "=c", "d"], columns, tmp_path / "a.csv", UNWATCHED)
+    columns = [np.array(texts, object), *np.array([numbers] * 2), np.array(numbers, object)]
+    write_csv(["a,b", "=c", "d", "e"], columns, tmp_path / "a.csv", UNWATCHED)
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *read = csv.reader(file)
-    assert header == ["a,b", "'=c", "d"]
+    assert header == ["a,b", "'=c", "d", "e"]
     for (text, number), (field, *spelled) in zip(rows, read, strict=True):
         assert field == inert(text)
         for own in spelled:
