@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,13 +18,14 @@ from .geometry import Euclidean, Geometry, coinciding
 from .loop import Descent, converge
 from .rows import Rows
 from .rules import Fuzzy, Rule
-from .starts import is_among, random_rows, starting_centers, trial_sample
+from .starts import fuzzy_swaps, is_among, random_rows, starting_centers, trial_sample
 
 if TYPE_CHECKING:
     from .partition import Partition
 
 RESTARTS_PER_SCOUT = 3
-SCOUTING_STEPS = 40
+SCOUTING_STEPS = 20
+MOST_UPSETS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,25 +84,33 @@ class Task:
         starts = self.progress.part(0, 1 if rows is self.rows else 0.3).each(self.starts)
         trials = [self.converge(rows, Euclidean(centers), rule, part) for centers, part in starts]
         if self.start is None and self.settings.start == "reliable" and isinstance(rule, Fuzzy):
-            trials += self._upsets(rule, min(trial.objective for trial in trials))
+            trials += self._upsets(rule, min(trials, key=lambda trial: trial.objective))
         return sorted(trials, key=lambda trial: trial.objective)
 
-    def _upsets(self, rule: Rule, best: float) -> Iterator[Descent[Euclidean]]:
-        """The runs from random rows that beat the best objective.
+    def _upsets(self, rule: Fuzzy, best: Descent[Euclidean]) -> Iterator[Descent[Euclidean]]:
+        """Runs that each beat the one before: from a swap of centers, or else from random rows.
 
         K-means spends centers on tiny classes and stray rows, which FCM's optimum may not do.
         """
         rows, rng = self.sample, np.random.default_rng(self.settings.seed)
-        scouts = self.settings.restarts // RESTARTS_PER_SCOUT
-        for _ in range(2 * scouts if rows is self.rows else scouts):
-            start = Euclidean(random_rows(rows, self.clusters, rng))
-            limit = min(self.settings.max_iter, SCOUTING_STEPS)
-            scout = converge(rows, start, rule, self.progress.silent(), 1e-3, limit, rough=True)
-            if scout.objective < best * (1 - 1e-4):
-                trial = self.converge(rows, scout.geometry, rule)
-                # A collapse can have the lower objective, but it is no clustering.
-                if not coinciding(trial.centers, rows.spread):
-                    yield trial
+        count = self.settings.restarts // RESTARTS_PER_SCOUT * (2 if rows is self.rows else 1)
+        for _ in range(MOST_UPSETS if count else 0):
+            swaps = [*islice(fuzzy_swaps(rows, best.centers, rule, rng), count)]
+            starts = chain(swaps, (random_rows(rows, self.clusters, rng) for _ in swaps))
+            scouts = (self._scout(start, rule, best.objective) for start in starts)
+            if (better := next(filter(None, scouts), None)) is None:
+                return
+            yield (best := better)
+
+    def _scout(self, start: Floats, rule: Rule, bar: float) -> Descent[Euclidean] | None:
+        """The run from a start, if a few rough steps bring it below the bar."""
+        rows, limit = self.sample, min(self.settings.max_iter, SCOUTING_STEPS)
+        scout = converge(rows, Euclidean(start), rule, self.progress.silent(), 3e-3, limit, True)
+        if scout.objective >= bar * (1 - 1e-5):
+            return None
+        trial = self.converge(rows, scout.geometry, rule)
+        # A collapse can have the lower objective, but it is no clustering.
+        return None if coinciding(trial.centers, rows.spread) else trial
 
     def finish(self, trial: Descent[Euclidean], rule: Rule) -> Descent[Euclidean]:
         """One of `try_starts`, on all the rows."""

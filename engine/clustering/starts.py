@@ -1,6 +1,6 @@
 """Where the centers start, and the sample on which starts are tried."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from ..core.threads import in_parallel
 from .geometry import Euclidean
 from .loop import sweep
 from .rows import Block, Rows
-from .rules import Hard
+from .rules import Fuzzy, Hard
 
 SAMPLE_ROWS = 4000
 ROWS_PER_CLUSTER = 100
 FAILED_SWAPS = 3
+LEAST_ODDS = 0.7  # a cluster's share of J, over what J rises without another center
 
 
 def starting_centers(
@@ -37,6 +38,29 @@ def starting_centers(
             centers, error = trial, trial_error
         failures = 0 if improved else failures + 1
     return centers, error
+
+
+def fuzzy_swaps(
+    rows: Rows, centers: Floats, rule: Fuzzy, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """A center that J would miss little splits a cluster with much of J, the best odds first.
+
+    There are none where every center is well spent, as it is among separated groups.
+    """
+    shares, costs = rule.memberships(_distances(rows, centers).astype(float))
+    costs = _weighted(rows, costs)
+    losses = (np.maximum(1 - shares, 1e-9) ** (1 - rule.fuzzifier) - 1) @ costs
+    odds = shares @ costs / np.maximum(losses, 1e-12 * costs.sum() + 1e-300)[:, None]
+    np.fill_diagonal(odds, 0)
+    while odds.max() >= LEAST_ODDS:
+        spare, crowded = np.unravel_index(odds.argmax(), odds.shape)
+        odds[spare] *= 0.7  # so that the next swap tries other clusters
+        odds[:, crowded] *= 0.7
+        odds[spare, crowded] = 0
+        member = rows.points(_draw(_weighted(rows, np.square(shares[crowded])), 1, rng))[0]
+        swapped, shift = centers.copy(), (member - centers[crowded]) / 2
+        swapped[[spare, crowded]] = centers[crowded] + [shift, -shift]
+        yield swapped
 
 
 def random_rows(rows: Rows, count: int, rng: np.random.Generator) -> Floats:

@@ -101,7 +101,7 @@ def _iteration(result: Result) -> Iterator[Text]:
         )
         scouted = settings.start == "reliable" and settings.restarts >= RESTARTS_PER_SCOUT
         if scouted and result.fuzzifier > 1:
-            yield Text("Starts from random rows competed with these.")
+            yield Text("Further swaps of centers were kept where they lowered the objective.")
     if result.converged and "tol" in result.method.without:
         yield Text("The fit converged after {count:iteration|iterations}.", count=result.iterations)
     elif not settings.tol:
