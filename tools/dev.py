@@ -1,7 +1,7 @@
 """Set up an environment in .venv if need be, then run, test or lint FuzzyDesk in it.
 
 python tools/dev.py run [ARGUMENTS]     the window, or the command line
-python tools/dev.py test [ARGUMENTS]    pytest
+python tools/dev.py test [ARGUMENTS]    pytest, on all cores
 python tools/dev.py lint                ruff, mypy and the layers
 """
 
@@ -80,7 +80,7 @@ def main(task: str = "", *arguments: str) -> int:
     if task == "run":
         return subprocess.call([python, ROOT / "main.py", *arguments])
     if task == "test":
-        return subprocess.call([python, "-m", "pytest", *arguments], cwd=ROOT)
+        return subprocess.call([python, "-m", "pytest", "-n", "auto", *arguments], cwd=ROOT)
     checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
     programs = Path(python).parent
     return max(subprocess.call([programs / name, *rest], cwd=ROOT) for name, *rest in checks)

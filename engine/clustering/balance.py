@@ -69,7 +69,7 @@ def _merged(task: Task, judge: Judge) -> Floats:
     def worth(group: tuple[int, ...]) -> float:
         task.progress.check()
         rows = members(group)
-        return float(judge.log_densities(rows, judge.weights[rows]) @ judge.weights[rows])
+        return float(judge.log_densities([rows], judge.weights) @ judge.weights[rows])
 
     while len(groups) > task.clusters:
         a, b = max(combinations(groups, 2), key=lambda p: worth(p[0] + p[1]) - sum(map(worth, p)))

@@ -41,7 +41,9 @@ class Judge:
         if strays.sum() <= FEW_STRAYS or strays.all():
             return strays & ~strays.all()
         masses = self.weights[strays]
-        as_group = self.log_densities(np.flatnonzero(strays), masses) @ masses / masses.sum()
+        as_group = (
+            self.log_densities([np.flatnonzero(strays)], self.weights) @ masses / masses.sum()
+        )
         as_noise = np.log(masses.sum() / len(labels)) - self.log_volume
         points = self.points[strays]
         off_center = (points.mean(0) - self.points[~strays].mean(0)) / (points.std(0) + 1e-9)
@@ -51,23 +53,29 @@ class Judge:
     def _explain(self, labels: Ints, belonging: Floats) -> tuple[float, Floats]:
         """The score, and the chance that each row belongs to its group and not the background."""
         groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-        densities = np.empty(len(labels))
+        densities, order = np.empty(len(labels)), np.concatenate(groups)
         for _ in range(BACKGROUND_STEPS):
             masses = belonging * self.weights
-            for group in groups:
-                densities[group] = self.log_densities(group, masses[group])
+            densities[order] = self.log_densities(groups, masses)
             noise_share = max(1 - masses.mean(), 1e-6)
             totals = np.logaddexp(densities, np.log(noise_share) - self.log_volume)
             belonging = np.exp(np.maximum(densities - totals, -30))
         return float(totals @ self.weights / len(labels)), belonging
 
-    def log_densities(self, group: Ints, masses: Floats) -> Floats:
-        """Of a group's rows under the group's own Gaussian, times its share of all rows."""
-        mass, width = masses.sum(), self.points.shape[1]
-        offsets = self.points[group] - masses @ self.points[group] / mass
-        scatter = (offsets.T * masses) @ offsets
+    def log_densities(self, groups: list[Ints], masses: Floats) -> Floats:
+        """Of each group's rows in turn, under its own Gaussian times its share of all rows."""
+        width, offsets, scatters = self.points.shape[1], [], []
+        totals = np.array([masses[group].sum() for group in groups])
+        for group, total in zip(groups, totals, strict=True):
+            points, own = self.points[group], masses[group]
+            offsets.append(points - own @ points / total)
+            scatters.append((offsets[-1].T * own) @ offsets[-1])
         # A few imagined rows keep a small or flat group from seeming infinitely dense.
-        imagined = width * (np.trace(scatter) / mass / width + 1e-3)
-        variances, axes = np.linalg.eigh((scatter + imagined * np.eye(width)) / (mass + width))
-        squares = np.square(offsets @ axes) @ (1 / variances)
-        return np.log(mass / len(self.points)) - (squares + np.log(2 * np.pi * variances).sum()) / 2
+        imagined = np.trace(scatters, axis1=1, axis2=2) / totals + 1e-3 * width
+        roots = np.linalg.cholesky(
+            (scatters + imagined[:, None, None] * np.eye(width)) / (totals + width)[:, None, None]
+        )
+        log_volumes = np.log(np.sqrt(2 * np.pi) * np.diagonal(roots, axis1=1, axis2=2)).sum(1)
+        peaks = np.repeat(np.log(totals / len(self.points)) - log_volumes, [*map(len, groups)])
+        white = np.vstack([*map(np.matmul, offsets, np.linalg.inv(roots).mT)])
+        return peaks - np.einsum("ij,ij->i", white, white) / 2

@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any, TypeVar
+
+from .progress import Progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 MOST_THREADS = 8  # beyond this, threads mostly wait for the interpreter
+POLL_SECONDS = 0.05
 
 
 @cache
@@ -46,6 +49,22 @@ def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[
     for error in filter(None, errors):
         raise error
     return outcomes
+
+
+def interruptible(work: Callable[[], Outcome], progress: Progress) -> Outcome:
+    """For one long call into a library. On a cancel it is left to end unseen."""
+    outcome: Future[Outcome] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()  # a pool's thread would delay the program's exit
+    while not wait([outcome], POLL_SECONDS).done:
+        progress.check()
+    return outcome.result()
 
 
 _lock = Lock()

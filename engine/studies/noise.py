@@ -17,6 +17,7 @@ from ..core.threads import one_blas_thread
 
 LEVELS = (0.0, 0.1, 0.2, 0.3, 0.4)
 REPEATS = 5
+QUICK = {"restarts": 1, "tol": 1e-3}  # only labels count, and the repeats even out a poor start
 RIVALS = ("fcm", "kfcm", "hfcm")
 BOX = 3  # the noise fills the data's bounding box, made this many times as wide
 SAMPLE_ROWS = 2000
@@ -88,7 +89,9 @@ def _curve(
         if weights is not None:
             weights = np.append(weights, np.full(count, weights.mean()))
         clusters = max(partition.clusters, 2)
-        noisy = refit(partition, x, weights, progress.silent(), method=method, clusters=clusters)
+        noisy = refit(
+            partition, x, weights, progress.silent(), method=method, clusters=clusters, **QUICK
+        )
         return noisy[: len(sample)]
 
     clean = labels_with(0)

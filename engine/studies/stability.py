@@ -7,11 +7,15 @@ import numpy as np
 from ..analysis.agreement import contingency, matching_clusters
 from ..analysis.sampling import core_sample, repeating, rows_for
 from ..analysis.summary import ratio
+from ..clustering.method_options import settings_in_use
 from ..clustering.partition import Partition, fit_partition
 from ..core.arrays import Floats, Ints
 from ..core.messages import InputError, Text
+from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
+from ..options import configure
+from ..preparation.prepared import Prepared
 
 RESAMPLES = 100
 SAMPLE_ROWS = 5000
@@ -22,6 +26,7 @@ GRADES = {  # Hennig's, by the lowest mean overlap of each
     0.0: Text("not to be trusted"),
 }
 DISSOLVED_UP_TO = 0.5
+FOUND_AGAIN = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,17 +52,19 @@ def bootstrap(
     core = core_sample(prepared, len(prepared.rows))
     size = min(len(core), max(rows_for(prepared.x.shape[1], SAMPLE_ROWS), 50 * partition.clusters))
     rng = np.random.default_rng(settings.seed)
+    quick = settings_in_use(configure(settings, restarts=1))
+    attempts = [quick] if quick == settings_in_use(settings) else [quick, settings]
     overlaps, centers = [], []
     for _, part in progress.each(range(resamples)):
         drawn, times = np.unique(core[rng.integers(len(core), size=size)], return_counts=True)
         rows = prepared.subset(drawn)
         rows = replace(rows, weights=times * (1.0 if rows.weights is None else rows.weights))
+        labels = partition.assignment.labels[drawn]
         try:
-            again = fit_partition(rows, settings, progress=part.silent())
+            again, overlap = _refit(rows, labels, partition.clusters, attempts, part.silent())
         except InputError:  # too few distinct rows were drawn
             continue
-        labels = partition.assignment.labels[drawn]
-        overlaps.append(_overlaps(labels, again.assignment.labels, partition.clusters))
+        overlaps.append(overlap)
         centers.append(np.full(partition.centers.shape, np.nan))
         for ours, theirs in matching_clusters(labels, again.assignment.labels).items():
             centers[-1][ours] = again.centers[theirs]
@@ -75,6 +82,18 @@ def bootstrap(
         rows=size,
         sampled=size < len(core),
     )
+
+
+def _refit(
+    rows: Prepared, labels: Ints, clusters: int, attempts: list[Settings], progress: Progress
+) -> tuple[Partition, Floats]:
+    """One start will do if it finds every cluster again. If not, all starts get their chance."""
+    for settings in attempts:
+        again = fit_partition(rows, settings, progress)
+        overlaps = _overlaps(labels, again.assignment.labels, clusters)
+        if not (overlaps < FOUND_AGAIN).any():
+            break
+    return again, overlaps
 
 
 def _overlaps(labels: Ints, other_labels: Ints, clusters: int) -> Floats:

@@ -23,6 +23,9 @@ from .guesses import renewed_notices
 from .table import ROLE_LABELS, Column, Kind, Mark, Reason, Role, Table, as_cells, column_position
 from .vocabulary import key
 
+MOSTLY = 1.5  # categories for each measurement
+FEWEST_CATEGORIES = 3
+
 COLUMNS: tuple[Parameter, ...] = (
     ColumnNames(
         "features",
@@ -119,7 +122,8 @@ def _promoted_categories(
     if settings.categories != AUTO or settings.features is not None:
         return names if settings.categories == "features" else [], []
     # Only what was read counts, so that leaving out one measurement has no further effect.
-    if len(table.with_role(Role.CATEGORY)) <= len(table.with_role(Role.FEATURE)) or not names:
+    categories, measurements = len(table.with_role(Role.CATEGORY)), len(table.measurements)
+    if not names or (measurements and categories < max(MOSTLY * measurements, FEWEST_CATEGORIES)):
         return [], []
     message = Text(
         "The table is mostly categories, so they shape the clusters too: {names}.", names=names

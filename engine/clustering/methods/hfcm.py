@@ -15,7 +15,7 @@ from ..guard import guarded_kernel
 from ..kernels import Gaussian
 from ..likelihood import FEW_STRAYS, Judge
 from ..method import Assignment, Fit, Method, Task, assign_with_costs
-from ..neighbors import nearest
+from ..neighbors import kth_distances
 from ..rows import Rows
 from ..rules import Fuzzy
 from . import fcm, kfcm
@@ -89,8 +89,8 @@ def without_noise(task: Task, plain: Fit) -> tuple[Floats, Bools]:
         return part.try_starts(Fuzzy(plain.fuzzifier))[0].centers
 
     reference = rows.sample(1000, task.settings.seed).points()
-    radii = nearest(reference, rows.points(), min(11, len(rows) // 4), task.progress)[0][:, -1]
-    dense = radii <= np.quantile(radii, DENSE_SHARE) * (1 + 1e-9)
+    radii = kth_distances(reference, rows.points(), min(11, len(rows) // 4))
+    dense = radii <= np.quantile(radii, DENSE_SHARE) + 1e-6 * np.sqrt(rows.spread)
     judge = Judge(rows)
     signal = ~judge.noise(nearest_centers(rows, centers_of(dense)), dense)
     if not signal.all():

@@ -10,6 +10,7 @@ from ...core import statistics
 from ...core.arrays import Floats
 from ...core.messages import InputError, Text
 from ...core.parameters import Choice, Number, Settings
+from ...core.threads import interruptible
 from ..draft import Draft
 from ..step import Axis, Step
 
@@ -65,8 +66,9 @@ class Rotation(Step):
         mean = draft.lines[:, draft.core].mean(1)
         centered = draft.lines[:, draft.core].T - mean
         if count is None:
-            return cls(mean, statistics.whitening(centered), reduces=False, whitens=True)
-        variances, axes = statistics.principal_axes(centered)
+            matrix = interruptible(lambda: statistics.whitening(centered), draft.progress)
+            return cls(mean, matrix, reduces=False, whitens=True)
+        variances, axes = interruptible(lambda: statistics.principal_axes(centered), draft.progress)
         available = int(np.count_nonzero(variances > 1e-12 * variances[0]))
         if count > available:
             message = Text("This table has only {count} principal components.", count=available)

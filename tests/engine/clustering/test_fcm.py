@@ -1,5 +1,7 @@
 """Fuzzy c-means against independent oracles."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import skfuzzy
@@ -100,3 +102,11 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
         monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
         outcomes.append(engine.cluster(x, clusters=4).memberships)
     assert np.array_equal(*outcomes)
+
+
+@pytest.mark.parametrize(("name", "clusters"), [("labelled/glass", 6), ("real/ecoli", 8)])
+def test_tiny_classes_do_not_keep_the_start_from_the_best_objective(shared_data, name, clusters):
+    table = engine.read(shared_data / f"{name}.csv")
+    fit = partial(engine.cluster, table, method="fcm", clusters=clusters, fuzzifier=2)
+    best = fit(start="random", restarts=30).objective
+    assert max(fit(seed=seed).objective for seed in range(10)) < best * 1.0001

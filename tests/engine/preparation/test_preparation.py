@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from sklearn import preprocessing
 from sklearn.decomposition import PCA
 
 import engine
-from engine.core import memory
+from engine.core import memory, statistics
 from engine.core.examples import EXAMPLES
 from engine.core.messages import InputError
 from engine.options import apply_fix, configure
@@ -165,3 +167,17 @@ def test_a_sheet_beyond_the_memory_is_refused_before_it_is_loaded(monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 10_000)
     with pytest.raises(InputError, match="save the sheet as CSV"):
         engine.read(EXAMPLES[0].path)
+
+
+@pytest.mark.parametrize("options", [{"components": 2}, {"distance": "mahalanobis"}])
+def test_a_cancel_does_not_wait_for_a_decomposition(iris, monkeypatch, options):
+    progress, over = engine.Progress(), threading.Event()
+
+    def endless(_):
+        progress.cancel()
+        over.wait()
+
+    monkeypatch.setattr(statistics, "principal_axes", endless)
+    with pytest.raises(engine.Cancelled):
+        Baseline.of(table_from(iris[0]), configure(**options), progress)
+    over.set()
