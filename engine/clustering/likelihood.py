@@ -4,6 +4,8 @@ The objective J cannot tell a large group cut in two from a large group beside a
 Gaussian likelihood can, so it judges the results of methods that set out to differ from FCM.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
@@ -62,7 +64,7 @@ class Judge:
             belonging = np.exp(np.maximum(densities - totals, -30))
         return float(totals @ self.weights / len(labels)), belonging
 
-    def log_densities(self, groups: list[Ints], masses: Floats) -> Floats:
+    def log_densities(self, groups: Sequence[Ints], masses: Floats) -> Floats:
         """Of each group's rows in turn, under its own Gaussian times its share of all rows."""
         width, offsets, scatters = self.points.shape[1], [], []
         totals = np.array([masses[group].sum() for group in groups])
