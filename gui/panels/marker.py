@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 
 from engine.clustering.styles import Style
 from gui.plots.drawing.look import PlotColors, screen_look
-from gui.plots.drawing.marks import Dots, Frame
+from gui.plots.drawing.marks import Dots, Viewport
 
 SIDE = 48
 
@@ -23,7 +23,7 @@ def _drawn(color: str, marker: str, look: PlotColors) -> QIcon:
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         mark = Dots(SIDE / 2, SIDE / 2, look.clear(color), marker, 0.72 * SIDE)
-        mark.paint(painter, Frame.of_pixels(QRectF(pixmap.rect())))
+        mark.paint(painter, Viewport.of_pixels(QRectF(pixmap.rect())))
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon

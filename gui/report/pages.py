@@ -11,7 +11,7 @@ from engine.core.formats import one_line
 from engine.core.messages import tr
 from engine.core.progress import Progress
 from gui.plots.drawing.look import PAPER, SMALL, TYPE_SIZE, elided, font
-from gui.plots.drawing.marks import Drawable, Frame, Label, Line, paint_all
+from gui.plots.drawing.marks import Drawable, Label, Line, Viewport, paint_all
 from gui.plots.drawing.surface import MARGIN
 from gui.plots.export import Printout, pdf_writer, searchable
 from gui.plots.figure import Figure
@@ -22,7 +22,7 @@ BODY_SIZE = 13
 LEADING = 1.5
 FIGURE_WIDTH = 580
 WARNING_COLOR = "#A85B00"
-GRID = Frame.of_pixels(PAGE)
+GRID = Viewport.of_pixels(PAGE)
 
 
 class Passage(Protocol):
@@ -155,7 +155,7 @@ class _Placed:
     x: float
     y: float
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         painter.save()
         painter.translate(self.x, self.y)
         self.picture.paint(painter)

@@ -13,7 +13,7 @@ from PySide6.QtGui import QPainter
 
 from engine.core.arrays import Floats
 from gui.plots.drawing.look import SMALL, SMALLEST, PlotColors, elided, text_width
-from gui.plots.drawing.marks import Drawable, Frame, Label, Line, Numbers, paint_all, strokes
+from gui.plots.drawing.marks import Drawable, Label, Line, Numbers, Viewport, paint_all, strokes
 
 TICK = 4
 LINE = 14  # the height of a line of text
@@ -66,7 +66,7 @@ class PlotAxis(pg.AxisItem):
         self.shows, self.look, self.upright = scale, look, side == "left"
         self.names = [elided(name, longest_name, SMALL) for name in scale.names]
         self.widest = max((text_width(name, SMALL) for name in self.names), default=0)
-        self.frame = Frame.of_pixels(QRectF(0, 0, 1, 1))
+        self.frame = Viewport.of_pixels(QRectF(0, 0, 1, 1))
         self.area = QRectF()  # what it may paint on
         self.setTickDensity(1.5)
 
@@ -149,7 +149,7 @@ class PlotAxis(pg.AxisItem):
             # Without a clip of its own, it would keep the chart's in SVG, and be invisible.
             painter.setClipRect(self.area)
             marks = self._left() if self.upright else self._bottom()
-            paint_all(marks, painter, Frame.of_pixels(self.area))
+            paint_all(marks, painter, Viewport.of_pixels(self.area))
 
     def _left(self) -> list[Drawable]:
         frame, rect, ink = self.frame, self.frame.rect, self.look.foreground

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
 from gui.plots.drawing.axis import PlotAxis, Scale
-from gui.plots.drawing.marks import Drawable, Frame, Ink
+from gui.plots.drawing.marks import Drawable, Ink, Viewport
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,14 @@ class PlotArea:
         self.view.setGeometry(rect)
         if axes.aspect:
             self.view.setAspectLocked(True, axes.aspect)
-        self.ink, self.overlay = Ink(Frame.of_pixels(rect)), Ink(Frame.of_pixels(rect))
+        self.ink, self.overlay = Ink(Viewport.of_pixels(rect)), Ink(Viewport.of_pixels(rect))
         self._framed: list[Ink | PlotAxis] = [self.ink, self.overlay, *sides]
         for item in (self.view, *self._framed):
             scene.addItem(item)
         self.reset()
 
     @property
-    def frame(self) -> Frame:
+    def frame(self) -> Viewport:
         return self.ink.frame
 
     def add(self, *marks: Drawable) -> None:
@@ -107,6 +107,6 @@ class PlotArea:
         (left, right), (low, high) = self.view.viewRange()
         top, bottom = (low, high) if self.view.yInverted() else (high, low)
         for item in self._framed:
-            item.frame = Frame(self.rect, left, right, top, bottom)
+            item.frame = Viewport(self.rect, left, right, top, bottom)
             item.update()
         self.zoomed = self.view.viewRect()

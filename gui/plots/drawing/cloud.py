@@ -9,7 +9,7 @@ from engine.clustering.model import Assignment
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
 from gui.plots.drawing.look import NO_CLUSTER, PlotColors, channels
-from gui.plots.drawing.marks import Dots, Frame, Numbers, Picture, paint_all
+from gui.plots.drawing.marks import Dots, Numbers, Picture, Viewport, paint_all
 
 MOST_MARKERS = 8_000
 SHADES = 8
@@ -46,15 +46,15 @@ class Cloud:
     outline: str | None = None  # makes the points stand out
     largest: float = 8
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         x, y, rect = frame.x(self.points.x), frame.y(self.points.y), frame.rect
         seen = (x >= rect.left()) & (x < rect.right()) & (y >= rect.top()) & (y < rect.bottom())
         shown = replace(self.points, x=x, y=y).subset(slice(None) if seen.all() else seen)
         kinds = (shown.labels + 1) * SHADES + shown.shades
         if len(shown) <= MOST_MARKERS:
-            paint_all(self._markers(shown, kinds), painter, Frame.of_pixels(rect))
+            paint_all(self._markers(shown, kinds), painter, Viewport.of_pixels(rect))
         else:
-            self._density(shown, kinds, frame).paint(painter, Frame.of_pixels(rect))
+            self._density(shown, kinds, frame).paint(painter, Viewport.of_pixels(rect))
 
     def _markers(self, shown: Points, kinds: Ints) -> list[Dots]:
         size = min(np.interp(len(shown), (100, 1000, 5000), (8, 5.5, 3.5)), self.largest)
@@ -67,7 +67,7 @@ class Cloud:
             markers.append(Dots(shown.x[own], shown.y[own], fill, style.marker, size, edge))
         return markers
 
-    def _density(self, shown: Points, kinds: Ints, frame: Frame) -> Picture:
+    def _density(self, shown: Points, kinds: Ints, frame: Viewport) -> Picture:
         """Each cell has the mean color of its rows, and is the more opaque the more they are."""
         left, top = frame.rect.left(), frame.rect.top()
         width, height = int(frame.rect.width() / CELL) + 1, int(frame.rect.height() / CELL) + 1

@@ -11,7 +11,7 @@ from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
 from gui.plots.drawing.cloud import Cloud, Points
 from gui.plots.drawing.look import PlotColors
-from gui.plots.drawing.marks import Boxes, Dots, Drawable, Frame, Line
+from gui.plots.drawing.marks import Boxes, Dots, Drawable, Line, Viewport
 
 REACH = 7  # pixels between the pointer and a point that it means
 MOST_OUTLINED = 200  # the outlines of more selected points would hide their colors
@@ -24,7 +24,7 @@ class Veil:
 
     look: PlotColors
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         color = QColor(self.look.background)
         color.setAlphaF(0.65)
         painter.fillRect(frame.rect, color)
@@ -34,7 +34,7 @@ class Veil:
 class Link:
     rows: Ints  # the table's row for each entry of a subclass's arrays
 
-    def row_at(self, frame: Frame, pixel: QPointF) -> int | None:
+    def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
         """The one row that is pointed at, if any."""
         return None
 
@@ -53,7 +53,7 @@ class PointLink(Link):
     pointable: Bools | None = None  # which are drawn as points, if not all
     most_marked: int | None = None  # where an even sample of a large selection shows enough
 
-    def row_at(self, frame: Frame, pixel: QPointF) -> int | None:
+    def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
         reach = QPointF(REACH, REACH)
         near = np.flatnonzero(self.inside(frame.data(QRectF(pixel - reach, pixel + reach))))
         if self.pointable is not None:
@@ -79,7 +79,7 @@ class BandLink(Link):
 
     tops: Floats  # rising
 
-    def row_at(self, frame: Frame, pixel: QPointF) -> int | None:
+    def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
         y = frame.data(QRectF(pixel, pixel)).top()
         entry = int(np.searchsorted(self.tops, y)) - 1
         return int(self.rows[entry]) if entry >= 0 and y <= self.tops[entry] + 1 else None
@@ -98,11 +98,11 @@ class _Flags:
     tops: Floats
     color: str
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         height = max(frame.y(1)[0] - frame.y(0)[0], 1.5)
         lines = np.flatnonzero(np.bincount(frame.y(self.tops).round().clip(0).astype(int)))
         flags = Boxes(frame.rect.right() - 8, lines, frame.rect.right(), lines + height, self.color)
-        flags.paint(painter, Frame.of_pixels(frame.rect))
+        flags.paint(painter, Viewport.of_pixels(frame.rect))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from engine.result import Result
 from gui.plots.drawing.look import SMALL, PlotColors, elided, text_width
-from gui.plots.drawing.marks import Drawable, Frame, Label, Line, paint_all
+from gui.plots.drawing.marks import Drawable, Label, Line, Viewport, paint_all
 
 MOST_ARROWS = 8
 LABEL_HEIGHT = 14
@@ -28,7 +28,7 @@ class Arrows:
     loadings: tuple[tuple[str, float, float], ...]
     look: PlotColors
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         rect, origin = frame.rect, complex(frame.x(0)[0], frame.y(0)[0])
         room = rect.adjusted(12, 16, -12, -16)
         if not room.contains(origin.real, origin.imag):
@@ -57,7 +57,7 @@ class Arrows:
             labels.append(
                 Label(middle.x(), middle.y(), text, self.look.foreground, size=SMALL, halo=backing)
             )
-        paint_all(lines + labels, painter, Frame.of_pixels(rect))
+        paint_all(lines + labels, painter, Viewport.of_pixels(rect))
 
 
 def _free_place(

@@ -44,7 +44,7 @@ FULL_TURN = 360 * 16  # in Qt's unit of angles
 
 
 @dataclass(frozen=True)
-class Frame:
+class Viewport:
     """A rectangle of pixels, and the data values at its edges."""
 
     rect: QRectF
@@ -54,7 +54,7 @@ class Frame:
     bottom: float
 
     @classmethod
-    def of_pixels(cls, rect: QRectF) -> "Frame":
+    def of_pixels(cls, rect: QRectF) -> "Viewport":
         return cls(rect, rect.left(), rect.right(), rect.top(), rect.bottom())
 
     def x(self, values: Numbers) -> Floats:
@@ -75,13 +75,13 @@ class Frame:
 
 
 class Drawable(Protocol):
-    def paint(self, painter: QPainter, frame: Frame) -> None: ...
+    def paint(self, painter: QPainter, frame: Viewport) -> None: ...
 
 
 class Ink(QGraphicsItem):
     """Paints marks, in order, within a frame."""
 
-    def __init__(self, frame: Frame, parent: QGraphicsItem | None = None) -> None:
+    def __init__(self, frame: Viewport, parent: QGraphicsItem | None = None) -> None:
         super().__init__(parent)
         self.frame = frame
         self.marks: list[Drawable] = []
@@ -120,7 +120,7 @@ class Line:
     dashed: bool = False
     fill: str | None = None
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         x, y = np.broadcast_arrays(frame.x(self.x), frame.y(self.y))
         painter.setPen(pen(self.color, self.width, self.dashed))
         painter.setBrush(brush(self.fill))
@@ -142,7 +142,7 @@ class GuideLine:
     y: float | None = None
     dashed: bool = True
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         x = (frame.left, frame.right) if self.x is None else self.x
         y = (frame.top, frame.bottom) if self.y is None else self.y
         Line(x, y, self.color, 1, self.dashed).paint(painter, frame)
@@ -158,7 +158,7 @@ class Boxes:
     outline: str | None = None
     width: float = 1
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         painter.setPen(pen(self.outline, self.width))
         painter.setBrush(brush(self.fill))
         sides = frame.x(self.x0), frame.y(self.y0), frame.x(self.x1), frame.y(self.y1)
@@ -176,7 +176,7 @@ class Dots:
     outline: str | None = None
     width: float = 0.8
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         x, y = np.broadcast_arrays(frame.x(self.x), frame.y(self.y))
         points = np.column_stack([x, y])[np.isfinite(x + y)]
         name, weight = SHAPES[self.marker]
@@ -211,7 +211,7 @@ class Pies:
     outline: str
     size: float
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         painter.setPen(pen(self.outline, 0.6))
         edges = np.round(FULL_TURN * np.cumsum(self.shares, 1)).astype(int).tolist()
         for x, y, ends in zip(frame.x(self.x), frame.y(self.y), edges, strict=True):
@@ -237,7 +237,7 @@ class Label:
     angle: float = 0
     halo: str | None = None  # a thin outline, to be read on any ground
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         width, height = text_width(self.text, self.size, self.bold), 1.25 * self.size
         box = QRectF(-self.anchor[0] * width, -self.anchor[1] * height, width, height)
         painter.save()
@@ -263,7 +263,7 @@ class Picture:
     x1: float
     y1: float
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         pixels = self.pixels.astype(np.uint8)
         if painter.paintEngine().type() != QPaintEngine.Type.Raster:
             for axis in (0, 1):  # viewers blur a picture that they have to enlarge
@@ -276,6 +276,6 @@ class Picture:
         painter.drawImage(QRectF(x0, y0, x1 - x0, y1 - y0), image.copy())
 
 
-def paint_all(marks: Sequence[Drawable], painter: QPainter, frame: Frame) -> None:
+def paint_all(marks: Sequence[Drawable], painter: QPainter, frame: Viewport) -> None:
     for mark in marks:
         mark.paint(painter, frame)

@@ -14,7 +14,7 @@ from engine.core.formats import one_line
 from gui.plots.drawing.axis import PlotAxis
 from gui.plots.drawing.chart import Axes, PlotArea, Spot
 from gui.plots.drawing.look import SMALL, TYPE_SIZE, PlotColors, elided, font, text_width
-from gui.plots.drawing.marks import Dots, Frame, Ink, Label, Picture
+from gui.plots.drawing.marks import Dots, Ink, Label, Picture, Viewport
 
 MARGIN = 10
 KEY_HEIGHT = 17
@@ -41,7 +41,7 @@ class TextBox:
     size: int
     alignment: Qt.AlignmentFlag
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
         painter.setPen(QColor(self.color))
         painter.setFont(font(self.size))
         painter.drawText(self.rect, self.alignment | WRAPPED, self.text)
@@ -55,7 +55,7 @@ class Surface:
     ) -> None:
         self.scene, self.look, self.rect = scene, look, QRectF(0, 0, width, height)
         self.free = self.rect.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN / 2)
-        self.ink = Ink(Frame.of_pixels(self.rect))
+        self.ink = Ink(Viewport.of_pixels(self.rect))
         self.drawn: list[PlotArea] = []
         self.keys: list[Spot] = []
         scene.addItem(self.ink)
