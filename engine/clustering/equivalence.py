@@ -12,7 +12,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import unit_length
-from .neighbors import in_blocks
+from .neighbors import in_blocks, nearest
 
 DIGITS = 12  # so that equal similarities are equal, and a typed λ meets them
 
@@ -57,6 +57,15 @@ class Similarity:
         points = self.shaped(x)
         distances = np.vstack([d for _, d in in_blocks(points, points, self.metric, UNWATCHED)])
         return self.levels(distances, distances.max())
+
+    def most_similar(self, tree: Floats, x: Floats, progress: Progress) -> Ints:
+        """For each row of `x`, a row of the `tree`."""
+        tree, points = self.shaped(tree), self.shaped(x)
+        if self.metric.endswith("euclidean"):
+            middle = np.median(tree, axis=0)
+            return nearest(tree - middle, points - middle, 1, progress)[1][:, 0]
+        blocks = in_blocks(points, tree, self.metric, progress)
+        return np.concatenate([distances.argmin(1) for _, distances in blocks])
 
     def chain(self, x: Floats, progress: Progress) -> tuple[Ints, Floats]:
         """The rows in the tree's order, and the level between each and the next (Prim)."""

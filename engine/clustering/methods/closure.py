@@ -13,7 +13,7 @@ from ...preparation.steps.scaling import SENTENCES
 from ..equivalence import Similarity, classes_at, cuts, f_statistic
 from ..general_options import GENERAL, MOST_CLUSTERS
 from ..method import Assignment, Fit, Method, Task
-from ..neighbors import REFERENCE_ROWS, in_blocks
+from ..neighbors import REFERENCE_ROWS
 from ..rows import Rows
 
 if TYPE_CHECKING:
@@ -109,10 +109,8 @@ def classes_of(fit: Fit) -> Ints:
 
 def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     """A row joins the class of the most similar row of the tree. The objective is Σ|x − v|²."""
-    similarity, classes, labels = similarity_of(fit), classes_of(fit), np.empty(len(rows), np.intp)
-    points, tree = similarity.shaped(rows.x), similarity.shaped(fit.learned["points"])
-    for span, distances in in_blocks(points, tree, similarity.metric, progress):
-        labels[span] = classes[distances.argmin(1)]
+    closest = similarity_of(fit).most_similar(fit.learned["points"], rows.x, progress)
+    labels = classes_of(fit)[closest]
     memberships = (labels == np.arange(len(fit.centers))[:, None]).astype(float).T
     within = np.square(rows.points() - fit.centers[labels]).sum()
     return Assignment(memberships, labels, float(within))

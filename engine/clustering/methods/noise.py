@@ -11,6 +11,7 @@ from ...core.messages import Text
 from ...core.parameters import AUTO, Number
 from ...core.progress import UNWATCHED, Progress
 from ..geometry import Euclidean
+from ..loop import converge
 from ..method import Assignment, Fit, Method, Task, assign, assign_with_costs
 from ..rows import Rows
 from ..rules import Fuzzy, Hard
@@ -50,7 +51,8 @@ def fit(task: Task) -> Fit:
     square = np.inf if typed == AUTO else typed**2
     for _ in range(ROUNDS if typed == AUTO else 0):
         square = _noise_square(probe, centers, square)
-        centers = task.converge(task.sample, Euclidean(centers), WithNoise(fuzzy, square)).centers
+        start, rule = Euclidean(centers), WithNoise(fuzzy, square)
+        centers = converge(task.sample, start, rule, task.progress.silent(), 0.01, 10).centers
     rule, progress = WithNoise(fuzzy, square), task.progress.part(0.6, 1)
     descent = task.converge(task.rows, Euclidean(centers), rule, progress)
     return Fit.of(descent, plain.fuzzifier, noise_distance=float(np.sqrt(square)))
