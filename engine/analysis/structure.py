@@ -8,7 +8,7 @@ import numpy as np
 from ..clustering.geometry import nearest_centers
 from ..clustering.rows import Rows
 from ..clustering.starts import starting_centers
-from ..clustering.ties import ANSWERS, FEWEST_ROWS
+from ..clustering.ties import FEWEST_ROWS, are_answers
 from ..core.arrays import Bools, Floats, sample_indices
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import principal_axes
@@ -46,7 +46,7 @@ def structure_of(terrain: Terrain, progress: Progress = UNWATCHED) -> Structure:
             return "groups"
     x = terrain.columns[:, sample_indices(terrain.columns.shape[1], SHAPE_COLUMNS, 0)]
     x = x[:, np.ptp(x, axis=0) > 0]
-    answers = np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0) < ANSWERS
+    answers = are_answers(x)
     if (
         _has_two_humps(terrain, pieces[0] == 1)
         or _lopsidedness(x[:, ~answers]) >= LOPSIDED_FROM

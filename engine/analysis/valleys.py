@@ -13,7 +13,7 @@ import numpy as np
 
 from ..clustering.geometry import separations
 from ..clustering.neighbors import nearest
-from ..clustering.ties import rounding_steps, spread_heaps, without_copies
+from ..clustering.ties import are_answers, rounding_steps, spread_heaps, without_copies
 from ..core.arrays import Bools, Floats, Ints, sample_indices
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import leading_axes
@@ -27,6 +27,7 @@ MOST_AXES = 30
 HINT_FROM = 0.5  # a valley that is too faint to count alone
 APART_FROM = 4.2  # standard deviations; the halves of one cloud are 2.6 to 3.5 apart
 BENT_ROWS = (10, 1500)  # the fewest in a cluster, and the most in a pair, to follow a bent border
+CURVE_ROWS, CURVE_NEIGHBORS = 300, 10
 BENT_DEPTH = 0.6  # a bent border can wind through chance gaps, so its valley must be this low
 
 
@@ -47,6 +48,7 @@ class Terrain:
     columns: Floats  # those rows
     points: Floats  # the same with their heaps spread, centered, on the leading axes if wide
     steps: Floats  # rounded columns × axes: how far one step in the column moves a point
+    answers: Bools  # which of those columns say yes or no
 
     @classmethod
     def of(cls, x: Floats) -> "Terrain":
@@ -58,7 +60,9 @@ class Terrain:
         axes: Floats = np.eye(min(x.shape[1], MOST_AXES))
         if x.shape[1] > MOST_AXES:
             axes = leading_axes(points, min(MOST_AXES, max(len(x) // 3, 1)))[1]
-        return cls(kept, x, points @ axes, (steps[:, None] * axes)[steps > 0])
+        return cls(
+            kept, x, points @ axes, (steps[:, None] * axes)[steps > 0], are_answers(x[:, steps > 0])
+        )
 
     def valleys(self, labels: Ints, progress: Progress = UNWATCHED, bent: bool = True) -> Valleys:
         """For labels of all the rows of `x`. Clusters of one or two rows are passed over."""
@@ -81,7 +85,7 @@ class Terrain:
 
     def across(self, side: Bools) -> Floats:
         """The `points` along the line that best parts those on one side from the others."""
-        return _across(self.points, side, self.steps, self._noise)
+        return self._across(self.points, side, self._noise)
 
     def _members(self, labels: Ints) -> dict[int, Ints]:
         """Rows in no cluster join the nearest, or their absence would pass for a valley."""
@@ -110,13 +114,15 @@ class Terrain:
         rows = np.concatenate([first, second])
         points, noise = self.points[rows], self._noise[rows]
         side = np.arange(len(rows)) >= len(first)
-        line = _across(points, side, self.steps, noise)
+        line = self._across(points, side, noise)
         strength = peaks.valley_strength(line, len(first))
         if HINT_FROM <= strength < 1:
             strength = max(strength, peaks.two_bells(line, side))
         deviation = (line[side].std() + line[~side].std()) / 2
         room = (line[side].mean() - line[~side].mean()) / max(deviation, 1e-12)
         some = sample_indices(len(rows), BENT_ROWS[1], 0)
+        if (strength >= 1 or room >= APART_FROM) and _is_one_curve(points, side):
+            strength = room = 0
         if bent and strength < 1 and np.bincount(side[some], minlength=2).min() >= BENT_ROWS[0]:
             line = _around(points[some], side[some], self.steps, noise[some])
             strength = max(
@@ -124,30 +130,53 @@ class Terrain:
             )
         return strength, float(room)
 
+    def _across(self, points: Floats, side: Bools, noise: Floats) -> Floats:
+        """Positions along the direction that best parts two clusters, 0 and 1 at their means.
+
+        It is learned without the rows that it places: among many features, some line has a gap.
+        """
+        positions, fold = np.empty(len(points)), np.arange(len(points)) % FOLDS
+        rounding = self.steps.T @ self.steps / 12
+        for held in (fold == number for number in range(FOLDS)):
+            first, second = points[~held & ~side], points[~held & side]
+            origin, target = first.mean(0), second.mean(0)
+            within = np.vstack([first - origin, second - target])
+            spread = within.T @ within / len(within) + rounding
+            spread += np.eye(len(spread)) * (np.trace(spread) / len(within) + 1e-12)
+            direction = np.linalg.solve(spread, target - origin)
+            direction /= direction @ (target - origin) or 1
+            blur = self._blur(direction)
+            positions[held] = (points[held] - origin) @ direction + blur * noise[held]
+        return positions
+
+    def _blur(self, direction: Floats) -> float:
+        """Enough to fill the gap that one step in a column leaves, or a change of category.
+
+        A step that is most of the way between the clusters is blurred more.
+        """
+        jumps = self.steps @ direction
+        step = np.abs(jumps[~self.answers]).max(initial=0)
+        return float(max(np.ptp(np.append(jumps[self.answers], 0)), step * (1 + min(step, 1))) / 2)
+
     @cached_property
     def _noise(self) -> Floats:
         return np.random.default_rng(0).normal(size=len(self.points))
 
 
-def _across(points: Floats, side: Bools, steps: Floats, noise: Floats) -> Floats:
-    """Positions along the direction that separates two clusters best, from 0 to 1 at their means.
+def _is_one_curve(points: Floats, side: Bools) -> bool:
+    """Whether two clusters meet, as dense as anywhere, but away from halfway between their means.
 
-    It is learned without the rows that it places: among many features, some direction has a gap.
+    Seen from the side, an arch or a ring seems thin in the middle.
     """
-    positions, fold = np.empty(len(points)), np.arange(len(points)) % FOLDS
-    rounding = steps.T @ steps / 12
-    for held in (fold == number for number in range(FOLDS)):
-        first, second = points[~held & ~side], points[~held & side]
-        origin, target = first.mean(0), second.mean(0)
-        within = np.vstack([first - origin, second - target])
-        spread = within.T @ within / len(within) + rounding
-        spread += np.eye(len(spread)) * (np.trace(spread) / len(within) + 1e-12)
-        direction = np.linalg.solve(spread, target - origin)
-        direction /= direction @ (target - origin) or 1
-        # No single step of a column, nor one from a category to another, may leave a gap.
-        blur = np.ptp(np.append(steps @ direction, 0)) / 2
-        positions[held] = (points[held] - origin) @ direction + blur * noise[held]
-    return positions
+    some = sample_indices(len(side), CURVE_ROWS, 0)
+    if len(some) < 4 * CURVE_NEIGHBORS:
+        return False
+    halfway = (points[side].mean(0) + points[~side].mean(0)) / 2
+    points, side = points[some], side[some]
+    distances, places = nearest(points, np.vstack([points, halfway]), CURVE_NEIGHBORS)
+    reaches, emptiness = distances[:-1, -1], distances[-1, -1]
+    meeting = reaches[(side[places[:-1]] != side[:, None]).any(1)]
+    return len(meeting) > 1 and np.median(meeting) < min(0.8 * emptiness, 1.4 * np.median(reaches))
 
 
 def _around(points: Floats, side: Bools, steps: Floats, noise: Floats) -> Floats:

@@ -8,6 +8,7 @@ FEWEST_ROWS = 10  # to tell anything from
 FEWEST_TIED = 4
 HEAP_RATIO = 3  # how many times more rows a heap holds than the values beside it
 ANSWERS = 3  # a column with no more values than yes, no and a filled gap is one step wide
+SCALE_POINTS = 11  # in a column with no more values, a heap is a matter of rounding
 CHANCE_TWINS = 0.1  # the share of rows that may have an equal by chance, where copies are dropped
 
 
@@ -24,20 +25,23 @@ def without_copies(x: Floats) -> Ints:
     shares = (np.unique(column, return_counts=True)[1] / len(first) for column in x[first].T)
     chance = np.prod([share @ share for share in shares if len(share) > ANSWERS])
     if len(first) * chance < CHANCE_TWINS:
-        return first
+        # A row that is lowest in every column is what all samples with nothing detected come to.
+        return np.repeat(first, np.where((x[first] == x.min(0)).all(1), counts, 1))
     # A whole table that was pasted several times counts once, unless too little would be left.
     return np.repeat(first, counts // (np.gcd.reduce(counts) if len(first) > FEWEST_ROWS else 1))
 
 
-def rounding_steps(x: Floats) -> Floats:
-    """For each column, the widest step from a value that several rows share to the next value.
+def are_answers(x: Floats) -> Bools:
+    """Which columns say yes or no, as those of a category do."""
+    return np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0) < ANSWERS
 
-    The step from a heap counts twice: half a detection limit is no measure of how far off it is.
-    """
+
+def rounding_steps(x: Floats) -> Floats:
+    """For each column, the widest step from a value that several rows share to the next value."""
     steps = np.zeros(x.shape[1])
     for j, values, counts in _tied_columns(x):
         gaps = np.diff(values, prepend=-np.inf, append=np.inf)
-        own = np.minimum(gaps[:-1], gaps[1:]) * (1 + _heaps(counts))
+        own = np.minimum(gaps[:-1], gaps[1:])
         few = len(values) <= ANSWERS
         steps[j] = np.ptp(values) if few else own[counts >= FEWEST_TIED].max(initial=0)
     return steps
@@ -56,7 +60,7 @@ def spread_heaps(x: Floats) -> Floats:
 
 def _heaps(counts: Ints) -> Bools:
     beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
-    return (counts > HEAP_RATIO * beside + FEWEST_TIED) & (len(counts) > ANSWERS)
+    return (counts > HEAP_RATIO * beside + FEWEST_TIED) & (len(counts) > SCALE_POINTS)
 
 
 def _tied_columns(x: Floats) -> list[tuple[int, Floats, Ints]]:

@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from ..analysis.sampling import core_sample, rows_for
 from ..analysis.structure import Structure, structure_of
 from ..analysis.valleys import Terrain, Valleys
 from ..clustering.ties import FEWEST_ROWS
+from ..core.arrays import Floats
+from ..preparation.prepared import Prepared
+from ..table.table import Mark
 from .evidence import Evidence
 
 TERRAIN_ROWS = 2000
@@ -33,7 +38,7 @@ def grade_clusters(evidence: Evidence, silhouette: float) -> Grading:
     wanted = SMALLEST_SHOWN * len(prepared.rows) // sizes[sizes > 0].min(initial=len(prepared.rows))
     size = max(TERRAIN_ROWS, ROWS_PER_CLUSTER * len(sizes), int(wanted))
     sample = core_sample(prepared, rows_for(prepared.x.shape[1], size))
-    terrain = Terrain.of(prepared.subset(sample).unrotated())
+    terrain = Terrain.of(_as_measured(prepared.subset(sample)))
     if len(terrain.points) < FEWEST_ROWS:
         return Grading("none", "cloud", Valleys(0, 0, ()), too_few=True)
     valleys = terrain.valleys(partition.assignment.labels[sample], progress.silent())
@@ -41,6 +46,23 @@ def grade_clusters(evidence: Evidence, silhouette: float) -> Grading:
         return Grading(_parted(evidence, valleys, silhouette), "groups", valleys)
     structure = structure_of(terrain, progress.silent())
     return Grading("weak" if structure in ("groups", "uneven") else "none", structure, valleys)
+
+
+def _as_measured(prepared: Prepared) -> Floats:
+    """The unrotated rows, with each value under a detection limit spread out below that limit.
+
+    So the only gap is that between the limit and the measured values.
+    """
+    if not any(column.marks is not None for column in prepared.columns):
+        return prepared.unrotated()
+    originals, rng = prepared.originals(), np.random.default_rng(0)
+    for line, column in zip(originals.T, prepared.columns, strict=True):
+        if column.marks is not None:
+            below = column.marks[prepared.rows] == Mark.BELOW
+            logs = np.log(line[~below & (line > 0)])
+            depths = np.abs(rng.normal(0, logs.std() if len(logs) else 1, below.sum()))
+            line[below] = column.values[prepared.rows[below]] * np.exp(-depths)
+    return prepared.unrotated(originals)
 
 
 def _parted(evidence: Evidence, valleys: Valleys, silhouette: float) -> Grade:

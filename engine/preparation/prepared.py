@@ -134,11 +134,13 @@ class Prepared:
         lines = [self.original(feature) for feature in range(len(self.pipeline.features))]
         return np.reshape(lines, (len(lines), len(self.rows))).T
 
-    def unrotated(self) -> Floats:
-        """`x`, but with each axis still standing for one column."""
-        if self.pipeline.step(Rotation) is None:
+    def unrotated(self, originals: Floats | None = None) -> Floats:
+        """`x`, but with each axis still standing for one column; or so for other `originals`."""
+        if originals is None and self.pipeline.step(Rotation) is None:
             return self.x
-        x = self.pipeline.without(Rotation).forward(self.originals())
+        x = self.pipeline.without(Rotation).forward(
+            self.originals() if originals is None else originals
+        )
         if step := self.pipeline.step(Categories):
             step.write(x.T, [*map(self.table.column, self.pipeline.categories)], self.rows)
         return x

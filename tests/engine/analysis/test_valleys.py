@@ -80,6 +80,21 @@ def test_valleys_may_be_bent(make):
     assert Terrain.of(x).valleys(classes).weakest > 1
 
 
+@pytest.mark.parametrize("angle", [np.pi, 2 * np.pi])
+def test_an_arch_or_a_ring_that_is_cut_in_two_has_no_valley(angle):
+    rng = np.random.default_rng(0)
+    along = rng.uniform(0, angle, 600)
+    x = np.c_[np.cos(along), np.sin(along)] + rng.normal(0, 0.05, (600, 2))
+    assert Terrain.of(x).valleys((along > angle / 2).astype(int)).strongest < 1
+
+
+@pytest.mark.parametrize("made_equal", [np.rint, lambda x: np.maximum(x, 2)])
+def test_groups_stay_apart_where_their_values_are_equal(made_equal):
+    classes = np.repeat([0, 1, 2], 60)
+    x = made_equal(6 * np.eye(3)[classes] + np.random.default_rng(0).normal(0, 0.4, (180, 3)))
+    assert Terrain.of(x).valleys(classes).weakest >= 1
+
+
 def test_rows_that_are_in_no_cluster_still_fill_the_valley():
     x = np.random.default_rng(0).random((600, 2))
     labels = np.where(np.abs(x[:, 0] - 0.5) < 0.1, -1, x[:, 0] > 0.5)

@@ -89,6 +89,22 @@ def test_values_under_a_detection_limit_are_no_group():
     assert cluster(typed, method="fcm").verdict.grade == "none"
 
 
+@pytest.mark.parametrize("width", [1, 3])
+def test_clean_wells_are_a_group_where_the_others_lie_far_above_the_limit(width):
+    high = np.random.default_rng(0).normal(50, 5, (60, width)).round(2).astype(str)
+    typed = pd.DataFrame(np.r_[np.full((80, width), "<5"), high], columns=[*"abc"][:width])
+    assert cluster(typed, method="fcm", clusters=2).verdict.grade == "clear"
+
+
+def test_independent_categories_have_no_structure_but_latent_classes_do():
+    rng = np.random.default_rng(0)
+    chance, typical = rng.integers(0, 3, (300, 10)), np.repeat(rng.integers(0, 3, (3, 10)), 100, 0)
+    for share, grades in ((0, ["none"]), (0.5, ["weak", "fair"]), (0.9, ["clear"])):
+        answers = np.where(rng.random(chance.shape) < share, typical, chance)
+        survey = pd.DataFrame(np.array(["red", "green", "blue"])[answers]).add_prefix("q")
+        assert cluster(survey, method="fcm", clusters=3).verdict.grade in grades
+
+
 def test_a_group_that_was_cut_in_two_is_not_clear():
     verdict = cluster(blobs(3, 2, 100, apart=20)[0], method="fcm", clusters=4, scale="none").verdict
     assert verdict.grade == "fair" and "3–4" in verdict.text
