@@ -8,6 +8,7 @@ from typing import Any
 from .analysis.agreement import Agreement, agreement_with_labels
 from .analysis.categories import CrossTable, cross_tables
 from .analysis.description import Description, describe
+from .analysis.differences import Difference, compare_clusters
 from .analysis.indices import compute_indices, row_silhouettes
 from .analysis.projection import Projection, project
 from .analysis.summary import Summary, summarize
@@ -80,6 +81,19 @@ class Result(Partition):
     @cached_property
     def summary(self) -> Summary:
         return freeze(summarize(self))
+
+    @cached_property
+    def contrasts(self) -> tuple[Difference, ...]:
+        return freeze(compare_clusters(self))
+
+    @property
+    def differences(self) -> Any:
+        """The tests of `contrasts`, as a DataFrame with a row for each column."""
+        import pandas as pd
+
+        names = ["clustered", "f", "p", "h", "p_kruskal", "eta_squared", "letters"]
+        rows = [(one.column.name, *(getattr(one, n) for n in names)) for one in self.contrasts]
+        return pd.DataFrame(rows, columns=["feature", *names])
 
     @cached_property
     def categories(self) -> tuple[CrossTable, ...]:

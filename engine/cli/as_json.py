@@ -83,7 +83,7 @@ def predict(
 
 
 def _comparison(comparison: Comparison) -> Json:
-    names = "title clusters fuzzifier indices accuracy ari seconds warnings failure"
+    names = "title clusters fuzzifier indices accuracy ari iterations seconds warnings failure"
     entries = [{**entry.variant, **_fields(entry, names)} for entry in comparison.entries]
     return {"entries": entries, **_fields(comparison, "agreement rows sampled")}
 

@@ -2,20 +2,30 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 Cell = str | int | float | None
 # "number" is a value of any magnitude, in its column's unit, and "measure" one in its row's unit.
-# "index" lies near 0 to 1, "percent" is a share of 1, and "p" is a test's p-value.
-Format = Literal["text", "integer", "number", "measure", "index", "percent", "p"]
+# "index" lies near 0 to 1, and "percent" is a share of 1. "statistic" and "p" are a test's.
+# "estimate" is numbers that are already written out, such as "5.0 ± 0.4".
+Format = Literal[
+    "text", "integer", "number", "measure", "index", "percent", "statistic", "p", "estimate"
+]
 
 DIGITS = 4
+MOST_DECIMALS = 9
+LARGEST_WRITTEN_OUT = 1e12
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # All that starts like a formula, but for signed numbers and the dashes that stand for gaps.
 _FORMULA = re.compile(r"(?![-+]+$|[-+]?[\d.,]+([eE][-+]?\d+)?%?$)[=+\-@\t\r]")
 
 
-def format_number(value: Cell, hint: Format = "number") -> str:
-    """A cell as people read it: four digits that matter, and all before the decimal point."""
+def format_number(value: Cell, hint: Format = "number", decimals: int | None = None) -> str:
+    """A cell as people read it: four digits that matter, and all before the decimal point.
+
+    `decimals` are those that it shares with its neighbors.
+    """
     if value is None or isinstance(value, str):
         return value or ""
     if not math.isfinite(value):
@@ -26,9 +36,47 @@ def format_number(value: Cell, hint: Format = "number") -> str:
         return f"{value:z.1%}"
     if hint == "index" and abs(value) < 10:
         return f"{value:z.3f}"
-    if hint == "integer" or 10 ** (DIGITS - 1) <= abs(value) < 1e12:
+    if abs(value) >= LARGEST_WRITTEN_OUT and hint != "integer":
+        return f"{value:.{DIGITS}g}"
+    if hint == "statistic":
+        return f"{value:z,.2f}"
+    if decimals is not None:
+        return f"{value:z,.{decimals}f}"
+    if hint == "integer" or abs(value) >= 10 ** (DIGITS - 1):
         return f"{value:z,.0f}"
+    if 10 ** (DIGITS - 1 - MOST_DECIMALS) <= abs(value) < 1e-4:
+        return f"{value:.{_decimals(value, DIGITS)}f}".rstrip("0")
     return f"{value:z.{DIGITS}g}"
+
+
+def typeset(numbers: str) -> str:
+    """Formatted numbers with true minus signs, and with powers of ten as print has them."""
+
+    def power(found: re.Match[str]) -> str:
+        return "×10" + str(int(found[1])).translate(_RAISED)
+
+    return re.sub(r"(?<=\d)e([-+]\d+)", power, numbers).replace("-", "−")
+
+
+def shared_decimals(cells: Iterable[Cell], digits: int = DIGITS) -> int | None:
+    """For numbers that stand together: `digits` of a typical one, and two of a small one.
+
+    None if they are too small or too unlike to be written out alike.
+    """
+    sizes = sorted(abs(c) for c in cells if isinstance(c, int | float) and c and math.isfinite(c))
+    if not (sizes := [size for size in sizes if size > 1e-12 * sizes[-1]]):  # not rounding errors
+        return None
+    usual = _decimals(sizes[(len(sizes) - 1) // 2], digits)
+    decimals = max(usual, _decimals(sizes[0], 2))
+    if decimals > min(usual + 3, MOST_DECIMALS):
+        return None
+    while decimals and all(math.isclose(round(s, decimals - 1), s) for s in sizes):
+        decimals -= 1
+    return decimals
+
+
+def _decimals(value: float, digits: int) -> int:
+    return max(digits - 1 - math.floor(math.log10(abs(value))), 0)
 
 
 def inert(text: str) -> str:

@@ -4,12 +4,13 @@ import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from ..core.formats import Cell, Format, format_number, one_line
+from ..core.formats import Cell, Format, format_number, one_line, shared_decimals
 from ..core.messages import Text
 
 
@@ -45,7 +46,23 @@ class Listing:
 
     def texts(self) -> list[list[str]]:
         """Every cell as it is shown."""
-        return [list(map(format_number, row, self.formats)) for row in self.rows]
+        columns = range(len(self.headers))
+        return [[self.text(row, column) for column in columns] for row in range(len(self.rows))]
+
+    def text(self, row: int, column: int) -> str:
+        """Numbers in one unit get the same decimals."""
+        hint, (of_rows, of_columns) = self.formats[column], self._decimals
+        decimals = of_rows[row] if hint == "measure" else of_columns.get(column)
+        return format_number(self.rows[row][column], hint, decimals)
+
+    @cached_property
+    def _decimals(self) -> tuple[list[int | None], dict[int, int | None]]:
+        measures, numbers = (
+            [k for k, hint in enumerate(self.formats) if hint == wanted]
+            for wanted in ("measure", "number")
+        )
+        of_rows = [shared_decimals(row[k] for k in measures) for row in self.rows if measures]
+        return of_rows, {k: shared_decimals(row[k] for row in self.rows) for k in numbers}
 
     def as_text(self) -> str:
         """The title, the aligned table and the note, for a terminal."""
@@ -57,6 +74,8 @@ class Listing:
 
 
 def _plain(value: Any) -> Cell:
+    if type(value) in (str, int):
+        return value
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not math.isfinite(value):

@@ -7,7 +7,7 @@ from typing import Literal
 from ..core.messages import Text
 from ..result import Result
 from .listing import Listing
-from .tables import categories, clusters, inputs, methods, studies
+from .tables import categories, clusters, differences, inputs, members, methods, studies
 
 Chapter = Literal["clusters", "quality", "studies", "appendix"]
 Page = Literal["overview", "quality", "settings"]
@@ -25,7 +25,9 @@ class Exhibit:
     in_terminal: bool = False
     for_new_rows: bool = False
     lengthy: bool = False  # the report and the terminal give only its note
-    narrow: Callable[[Result, int], Listing] | None = None  # laid out for about so many columns
+    narrow: Callable[[Result, int], Listing | None] | None = (
+        None  # laid out for about so many columns
+    )
 
     @property
     def key(self) -> str:
@@ -50,6 +52,21 @@ EXHIBITS = [
         unfolded=True,
         for_new_rows=True,
         narrow=clusters.upright_centers,
+    ),
+    Exhibit(
+        members.members_listing,
+        Text("Members"),
+        "clusters",
+        Text("The rows of each cluster, the surest first."),
+        for_new_rows=True,
+        narrow=members.roster_listing,
+    ),
+    Exhibit(
+        differences.differences_listing,
+        Text("Differences"),
+        "clusters",
+        Text("Each measured column's mean in each cluster, with the tests of their differences."),
+        narrow=differences.means_listing,
     ),
     Exhibit(
         methods.medoids_listing,
@@ -112,8 +129,23 @@ EXHIBITS = [
     Exhibit(studies.intervals_listing, None, "appendix"),
     Exhibit(studies.variants_listing, None, "studies", in_terminal=True),
     Exhibit(studies.agreement_listing, None, "studies"),
+    Exhibit(
+        members.compared_rows_listing,
+        Text("Clusters by variant"),
+        "studies",
+        Text("Each row's cluster under each variant that was compared."),
+        applies=lambda result: result.comparison,
+        narrow=members.compared_rows_listing,
+    ),
     Exhibit(studies.noise_listing, None, "studies", in_terminal=True),
-    Exhibit(inputs.settings_listing, Text("Settings"), "appendix", "settings", for_new_rows=True),
+    Exhibit(
+        inputs.settings_listing,
+        Text("Settings"),
+        "appendix",
+        "settings",
+        for_new_rows=True,
+        narrow=inputs.settings_listing,
+    ),
     Exhibit(inputs.scaling_listing, None, "appendix", "settings", for_new_rows=True),
     Exhibit(
         inputs.weights_listing,

@@ -11,7 +11,7 @@ from ..analysis.agreement import adjusted_rand, agreement_with_labels, matched_a
 from ..analysis.projection import project_rows
 from ..analysis.sampling import rows_for
 from ..clustering.partition import needs_scan
-from ..core.arrays import Floats, Ints, sample_indices
+from ..core.arrays import Floats, Ints
 from ..core.messages import Fix, InputError, Notice, Text, failure_message
 from ..core.parameters import AUTO, Choice, Settings
 from ..core.progress import UNWATCHED, Progress
@@ -22,7 +22,6 @@ from ..selection.scan import scan_clusters
 from ..table.table import Table
 
 SAMPLE_ROWS = 20_000
-PLOTTED_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +42,14 @@ class Entry:
     # Of `Comparison.points`, numbered alike in all entries; −1 for no cluster.
     labels: Ints | None = None
     warnings: tuple[Text, ...] = ()
+    iterations: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     entries: tuple[Entry, ...]
     agreement: Floats  # entries × entries: the ARI between their clusters; NaN for a failure
-    points: Floats  # some rows × the first two principal components of the common space
+    points: Floats  # the compared rows × the first two principal components of the common space
     rows: int
     sampled: bool
     notices: tuple[Notice, ...] = ()  # from choosing the number of clusters
@@ -98,14 +98,11 @@ def compare(
         except (InputError, MemoryError) as error:
             entry = replace(entry, failure=failure_message(error))
         entries.append(entry)
-    plotted = sample_indices(len(kept), PLOTTED_ROWS, 0)
     for place, matched in zip(labels, matched_alike(list(labels.values())), strict=True):
-        entries[place] = replace(entries[place], labels=matched[plotted])
-    points = project_rows(common.prepared, common.prepared.x[:0]).points[plotted, :2]
+        entries[place] = replace(entries[place], labels=matched)
+    points = project_rows(common.prepared, common.prepared.x[:0]).points[:, :2]
     agreement = _agreement(labels, len(entries))
-    return Comparison(
-        tuple(entries), agreement, points, len(kept), common.sampled, notices, kept[plotted]
-    )
+    return Comparison(tuple(entries), agreement, points, len(kept), common.sampled, notices, kept)
 
 
 def variant_title(variant: Mapping[str, Any]) -> Text:
@@ -129,6 +126,7 @@ def _measured(entry: Entry, candidate: Candidate, progress: Progress) -> Entry:
         fuzzifier=partition.fuzzifier,
         indices=candidate.indices(progress),
         seconds=candidate.seconds,
+        iterations=partition.iterations,
         accuracy=agreement.accuracy if agreement else None,
         ari=agreement.ari if agreement else None,
         unassigned=float(np.mean(partition.assignment.labels < 0)),

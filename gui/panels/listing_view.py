@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
 )
 
 from engine.clustering.styles import Style
-from engine.core.formats import format_number
 from engine.core.messages import tr
 from engine.presentation.listing import Listing
 from gui.panels.clipboard import copy_listing
@@ -56,7 +55,7 @@ class ListingModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.listing.headers)
 
     def text(self, row: int, column: int) -> str:
-        return format_number(self.listing.rows[row][column], self.listing.formats[column])
+        return self.listing.text(row, column)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         listing, row, column = self.listing, index.row(), index.column()

@@ -106,7 +106,7 @@ _RECORDS = (
         "variant",
         Entry,
         "title variant fix failure clusters fuzzifier indices accuracy ari unassigned seconds "
-        "labels warnings",
+        "labels warnings iterations",
         small=True,
     ),
     Record("noise_test", NoiseTest, "methods levels errors labeled repeats rows sampled failures"),

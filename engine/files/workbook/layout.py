@@ -39,6 +39,7 @@ _FORMATS = {
     "integer": "#,##0",
     "index": "0.000",
     "percent": "0.0%",
+    "statistic": "#,##0.00",
     "p": P_VALUE,
 }
 

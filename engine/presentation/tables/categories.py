@@ -58,7 +58,7 @@ def cross_listing(result: Result, column: Column | str) -> Listing:
 
 
 def _test_columns() -> list[tuple[str, Format]]:
-    return [("χ²", "number"), ("p", "p"), (tr("Cramér's V"), "index"), (tr("Clustered"), "text")]
+    return [("χ²", "statistic"), ("p", "p"), (tr("Cramér's V"), "index"), (tr("Clustered"), "text")]
 
 
 def _test(result: Result, table: CrossTable) -> tuple[float, float, float, str]:

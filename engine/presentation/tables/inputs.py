@@ -32,7 +32,7 @@ def columns_listing(table: Table) -> Listing:
     columns = [
         *headed([tr("Column"), tr("Name"), tr("Unit"), tr("Kind"), tr("Role")], "text"),
         *headed([tr("Gaps"), tr("Censored")], "integer"),
-        *headed([tr("Min"), tr("Max")], "number"),
+        *headed([tr("Min"), tr("Max")], "measure"),
     ]
     rows = [
         (
@@ -48,8 +48,11 @@ def columns_listing(table: Table) -> Listing:
     return Listing.of(tr("Columns"), columns, rows)
 
 
-def settings_listing(result: Result) -> Listing:
-    """The source, the version, and every option that matters, with what "automatic" came to."""
+def settings_listing(result: Result, most_columns: int | None = None) -> Listing:
+    """The source, the version, and every option that matters, with what "automatic" came to.
+
+    On a page, the options that were left empty or are rarely touched are listed only if changed.
+    """
     source, table = result.table.source, result.table
     found = {
         **source.found,
@@ -73,8 +76,12 @@ def settings_listing(result: Result) -> Listing:
         (tr("Rows in the table"), format_number(len(table), "integer")),
         (tr("Rows clustered"), format_number(len(result.prepared.rows), "integer")),
     ]
+    idle = "—", tr("No"), tr("Automatic")
     for parameter in (*method_parameters(result.settings), *PREPARATION, *COLUMNS, *READING):
         text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
+        minor = parameter in READING or not parameter.applies(result.settings) or text in idle
+        if most_columns and minor and settings[parameter.name] == parameter.default:
+            continue
         rows.append((parameter.label, text[:LONGEST_VALUE] + "…" * (len(text) > LONGEST_VALUE)))
     return Listing.of(tr("Settings"), headed([tr("Setting"), tr("Value")], "text"), rows)
 

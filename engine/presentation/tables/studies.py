@@ -17,7 +17,10 @@ from .clusters import feature_titles, headed
 # NCE says what the other entropies do, on a fixed scale.
 SCANNED = tuple(name for name in INDEX_GUIDE if name not in ("entropy", "zoning_nce"))
 MAPPED = ("partition_coefficient", "fpi", "nce", "xie_beni", "fuzzy_silhouette")
-COMPARED = ("silhouette", "calinski_harabasz", "davies_bouldin", "xie_beni")
+COMPARED = (
+    "silhouette", "partition_coefficient", "entropy", "xie_beni", "calinski_harabasz",
+    "davies_bouldin",
+)  # fmt: skip
 
 
 def scan_listing(scan: Scan) -> Listing:
@@ -129,6 +132,7 @@ def comparison_listing(comparison: Comparison) -> Listing:
         values[column] = [entry.indices.get(name) for entry in entries]
     if any(entry.unassigned for entry in entries):
         values[tr("No cluster"), "percent"] = [entry.unassigned for entry in entries]
+    values[tr("Iterations"), "integer"] = [entry.iterations or None for entry in entries]
     values[tr("Seconds"), "index"] = [entry.seconds for entry in entries]
     if any(remarks):
         values[tr("Note"), "text"] = remarks

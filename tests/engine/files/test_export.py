@@ -24,7 +24,16 @@ from engine.files import export as exporting
 from engine.files.export import export
 
 ROOT = Path(__file__).resolve().parents[3]
-SHEETS = ["Overview", "Memberships", "Centers", "Summary", "Quality", "Settings"]
+SHEETS = [
+    "Overview",
+    "Memberships",
+    "Centers",
+    "Members",
+    "Differences",
+    "Summary",
+    "Quality",
+    "Settings",
+]
 FEATURES = ["Ca (mg/L)", "=B2*", "K [mg/L]", "Cl"]
 # Excel refuses a sheet whose elements are in another order.
 SCHEMA_ORDER = [

@@ -68,7 +68,7 @@ def test_studies_join_the_listings_in_either_language(result):
         comparison=compare(result.table, result.settings, [{"method": "gk"}, {"components": 9}]),
         noise_test=noise_test(result, ["kmeans"]),
     )
-    assert len(every_listing(studied)) == len(every_listing(result)) + 7
+    assert len(every_listing(studied)) == len(every_listing(result)) + 8
     set_language("zh")
     for listing in every_listing(studied):
         assert_well_formed(listing)

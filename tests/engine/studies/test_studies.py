@@ -102,7 +102,7 @@ def test_a_large_table_is_compared_on_a_sample():
     table = table_from(make_blobs(30_000, centers=CORNERS, random_state=0)[0])
     comparison = compare(table, configure(clusters=3), [{}, {"scale": "mad"}])
     assert comparison.sampled and comparison.rows == 20_000
-    assert comparison.points.shape == (2000, 2) and (comparison.agreement == 1).all()
+    assert comparison.points.shape == (20_000, 2) and (comparison.agreement == 1).all()
 
 
 def test_row_weights_resist_noise_better_than_plain_fcm(flowers):

@@ -1,0 +1,100 @@
+"""How each measured column differs between the clusters: ANOVA, Kruskal-Wallis and Tukey."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..clustering.model import Placement
+from ..core.arrays import Floats, Ints
+from ..core.statistics import is_constant
+from ..core.threads import in_parallel, one_blas_thread
+from ..table.table import Column, Kind, Reason, Role
+from . import tukey
+from .summary import ratio
+
+PARALLEL_FROM = 20_000  # rows
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """Of one column's measured values, as in `Summary`. A test that cannot be made gives NaN."""
+
+    column: Column
+    clustered: bool
+    counts: Ints  # for each cluster, like the next three
+    means: Floats
+    sds: Floats
+    letters: tuple[str, ...]
+    f: float = np.nan
+    p: float = np.nan
+    h: float = np.nan
+    p_kruskal: float = np.nan
+    eta_squared: float = np.nan
+
+
+def is_measurement(column: Column) -> bool:
+    """Whether it is a feature, or could be one."""
+    idle = column.role == Role.IGNORED and column.reason in (Reason.NONE, Reason.CHOSEN)
+    return column.kind == Kind.NUMBER and (
+        column.role == Role.FEATURE or (idle and not column.axis)
+    )
+
+
+@one_blas_thread()
+def compare_clusters(placement: Placement) -> tuple[Difference, ...]:
+    """The features, and then the measurements that were left out."""
+    placed = placement.assignment.labels >= 0
+    rows, labels = placement.prepared.rows[placed], placement.assignment.labels[placed]
+    clustered = set(placement.model.pipeline.names)
+
+    def compare(column: Column) -> Difference:
+        values = column.measured[rows]
+        kept = slice(None) if (finite := np.isfinite(values)).all() else finite
+        used = column.name in clustered
+        return _difference(column, used, values[kept], labels[kept], placement.clusters)
+
+    columns = [c for c in placement.table.columns if c.name in clustered or is_measurement(c)]
+    columns.sort(key=lambda column: column.name not in clustered)
+    return tuple((in_parallel if len(rows) >= PARALLEL_FROM else map)(compare, columns))
+
+
+def _difference(
+    column: Column, clustered: bool, values: Floats, labels: Ints, clusters: int
+) -> Difference:
+    from scipy.special import chdtrc, fdtrc  # `scipy.stats` takes several times as long to load
+
+    counts = np.bincount(labels, minlength=clusters)
+    # From a value of the cluster's own, so that large offsets and equal values lose no digits.
+    origins = np.zeros(clusters)
+    origins[labels] = values
+    size = float(np.abs(values).max(initial=0)) or 1.0
+    unit = 2.0 ** np.floor(np.log2(size))  # squares then neither overflow nor vanish
+    offsets = values / unit - (origins / unit)[labels]
+    shifts = ratio(np.bincount(labels, offsets, clusters), counts)
+    squares = np.bincount(labels, np.square(offsets - shifts[labels]), clusters)
+    means, sds = origins + unit * shifts, unit * np.sqrt(ratio(squares, counts - 1))
+    filled, letters = np.flatnonzero(counts), [""] * clusters
+    sizes, groups, freedom = counts[filled], len(filled), len(values) - len(filled)
+    if groups < 2 or freedom < 1 or is_constant(values.min() / unit, values.max() / unit):
+        return Difference(column, clustered, counts, means, sds, tuple(letters))
+    levels = (origins / unit - values[0] / unit + shifts)[filled]
+    between = float(sizes @ np.square(levels - sizes @ levels / len(values)))
+    within = float(squares.sum())
+    f = between / (groups - 1) / (within / freedom) if within else np.inf
+    h = _kruskal_wallis(values, labels, counts)
+    differ = tukey.differing(levels, sizes, within / freedom)
+    for cluster, own in zip(filled.tolist(), tukey.letters(levels, differ), strict=True):
+        letters[cluster] = own
+    p, p_kruskal = float(fdtrc(groups - 1, freedom, f)), float(chdtrc(groups - 1, h))
+    tests = f, p, h, p_kruskal, between / (between + within)
+    return Difference(column, clustered, counts, means, sds, tuple(letters), *tests)
+
+
+def _kruskal_wallis(values: Floats, labels: Ints, counts: Ints) -> float:
+    """H, corrected for ties: the share of the ranks' variance between clusters, times n − 1."""
+    order = np.argsort(values)
+    rising = values[order]
+    edges = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
+    ranks = np.repeat((edges[1:] + edges[:-1] - len(values)) / 2, np.diff(edges))  # centered
+    sums = np.bincount(labels[order], ranks, len(counts))
+    return float((len(values) - 1) * (np.square(sums) / counts.clip(1)).sum() / (ranks @ ranks))
