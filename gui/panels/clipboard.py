@@ -1,6 +1,6 @@
 """Tables for a spreadsheet: tab-separated, and as HTML, in which text is marked as text.
 
-Excel and LibreOffice prefer the HTML. There, `007` keeps its zeros and `=A1` is no formula.
+Excel, Word and LibreOffice prefer the HTML. There, `007` keeps its zeros and `=A1` is no formula.
 """
 
 import csv
@@ -20,10 +20,15 @@ from engine.table.table import cell_text
 DIGITS = 6  # the workbook has them all
 
 # The class is for Excel, and `sdnum` for LibreOffice.
-_TEXT_CELL = '<td class="text" sdnum="1033;0;@">{}</td>'
-_PAGE = r"""<html><head><meta charset="utf-8"><style>
+_TEXT_CELL = '<td class="text" sdnum="1033;0;@"{style}>{text}</td>'
+# Word shows the text, and a spreadsheet takes the number.
+_NUMBER_CELL = '<td x:num="{number}" sdval="{number}" sdnum="1033;"{style}>{text}</td>'
+_THICK, _THIN = "1.5pt solid black", "0.75pt solid black"
+_PAGE = r"""<html xmlns:x="urn:schemas-microsoft-com:office:excel">
+<head><meta charset="utf-8"><style>
 .text {{ mso-number-format: "\@"; }} br {{ mso-data-placement: same-cell; }}
-</style></head><body><table>{}</table></body></html>"""
+</style></head>
+<body><table cellspacing="0" style="border-collapse:collapse">{}</table></body></html>"""
 
 
 class Copied(NamedTuple):
@@ -49,8 +54,28 @@ def put(copied: Copied) -> None:
 
 
 def copy_listing(listing: Listing) -> None:
-    rows = [tuple(map(rounded, row)) for row in listing.rows]
-    put(encoded([(listing.headers, *rows)]))
+    """As a three-line table, with the digits that are shown."""
+    rows = [listing.headers, *(tuple(map(rounded, row)) for row in listing.rows)]
+    rules = dict.fromkeys(range(len(rows)), "")
+    rules[0] = f"border-top:{_THICK};border-bottom:{_THIN};"
+    rules[len(rows) - 1] += f"border-bottom:{_THICK};"
+    sides = [{"text": "left", "estimate": "center"}.get(hint, "right") for hint in listing.formats]
+    lines = []
+    for row, texts, rule in zip(
+        rows, (listing.headers, *listing.texts()), rules.values(), strict=True
+    ):
+        styles = (f' style="{rule}text-align:{side};padding:1pt 5pt"' for side in sides)
+        lines.append(f"<tr>{''.join(map(_shown, row, texts, styles))}</tr>")
+    put(Copied(encoded([rows]).text, _PAGE.format("".join(lines))))
+
+
+def _shown(cell: Any, text: str, style: str) -> str:
+    template = _NUMBER_CELL if isinstance(cell, int | float) else _TEXT_CELL
+    return template.format(number=cell, text=_escaped(text), style=style)
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text).replace("\n", "<br>")
 
 
 def rounded(cell: Any) -> Any:
@@ -69,4 +94,4 @@ def _plain(cell: Any) -> Any:
 def _marked_up(cell: Any) -> str:
     if cell is None or isinstance(cell, int | float | date | time):
         return f"<td>{'' if cell is None else _plain(cell)}</td>"
-    return _TEXT_CELL.format(html.escape(cell_text(cell)).replace("\n", "<br>"))
+    return _TEXT_CELL.format(text=_escaped(cell_text(cell)), style="")

@@ -1,4 +1,4 @@
-"""Any `Listing` as a small table that can be copied to a spreadsheet."""
+"""Any `Listing` as a small table that can be copied to a spreadsheet or a document."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -93,6 +93,8 @@ class ListingModel(QAbstractTableModel):
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         worded = self.listing.formats[column] == "text" or (column == 0 and self.listing.clusters)
+        if self.listing.formats[column] == "estimate":
+            return Qt.AlignmentFlag.AlignCenter
         return _LEFT if worded else _RIGHT
 
 
@@ -132,6 +134,7 @@ class ListingTable(QTableView):
                 listing,
                 headers=tuple(listing.headers[j] for j in columns),
                 rows=tuple(tuple(listing.rows[i][j] for j in columns) for i in rows),
+                formats=tuple(listing.formats[j] for j in columns),
             )
         copy_listing(listing)
 
@@ -227,7 +230,7 @@ class ListingView(QWidget):
 
 def copy_button(copy: Callable[[], object]) -> QPushButton:
     widget = button(tr("Copy"), copy, "link")
-    widget.setToolTip(tooltip(tr("Copy this table, to paste it into Excel.")))
+    widget.setToolTip(tooltip(tr("Copy this table, to paste it into Excel or Word.")))
     return widget
 
 

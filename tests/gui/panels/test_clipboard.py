@@ -1,8 +1,10 @@
 import re
 from datetime import date
 
+from lxml import html
 from PySide6.QtGui import QGuiApplication
 
+from engine.presentation.listing import Listing
 from gui.panels import clipboard
 
 
@@ -15,3 +17,18 @@ def test_text_is_marked_as_text_and_numbers_and_dates_are_not():
     assert [text for form, text in cells if not form] == ["1.5", "2", "", "2024-03-01"]
     assert r'mso-number-format: "\@"' in content.html()
     assert content.text() == '007\t\'=A1\t<0.01\t"砷\nAs"\n1.5\t2\t\t2024-03-01\n'
+
+
+def test_a_listing_is_a_three_line_table_that_keeps_its_numbers(qapp):
+    columns = [("Name", "text"), ("Mean", "number"), ("p", "p")]
+    rows = [("<b>=A1", 5.0061234, 1e-9), ("007", 6.5, 0.25), ("last", 7.25, None)]
+    clipboard.copy_listing(Listing.of("", columns, rows))
+    copied = qapp.clipboard().mimeData()
+    lines, text = html.fromstring(copied.html()).findall(".//tr"), copied.text()
+    qapp.clipboard().clear()
+    assert [[cell.text or "" for cell in line] for line in lines[1:3]] == [
+        ["<b>=A1", "5.006", "<0.001"],
+        ["007", "6.500", "0.250"],
+    ]
+    assert [line[1].get("style").count("border") for line in lines] == [2, 0, 0, 1]
+    assert lines[1][1].get("sdval") == "5.00612" and "\t5.00612\t1e-09\n" in text

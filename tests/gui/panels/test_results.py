@@ -76,7 +76,7 @@ def test_tables_are_made_when_they_are_unfolded(panel, iris_session, wait):
     assert "summary" not in vars(iris_session.result)
     assert not panel.sections["weights"].isVisible()
     rerun(iris_session, wait, method="weighted")
-    assert not panel.sections.pop("categories").isVisible()
+    assert not any(panel.sections.pop(key).isVisible() for key in ("categories", "compared_rows"))
     for section in panel.sections.values():
         section.fold.setChecked(True)
         assert section.view.table.isVisible()
