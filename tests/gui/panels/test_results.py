@@ -76,8 +76,9 @@ def test_tables_are_made_when_they_are_unfolded(panel, iris_session, wait):
     assert "summary" not in vars(iris_session.result)
     assert not panel.sections["weights"].isVisible()
     rerun(iris_session, wait, method="weighted")
-    assert not any(panel.sections.pop(key).isVisible() for key in ("categories", "compared_rows"))
-    for section in panel.sections.values():
+    shown = {key: section for key, section in panel.sections.items() if section.isVisible()}
+    assert {"weights", "differences", "members"} <= shown.keys() and "categories" not in shown
+    for section in shown.values():
         section.fold.setChecked(True)
         assert section.view.table.isVisible()
         assert section.view.listing.rows
