@@ -7,11 +7,12 @@ from typing import Any
 from .clustering.method_options import CLUSTERING, method_parameters
 from .core.messages import Fix, InputError, Text
 from .core.parameters import Settings
+from .fields.options import FIELD_OPTIONS
 from .preparation.pipeline import PREPARATION
 from .reading.read_options import READING
 from .table.edits import COLUMNS
 
-PARAMETERS = {p.name: p for p in (*READING, *COLUMNS, *PREPARATION, *CLUSTERING)}
+PARAMETERS = {p.name: p for p in (*READING, *COLUMNS, *PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
 DEFAULTS = Settings({name: parameter.default for name, parameter in PARAMETERS.items()})
 
 
@@ -41,5 +42,6 @@ def apply_fix(settings: Settings, fix: Fix) -> Settings:
 
 def changed(settings: Settings) -> Mapping[str, Any]:
     """The options that matter and are not at their defaults."""
-    relevant = (*READING, *COLUMNS, *PREPARATION, *method_parameters(settings))
+    of_fields = (option for option in FIELD_OPTIONS if option.applies(settings))
+    relevant = (*READING, *COLUMNS, *PREPARATION, *method_parameters(settings), *of_fields)
     return {p.name: settings[p.name] for p in relevant if settings[p.name] != p.default}

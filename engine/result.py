@@ -19,6 +19,10 @@ from .core.arrays import Floats
 from .core.frozen import FrozenDict, freeze
 from .core.messages import InputError, Notice, Text
 from .core.progress import UNWATCHED, Progress
+from .fields.catalog import fields_for, offers
+from .fields.field import Field
+from .fields.water.analyses import Analyses, analyses_of
+from .fields.water.sites import Visits, visits_of
 from .judging.verdict import Verdict, judge
 from .reading import table_from
 from .selection.scan import Scan
@@ -113,6 +117,34 @@ class Result(Partition):
         return pd.DataFrame(rows, columns=["column", "value", "cluster", "count", "share"])
 
     @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        """The fields of work that the table is for."""
+        return tuple(fields_for(self.table, self.settings))
+
+    @cached_property
+    def offers(self) -> tuple[Notice, ...]:
+        return offers(self.table, self.settings)
+
+    @cached_property
+    def analyses(self) -> Analyses | None:
+        return freeze(analyses_of(self.table, self.settings))
+
+    @property
+    def water(self) -> Any:
+        """A DataFrame with each row's ions in meq/L, if the table has the major ions."""
+        return self.analyses and self.analyses.as_frame()
+
+    @cached_property
+    def visits(self) -> Visits | None:
+        return freeze(visits_of(self, self.settings))
+
+    @cached_property
+    def field_notices(self) -> tuple[Notice, ...]:
+        """With those offers that mean something outside the window."""
+        own = (notice for field in self.fields for notice in field.notices(self))
+        return (*own, *(offer for offer in self.offers if offer.fix and offer.fix.changes))
+
+    @cached_property
     def description(self) -> Description:
         return freeze(describe(self, self.categories))
 
@@ -131,12 +163,13 @@ class Result(Partition):
     def notices(self) -> tuple[Notice, ...]:
         """From reading, preparing and judging, warnings first."""
         notices = (*self.verdict.notices, *self.table.notices, *self.prepared.notices)
+        notices += self.field_notices
         return tuple(sorted(notices, key=lambda notice: notice.level != "warning"))
 
     def precompute(self, progress: Progress = UNWATCHED) -> "Result":
         """Compute now what a window shows at once, so that it need not wait later."""
         for part, _ in progress.part(0, 0.5).each(
-            ("indices", "agreement", "description", "projection")
+            ("indices", "agreement", "description", "projection", "field_notices", "visits")
         ):
             getattr(self, part)
         if "verdict" not in vars(self):

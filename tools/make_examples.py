@@ -18,7 +18,7 @@ INK, TINT = "1F4E79", "DDEBF7"
 lettering = partial(Font, name="Calibri", size=11)
 
 
-class Field(NamedTuple):
+class SheetColumn(NamedTuple):
     name: str
     cells: Sequence[Any]
     number_format: str = "General"
@@ -29,7 +29,7 @@ def write(
     name: str,
     title: str,
     about: Sequence[str],
-    fields: Sequence[Field],
+    columns: Sequence[SheetColumn],
     above: Sequence[str] = (),
     below: Sequence[str] = (),
 ) -> None:
@@ -42,9 +42,9 @@ def write(
         font = lettering(size=14, bold=True, color=INK) if row == 1 else lettering(italic=True)
         sheet.cell(row, 1, line).font = font
     header = len(above) + 2 if above else 1
-    first = header + 1 + any(field.unit for field in fields)
-    for column, field in enumerate(fields, 1):
-        _write_field(sheet, field, column, header, first)
+    first = header + 1 + any(given.unit for given in columns)
+    for column, given in enumerate(columns, 1):
+        _write_column(sheet, given, column, header, first)
     for row, line in enumerate(below, sheet.max_row + 2):
         sheet.cell(row, 1, line).font = lettering(size=9, italic=True)
     sheet.freeze_panes = sheet.cell(first, 1)
@@ -60,31 +60,31 @@ def write(
     book.save(FOLDER / f"{name}.xlsx")
 
 
-def _write_field(sheet: Any, field: Field, column: int, header: int, first: int) -> None:
-    wordy = all(isinstance(cell, str) for cell in field.cells)
+def _write_column(sheet: Any, given: SheetColumn, column: int, header: int, first: int) -> None:
+    wordy = all(isinstance(cell, str) for cell in given.cells)
     alignment = Alignment(horizontal="left" if wordy else "right", indent=1)
-    heading = sheet.cell(header, column, field.name)
+    heading = sheet.cell(header, column, given.name)
     heading.font, heading.fill = (
         lettering(bold=True, color="FFFFFF"),
         PatternFill("solid", fgColor=INK),
     )
     heading.alignment = alignment
     if first > header + 1:
-        unit = sheet.cell(header + 1, column, field.unit or None)
+        unit = sheet.cell(header + 1, column, given.unit or None)
         unit.font, unit.fill = lettering(italic=True), PatternFill("solid", fgColor=TINT)
         unit.alignment = alignment
     rule = Border(bottom=Side("thin", color="E4E4E4"))
-    for row, value in enumerate(field.cells, first):
+    for row, value in enumerate(given.cells, first):
         cell = sheet.cell(row, column, value)
-        cell.number_format, cell.alignment, cell.border = field.number_format, alignment, rule
-    longest = max(len(str(value)) for value in (field.name, field.unit, *field.cells))
+        cell.number_format, cell.alignment, cell.border = given.number_format, alignment, rule
+    longest = max(len(str(value)) for value in (given.name, given.unit, *given.cells))
     sheet.column_dimensions[get_column_letter(column)].width = longest + 4
 
 
 def iris() -> None:
     data = load_iris()
-    fields = [
-        Field(name.capitalize(), values.tolist(), "0.0")
+    columns = [
+        SheetColumn(name.capitalize(), values.tolist(), "0.0")
         for name, values in zip(data.feature_names, data.data.T, strict=True)
     ]
     about = [
@@ -92,15 +92,15 @@ def iris() -> None:
         "Fisher, R. A. (1936). The use of multiple measurements in taxonomic problems. Annals of "
         "Eugenics 7, 179–188. As shipped with scikit-learn.",
     ]
-    species = Field("Species", data.target_names[data.target].tolist())
-    write("iris", "Iris", about, [*fields, species])
+    species = SheetColumn("Species", data.target_names[data.target].tolist())
+    write("iris", "Iris", about, [*columns, species])
 
 
 def wine() -> None:
     data = load_wine()
     names = [name.replace("_", " ").capitalize() for name in data.feature_names]
-    fields = [
-        Field(name.replace("Od280/od", "OD280/OD"), values.tolist())
+    columns = [
+        SheetColumn(name.replace("Od280/od", "OD280/OD"), values.tolist())
         for name, values in zip(names, data.data.T, strict=True)
     ]
     about = [
@@ -109,8 +109,8 @@ def wine() -> None:
         "Technologies, Genoa. UCI Machine Learning Repository, CC BY 4.0. As shipped with "
         "scikit-learn; units are not given there.",
     ]
-    classes = Field("Class", [f"Cultivar {number + 1}" for number in data.target])
-    write("wine", "Wine", about, [*fields, classes])
+    classes = SheetColumn("Class", [f"Cultivar {number + 1}" for number in data.target])
+    write("wine", "Wine", about, [*columns, classes])
 
 
 # For each solute: mg per milliequivalent, with the sign of its charge, and its typical mg/L in
@@ -163,17 +163,19 @@ def groundwater() -> None:
     sources = np.where(
         rng.random(count) < np.take((0.3, 0.4, 1, 0.7), main), "Borehole", "Dug well"
     )
-    fields = [
-        Field("Sample", [f"GW-{row + 1:03}" for row in range(count)]),
-        Field("Date", days, "yyyy-mm-dd"),
-        Field("Easting", (east + 402_000).round().astype(int).tolist(), "0", "m"),
-        Field("Northing", (north + 3_510_000).round().astype(int).tolist(), "0", "m"),
-        Field("Land use", uses),
-        Field("Source", sources.tolist()),
-        Field("pH", measured((7.3, 7.0, 8.3, 7.6), 0.018).round(2).tolist(), "0.00"),
-        Field("EC", (97 * anions * rng.normal(1, 0.02, count)).round().tolist(), "0", "µS/cm"),
-        *(Field(name, values, "0.0", "mg/L") for name, values in cells.items()),
-        *(Field(name, values, "0.00", "mg/L") for name, values in traces.items()),
+    columns = [
+        SheetColumn("Sample", [f"GW-{row + 1:03}" for row in range(count)]),
+        SheetColumn("Date", days, "yyyy-mm-dd"),
+        SheetColumn("Easting", (east + 402_000).round().astype(int).tolist(), "0", "m"),
+        SheetColumn("Northing", (north + 3_510_000).round().astype(int).tolist(), "0", "m"),
+        SheetColumn("Land use", uses),
+        SheetColumn("Source", sources.tolist()),
+        SheetColumn("pH", measured((7.3, 7.0, 8.3, 7.6), 0.018).round(2).tolist(), "0.00"),
+        SheetColumn(
+            "EC", (97 * anions * rng.normal(1, 0.02, count)).round().tolist(), "0", "µS/cm"
+        ),
+        *(SheetColumn(name, values, "0.0", "mg/L") for name, values in cells.items()),
+        *(SheetColumn(name, values, "0.00", "mg/L") for name, values in traces.items()),
     ]
     about = [
         GENERATED,
@@ -183,7 +185,104 @@ def groundwater() -> None:
     ]
     above = ["Groundwater survey: laboratory results", GENERATED]
     below = ["ND: not detected. <0.01: below the detection limit. Blank: not analyzed."]
-    write("groundwater", "Results", about, fields, above, below)
+    write("groundwater", "Results", about, columns, above, below)
+
+
+def monitoring() -> None:
+    """The waters of `groundwater`, in wells that are sampled twice a year."""
+    rng = np.random.default_rng(3)
+    home, rounds = np.repeat(np.arange(4), 6), 6
+    shares = np.repeat(np.eye(4)[home][:, None], rounds, 1)  # wells × rounds × water types
+    changes = {2: (1, (0, 0, 0.2, 0.8, 0.9, 1)), 8: (0, (0, 0.9, 0, 0.9, 0, 0.9))}
+    changes |= {13: (3, (0, 0.1, 0.3, 0.8, 0.9, 1)), 16: (3, (0, 0, 0, 0.1, 0.8, 0.9))}
+    for well, (toward, course) in changes.items():
+        shares[well] += np.outer(course, np.eye(4)[toward] - np.eye(4)[home[well]])
+    spots = np.array([(east, north) for east in (-1.6, 0, 1.6) for north in (-1, 1)] * 4)
+    places = 1000 * (np.take(PLACES, home, 0) + spots + rng.normal(0, 0.25, spots.shape))
+    wells, visits = np.nonzero(rng.random((len(home), rounds)) > 0.04)
+    typical = np.array([values for _, values in SOLUTES.values()])
+    own = rng.lognormal(0, 0.12, (len(home), len(SOLUTES)))[wells]
+    ions = (shares[wells, visits] @ typical.T * own * rng.lognormal(0, 0.06, own.shape)).T
+    charges = ions / np.array([weight for weight, _ in SOLUTES.values()])[:, None]
+    ions[:4] *= -charges[4:].sum(0) / charges[:4].sum(0) * rng.normal(1, 0.035, len(wells))
+    days = [datetime.date(2022 + visit // 2, 4 + 6 * (visit % 2), 15) for visit in visits.tolist()]
+    east, north = (places[wells] + (402_000, 3_510_000)).round().astype(int).T.tolist()
+    columns = [
+        SheetColumn("Well", [f"W{well + 1:02}" for well in wells]),
+        SheetColumn("Date", days, "yyyy-mm-dd"),
+        SheetColumn("Easting", east, "0", "m"),
+        SheetColumn("Northing", north, "0", "m"),
+        *(
+            SheetColumn(n, v.round(1).tolist(), "0.0", "mg/L")
+            for n, v in zip(SOLUTES, ions, strict=True)
+        ),
+    ]
+    about = [
+        GENERATED,
+        "24 invented wells in four water types, sampled each April and October. Seawater reaches "
+        "W14 and W17, farm runoff reaches W03, and W09 changes with the season.",
+    ]
+    write("monitoring", "Results", about, columns, ["Monitoring wells: major ions", GENERATED])
+
+
+def field_survey() -> None:
+    """A field with one corner cut off: a sandy ridge and a wet hollow, in loam beside clay."""
+    rng = np.random.default_rng(5)
+    x, y = np.mgrid[6:780:12, 6:540:12].reshape(2, -1) + rng.normal(0, 2, (2, 65 * 45))
+    x, y = x[x + y < 1130], y[x + y < 1130]
+    soil = np.where(x + 60 * np.sin(y / 90) > 470, 1, 0)
+    soil[np.abs(y - 390 + 0.25 * x + 25 * np.sin(x / 70)) < 75 - x / 9] = 2
+    soil[np.hypot((x - 600) / 1.3, y - 130) < 95] = 3
+    measures = {  # decimals, noise, and the level in loam, clay, sand and the hollow
+        ("ECa", "mS/m"): (1, 5.5, (27, 41, 14, 48)),
+        ("Elevation", "m"): (2, 0.45, (52.4, 52.1, 53.4, 50.9)),
+        ("NDVI", ""): (3, 0.05, (0.76, 0.72, 0.61, 0.58)),
+        ("Yield", "t/ha"): (2, 0.8, (9.1, 8.2, 6.4, 6.6)),
+    }
+    columns = [
+        SheetColumn("Longitude", (115.52 + x / 89_000).round(6).tolist(), "0.000000"),
+        SheetColumn("Latitude", (36.88 + y / 110_980).round(6).tolist(), "0.000000"),
+    ]
+    for (name, unit), (decimals, noise, levels) in measures.items():
+        values = (np.take(levels, soil) + rng.normal(0, noise, len(x))).clip(0.1).round(decimals)
+        columns.append(SheetColumn(name, values.tolist(), "0." + "0" * decimals, unit))
+    about = [
+        GENERATED,
+        "An invented wheat field, measured about every 12 m. It has four soils: loam, clay, a "
+        "sandy ridge and a wet hollow. ECa is the soil's apparent electrical conductivity.",
+    ]
+    write("field", "Survey", about, columns, ["Survey of a wheat field", GENERATED])
+
+
+HOURS = (0, 1, 2, 4, 6, 9, 12, 18, 24)
+COURSES = (
+    (0, 9, 10, 5, 2, 1, 0, 0, 0),
+    (0, 0, 1, 4, 9, 10, 6, 2, 1),
+    (0, 0, 0, 0, 1, 2, 5, 9, 10),
+    (10, 6, 3, 1, 0, 0, 0, 0, 0),
+    (10, 10, 10, 9, 8, 6, 4, 1, 0),
+    (10, 9, 5, 1, 0, 1, 4, 9, 10),
+)
+
+
+def time_course() -> None:
+    rng = np.random.default_rng(2)
+    kinds = rng.permutation(np.repeat(np.arange(6), (130, 110, 100, 90, 90, 80)))
+    count = len(kinds)
+    shares = np.array([rng.dirichlet(0.05 + 4 * np.eye(6)[kind]) for kind in kinds])
+    levels, heights = rng.uniform(3, 12, (count, 1)), rng.uniform(0.12, 0.35, (count, 1))
+    true = levels + heights * (shares @ COURSES)
+    columns = [SheetColumn("Gene", [f"G{row + 1:04}" for row in range(count)])]
+    for hour, values in zip(HOURS, true.T, strict=True):
+        for replicate in (1, 2):
+            measured = (values + rng.normal(0, 0.25, count)).round(2).tolist()
+            columns.append(SheetColumn(f"{hour}h_{replicate}", measured, "0.00"))
+    about = [
+        GENERATED,
+        "The log2 expression of 600 invented genes over a day, measured twice at each time. They "
+        "follow six courses, each at a level and a height of its own.",
+    ]
+    write("time-course", "Expression", about, columns, ["Gene expression over 24 hours", GENERATED])
 
 
 # For each measure: its decimals, its spread, and its typical value among occasional shoppers,
@@ -205,27 +304,27 @@ def customers() -> None:
     count = len(kinds)
     shares = np.array([rng.dirichlet(0.1 + 4 * np.eye(4)[kind]) for kind in kinds])
     online = rng.random(count) < np.take((0.4, 0.85, 0.6, 0.25), kinds)
-    fields = [
-        Field("Customer ID", [f"{n:05}" for n in np.cumsum(rng.integers(1, 40, count))], "@"),
-        Field("Region", rng.choice(["North", "East", "South", "West"], count).tolist()),
-        Field("Channel", np.where(online, "Online", "Store").tolist()),
+    columns = [
+        SheetColumn("Customer ID", [f"{n:05}" for n in np.cumsum(rng.integers(1, 40, count))], "@"),
+        SheetColumn("Region", rng.choice(["North", "East", "South", "West"], count).tolist()),
+        SheetColumn("Channel", np.where(online, "Online", "Store").tolist()),
     ]
     for name, (decimals, spread, typical) in HABITS.items():
         values = np.exp(shares @ np.log(typical) + rng.normal(0, spread, count))
         values = values.clip(18 if name.startswith("Age") else 1, 100 if "%" in name else None)
         number_format = "0." + "0" * decimals if decimals else "0"
-        fields.append(Field(name, values.round(decimals).tolist(), number_format))
+        columns.append(SheetColumn(name, values.round(decimals).tolist(), number_format))
     about = [
         GENERATED,
         "The customers of an invented shop lean toward four habits: occasional shoppers, bargain "
         "hunters, regulars, and big spenders.",
     ]
-    write("customers", "Customers", about, fields, above=["Customers of a shop", GENERATED])
+    write("customers", "Customers", about, columns, above=["Customers of a shop", GENERATED])
 
 
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
-    for make in (iris, wine, groundwater, customers):
+    for make in (iris, wine, groundwater, monitoring, field_survey, time_course, customers):
         make()
 
 

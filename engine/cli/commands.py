@@ -8,6 +8,7 @@ from ..clustering.methods import METHODS
 from ..core import parameters as kinds
 from ..core.messages import LANGUAGES, Text
 from ..core.parameters import Parameter
+from ..fields.options import FIELD_OPTIONS
 from ..options import PARAMETERS
 from ..preparation.pipeline import PREPARATION
 from ..reading.read_options import READING
@@ -119,6 +120,7 @@ _COUNTS = Flag("--counts", "LOW-HIGH", Text("The numbers of clusters to try, suc
 _SECTIONS = (
     (Text("How to cluster"), CLUSTERING),
     (Text("How to prepare the table"), PREPARATION),
+    (Text("Water, zones and curves"), FIELD_OPTIONS),
     (Text("Columns and rows"), COLUMNS),
     (Text("How to read the file"), READING),
 )

@@ -11,6 +11,7 @@ from ..clustering.method_options import CLUSTERING, METHOD, method_parameters
 from ..core.messages import InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import Progress
+from ..fields.options import FIELD_OPTIONS
 from ..files.project import SUFFIX, Project, load_project, portable, save_project
 from ..files.project.source import SOURCE_CHANGED
 from ..options import DEFAULTS, configure
@@ -216,7 +217,9 @@ def _with_studies(
 
 def _unused_options(request: Request, settings: Settings) -> list[Notice]:
     used = {option.name for option in method_parameters(settings)}
-    unused = [o.flag for o in CLUSTERING if o.name in request.options and o.name not in used]
+    used |= {option.name for option in FIELD_OPTIONS if option.applies(settings)}
+    typed = (o for o in (*CLUSTERING, *FIELD_OPTIONS) if o.name in request.options)
+    unused = [option.flag for option in typed if option.name not in used]
     message = Text("With this method and its settings, these do nothing: {flags}.", flags=unused)
     return [Notice("option_unused", message)] if unused else []
 

@@ -30,4 +30,7 @@ EXAMPLES = (
         Text("M. Forina et al., UCI repository (CC BY 4.0), as shipped with scikit-learn."),
         _FOLDER / "wine.xlsx",
     ),
+    Example(Text("Monitoring wells"), _GENERATED, _FOLDER / "monitoring.xlsx"),
+    Example(Text("Field survey"), _GENERATED, _FOLDER / "field.xlsx"),
+    Example(Text("Time course"), _GENERATED, _FOLDER / "time-course.xlsx"),
 )

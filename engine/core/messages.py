@@ -97,6 +97,7 @@ class Fix:
 
     label: Text
     changes: Mapping[str, Any]
+    view: str = ""  # the key of a plot that the window then brings forward
 
 
 @dataclass(frozen=True)

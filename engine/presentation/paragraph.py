@@ -37,7 +37,7 @@ CHAWLA = (
 
 def methods_paragraph(result: Result) -> str:
     """In the current language."""
-    parts = (_preparation, method_sentences, _evaluation, _studies)
+    parts = (_preparation, method_sentences, _fields, _evaluation, _studies)
     closing = Text("The analysis was done with FuzzyDesk {version}.", version=VERSION)
     return prose([*(sentence for part in parts for sentence in part(result)), closing])
 
@@ -55,7 +55,13 @@ def sources(result: Result) -> list[str]:
         HENNIG: result.stability,
     }
     of_steps = (source for step in result.model.pipeline.steps for source in step.sources)
-    return [*result.method.sources, *of_steps, *(source for source in used if used[source])]
+    of_fields = (source for field in result.fields for source in field.sources(result))
+    return [
+        *result.method.sources,
+        *of_steps,
+        *of_fields,
+        *(source for source in used if used[source]),
+    ]
 
 
 def _preparation(result: Result) -> Iterator[Text]:
@@ -77,6 +83,11 @@ def _preparation(result: Result) -> Iterator[Text]:
         yield from step.describe(prepared)
     if (weights := result.table.with_role(Role.WEIGHT)) and result.method.weighs_rows:
         yield Text("The rows were weighted by “{name}”.", name=weights[0].name)
+
+
+def _fields(result: Result) -> Iterator[Text]:
+    for field in result.fields:
+        yield from field.describe(result)
 
 
 def _index(result: Result, name: str) -> str:

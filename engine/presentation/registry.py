@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..core.messages import Text
+from ..fields.water import listings as water
 from ..result import Result
 from .listing import Listing
 from .tables import categories, clusters, differences, inputs, members, methods, studies
@@ -113,6 +114,40 @@ EXHIBITS = [
         Text("Each category's values, counted in each cluster."),
         applies=lambda result: result.categories,
         narrow=categories.shares_listing,
+    ),
+    Exhibit(
+        water.water_types_listing,
+        Text("Water types"),
+        "clusters",
+        "overview",
+        applies=lambda result: result.analyses,
+        unfolded=True,
+        in_terminal=True,
+    ),
+    Exhibit(
+        water.water_listing,
+        Text("Ions in meq/L"),
+        "clusters",
+        Text("Each sample's ions in meq/L, its charge balance and its water type."),
+        applies=lambda result: result.analyses,
+        for_new_rows=True,
+        lengthy=True,
+    ),
+    Exhibit(
+        water.sites_listing,
+        None,
+        "clusters",
+        Text("Each site's samples, counted by cluster."),
+        applies=lambda result: result.visits,
+        lengthy=True,
+    ),
+    Exhibit(
+        water.changed_sites_listing,
+        Text("Sites that changed cluster"),
+        "clusters",
+        "overview",
+        applies=lambda result: result.visits and len(result.visits.changed),
+        unfolded=True,
     ),
     Exhibit(clusters.indices_listing, Text("Indices")),
     Exhibit(clusters.convergence_listing),

@@ -20,6 +20,7 @@ from ..core.parameters import (
 )
 from .cells import CellType, parse
 from .guesses import renewed_notices
+from .places import PLACES, placed
 from .table import ROLE_LABELS, Column, Kind, Mark, Reason, Role, Table, as_cells, column_position
 from .vocabulary import key
 
@@ -76,12 +77,14 @@ COLUMNS: tuple[Parameter, ...] = (
         (),
         advanced=True,
     ),
+    *PLACES,
 )
 
 
 def arrange(table: Table, settings: Settings) -> Table:
     """The table with the user's corrections and roles. Untouched columns are shared."""
     table = _corrected(table, settings.corrections) if settings.corrections else table
+    table = placed(table, settings)
     chosen = _chosen_roles(table, settings)
     if not (chosen or settings.features is not None or table.with_role(Role.CATEGORY)):
         return table

@@ -77,7 +77,7 @@ class Column:
     # The cells as typed: str, float, int, bool, date, time or None. Absent when `values` says all.
     cells: Objects | None = None
     marks: Ints | None = None  # a `Mark` for each cell; absent when all are plain
-    axis: str = ""  # "x" or "y" for a map coordinate
+    axis: str = ""  # of a map: "x" or "y" as guessed, "east" or "north" as the user says
     header: str = ""  # name and unit as typed, where one cell held them
     aliases: tuple[str, ...] = ()  # other names that it answers to, such as one without its group
     reason: Reason = Reason.NONE

@@ -1,5 +1,8 @@
 """Every plot of a table or a result, in the order in which they are offered."""
 
+from gui.plots.fields.piper import PIPER
+from gui.plots.fields.sites import SITE_MAP, VISITS
+from gui.plots.fields.stiff import STIFF
 from gui.plots.figure import Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
 from gui.plots.result.confusion import CONFUSION
@@ -18,7 +21,9 @@ from gui.plots.table.histograms import HISTOGRAMS
 from gui.plots.table.scaling import SCALING
 
 OF_RESULT = (
-    DENDROGRAM, SCATTER, MAP, PROFILES, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP,
+    DENDROGRAM, SCATTER, MAP,
+    PIPER, STIFF, SITE_MAP, VISITS,
+    PROFILES, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP,
     TERNARY, SILHOUETTE, CONFUSION, CONVERGENCE,
 )  # fmt: skip
 OF_TABLE = (HISTOGRAMS, SCALING, CORRELATION)

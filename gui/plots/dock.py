@@ -72,6 +72,7 @@ class PlotPanel(QWidget):
         ):
             signal.connect(self._refresh)
         session.settings_changed.connect(self._follow_settings)
+        session.view_wanted.connect(self._bring_forward)
         session.selection_changed.connect(self._follow_selection)
         self._refresh()
 
@@ -134,6 +135,11 @@ class PlotPanel(QWidget):
                 if k and plot in OF_TABLE and plots[k - 1] in OF_RESULT:
                     self.chooser.insertSeparator(k)
                 self.chooser.addItem(str(plot.title), k)
+
+    def _bring_forward(self, key: str) -> None:
+        """Now, or as soon as there is a result that it applies to."""
+        self.choices.after = next(plot for plot in OF_RESULT if plot.key == key)
+        self._request()
 
     def _follow_settings(self) -> None:
         if self._subject and not self._subject.prepared_alike(self.session.settings):

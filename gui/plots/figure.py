@@ -164,6 +164,7 @@ class Plot:
     build: Callable[[Subject, Chosen], Figure]
     options: Callable[[Subject], Sequence[PlotOption]] = lambda _: ()
     applies: Callable[[Subject], bool] = lambda _: True
+    key: str = ""  # by which a `Fix` asks for it
 
     def figure(self, subject: Subject, **chosen: Any) -> Figure:
         """With defaults for the options that are not given."""

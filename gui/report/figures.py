@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.core.messages import tr
+from gui.plots.fields.piper import PIPER
+from gui.plots.fields.sites import SITE_MAP, VISITS
+from gui.plots.fields.stiff import STIFF
 from gui.plots.figure import Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES, features_per_page
 from gui.plots.result.convergence import CONVERGENCE
@@ -43,6 +46,12 @@ def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
             for table in strongest_first(subject)[:MOST_CATEGORIES]:
                 figure = SHARES.figure(subject, category=table.column.name)
                 yield Illustration(figure, tr("Clusters by {name}", name=table.column.name))
+        case "water_types":
+            yield from _plot(subject, PIPER)
+            yield from _plot(subject, STIFF)
+        case "sites":
+            yield from _plot(subject, SITE_MAP)
+            yield from _plot(subject, VISITS)
         case "weights":
             yield from _plot(subject, WEIGHTS)
         case "indices":

@@ -46,6 +46,7 @@ class Session(QObject):
     busy_changed = Signal()
     error_changed = Signal()
     state_changed = Signal()  # after anything that undo can take back
+    view_wanted = Signal(str)  # the key of a plot
     opened = Signal(object)  # the `Source` of other work
     progressed = Signal(float, object)  # the share that is done and the stage, while busy
     # The reader needs a choice: (source, settings, error, what to call with better settings).
@@ -198,6 +199,9 @@ class Session(QObject):
         """Reruns if there is a result. The studies in `keep` go onto the new run."""
         failed_run = self.error is not None and fix in self.error.fixes
         run = self.result is not None or failed_run
+        if fix.view:  # it needs a result, but no new one if nothing changes
+            self.view_wanted.emit(fix.view)
+            run = bool(fix.changes) or self.result is None
         if self._adopt(partial(options.apply_fix, self.settings, fix), run) and run:
             self.run(keep)
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from engine.clustering.method_options import CLUSTERING
 from engine.core.examples import EXAMPLES
 from engine.core.messages import LANGUAGES, Text, tr
+from engine.fields.options import FIELD_OPTIONS
 from engine.preparation.pipeline import PREPARATION
 from gui.platform import preferences
 from gui.widgets import add_item
@@ -46,7 +47,7 @@ def command_table(
         for value, text in {appearance.SYSTEM: tr("As the system"), **values}.items():
             add_item(menu, text, partial(choose, aspect, value), value == appearance.chosen(aspect))
 
-    defaults = {parameter.name: None for parameter in (*PREPARATION, *CLUSTERING)}
+    defaults = {parameter.name: None for parameter in (*PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
     themes = {"light": tr("Light"), "dark": tr("Dark")}
     return {
         Text("&File"): (

@@ -10,6 +10,7 @@ from ...core.about import VERSION
 from ...core.formats import Format, format_number
 from ...core.messages import Text, tr
 from ...core.parameters import AUTO, Choice, Parameter, Switch, Words
+from ...fields.catalog import field_parameters
 from ...preparation.pipeline import PREPARATION
 from ...reading.read_options import READING
 from ...result import Result
@@ -77,7 +78,8 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
         (tr("Rows clustered"), format_number(len(result.prepared.rows), "integer")),
     ]
     idle = "—", tr("No"), tr("Automatic")
-    for parameter in (*method_parameters(result.settings), *PREPARATION, *COLUMNS, *READING):
+    own = *method_parameters(result.settings), *field_parameters(table, result.settings)
+    for parameter in (*own, *PREPARATION, *COLUMNS, *READING):
         text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
         minor = parameter in READING or not parameter.applies(result.settings) or text in idle
         if most_columns and minor and settings[parameter.name] == parameter.default:

@@ -6,6 +6,7 @@ from engine.clustering.model import Prediction
 from engine.clustering.styles import Style
 from engine.core.messages import InputError, Notice
 from engine.core.progress import Progress
+from engine.fields.catalog import offers
 from engine.preparation.pipeline import PREPARATION, prepare
 from engine.preparation.prepared import Prepared
 from engine.presentation.rows import result_columns
@@ -41,7 +42,7 @@ def build(state: State, mode: str, before: Shown | None, progress: Progress) -> 
         return Shown(state, mode, *_new_rows(prediction, result.styles))
     try:
         prepared = _prepared(state, table, mode, before, progress)
-        notices = (*table.notices, *prepared.notices)
+        notices = (*offers(table, state.settings), *table.notices, *prepared.notices)
     except InputError as error:
         problem = Notice("not_prepared", error.message, "warning", next(iter(error.fixes), None))
         prepared, notices = None, (problem, *reading_notices(table))

@@ -67,6 +67,7 @@ class ResultsPanel(Panel):
         # The Data tab lists what else was decided while reading and preparing.
         own = (*result.verdict.notices, *(n for n in result.notices if n.code == "rows_set_aside"))
         notices = tuple(n for n in result.notices if n.level == "warning" or n in own)
+        notices = (*result.offers, *notices)
         self.notices.show_notices(notices)
         self.notices.setVisible(bool(notices))
         self.clusters.show_result(result)

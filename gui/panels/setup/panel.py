@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from engine.core.messages import tr
+from engine.fields.catalog import FIELDS
 from gui.panels.notices import MessageBar
 from gui.panels.setup.algorithm import AlgorithmPanel
+from gui.panels.setup.fields import FieldPanel
 from gui.panels.setup.preprocessing import PreprocessingPanel
 from gui.panels.setup.used import captions
 from gui.platform.theme import colors, icon
@@ -20,9 +22,11 @@ class SetupPanel(QWidget):
         super().__init__()
         self.session = session
         self.preprocessing, self.algorithm = PreprocessingPanel(session), AlgorithmPanel(session)
-        self.forms = self.preprocessing, self.algorithm
+        self.fields = [FieldPanel(session, field) for field in FIELDS if field.options]
+        self.forms = self.preprocessing, self.algorithm, *self.fields
         cards = _card(tr("Preprocessing"), self.preprocessing), _card(tr("Method"), self.algorithm)
-        fill(QVBoxLayout(page := QWidget()), *cards, None, spacing=8)
+        self._field_cards = {form: _card(str(form.field.title), form) for form in self.fields}
+        fill(QVBoxLayout(page := QWidget()), *cards, *self._field_cards.values(), None, spacing=8)
         self.scroller = scrolling(page)
         self.stale = MessageBar(tr("The result is out of date. Run again."), "warning")
         self.run_button = button(tr("Run"), self.run_requested.emit, "primary")
@@ -56,6 +60,8 @@ class SetupPanel(QWidget):
     def _refresh(self) -> None:
         for form in self.forms:
             form.refresh()
+        for form, card in self._field_cards.items():
+            card.setVisible(bool(form.relevant))
 
     def _show_status(self) -> None:
         session = self.session

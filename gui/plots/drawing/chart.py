@@ -46,7 +46,7 @@ class PlotArea:
         self.axes, self.rect, self.sides = axes, rect, sides
         self.spots: list[Spot] = []
         # For charts with too many parts to list: the spot for a point in the data's units.
-        self.describe: Callable[[float, float], Spot] | None = None
+        self.describe: Callable[[float, float], Spot | None] | None = None
         self.slider: Slider | None = None
         self.view = pg.ViewBox(enableMenu=False, invertY=axes.y.downward, defaultPadding=0)
         self.view.setGeometry(rect)

@@ -219,6 +219,9 @@ class Pies:
             for color, start, end in zip(self.colors, [0, *ends], ends, strict=False):
                 if end > start:
                     painter.setBrush(brush(color))
+                if end - start == FULL_TURN:
+                    painter.drawEllipse(disk)
+                elif end > start:
                     painter.drawPie(disk, FULL_TURN // 4 - start, start - end)
 
 

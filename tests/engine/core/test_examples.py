@@ -7,7 +7,7 @@ import engine
 from engine.core.examples import EXAMPLES
 from tools import make_examples
 
-WELLS, CUSTOMERS, IRIS, WINE = (example.path for example in EXAMPLES)
+WELLS, CUSTOMERS, IRIS, WINE, SITES, FIELD, CURVES = (example.path for example in EXAMPLES)
 
 
 def cells(path):
@@ -15,7 +15,7 @@ def cells(path):
 
 
 @pytest.mark.parametrize(
-    ("path", "counts"), [(WELLS, {4}), (CUSTOMERS, {4}), (IRIS, {2, 3}), (WINE, {3})]
+    ("path", "counts"), [(WELLS, {4}), (SITES, {4}), (CUSTOMERS, {4}), (IRIS, {2, 3}), (WINE, {3})]
 )
 def test_the_defaults_give_a_good_result(path, counts):
     result = engine.cluster(path)
@@ -41,7 +41,7 @@ def test_the_laboratory_workbook_has_what_such_workbooks_have():
     assert table.label is None
 
 
-@pytest.mark.parametrize("path", [WELLS, CUSTOMERS])
+@pytest.mark.parametrize("path", [WELLS, SITES, FIELD, CURVES, CUSTOMERS])
 def test_generated_data_says_so(path):
     assert all("not real data" in str(sheet[:2]) for sheet in cells(path))
 

@@ -1,0 +1,148 @@
+"""Which columns hold the major ions, and in what units."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from ...table.table import Column, Kind, Table
+
+# Milligrams in a milliequivalent, and the charge.
+IONS = {
+    "Ca": (20.039, 2),
+    "Mg": (12.153, 2),
+    "Na": (22.990, 1),
+    "K": (39.098, 1),
+    "Cl": (35.453, -1),
+    "SO4": (48.03, -2),
+    "HCO3": (61.017, -1),
+    "CO3": (30.004, -2),
+    "NO3": (62.004, -1),
+    "F": (18.998, -1),
+}
+MAJOR = ("Ca", "Mg", "Na", "Cl", "SO4", "HCO3")  # an analysis needs all of these
+NA_AND_K, ALKALINITY = "Na+K", "Alkalinity"
+_BASES = {"caco3": 50.04, "hco3": 61.017, "n": 14.007, "s": 16.03}  # as in "nitrate as N"
+_USUAL_BASES = {ALKALINITY: "caco3 hco3", "HCO3": "caco3", "CO3": "caco3", "NO3": "n", "SO4": "s"}
+
+_SPELLINGS = {
+    ALKALINITY: "alkalinity|alkalinität|t?alk|ta|碱度",
+    "HCO3": "hco3|bicarbonate?|hydrogen ?carbonate?|重碳酸|碳酸氢",
+    "CO3": "co3|carbonate?|碳酸",
+    "SO4": "so4|sul(?:f|ph)ate?|硫酸",
+    "NO3": "no3|nitrate?|硝酸|硝态?",
+    "Cl": "chloride?|cl|氯",
+    "Ca": "calcium|ca|钙",
+    "Mg": "magnesium|mg|镁",
+    "Na": "sodium|natrium|na|钠",
+    "K": "potassium|kalium|k|钾",
+    "F": "fluoride?|f|氟",
+}
+_ION = re.compile("|".join(f"(?P<{ion}>{words})" for ion, words in _SPELLINGS.items()))
+_FILLER = re.compile(
+    r"dissolved|diss|total|tot|filtered|field|lab|concentration|conc|(?:cat|an)?ions?|major|and"
+    r"|[阴阳]?离子|化物|含量|(?:质量)?浓度|[根盐总ρ]|^[cr](?=\()"
+)
+_CHARGES_AND_MARKS = re.compile(r"[-+12^_.,:&\s()\[\]{}]*")
+_UNIT = re.compile(
+    r"(?<![a-z])(?P<unit>[mμu]?(?:g|mol|eq|val)|pp[mb]|epm)"
+    r"(?:(?<=pp.)|(?<=epm)|[ -]?(?P<basis>caco3|hco3|no3|so4|n|s|f|cl)?"
+    r"(?:[/·.*_ ]|per)*(?:l|dm\^?3?)(?![a-z])(?:\^?-[13])?)"
+)
+_BASIS = re.compile(
+    r"(?:\bas|以|(?<=[-_ (,\d]))\s*(caco3|n|s)(?![a-z\d])\s*计?|(?:\bas|以)\s*(hco3)-?计?"
+)
+_REWORDED = {"−": "-", "毫克/升": " mg/l", "毫克当量/升": " meq/l", "毫摩尔/升": " mmol/l"}
+_REWORDED |= {"氮": " n ", "nitrogen": " n ", "碳酸钙": "caco3"}
+_SYNONYMS = {"ppm": "mg", "ppb": "μg", "epm": "meq"}
+_PREFIXES = {"m": 1.0, "μ": 1e-3, "u": 1e-3, "": 1e3}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """What a header says."""
+
+    ion: str  # a key of IONS, or NA_AND_K, or ALKALINITY
+    unit: str = ""  # per liter, such as "mg" or "μeq"; empty if none is given
+    basis: str = ""  # the substance whose mass is given, if not the ion's own
+
+    @property
+    def counts_as(self) -> str:
+        return {NA_AND_K: "Na", ALKALINITY: "HCO3"}.get(self.ion, self.ion)
+
+    @property
+    def in_meq(self) -> float:
+        """The meq/L that one unit makes."""
+        weight, charge = IONS[self.counts_as]
+        prefix, measure = re.split(r"(?=g|mol|eq|val)", self.unit)
+        each = {"g": 1 / _BASES.get(self.basis, weight), "mol": abs(charge)}.get(measure, 1)
+        return _PREFIXES[prefix] * each
+
+
+def ion_columns(table: Table, named: Mapping[str, str]) -> dict[Column, Quantity]:
+    """One for each ion, in the order of IONS; none unless all the major ones are there."""
+    typed = {table.column(name, "ions"): ion for name, ion in named.items()}
+    found = [
+        (column, quantity)
+        for column in table.columns
+        if column.kind == Kind.NUMBER and (quantity := _held_by(column, typed.get(column)))
+    ]
+    if not {quantity.counts_as for _, quantity in found}.issuperset(MAJOR):
+        return {}
+
+    def merit(pair: tuple[Column, Quantity]) -> tuple[bool, int, bool]:
+        column, quantity = pair
+        values = np.count_nonzero(np.isfinite(column.values)) + column.censored
+        return column in typed, min(values, len(table)), quantity.ion in IONS
+
+    rivals = ([pair for pair in found if pair[1].counts_as == ion] for ion in IONS)
+    best = dict(max(pairs, key=merit) for pairs in rivals if pairs)
+    combined = any(quantity.ion == NA_AND_K for quantity in best.values())
+    return {c: quantity for c, quantity in best.items() if not (combined and quantity.ion == "K")}
+
+
+def _held_by(column: Column, typed: str | None) -> Quantity | None:
+    if typed is None:
+        titles = (f"{name} {column.unit}" for name in (column.name, *column.aliases))
+        return next(filter(None, map(parse_header, titles)), None)
+    quantity = parse_header("alkalinity as caco3" if typed == "caco3" else typed)
+    return quantity and replace(quantity, unit=_without_unit(_plain(column.title))[1])
+
+
+@lru_cache(4096)
+def parse_header(title: str) -> Quantity | None:
+    """Such as "Ca2+ (mg/L)", "K+ + Na+" or "硝酸盐(以N计)", but not "Ca/Mg" or "Na (%)"."""
+    if not _ION.search(text := _plain(title)):
+        return None
+    text, unit, basis = _without_unit(text)
+    if stated := _BASIS.search(text):
+        text, basis = _BASIS.sub(" ", text), stated[1] or stated[2]
+    text = _FILLER.sub(" ", text)
+    if not _CHARGES_AND_MARKS.fullmatch(_ION.sub("", text)):
+        return None
+    ions = {str(match.lastgroup) for match in _ION.finditer(text)}
+    if ions == {ALKALINITY, "HCO3"}:
+        ions, basis = {ALKALINITY}, basis or "hco3"
+    ions = {"HCO3"} if ions == {"HCO3", "CO3"} else ions
+    ion = NA_AND_K if ions == {"Na", "K"} else ions.pop() if len(ions) == 1 else ""
+    basis = "" if basis == ion.lower() else basis
+    fits = ion and (not basis or basis in _USUAL_BASES.get(ion, "").split())
+    return Quantity(ion, unit, basis) if fits else None
+
+
+def _plain(title: str) -> str:
+    text = unicodedata.normalize("NFKC", title).casefold()
+    for old, new in _REWORDED.items():
+        text = text.replace(old, new)
+    return text
+
+
+def _without_unit(text: str) -> tuple[str, str, str]:
+    """The rest, the unit, and any substance that the unit names."""
+    if not (match := _UNIT.search(text)):
+        return text, "", ""
+    rest = f"{text[: match.start()].rstrip(' /([')} {text[match.end() :]}"
+    return rest, _SYNONYMS.get(match["unit"], match["unit"]), match["basis"] or ""

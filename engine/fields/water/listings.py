@@ -1,0 +1,122 @@
+"""Listings of the water types, of every analysis, and of the sites."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...core.arrays import Ints
+from ...core.formats import Format
+from ...core.messages import tr
+from ...presentation.listing import Listing
+from .analyses import DOUBTFUL, UNRELIABLE, Analyses
+from .ions import NA_AND_K
+from .sites import Visits
+
+if TYPE_CHECKING:
+    from ...result import Result
+
+Columns = list[tuple[str, Format]]
+MOST_TYPES = 3
+MOST_STEPS = 8  # of a site's way through the clusters
+MOST_CHANGED = 200
+
+
+def water_types_listing(result: "Result") -> Listing:
+    """Each cluster's mean analysis."""
+    analyses, labels = result.analyses, result.labels
+    assert analyses
+    means, rows = analyses.means(labels, result.clusters), []
+    for cluster, name in enumerate(result.names):
+        counts = Counter(analyses.types[(labels == cluster) & analyses.complete])
+        shares = [f"{kind} {n / counts.total():.0%}" for kind, n in counts.most_common(MOST_TYPES)]
+        rows.append((name, means.types[cluster], tr(", ").join(shares), means.sums[0][cluster]))
+    columns: Columns = [(tr("Cluster"), "text"), (tr("Water type"), "text")]
+    columns += [(tr("Types of its samples"), "text"), (tr("Cations (meq/L)"), "number")]
+    note = tr("A cluster's type is the leading cation and anion of its mean analysis.")
+    return Listing.of(tr("Water types"), columns, rows, note, range(result.clusters))
+
+
+def water_listing(result: "Result") -> Listing:
+    """Every row's analysis."""
+    analyses, table = result.analyses, result.table
+    assert analyses
+    errors = np.abs(analyses.balance)
+    flags = np.select([errors > UNRELIABLE, errors > DOUBTFUL, np.isnan(errors)], [1, 2, 3])
+    beyond = (tr("beyond ±{limit}%", limit=limit) for limit in (UNRELIABLE, DOUBTFUL))
+    remarks = np.array([None, *beyond, tr("a major ion is missing")])
+    cells: dict[tuple[str, Format], object] = {
+        (tr("Sample"), "text"): map(table.row_name, range(len(table))),
+        (tr("Cluster"), "integer"): [label + 1 or None for label in result.labels.tolist()],
+        (tr("Water type"), "text"): analyses.types,
+        (tr("Charge balance (%)"), "number"): analyses.balance.tolist(),
+        (tr("Remark"), "text"): remarks[flags],
+        **{(_titled(ion, analyses), "number"): analyses.of(ion).tolist() for ion in analyses.ions},
+    }
+    note = tr(
+        "Charge balance = 100 × (cations − anions) / (cations + anions). It is beyond ±{low}% in "
+        "{doubtful:,} of {count:complete analysis|complete analyses}, and beyond ±{high}% in "
+        "{poor:,}.",
+        low=DOUBTFUL,
+        high=UNRELIABLE,
+        doubtful=int((errors > DOUBTFUL).sum()),
+        poor=int((errors > UNRELIABLE).sum()),
+        count=int(analyses.complete.sum()),
+    )
+    return Listing.of(tr("Water"), list(cells), zip(*cells.values(), strict=True), note)  # type: ignore[call-overload]
+
+
+def sites_listing(result: "Result") -> Listing:
+    """Every site."""
+    visits = result.visits
+    assert visits
+    counts = visits.counts
+    columns: Columns = [(visits.site_column.name, "text"), (tr("Samples"), "integer")]
+    columns += [(name, "integer") for name in result.names]
+    columns += [(tr("Changed cluster"), "text"), (tr("Clusters in turn"), "text")]
+    courses = _courses(visits, np.arange(len(counts)))
+    rows = [
+        (name, own.sum(), *own, tr("Yes") if own.max() < own.sum() else tr("No"), course)
+        for name, own, course in zip(visits.site_names, counts, courses, strict=True)
+    ]
+    return Listing.of(tr("Sites"), columns, rows, _changes(visits))
+
+
+def changed_sites_listing(result: "Result") -> Listing:
+    visits = result.visits
+    assert visits
+    sites = visits.changed[:MOST_CHANGED]
+    first = visits.moves[np.searchsorted(visits.sites[visits.moves], sites)]
+    rows = zip(
+        (visits.site_names[site] for site in sites),
+        _courses(visits, sites),
+        (visits.date_names[date] for date in visits.dates[first]),
+        visits.counts[sites].sum(1),
+        strict=True,
+    )
+    columns: Columns = [(visits.site_column.name, "text"), (tr("Clusters in turn"), "text")]
+    columns += [(tr("First change"), "text"), (tr("Samples"), "integer")]
+    return Listing.of(tr("Sites that changed cluster"), columns, rows, _changes(visits))
+
+
+def _titled(ion: str, analyses: Analyses) -> str:
+    return f"{NA_AND_K if ion == 'Na' and analyses.combined else ion} (meq/L)"
+
+
+def _courses(visits: Visits, sites: Ints) -> list[str]:
+    """Such as "1 → 3 → 1"."""
+    starts = np.searchsorted(visits.sites, np.arange(len(visits.site_names)))
+    steps = np.union1d(starts, visits.moves)
+    parts = np.split(visits.labels[steps] + 1, np.searchsorted(steps, starts[1:]))
+    return [
+        " → ".join(map(str, parts[site][:MOST_STEPS])) + " …" * (len(parts[site]) > MOST_STEPS)
+        for site in sites
+    ]
+
+
+def _changes(visits: Visits) -> str:
+    return tr(
+        "{changed:,} of {count:site|sites} changed cluster.",
+        changed=len(visits.changed),
+        count=len(visits.site_names),
+    )

@@ -1,0 +1,146 @@
+"""Sites that were sampled more than once, and the clusters that they fell in over time."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...clustering.model import Placement
+from ...core.arrays import Ints
+from ...core.parameters import Settings
+from ...table import vocabulary
+from ...table.table import Column, Kind, Role, Table
+
+_SITE = re.compile(
+    r"(monitoring|sampling|sample)?(site|station|well|borehole|bore|piezometer|spring|location"
+    r"|point|messstelle)(id|no|nr|number|name|code)?"
+    r"|(监测|采样|取样|观测)?(站点?|点位?|测点|样点|井|孔|断面|地点)(编?号|名称?|代码)?"
+)
+_PERIOD = re.compile(
+    r"(sampl(e|ing))?(date|year|month|season|campaign|round|period)"
+    r"|(监测|采样|取样)?(日期|时间|年份?|年度|月份?|季节|水?期|批次)"
+)
+_SEASONS_AND_MONTHS = (
+    "jan feb mar apr may jun jul aug sep oct nov dec spr sum aut fal win pre mon pos 春 夏 秋 冬"
+)
+LOOK = 2000  # rows that show whether sites recur
+
+
+@dataclass(frozen=True, eq=False)
+class Visits:
+    """The clustered rows that have a site, by site and then by date."""
+
+    site_column: Column
+    date_column: Column | None  # without one, a site's samples are numbered in their order
+    site_names: tuple[str, ...]
+    date_names: tuple[str, ...]  # the earliest first
+    rows: Ints  # the table's
+    sites: Ints
+    dates: Ints
+    labels: Ints
+    clusters: int
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Sites × clusters."""
+        cells, size = self.sites * self.clusters + self.labels, len(self.site_names)
+        return np.bincount(cells, minlength=size * self.clusters).reshape(size, self.clusters)
+
+    @cached_property
+    def moves(self) -> Ints:
+        """The visits that found another cluster than the site's visit before."""
+        return np.flatnonzero((np.diff(self.sites) == 0) & (np.diff(self.labels) != 0)) + 1
+
+    @property
+    def changed(self) -> Ints:
+        return np.unique(self.sites[self.moves])
+
+
+def site_and_date(table: Table, settings: Settings) -> tuple[Column, Column | None] | None:
+    """As they were named, or else a column named like a site whose values recur on other dates."""
+    others = [c for c in table.columns if c.role != Role.FEATURE or c.is_category]
+    dates = [c for c in others if c.kind == Kind.DATE]
+    dates += [c for c in others if c.kind != Kind.EMPTY and _is_named(c, _PERIOD)]
+    dates = [table.column(settings.date, "date")] if settings.date else dates
+    if settings.site:
+        return table.column(settings.site, "site"), next(iter(dates), None)
+    sites = [c for c in others if _is_named(c, _SITE)] if dates else []
+    return next(((s, d) for s in sites for d in dates if _is_revisited(s, d)), None)
+
+
+def visits_of(placement: Placement, settings: Settings) -> Visits | None:
+    if not (found := site_and_date(placement.table, settings)):
+        return None
+    (site, date), labels = found, placement.labels
+    names, sites = _in_order_met(site)
+    rows = np.flatnonzero((labels >= 0) & (sites >= 0))
+    if not len(rows):
+        return None
+    rows = rows[np.argsort(sites[rows], kind="stable")]
+    if date:
+        days, dates = _in_order_of_time(date)
+        days, dates = (*days, "?"), np.where(dates < 0, len(days), dates)[rows]
+    else:
+        dates = np.arange(len(rows)) - np.searchsorted(sites[rows], sites[rows])
+        days = tuple(str(number + 1) for number in range(dates.max() + 1))
+    order = np.lexsort((dates, sites[rows]))
+    rows = rows[order]
+    (names, sites), (days, dates) = _used(names, sites[rows]), _used(days, dates[order])
+    return Visits(site, date, names, days, rows, sites, dates, labels[rows], placement.clusters)
+
+
+def _is_named(column: Column, pattern: re.Pattern[str]) -> bool:
+    return bool(pattern.fullmatch(vocabulary.key(column.name)))
+
+
+def _is_revisited(site: Column, date: Column) -> bool:
+    """Most rows are one site's only sample of that date, and many are not its first."""
+    step = len(site.values) // LOOK + 1
+    pairs = [(site.cell(row), date.cell(row)) for row in range(0, len(site.values), step)]
+    pairs = [pair for pair in pairs if None not in pair]
+    sites, visits = len({place for place, _ in pairs}), len(set(pairs))
+    return sites > 1 and visits >= 1.2 * sites and visits >= 0.8 * len(pairs)
+
+
+def _in_order_met(column: Column) -> tuple[tuple[str, ...], Ints]:
+    names, codes = column.categories
+    return _reordered(names, codes, np.argsort(np.unique(codes[codes >= 0], return_index=True)[1]))
+
+
+def _in_order_of_time(column: Column) -> tuple[tuple[str, ...], Ints]:
+    """Periods that are not understood, such as "wet" and "dry", keep the table's order."""
+    if column.kind == Kind.NUMBER:
+        return column.categories
+    names, codes = _in_order_met(column)
+    keys = _moments(names)
+    if keys is None:
+        return names, codes
+    return _reordered(names, codes, np.array(sorted(range(len(names)), key=keys.__getitem__)))
+
+
+def _moments(names: tuple[str, ...]) -> list[tuple[int, ...]] | None:
+    """For 2024-05-06, 6.5.2024, 5/20/2024, 2024年5月, "May 2024" or "Round 2"."""
+    seasons, keys = _SEASONS_AND_MONTHS.split(), []
+    for name in names:
+        numbers = [int(number) for number in re.findall(r"\d{1,9}", name)]
+        named = [
+            k for k, word in enumerate(seasons) if re.search(f"(?<![a-z]){word}", name.lower())
+        ]
+        if not (numbers or named):
+            return None
+        years = [number for number in numbers if number > 1000][:1]
+        keys.append((*years, *named[:1], *(number for number in numbers if number not in years)))
+    year_last = all(re.match(r"\d\d?[./-]\d\d?[./-]\d{4}", name) for name in names)
+    if year_last and all(key[2] <= 12 for key in keys):  # the day comes first, unless it cannot
+        return [(key[0], key[2], key[1], *key[3:]) for key in keys]
+    return keys
+
+
+def _reordered(names: tuple[str, ...], codes: Ints, order: Ints) -> tuple[tuple[str, ...], Ints]:
+    return tuple(names[k] for k in order), np.append(np.argsort(order), -1)[codes]
+
+
+def _used(names: tuple[str, ...], codes: Ints) -> tuple[tuple[str, ...], Ints]:
+    used, codes = np.unique(codes, return_inverse=True)
+    return tuple(names[k] for k in used), codes

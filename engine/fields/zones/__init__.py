@@ -1,0 +1,1 @@
+"""Management zones: clusters that hang together on the map."""

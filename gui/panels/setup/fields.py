@@ -1,0 +1,25 @@
+"""The options of one field of work, which show only for a table of its kind."""
+
+from typing import Any
+
+from engine.fields.field import Field
+from gui.panels.forms.form import ParameterForm
+from gui.state.session import Session
+
+
+class FieldPanel(ParameterForm):
+    def __init__(self, session: Session, field: Field) -> None:
+        super().__init__(field.options)
+        self.session, self.field = session, field
+        self.relevant: set[str] = set()
+        self.edited.connect(self._change)
+        self.fix_chosen.connect(session.apply_fix)
+
+    def refresh(self) -> None:
+        table, settings = self.session.table, self.session.settings
+        options = [] if table is None else self.field.relevant(table, settings)
+        self.relevant = {option.name for option in options}
+        self.show_settings(settings, table, self.relevant)
+
+    def _change(self, name: str, value: Any) -> None:
+        self.session.change(**{name: value})

@@ -1,0 +1,1 @@
+"""The plots of particular fields of work."""

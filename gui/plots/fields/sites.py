@@ -1,0 +1,196 @@
+"""Sites that were sampled more than once: as pies on the map, and date by date."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from engine.analysis.coordinates import coordinates
+from engine.core.arrays import Floats, Ints
+from engine.core.messages import Text, tr
+from engine.fields.water.sites import Visits
+from gui.plots.drawing.axis import Scale
+from gui.plots.drawing.chart import Axes, Spot
+from gui.plots.drawing.cloud import Points, shades_of
+from gui.plots.drawing.links import CellLink, PointLink
+from gui.plots.drawing.look import SMALLEST, channels
+from gui.plots.drawing.marks import Label, Pies
+from gui.plots.drawing.matrix import draw_matrix
+from gui.plots.drawing.surface import Surface
+from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
+from gui.plots.result.map import MOST_PIES
+from gui.plots.result.placed import filtered
+
+MOST_NAMED = 60  # sites on the map
+MOST_SITES, MOST_DATES = 40, 400  # in one chart by date
+
+
+@dataclass(frozen=True, eq=False)
+class SiteLink(PointLink):
+    """A pie speaks for all its rows, so no single one is pointed at."""
+
+    def row_at(self, *_: object) -> None:
+        return None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SiteMap(Figure):
+    sites: tuple[str, ...]
+    places: Floats  # x and y × sites
+    counts: Ints  # sites × clusters
+    x: Scale
+    y: Scale
+    aspect: float
+
+    def height(self, width: float) -> float:
+        return 0.75 * width
+
+    def draw(self, surface: Surface) -> None:
+        look = surface.look
+        surface.caption(tr("A pie shows the share of a site's samples in each cluster."))
+        surface.legend(self.cluster_keys(look))
+        chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect))
+        size = float(np.interp(len(self.sites), (30, 100, 1000), (20, 14, 8)))
+        shares, (x, y) = self.counts / self.counts.sum(1, keepdims=True), self.places
+        chart.add(Pies(x, y, shares, [s.color for s in self.styles], look.background, size))
+        for name, *place in zip(self.sites * (len(x) <= MOST_NAMED), x, y, strict=False):
+            where = {"anchor": (0.5, 0), "size": SMALLEST, "shift": (0, size / 2)}
+            chart.add(Label(*place, name, look.foreground, halo=look.background, **where))
+
+        def spot(across: float, up: float) -> Spot | None:
+            frame = chart.frame
+            pixels = np.hypot(frame.x(x) - frame.x(across), frame.y(y) - frame.y(up))
+            if not len(pixels) or pixels[site := pixels.argmin()] > size / 2:
+                return None
+            counts = zip(self.names, self.counts[site], strict=True)
+            lines = (tr("{name}: {value}", name=name, value=n) for name, n in counts if n)
+            return Spot("\n".join([self.sites[site], *lines]), QRectF(x[site], y[site], 0, 0))
+
+        chart.describe = spot
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VisitChart(Figure):
+    sites: Scale
+    dates: Scale
+    labels: Ints  # sites × dates; −1 where there is no sample
+    remark: Text | None
+
+    def height(self, width: float) -> float:
+        return 130 + 15 * len(self.labels)
+
+    def draw(self, surface: Surface) -> None:
+        look = surface.look
+        if self.remark:
+            surface.caption(str(self.remark))
+        surface.caption(tr("Sites that changed cluster come first. A blank was not sampled."))
+        surface.legend(self.cluster_keys(look))
+        surface.limit_height(110 + 30 * len(self.labels))
+        chart = surface.chart(Axes(self.dates, self.sites))
+        palette = np.array([*(channels(s.color) for s in self.styles), channels(look.background)])
+
+        def number(site: int, date: int) -> str:
+            return str(self.labels[site, date] + 1 or "")
+
+        def describe(site: int, date: int) -> str:
+            name = [*self.names, tr("Not sampled")][self.labels[site, date]]
+            return f"{self.sites.names[site]}\n{self.dates.names[date]}\n{name}"
+
+        draw_matrix(chart, look, palette[self.labels], number, describe)
+
+
+def _build_map(subject: Subject, _: Chosen) -> SiteMap:
+    result = subject.result
+    visits, found = result.visits, coordinates(result.table)
+    assert visits and found
+    places = np.array([_site_medians(column.values, visits) for column in found[:2]])
+    shown = np.flatnonzero(np.isfinite(places).all(0))
+    shades = result.prepared.spread_out(shades_of(result.assignment), 0)[visits.rows]
+    x, y = places[:, visits.sites]
+    link = filtered(PointLink(visits.rows, Points(x, y, visits.labels, shades)), subject)
+    return SiteMap(
+        styles=result.styles,
+        links=(SiteLink(link.rows, link.points),),
+        sites=tuple(visits.site_names[site] for site in shown),
+        places=places[:, shown],
+        counts=visits.counts[shown],
+        x=Scale.around(found.east.title, x, pad=0.08),
+        y=Scale.around(found.north.title, y, pad=0.08),
+        aspect=found.aspect,
+    )
+
+
+def _site_medians(values: Floats, visits: Visits) -> Floats:
+    """A site's position may be given once only, or differ a little from visit to visit."""
+    own = values[visits.rows]
+    known = np.bincount(visits.sites, np.isfinite(own)).astype(int)
+    starts = np.searchsorted(visits.sites, np.arange(len(known)))
+    return own[np.lexsort((own, visits.sites))][starts + (known - 1).clip(0) // 2]
+
+
+def _pages(subject: Subject) -> list[PlotOption]:
+    assert subject.result.visits
+    count = len(subject.result.visits.site_names)
+    items = {
+        tr("{first} to {last}", first=start + 1, last=min(start + MOST_SITES, count)): start
+        for start in range(0, min(count, MOST_PIES), MOST_SITES)
+    }
+    option = PlotOption("start", tr("Sites"), tr("The sites that are shown."), 0, items)
+    return [option] * (count > MOST_SITES)
+
+
+def _build_chart(subject: Subject, chosen: Chosen) -> VisitChart:
+    visits, start = subject.result.visits, chosen.get("start", 0)
+    assert visits
+    steady = visits.counts.max(1) == visits.counts.sum(1)
+    sites = np.lexsort((visits.counts.argmax(1), steady))[start : start + MOST_SITES]
+    lines = np.full(len(steady), -1)
+    lines[sites] = np.arange(len(sites))
+    dates = np.unique(visits.dates[lines[visits.sites] >= 0])
+    cut, dates = len(dates) > MOST_DATES, dates[-MOST_DATES:]
+    shown = np.flatnonzero((lines[visits.sites] >= 0) & (visits.dates >= dates[0]))
+    shown = shown[subject.shown(visits.rows[shown])]
+    line, column = lines[visits.sites[shown]], np.searchsorted(dates, visits.dates[shown])
+    labels = np.full((len(sites), len(dates)), -1)
+    labels[line, column] = visits.labels[shown]
+    remark = None
+    if cut or len(sites) < len(steady):
+        remark = Text(
+            "Shown are {sites:,} of {all_sites:,} sites, on {dates:,} of {all_dates:,} dates.",
+            sites=len(sites),
+            all_sites=len(steady),
+            dates=len(dates),
+            all_dates=len(visits.date_names),
+        )
+    title = visits.date_column.name if visits.date_column else tr("Sample")
+    return VisitChart(
+        styles=subject.result.styles,
+        links=(CellLink(visits.rows[shown], line * len(dates) + column, labels.shape),),
+        sites=Scale.named([visits.site_names[site] for site in sites], visits.site_column.name),
+        dates=Scale.named([visits.date_names[date] for date in dates], title),
+        labels=labels,
+        remark=remark,
+    )
+
+
+def _has_mapped_sites(subject: Subject) -> bool:
+    visits = subject.result.visits
+    return bool(
+        visits and len(visits.site_names) <= MOST_PIES and coordinates(subject.result.table)
+    )
+
+
+SITE_MAP = Plot(
+    Text("Map of the sites"),
+    Text("Each site as a pie of the clusters that its samples fell in."),
+    _build_map,
+    applies=_has_mapped_sites,
+)
+VISITS = Plot(
+    Text("Sites by date"),
+    Text("The cluster of each site on each date."),
+    _build_chart,
+    _pages,
+    lambda subject: subject.result.visits is not None,
+    key="visits",
+)
