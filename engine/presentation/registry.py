@@ -122,7 +122,6 @@ EXHIBITS = [
         "overview",
         applies=lambda result: result.analyses,
         unfolded=True,
-        in_terminal=True,
     ),
     Exhibit(
         water.water_listing,

@@ -95,8 +95,12 @@ def ion_columns(table: Table, named: Mapping[str, str]) -> dict[Column, Quantity
 
     def merit(pair: tuple[Column, Quantity]) -> tuple[bool, int, bool]:
         column, quantity = pair
-        values = np.count_nonzero(np.isfinite(column.values)) + column.censored
-        return column in typed, min(values, len(table)), quantity.ion in IONS
+        values = int(
+            np.count_nonzero(
+                np.isfinite(column.values) | (column.marks is not None and column.marks > 0)
+            )
+        )
+        return column in typed, values, quantity.ion in IONS
 
     rivals = ([pair for pair in found if pair[1].counts_as == ion] for ion in IONS)
     best = dict(max(pairs, key=merit) for pairs in rivals if pairs)

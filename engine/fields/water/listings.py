@@ -1,6 +1,7 @@
 """Listings of the water types, of every analysis, and of the sites."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,7 +46,7 @@ def water_listing(result: "Result") -> Listing:
     flags = np.select([errors > UNRELIABLE, errors > DOUBTFUL, np.isnan(errors)], [1, 2, 3])
     beyond = (tr("beyond ±{limit}%", limit=limit) for limit in (UNRELIABLE, DOUBTFUL))
     remarks = np.array([None, *beyond, tr("a major ion is missing")])
-    cells: dict[tuple[str, Format], object] = {
+    cells: dict[tuple[str, Format], Iterable[object]] = {
         (tr("Sample"), "text"): map(table.row_name, range(len(table))),
         (tr("Cluster"), "integer"): [label + 1 or None for label in result.labels.tolist()],
         (tr("Water type"), "text"): analyses.types,
@@ -63,7 +64,7 @@ def water_listing(result: "Result") -> Listing:
         poor=int((errors > UNRELIABLE).sum()),
         count=int(analyses.complete.sum()),
     )
-    return Listing.of(tr("Water"), list(cells), zip(*cells.values(), strict=True), note)  # type: ignore[call-overload]
+    return Listing.of(tr("Water"), list(cells), zip(*cells.values(), strict=True), note)
 
 
 def sites_listing(result: "Result") -> Listing:

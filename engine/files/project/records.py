@@ -67,7 +67,7 @@ _RECORDS = (
     Record("source", Source, "name path checksum sheet sheets transposed pasted found"),
     Record("aside", SkippedRow, "source_row cells reason", small=True),
     Record("notice", Notice, "code message level fix", small=True),
-    Record("fix", Fix, "label changes", small=True),
+    Record("fix", Fix, "label changes view", small=True),
     Record(
         "run",
         Result,

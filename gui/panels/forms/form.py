@@ -89,6 +89,9 @@ class ParameterForm(QWidget):
         self.fold.setVisible(bool(advanced))
         self._show_fold()
 
+    def refresh(self) -> None:
+        """For an owner that follows the session."""
+
     def show_captions(self, captions: Mapping[str, str]) -> None:
         """In place of some fields' values, but not of what is being typed."""
         for name, field in self.fields.items():

@@ -55,9 +55,8 @@ class Piper(Placed):
         surface.legend(self.cluster_keys(look, bool((self.points.labels < 0).any())))
         chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=1))
         for corners in (CATIONS, ANIONS, DIAMOND):
-            chart.add(
-                _grid(corners, look), Line(*np.vstack([corners, corners[:1]]).T, look.muted, 1)
-            )
+            x, y = np.vstack([corners, corners[:1]]).T
+            chart.add(_grid(corners, look), Line(x, y, look.muted, 1))
         side = chart.frame.x(1)[0] - chart.frame.x(0)[0]  # in pixels
         for scale in SCALES:
             chart.add(*_labels(*scale, side, look))
@@ -83,7 +82,7 @@ def _labels(
     name: str, start: Floats, stop: Floats, left: bool, side: float, look: PlotColors
 ) -> list[Drawable]:
     """In the gap beside the diamond there is room only for the name."""
-    (dx, dy), middle = stop - start, (start + stop) / 2
+    (dx, dy), (across, up) = stop - start, (start + stop) / 2
     outward = np.array([-dy, -dx]) * (1 if left else -1)  # in pixels, which run downward
     angle = float(np.degrees(np.arctan(-dy / dx)))
     inner = dy < 0
@@ -101,7 +100,7 @@ def _labels(
         if not inner or side * GAP * _UP > 32
     ]
     shift = tuple((22 if ticks else 9) * outward)
-    return [*ticks, Label(*middle, name, look.foreground, size=SMALL, shift=shift, angle=angle)]
+    return [*ticks, Label(across, up, name, look.foreground, size=SMALL, shift=shift, angle=angle)]
 
 
 def _link(rows: Placement, analyses: Analyses) -> PointLink:

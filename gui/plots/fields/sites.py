@@ -53,9 +53,9 @@ class SiteMap(Figure):
         size = float(np.interp(len(self.sites), (30, 100, 1000), (20, 14, 8)))
         shares, (x, y) = self.counts / self.counts.sum(1, keepdims=True), self.places
         chart.add(Pies(x, y, shares, [s.color for s in self.styles], look.background, size))
-        for name, *place in zip(self.sites * (len(x) <= MOST_NAMED), x, y, strict=False):
-            where = {"anchor": (0.5, 0), "size": SMALLEST, "shift": (0, size / 2)}
-            chart.add(Label(*place, name, look.foreground, halo=look.background, **where))
+        ink, paper, below = look.foreground, look.background, (0, size / 2)
+        for k, name in enumerate(self.sites if len(x) <= MOST_NAMED else ()):
+            chart.add(Label(x[k], y[k], name, ink, (0.5, 0), SMALLEST, shift=below, halo=paper))
 
         def spot(across: float, up: float) -> Spot | None:
             frame = chart.frame
