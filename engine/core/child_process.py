@@ -1,4 +1,4 @@
-"""Work in a child process, for libraries that hold the interpreter's lock for seconds."""
+"""Work in a child process, for libraries that hold the interpreter's lock or cannot be stopped."""
 
 import io
 import multiprocessing
@@ -8,17 +8,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-import numpy as np
-
 from .messages import InputError, Text, language, set_language
 from .progress import UNWATCHED, Progress
+from .threads import POLL_SECONDS
 
 Outcome = TypeVar("Outcome")
-
-_POLL_SECONDS = 0.05
-_BYTES_AT_ONCE = 1 << 20
-_OBJECTS_AT_ONCE = 20_000
-_LEAST_APART = 1000  # elements of an array that travels on its own
 
 
 def run_isolated(
@@ -76,75 +70,31 @@ class _Broken(Exception):
 
 
 class _Channel:
-    """Sends values with their large arrays apart, in pieces that other threads can run between."""
+    """One end of the pipe."""
 
     def __init__(self, connection: Any, progress: Progress) -> None:
         self._connection, self._progress = connection, progress
 
     def send(self, value: Any) -> None:
-        arrays: dict[int, tuple[int, np.ndarray]] = {}
-
-        def set_apart(item: Any) -> int | None:
-            if (
-                type(item) is np.ndarray
-                and item.size >= _LEAST_APART
-                and item.dtype.kind in "biufO"
-            ):
-                return arrays.setdefault(id(item), (len(arrays), item))[0]
-            return None
-
-        outline = io.BytesIO()
-        pickler = pickle.Pickler(outline, pickle.HIGHEST_PROTOCOL)
-        pickler.persistent_id = set_apart  # type: ignore[method-assign]
-        pickler.dump(value)
-        forms = [(array.shape, array.dtype, np.isfortran(array)) for _, array in arrays.values()]
-        self._write(pickle.dumps((forms, outline.getvalue())))
-        for _, array in arrays.values():
-            ordered = array.T if np.isfortran(array) else array
-            flat = (
-                ordered.reshape(-1)
-                if ordered.ndim == 1 or ordered.flags.c_contiguous
-                else ordered.flat
-            )
-            for piece in _pieces(array):
-                part = flat[piece]
-                self._write(
-                    pickle.dumps(part.tolist()) if array.dtype == object else part.tobytes()
-                )
-
-    def receive(self) -> Any:
-        forms, outline = pickle.loads(self._read())
-        arrays = []
-        for shape, dtype, fortran in forms:
-            flat = np.empty(np.prod(shape), dtype)
-            for piece in _pieces(flat):
-                raw = self._read()
-                objects = dtype.hasobject
-                flat[piece] = (
-                    np.fromiter(pickle.loads(raw), object) if objects else np.frombuffer(raw, dtype)
-                )
-            arrays.append(flat.reshape(shape, order="F" if fortran else "C"))
-        unpickler = pickle.Unpickler(io.BytesIO(outline))
-        unpickler.persistent_load = arrays.__getitem__  # type: ignore[method-assign]
-        return unpickler.load()
-
-    def _write(self, raw: bytes) -> None:
-        self._progress.check()
+        raw = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         try:
             self._connection.send_bytes(raw)
         except OSError:
             raise _Broken from None
 
-    def _read(self) -> bytes:
+    def receive(self) -> Any:
         try:
             self._progress.check()
-            while not self._connection.poll(_POLL_SECONDS):
+            while not self._connection.poll(POLL_SECONDS):
                 self._progress.check()
-            return self._connection.recv_bytes()
+            raw = self._connection.recv_bytes()
         except (EOFError, OSError):
             raise _Broken from None
+        return pickle.load(_Yielding(raw))
 
 
-def _pieces(array: np.ndarray) -> list[slice]:
-    step = _OBJECTS_AT_ONCE if array.dtype.hasobject else _BYTES_AT_ONCE // array.itemsize
-    return [slice(start, start + step) for start in range(0, array.size, step)]
+class _Yielding(io.BytesIO):
+    """Read through Python, so that other threads can run while millions of cells are unpickled."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size)
