@@ -1,6 +1,8 @@
 """Sharing array work between cores, with results that do not depend on how many there are."""
 
+import math
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -51,8 +53,11 @@ def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[
     return outcomes
 
 
-def interruptible(work: Callable[[], Outcome], progress: Progress) -> Outcome:
-    """For one long call into a library. On a cancel it is left to end unseen."""
+def interruptible(work: Callable[[], Outcome], progress: Progress, seconds: float = 0) -> Outcome:
+    """For one long call into a library. On a cancel it is left to end unseen.
+
+    If it is expected to take about `seconds`, the bar moves by the clock, ever more slowly.
+    """
     outcome: Future[Outcome] = Future()
 
     def run() -> None:
@@ -61,9 +66,13 @@ def interruptible(work: Callable[[], Outcome], progress: Progress) -> Outcome:
         except BaseException as error:
             outcome.set_exception(error)
 
+    began = time.monotonic()
     Thread(target=run, daemon=True).start()  # a pool's thread would delay the program's exit
     while not wait([outcome], POLL_SECONDS).done:
         progress.check()
+        if seconds:
+            spent = time.monotonic() - began
+            progress.update(spent / math.hypot(spent, 0.6 * seconds))
     return outcome.result()
 
 

@@ -97,7 +97,7 @@ def _is_named_as_part(column: Column) -> bool:
 
 
 def _zeros(parts: Sequence[Column]) -> dict[Column, Bools]:
-    sample = np.column_stack([np.nan_to_num(column.values[:200]) for column in parts])
+    sample = np.nan_to_num(np.column_stack([column.values[:200] for column in parts]))
     if (sample < 0).any() or (sample > 105).any() or not 90 <= np.median(sample.sum(1)) <= 103:
         return {}
     blanks = {column: _blank(column) for column in parts}

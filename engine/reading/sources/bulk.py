@@ -4,24 +4,33 @@ import io
 import itertools
 import re
 import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Ints, Objects
 from ...core.messages import InputError
 from ...core.parameters import AUTO
 from ...core.progress import Progress
+from ...table.cells import CellType, parse
 from ..read_options import DECIMALS
 from .documents import Document
 from .grid import check_size
-from .raw_column import Piece, number_piece, piece
+from .raw_column import Piece, number_piece, objects, piece
 
 HEAD = 90  # the rows that show the form of the rest
 _STEPWISE_BYTES, _CELLS_A_STEP = 64 << 20, 2_000_000
 _BULK_GAPS = ("", "NA", "N/A", "NaN", "nan", "NULL", "null", "#N/A")
-_BULK_NUMBER = {
-    mark: re.compile(rf" *-?(0|[1-9]\d{{0,13}})([{mark}]\d+)?([eE][-+]?\d\d?)? *") for mark in ".,"
+_NUMBERS = {
+    mark: rf" *-?(?:0|[1-9]\d{{0,13}})(?:[{mark}]\d+)?(?:[eE][-+]?\d\d?)? *" for mark in ".,"
 }
+_BULK_NUMBER = {mark: re.compile(number) for mark, number in _NUMBERS.items()}
+_BULK_COLUMN = {mark: re.compile(rf"(?:{number}\0)++") for mark, number in _NUMBERS.items()}
+_LIMIT_SIGNS = "<>≤≥"
+_MARK_BYTES = "S16"
+_WIDE = 200  # columns, from which pandas is sooner done if it takes the rows in one piece
 _THOUSANDS = re.compile(r" *-?[1-9]\d{0,2}[.,]\d{3} *")
 _COMMA_NUMBER = re.compile(r" *-?[\d.]+,\d+ *")
 
@@ -36,17 +45,20 @@ def read_in_bulk(
 ) -> tuple[list[list[Piece]], str | None] | None:
     """The pieces of each column and the decimal mark, if any; None if the rows are ragged."""
     columns = list(itertools.zip_longest(*head, fillvalue=""))
-    samples = [column[len(head) // 3 :] for column in columns]  # past any titles and headers
+    top = len(head) // 3  # past any titles and headers
+    typed = [[cell for cell in column[top:] if cell not in _BULK_GAPS] for column in columns]
+    samples = list(map(_without_marks, typed))
     names = list(DECIMALS) if decimal == AUTO else [decimal]
     tidy = {n: _tidy_columns(samples, DECIMALS[n], settled=decimal != AUTO) for n in names}
     name = max(tidy, key=lambda name: len(tidy[name]))
     mark, numeric = DECIMALS[name], tidy[name]
     if mark == sign:
         return None
-    rest: list[list[Piece]] = [[] for _ in columns]
-    while len(head) == HEAD:
+    read = partial(_frames, document, sign, mark, top, len(columns))
+    censored = any(samples[i] != typed[i] for i in numeric)
+    while True:
         try:
-            rest = _pieces(document, sign, mark, numeric, len(columns), height, progress)
+            rest = _pieces(read, numeric, len(columns), censored, height, progress)
         except InputError:
             raise
         except (ValueError, Warning):
@@ -55,9 +67,17 @@ def read_in_bulk(
             break
         numeric -= codes
     for i, (pieces, column) in enumerate(zip(rest, columns, strict=True)):
-        pieces.insert(0, piece(_converted(column, mark) if i in numeric else column))
+        pieces.insert(0, piece(_converted(column[:top], mark) if i in numeric else column[:top]))
     marked = any(mark in cell for i in numeric for cell in samples[i])
     return rest, name if marked else None
+
+
+def _without_marks(cells: list[str]) -> list[str]:
+    """With 0.5 for <0.5, and without the words for "not detected"."""
+    if max(cells, default="")[:1] <= "9":
+        return cells
+    kept = (c for c in cells if c[-1].isdigit() or parse(c).type != CellType.UNDETECTED)
+    return [cell.lstrip(_LIMIT_SIGNS) for cell in kept]
 
 
 def _converted(cells: tuple[str, ...], mark: str) -> list[str | float]:
@@ -65,10 +85,9 @@ def _converted(cells: tuple[str, ...], mark: str) -> list[str | float]:
     return [float(cell.replace(mark, ".")) if is_number(cell) else cell for cell in cells]
 
 
-def _tidy_columns(columns: list[tuple[str, ...]], mark: str, settled: bool) -> set[int]:
+def _tidy_columns(texts: list[list[str]], mark: str, settled: bool) -> set[int]:
     """Those of plain numbers, where nothing suggests that the mark groups thousands."""
-    texts = [[cell for cell in column if cell not in _BULK_GAPS] for column in columns]
-    tidy = {i for i, t in enumerate(texts) if t and all(map(_BULK_NUMBER[mark].fullmatch, t))}
+    tidy = {i for i, own in enumerate(texts) if _BULK_COLUMN[mark].fullmatch("\0".join([*own, ""]))}
     if settled:
         return tidy
     marked = {i: [text for text in texts[i] if mark in text] for i in tidy}
@@ -80,9 +99,8 @@ def _tidy_columns(columns: list[tuple[str, ...]], mark: str, settled: bool) -> s
     return tidy - doubtful
 
 
-def _may_hold_codes(head: tuple[str, ...], pieces: list[Piece]) -> bool:
+def _may_hold_codes(texts: list[str], pieces: list[Piece]) -> bool:
     """Whether conversion may have cost a column of whole numbers leading zeros or last digits."""
-    texts = [cell for cell in head if cell not in _BULK_GAPS]
     if not all(map(str.isdigit, texts)):
         return False
     widths = set(map(len, texts))
@@ -90,48 +108,83 @@ def _may_hold_codes(head: tuple[str, ...], pieces: list[Piece]) -> bool:
     return any(((numbers < least) | (numbers >= 1e15)).any() for numbers, _, _ in pieces)
 
 
-def _pieces(
-    document: Document,
-    sign: str,
-    mark: str,
-    numeric: set[int],
-    width: int,
-    height: int,
-    progress: Progress,
-) -> list[list[Piece]]:
+def _frames(
+    document: Document, sign: str, mark: str, top: int, width: int, **options: Any
+) -> Iterable[Any]:
     import pandas as pd
 
     # In one step pandas uses several cores, but shows no progress and cannot be cancelled.
     stepwise = len(document.raw) > _STEPWISE_BYTES
+    frames = pd.read_csv(
+        document.path or io.BytesIO(document.raw),
+        sep=sign,
+        decimal=mark,
+        encoding=document.encoding.replace("ascii", "utf-8"),  # which it reads soonest
+        compression=None,
+        header=None,
+        names=range(width),
+        index_col=False,
+        skiprows=top,
+        skip_blank_lines=False,
+        skipinitialspace=sign != "\t" and f"{sign} ".encode() in document.raw[:50_000],
+        keep_default_na=False,
+        low_memory=width < _WIDE,
+        chunksize=max(_CELLS_A_STEP // width, 100) if stepwise else None,
+        **options,
+    )
+    return frames if stepwise else [frames]
+
+
+def _pieces(
+    read: Callable[..., Iterable[Any]],
+    numeric: set[int],
+    width: int,
+    censored: bool,
+    height: int,
+    progress: Progress,
+) -> list[list[Piece]]:
+    """A `censored` file is read twice: for cells such as <0.5, and then with those as gaps."""
+    from pandas.errors import DtypeWarning, ParserWarning
+
+    def watched(frames: Iterable[Any], part: Progress) -> Iterator[Any]:
+        done = 0
+        for frame in frames:
+            check_size(done := done + len(frame), width)
+            part.update(min(done / height, 1))
+            yield frame
+
     columns: list[list[Piece]] = [[] for _ in range(width)]
+    texts = {column: object for column in range(width) if column not in numeric}
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        warnings.simplefilter("error", pd.errors.ParserWarning)
-        frames: Any = pd.read_csv(
-            document.path or io.BytesIO(document.raw),
-            sep=sign,
-            decimal=mark,
-            encoding=document.encoding.replace("ascii", "utf-8"),  # which it reads soonest
-            compression=None,
-            header=None,
-            names=range(width),
-            index_col=False,
-            skiprows=HEAD,
-            skip_blank_lines=False,
-            skipinitialspace=sign != "\t" and f"{sign} ".encode() in document.raw[:50_000],
-            dtype={column: object for column in range(width) if column not in numeric} or None,
-            keep_default_na=False,
-            na_values=dict.fromkeys(numeric, _BULK_GAPS),
-            chunksize=max(_CELLS_A_STEP // width, 100) if stepwise else None,
-        )
-        done = HEAD
-        for frame in frames if stepwise else [frames]:
-            done += len(frame)
-            check_size(done, width)
-            for pieces, (_, series) in zip(columns, frame.items(), strict=True):
-                pieces.append(_series_piece(series))
-            progress.update(min(done / height, 1))
+        warnings.simplefilter("ignore", DtypeWarning)
+        warnings.simplefilter("error", ParserWarning)
+        frames = watched(read(dtype=_MARK_BYTES) if censored else (), progress.part(0, 0.4))
+        marks = [{i: _marks(frame[i].to_numpy()) for i in numeric} for frame in frames]
+        gaps = {i: {*_BULK_GAPS}.union(*(step[i][1] for step in marks)) for i in numeric}
+        frames = read(dtype=texts or None, na_values=gaps)
+        for step, frame in enumerate(watched(frames, progress.part(0.4 * censored, 1))):
+            for i, series in frame.items():
+                own = _series_piece(series)
+                columns[i].append(
+                    _merged(own, *marks[step][i]) if censored and i in numeric else own
+                )
     return columns
+
+
+def _marks(cells: np.ndarray) -> tuple[Ints, Objects]:
+    """Where a column's bytes spell something other than a number, and what."""
+    at = np.flatnonzero(cells.astype("S1").view(np.uint8) > ord("9"))
+    spellings, which = np.unique(cells[at], return_inverse=True)
+    texts = [own.decode(errors="replace") for own in spellings.tolist()]
+    whole = np.char.str_len(spellings) < cells.itemsize
+    kept = (whole & np.array([parse(text).mark > 0 for text in texts], bool))[which]
+    return at[kept], objects(texts)[which[kept]]
+
+
+def _merged(own: Piece, at: Ints, cells: Objects) -> Piece:
+    """With the `cells` put back where they were read as gaps."""
+    rows, firsts = np.unique(np.r_[own[1], at], return_index=True)
+    return own[0], rows, np.r_[own[2], cells][firsts]
 
 
 def _series_piece(series: Any) -> Piece:

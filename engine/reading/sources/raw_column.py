@@ -172,6 +172,8 @@ def _parse(cells: Objects) -> ParsedCells:
 
 def _settle_unit(parsed: ParsedCells, numbers: Floats) -> str:
     """Find the unit that most of a column's numbers carry, and mark those cells as numbers."""
+    if not any(parsed.suffix):
+        return ""
     suffixed = (parsed.type == CellType.QUANTITY) | (parsed.mark == Mark.BELOW)
     if not suffixed.any():
         return ""

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -14,6 +15,7 @@ import numpy as np
 
 from ...core.messages import InputError, Notice, Text
 from ...core.progress import Progress
+from ...core.threads import interruptible
 from ...table.cells import CellType
 from ..results import membership_sheets
 from .archive import SheetScan, WorkbookArchive
@@ -22,6 +24,7 @@ from .old_workbook import scan_old_workbook
 
 NEAR_EQUAL = 0.8
 _LEAST_BYTES_PER_CELL = 15
+_FILE_BYTES_A_SECOND = 15e6  # on a small laptop
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,10 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
             archive = (
                 WorkbookArchive(stack.enter_context(zipfile.ZipFile(path))) if zipped else None
             )
+            seconds = path.stat().st_size / _FILE_BYTES_A_SECOND
             file = stack.enter_context(path.open("rb"))  # so that the name's ending does not count
-            book = stack.enter_context(calamine.CalamineWorkbook.from_filelike(file))
+            opening = partial(calamine.CalamineWorkbook.from_filelike, file)
+            book = interruptible(opening, progress.part(0, 0.1), seconds / 10)
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             secret = calamine.SheetVisibleEnum.VeryHidden  # Excel itself never lists these
             sheets = [s for s in sheets if s.visible != secret or s.name == wanted]
@@ -53,13 +58,13 @@ def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progre
 
             def load(name: str, part: Progress) -> Grid:
                 scan = archive.scan(name, part.part(0, 0.2)) if archive else scans.get(name)
-                return _load(book, name, scan or SheetScan(), part)
+                return _load(book, name, scan or SheetScan(), seconds, part.part(0.2, 1))
 
             return _choose_sheet(
                 tuple(sheet.name for sheet in sheets),
                 wanted,
                 load,
-                progress,
+                progress.part(0.1, 1),
                 {n: archive.size(n) / _LEAST_BYTES_PER_CELL if archive else 1e300 for n in shown},
             )
     except BaseException as error:
@@ -89,20 +94,24 @@ def _cause(path: Path) -> Text:
     )
 
 
-def _load(book: Any, name: str, scan: SheetScan, progress: Progress) -> Grid:
+def _load(book: Any, name: str, scan: SheetScan, seconds: float, progress: Progress) -> Grid:
     from python_calamine import MergedCellsNotSupported
 
+    def fetch(merges: bool) -> Any:
+        call = partial(book.get_sheet_by_name, name, load_merged_cells=merges)
+        return interruptible(call, progress.part(0, 0.65), seconds)
+
     try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=scan.merged)
+        sheet = fetch(scan.merged)
         merged = sheet.merged_cell_ranges if scan.merged else []
     except MergedCellsNotSupported:
-        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+        sheet, merged = fetch(False), []
     if sheet.start is None:
         return Grid((), uncalculated=tuple(scan.uncalculated))
     check_size(sheet.height, sheet.width)
     left = sheet.start[1]
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)  # from row 1, but not column A
-    columns, _ = gather(rows, sheet.end[0] + 1, progress.part(0.7, 0.95))
+    columns, _ = gather(rows, sheet.end[0] + 1, progress.part(0.65, 0.95))
     del sheet, rows
     return Grid(
         join(columns, progress.part(0.95, 1)),
