@@ -16,10 +16,10 @@ def _open_window(path: str | None, language: str | None) -> int:
     return launch(path, language)
 
 
-def _write_report(result: Any, path: Path, progress: Any) -> None:
+def _write_report(*values: Any) -> None:
     from gui.report import write_report
 
-    write_report(result, path, progress)
+    write_report(*values)
 
 
 def _create_shortcut() -> Path:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -54,6 +55,12 @@ def tool_button(caption: object, tip: object = "", picture: QIcon | None = None)
     widget.setText(literal(caption))
     widget.setToolTip(tooltip(tip or caption))
     widget.setIcon(picture or QIcon())
+    return widget
+
+
+def check_box(text: object, checked: object) -> QCheckBox:
+    widget = QCheckBox(literal(text))
+    widget.setChecked(bool(checked))
     return widget
 
 

@@ -18,7 +18,7 @@ RECIPE = re.compile(
 TRIAL = """
 import engine, numpy, pandas
 from engine.presentation.paragraph import methods_paragraph
-from gui.report import compose
+from gui.report.content import compose
 
 x = numpy.random.default_rng(0).normal(size=(90, 2)) + numpy.repeat([[0, 0], [6, 6]], 45, 0)
 result = engine.cluster(x, method="soft", clusters=2, squares=True)

@@ -97,6 +97,8 @@ def check_commands(program: Program, examples: Path) -> None:
     entries = program.ask("compare", iris, "--clusters", "5")["entries"]
     require(not any(entry["failure"] for entry in entries), f"compare: {entries}")
     program.require_job(iris, "zh", "--stability", "--fuzziness-map", "--noise-test")
+    program.ask("run", iris, "--force", "--report", "iris.docx")
+    require((program.folder / "iris.docx").read_bytes().startswith(b"PK"), "no Word file")
     passed(f"Iris' optimum, the commands, {len(entries)} methods and the studies")
 
 
@@ -125,7 +127,7 @@ def check_window_job(program: Program, table: Path, language: str) -> None:
         program.wait_until_open()
         press("F5")
         require_workbook(save(program, ["ctrl+e"], "out.xlsx"), language)
-        require_pdf(save(program, ["ctrl+p"], "out.pdf"))
+        require_pdf(save(program, ["ctrl+p"], "out.pdf", options=True))
         save(program, ["ctrl+s"], "out.fuzzydesk")
         wait_for(lambda: process.poll() is not None, "the window to quit", lambda: press("ctrl+q"))
         require(process.returncode == 0, f"the window ended with status {process.returncode}")
@@ -138,9 +140,13 @@ def check_plots(program: Program, example: Path) -> None:
         press("F5")
         save(program, ["ctrl+e"], "out.xlsx")
         button = ["ctrl+5", "Tab", "Tab", "space"]
-        require(b"<svg" in save(program, button, "plot.svg").read_bytes(), "the plot is no SVG")
-        require(b"PNG" in save(program, button, "plot.png").read_bytes(), "the plot is no PNG")
-        require_pdf(save(program, button, "plot.pdf"))
+        require(
+            b"<svg" in save(program, button, "plot.svg", True).read_bytes(), "the plot is no SVG"
+        )
+        require(
+            b"PNG" in save(program, button, "plot.png", True).read_bytes(), "the plot is no PNG"
+        )
+        require_pdf(save(program, button, "plot.pdf", True))
         for _ in range(MOST_PLOTS):
             press("ctrl+5", "Down")
         press("ctrl+2", "ctrl+3", "ctrl+4", "F1")
@@ -167,9 +173,13 @@ def press(*keys: str) -> None:
     time.sleep(0.4)
 
 
-def save(program: Program, keys: list[str], name: str) -> Path:
+def save(program: Program, keys: list[str], name: str, options: bool = False) -> Path:
     """The keys do nothing until there is something to save, so they are pressed until they work."""
     dialog = wait_for(other_window, f"the dialog for {name}", lambda: press(*keys))
+    if options:  # their dialog comes first
+        xdotool("windowfocus", *dialog, "sleep", "0.3", "key", "Return")
+        first = dialog
+        dialog = wait_for(lambda: other_window() != first and other_window(), "the file dialog")
     # Typing Chinese needs an input method, so the name goes into the folder that is offered.
     path = program.folder / name
     path.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from ..core.parameters import Parameter
 from ..fields.options import FIELD_OPTIONS
 from ..options import PARAMETERS
 from ..preparation.pipeline import PREPARATION
+from ..presentation.outline import SECTIONS
 from ..reading.read_options import READING
 from ..table.edits import COLUMNS
 
@@ -106,7 +107,11 @@ _WORKBOOK = (
     Flag("--force", "", Text("Replace output files that exist. The input is never replaced.")),
 )
 _RUN = (
-    Flag("--report", "[OUT.pdf]", Text("Write the report.")),
+    Flag("--report", "[OUT.pdf]", Text("Write the report, as PDF or, to a .docx name, for Word.")),
+    Flag("--title", "TEXT", Text("The report's title.")),
+    Flag("--author", "TEXT", Text("The report's author.")),
+    Flag("--sections", ",".join(SECTIONS.choices), SECTIONS.help),
+    Flag("--black-and-white", "", Text("Draw the report without color.")),
     Flag("--save", "[OUT.fuzzydesk]", Text("Save a project, which can also assign new rows.")),
     Flag("--stability", "", Text("Test how well each cluster holds up in resamples of the rows.")),
     Flag("--noise-test", "[A,B,...]", Text("Test how methods cope with added random rows.")),

@@ -10,11 +10,12 @@ from ..core.messages import InputError, Text
 from ..core.progress import Cancelled
 from ..files.atomic import replacing
 from ..files.project import SUFFIX
+from ..presentation import outline
 from ..table.table import Source
 from .arguments import Request
 
 ENDING = "-clusters"
-OUTPUTS = {"output": (".xlsx", ".csv"), "report": (".pdf",), "save": (SUFFIX,)}
+OUTPUTS = {"output": (".xlsx", ".csv"), "report": outline.SUFFIXES, "save": (SUFFIX,)}
 
 
 def expanded(names: Sequence[str]) -> list[Path]:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..core.about import VERSION
 from ..core.messages import LANGUAGES, InputError, Text, set_language, tr
-from ..core.progress import Progress
 from ..core.system_language import system_language
 from ..presentation.command import ESCAPED, unescaped
 from . import help as pages
@@ -22,7 +21,7 @@ from .console import accept_any_text, print_blocks
 from .errors import BAD_INPUT, explain
 
 if TYPE_CHECKING:
-    from ..result import Result
+    from .work import WriteReport
 
 CLOSED_PIPE = 141
 _PIPE_ERRORS = (errno.EPIPE, errno.EINVAL)  # Windows says EINVAL
@@ -32,7 +31,7 @@ class Desktop(NamedTuple):
     """What needs Qt."""
 
     open_window: Callable[[str | None, str | None], int]  # a file, and a language
-    write_report: Callable[["Result", Path, Progress], None]
+    write_report: "WriteReport"
     create_shortcut: Callable[[], Path]
 
 

@@ -15,6 +15,7 @@ from ..fields.options import FIELD_OPTIONS
 from ..files.project import SUFFIX, Project, load_project, portable, save_project
 from ..files.project.source import SOURCE_CHANGED
 from ..options import DEFAULTS, configure
+from ..presentation.outline import SECTIONS, Outline
 from ..reading import read_table
 from ..reading.read_options import READING
 from ..result import Result
@@ -28,7 +29,7 @@ from .console import print_blocks, print_json, progress_bar
 from .errors import BAD_INPUT, explain
 from .paths import Outputs, expanded
 
-WriteReport = Callable[[Result, Path, Progress], None]
+WriteReport = Callable[[Result, Path, Progress, Outline, bool], None]
 
 
 class Invocation(NamedTuple):
@@ -138,6 +139,7 @@ def predict(request: Request) -> None:
 def run(request: Request, write_report: WriteReport) -> int:
     sources, invocation = expanded(request.files), Invocation.of(request)
     _check_studies(request.flags)
+    _outline(request.flags)
     template = [Path(request.flags["settings"])] if invocation.template else []
     outputs = Outputs(request, [*sources, *template])
     if sources == [Path(name) for name in request.files[:1]]:
@@ -185,11 +187,19 @@ def _run_one(
             if kind == "save":
                 save_project(Project(table, settings, (result,), 0), paths[kind], part)
             elif kind == "report":
-                write_report(result, paths[kind], part)
+                write_report(result, paths[kind], part, _outline(flags), "black_and_white" in flags)
             else:
                 prepared_values = "prepared_values" in flags
                 notices += api.export(result, paths[kind], prepared_values, progress=part)
     return result, notices
+
+
+def _outline(flags: Mapping[str, Any]) -> Outline:
+    given = [name for name in ("title", "author", "sections", "black_and_white") if name in flags]
+    if given and "report" not in flags:
+        raise InputError(Text("This goes with the report. Add --report."), given[0])
+    sections = api.chosen(SECTIONS, "sections", flags.get("sections", SECTIONS.choices))
+    return Outline(flags.get("title", ""), flags.get("author", ""), sections)
 
 
 def _check_studies(flags: Mapping[str, Any]) -> None:

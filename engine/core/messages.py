@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, Literal
 
 from .about import RESOURCES
+from .formats import format_number
 
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 LONGEST_LIST = 8
@@ -42,7 +43,8 @@ class _Formatter(string.Formatter):
             items = tr(", ").join(map(str, shown))
             more = len(value) - len(shown)
             return tr("{items} and {more} more", items=items, more=more) if more else items
-        return format(value, format_spec)
+        text = format(value, format_spec)
+        return format_number(value) if isinstance(value, float) and "e-" in text else text
 
 
 @dataclass(frozen=True, init=False)

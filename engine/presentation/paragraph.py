@@ -121,6 +121,11 @@ def _evaluation(result: Result) -> Iterator[Text]:
         yield Text(
             "A test found no cluster structure, so the clusters are only a division of one cloud."
         )
+    if result.features:
+        yield Text(
+            "The clusters were compared by one-way ANOVA with Tukey's test, and by the "
+            "Kruskal-Wallis test."
+        )
     if (agreement := result.agreement) and (label := result.table.label):
         yield Text(
             "The column “{name}” took no part in the clustering; after the best one-to-one "

@@ -156,7 +156,7 @@ EXHIBITS = [
         applies=lambda result: result.agreement,
         unfolded=True,
     ),
-    Exhibit(clusters.ranking_listing, Text("Features that separate the clusters"), "clusters"),
+    Exhibit(clusters.ranking_listing, Text("Features that separate the clusters"), "appendix"),
     Exhibit(studies.counts_listing, None, "studies"),
     Exhibit(studies.fuzziness_listing, None, "studies", in_terminal=True, lengthy=True),
     Exhibit(studies.stability_listing, None, "studies", in_terminal=True),

@@ -222,7 +222,7 @@ class Table:
 
     def row_name(self, row: int) -> str:
         """What people call a row: its identifier, or else its number in the source."""
-        return (self.identifier and self.identifier.text(row)) or str(self.source_rows[row])
+        return (self.identifier and self.identifier.text(row).strip()) or str(self.source_rows[row])
 
     def distinct_name(self, row: int) -> str | Text:
         """The row's name, with its date or else its number where other rows share that name."""

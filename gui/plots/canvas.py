@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools
 from engine.core.messages import InputError, Text, tr
-from engine.table.table import Source
+from engine.table.table import Source, Table
 from gui.platform import preferences
 from gui.platform.file_dialogs import file_to_write
 from gui.plots.drawing.chart import PlotArea, Spot
@@ -30,9 +30,13 @@ from gui.plots.drawing.look import screen_look
 from gui.plots.drawing.surface import Surface
 from gui.plots.export import MEDIA_TYPES, Printout
 from gui.plots.figure import Figure, Placeholder
-from gui.state.session import NO_ROWS
+from gui.plots.print_dialog import KINDS, TAGS_HELP, PrintDialog
+from gui.plots.print_style import USUAL_STYLE, PrintStyle
+from gui.state.jobs import Job
+from gui.state.session import NO_ROWS, WRITE
 from gui.widgets import add_item, popup_menu, tooltip
 
+QUICK_DOTS = 4_000_000
 DRAG_FROM = 4  # pixels
 ZOOM_STEP = 1.25
 PAN_STEP = 40
@@ -65,6 +69,9 @@ class Canvas(pg.GraphicsView):
         super().__init__(parent, background=self.look.background)
         self.name = tr("Plot")  # for a saved file
         self.inputs: tuple[Source, ...] = ()  # which that never replaces
+        self.start: Callable[[Job], None] | None = None  # saves a large picture in the background
+        self.table: Table | None = None  # which names the rows
+        self.tagged = False
         # The text for a row of the table, or with True for one of the new rows.
         self.row_text: Callable[[int, bool], str] = lambda row, new: ""
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
@@ -90,7 +97,8 @@ class Canvas(pg.GraphicsView):
         self.surface = Surface(
             self.scene(), max(self.width(), 240), max(self.height(), 200), self.look
         )
-        replace(figure, styles=self._styles).show_on(self.surface, views)
+        shown = figure.tagged(self.table if self.tagged else None)
+        replace(shown, styles=self._styles).show_on(self.surface, views)
         for chart in self.charts:  # so that a new selection does not paint all the rows again
             chart.ink.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.show_selection(self.selected)
@@ -110,11 +118,19 @@ class Canvas(pg.GraphicsView):
         spot = self._spot_at(pixel)
         return spot.text if spot else ""
 
-    def as_print(self) -> Printout:
-        return Printout(self.figure, self.width(), self.height(), [c.zoomed for c in self.charts])
+    def as_print(self, style: PrintStyle, tagged: bool) -> Printout:
+        figure = self.figure.tagged(self.table if tagged else None)
+        return Printout.styled(figure, style, [chart.zoomed for chart in self.charts])
 
     def copy(self, kind: str = "png") -> None:
-        self.as_print().copy(kind)
+        """In the style of the last figure that was saved."""
+        style = PrintStyle.recalled()
+        dpi = min(style.dpi, USUAL_STYLE.dpi)
+        self.as_print(replace(style, dpi=dpi), self.tagged).copy(kind)
+
+    def show_tags(self, tagged: bool) -> None:
+        self.tagged = tagged
+        self.show_figure(self.figure, keep_view=True)
 
     def reset_view(self) -> None:
         for chart in self.charts:
@@ -124,23 +140,40 @@ class Canvas(pg.GraphicsView):
         for kind in MEDIA_TYPES:
             add_item(menu, tr("Copy as {format}", format=kind.upper()), partial(self.copy, kind))
         menu.addAction(tr("Save plot…"), self.ask_to_save)
+        menu.addSeparator()
+        if self.figure.taggable:
+            toggle = partial(self.show_tags, not self.tagged)
+            add_item(menu, tr("Label the points"), toggle, self.tagged, TAGS_HELP)
         if any(chart.axes.zooms for chart in self.charts):
-            menu.addSeparator()
             menu.addAction(tr("Reset zoom"), self.reset_view)
 
     def ask_to_save(self) -> None:
-        kinds = {
-            ".png": tr("PNG picture, 300 dpi"),
-            ".svg": tr("SVG drawing"),
-            ".pdf": tr("PDF document"),
-        }
-        suggestion = preferences.last_folder() / f"{self.name}.png"
+        tagged = self.tagged if self.figure.taggable else None
+        dialog = PrintDialog(self, tr("Save plot"), self.as_print, tagged)
+        dialog.chosen.connect(self._save)
+        dialog.open()
+
+    def _save(self, style: PrintStyle, tagged: bool, kind: str) -> None:
+        picture, kinds = self.as_print(style, tagged), {f".{k}": str(t) for k, t in KINDS.items()}
+        suggestion = preferences.last_folder() / f"{self.name}.{kind}"
         if not (path := file_to_write(self, tr("Save plot"), suggestion, kinds)):
             return
+        save, size = partial(picture.save, path, self.inputs), picture.dots(style.dpi)
+        if (
+            self.start
+            and path.suffix.lower() == ".png"
+            and size.width() * size.height() > QUICK_DOTS
+        ):
+            stage = Text("Writing {name}", name=path.name)
+            self.start(Job(save, lambda _: None, self._refuse, stage, WRITE))
+            return
         try:
-            self.as_print().save(path, self.inputs)
+            save()
         except InputError as error:
-            QMessageBox.warning(self, tr("Save plot"), tooltip(str(error)))
+            self._refuse(error)
+
+    def _refuse(self, error: InputError) -> None:
+        QMessageBox.warning(self, tr("Save plot"), tooltip(str(error)))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

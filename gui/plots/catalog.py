@@ -10,7 +10,9 @@ from gui.plots.result.convergence import CONVERGENCE
 from gui.plots.result.dendrogram import DENDROGRAM
 from gui.plots.result.heat_map import HEAT_MAP
 from gui.plots.result.map import MAP
+from gui.plots.result.pairs import PAIRS
 from gui.plots.result.profiles import PROFILES
+from gui.plots.result.radar import RADAR
 from gui.plots.result.scatter import SCATTER
 from gui.plots.result.shares import SHARES
 from gui.plots.result.silhouette import SILHOUETTE
@@ -23,7 +25,7 @@ from gui.plots.table.scaling import SCALING
 OF_RESULT = (
     DENDROGRAM, SCATTER, MAP,
     PIPER, STIFF, SITE_MAP, VISITS,
-    PROFILES, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP,
+    PROFILES, RADAR, PAIRS, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP,
     TERNARY, SILHOUETTE, CONFUSION, CONVERGENCE,
 )  # fmt: skip
 OF_TABLE = (HISTOGRAMS, SCALING, CORRELATION)

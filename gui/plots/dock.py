@@ -100,7 +100,7 @@ class PlotPanel(QWidget):
         self.chooser.setAccessibleName(tr("Plot"))
         self.chooser.currentIndexChanged.connect(self._choose)
         self.options.changed.connect(self._request)
-        self.canvas.row_text = self._row_text
+        self.canvas.row_text, self.canvas.start = self._row_text, self.session.start
         self.canvas.picked.connect(self._select)
         self.canvas.clicked.connect(self._select_cluster)
         self.canvas.slid.connect(self._adjust)
@@ -177,7 +177,7 @@ class PlotPanel(QWidget):
         self.canvas.setAccessibleName(self.canvas.name)
         shown = request.subject.prediction or request.subject.found
         self.canvas.inputs = shown.inputs if shown else (request.subject.table.source,)
-        self.canvas.selected = self._selected()
+        self.canvas.table, self.canvas.selected = request.subject.table, self._selected()
         self.canvas.show_figure(figure, keep_view)
         self.hint.setText(self._advice(request))
         self._allow_export(True)

@@ -5,7 +5,7 @@ window, a saved picture and the report.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -54,6 +54,18 @@ class Figure:
             chart.add(Cloud(link.points, self.styles, surface.look, ink))
             if len(link.points) <= MOST_RINGS:
                 chart.add(Dots(link.points.x, link.points.y, None, "circle", 14, ink, 1.2))
+
+    @property
+    def taggable(self) -> bool:
+        return False
+
+    def tagged(self, table: Table | None) -> "Figure":
+        """With the table's names of the rows beside their points, if it is `taggable`."""
+        return self
+
+    def still(self) -> "Figure":
+        """Without what only the mouse needs, and so fit to send to another process."""
+        return replace(self, links=())
 
     def height(self, width: float) -> float:
         """On a page, where nothing else limits it."""
@@ -172,9 +184,14 @@ class Plot:
         return self.build(subject, defaults | chosen)
 
 
-def paged(titles: Sequence[str], size: int, singly: bool = False) -> PlotOption:
-    """The option "page": which columns to show, as a range of their positions."""
+def paged(
+    titles: Sequence[str], size: int, ranking: Ints | None = None, singly: bool = False
+) -> PlotOption:
+    """The option "page": the positions of the columns to show. The best of a `ranking` lead."""
     count = len(titles)
+    best = {}
+    if ranking is not None and count > size:
+        best = {tr("Those that separate best"): tuple(sorted(ranking[:size].tolist()))}
     size = -(-count // -(-count // size))  # pages of about equal length
     pages = [range(start, min(start + size, count)) for start in range(0, count, size)]
     items = {tr("{first} to {last}", first=p.start + 1, last=p.stop): p for p in pages}
@@ -182,7 +199,9 @@ def paged(titles: Sequence[str], size: int, singly: bool = False) -> PlotOption:
         items = {tr("All"): pages[0]}
     if singly and count > 1:
         items = items | {title: range(k, k + 1) for k, title in enumerate(titles)}
-    return PlotOption("page", tr("Columns"), tr("The columns that are shown."), pages[0], items)
+    every: dict[str, Sequence[int]] = {**best, **items}
+    advice = tr("The columns that are shown.")
+    return PlotOption("page", tr("Columns"), advice, next(iter(every.values())), every)
 
 
 def log_option() -> PlotOption:

@@ -1,13 +1,14 @@
 """The report's figures, each before the table that it goes with."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import Any
 
 from engine.core.messages import tr
+from engine.result import Result
 from gui.plots.fields.piper import PIPER
 from gui.plots.fields.sites import SITE_MAP, VISITS
 from gui.plots.fields.stiff import STIFF
-from gui.plots.figure import Plot, Subject
+from gui.plots.figure import Figure, Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES, features_per_page
 from gui.plots.result.convergence import CONVERGENCE
 from gui.plots.result.dendrogram import DENDROGRAM
@@ -24,9 +25,10 @@ from gui.plots.studies.fuzziness import FuzzinessFigure
 from gui.plots.studies.noise import NoiseFigure
 from gui.plots.studies.scan import ScanFigure
 from gui.plots.table.correlation import CORRELATION
-from gui.report.pages import Illustration
+from gui.report.passages import Illustration
 
 MOST_CATEGORIES = 4
+MOST_TAGGED = 50
 
 
 def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
@@ -40,7 +42,7 @@ def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
             yield from _plot(subject, PROFILES, most=MOST_FEATURES)
         case "cuts":
             yield from _plot(subject, DENDROGRAM)
-        case "ranking":
+        case "differences":
             yield from _plot(subject, CLUSTER_BOXES, most=features_per_page(result.clusters))
         case "categories":
             for table in strongest_first(subject)[:MOST_CATEGORIES]:
@@ -59,25 +61,43 @@ def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
             yield from _plot(subject, TERNARY if TERNARY.applies(subject) else HEAT_MAP)
         case "convergence" if result.iterations > 1:
             yield from _plot(subject, CONVERGENCE)
-        case "counts" if result.scan:
-            caption = tr("The indices for each number of clusters")
-            yield Illustration(ScanFigure(result.scan, None), caption)
-        case "fuzziness" if result.fuzziness:
-            yield Illustration(FuzzinessFigure(result.fuzziness), tr("The effect of the fuzzifier"))
-        case "variants" if result.comparison:
-            yield Illustration(ComparisonFigure.of(result.comparison, result), tr("Comparison"))
-        case "noise" if result.noise_test:
-            yield Illustration(NoiseFigure(result.noise_test), tr("Noise test"))
         case "settings":
             yield from _plot(subject, CORRELATION)
+        case "counts" | "fuzziness" | "variants" | "noise":
+            yield study_figures(result)[key]
+
+
+def study_figures(result: Result) -> dict[str, Illustration]:
+    """By the key of the study's exhibit."""
+    found: dict[str, tuple[Figure, str]] = {}
+    if result.scan:
+        found["counts"] = (
+            ScanFigure(result.scan, None),
+            tr("The indices for each number of clusters"),
+        )
+    if result.fuzziness:
+        found["fuzziness"] = FuzzinessFigure(result.fuzziness), tr("The effect of the fuzzifier")
+    if result.comparison:
+        found["variants"] = ComparisonFigure.of(result.comparison, result), tr("Comparison")
+    if result.noise_test:
+        found["noise"] = NoiseFigure(result.noise_test), tr("Noise test")
+    return {key: Illustration(*pair) for key, pair in found.items()}
 
 
 def _plot(subject: Subject, plot: Plot, caption: str = "", most: int = 0) -> Iterator[Illustration]:
     """If it applies. With `most`, it shows no more features than that."""
     if not plot.applies(subject):
         return
-    caption, chosen = caption or str(plot.title), {}
-    if 0 < most < len(subject.result.features):
-        chosen["page"] = sorted(subject.result.description.ranking[:most].tolist())
+    caption, result = caption or str(plot.title), subject.result
+    chosen: dict[str, Any] = {}
+    if 0 < most < len(result.features):
+        chosen["page"] = sorted(result.description.ranking[:most].tolist())
         caption = tr("{plot}, for the features that separate best", plot=caption)
-    yield Illustration(replace(plot.figure(subject, **chosen), links=()), caption)
+    if tagged := is_worth_tagging(result) and plot is not TERNARY:  # whose rows crowd the corners
+        chosen["loadings"] = False
+    figure = plot.figure(subject, **chosen).tagged(result.table if tagged else None)
+    yield Illustration(figure.still(), caption)
+
+
+def is_worth_tagging(result: Result) -> bool:
+    return result.table.identifier is not None and len(result.prepared.rows) <= MOST_TAGGED

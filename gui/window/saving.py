@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from engine.clustering.model import Prediction
 from engine.core.messages import InputError, Notice, Text, tr
@@ -16,6 +16,7 @@ from engine.core.progress import Progress
 from engine.files.atomic import OutputError, free_name
 from engine.files.project import SUFFIX
 from engine.presentation.command import command_line
+from engine.presentation.outline import Outline
 from engine.result import Result
 from engine.table.table import Source
 from gui.panels.notices import Offer
@@ -30,8 +31,10 @@ from gui.state.session import WRITE, Session
 from gui.window import dialogs
 from gui.window.banners import Banners, joined
 
+if TYPE_CHECKING:
+    from gui.plots.print_style import PrintStyle
+
 WORKBOOKS = {".xlsx": Text("Excel workbook"), ".csv": Text("CSV file")}
-REPORTS = {".pdf": Text("PDF document")}
 PROJECTS = {SUFFIX: Text("FuzzyDesk project")}
 
 
@@ -53,6 +56,7 @@ class Saver(QObject):
         self.window, self.session, self.banners = window, session, banners
         self.failed = False  # whether the last attempt did
         self._asking = False  # whether to replace a project that holds more
+        self._report_title = ""
         session.state_changed.connect(self._withdraw_consent)
 
     @property
@@ -68,14 +72,30 @@ class Saver(QObject):
         self._export(self.session.prediction, "-assigned.xlsx", False)
 
     def report(self) -> None:
-        from gui.report import write_report
+        from gui.report.dialog import ReportDialog
+
+        dialog = ReportDialog(self.window, self._report_title)
+        dialog.chosen.connect(self._report)
+        dialog.open()
+
+    def export_figures(self) -> None:
+        from gui.plots.export import Printout
+        from gui.plots.figure import Subject
+        from gui.plots.print_dialog import PrintDialog
+        from gui.plots.result.scatter import SCATTER
+        from gui.report.figures import is_worth_tagging
 
         result = self.session.result
         assert result
-        output = Output(
-            Text("Save a report"), REPORTS, self._starter(partial(write_report, result))
-        )
-        self._ask(output, self._beside(result.table.source, "-report.pdf"))
+        sample = SCATTER.figure(Subject.of(result))
+
+        def printout(style: "PrintStyle", tagged: bool) -> Printout:
+            return Printout.styled(sample.tagged(result.table if tagged else None), style)
+
+        tagged = is_worth_tagging(result) if sample.taggable else None
+        dialog = PrintDialog(self.window, tr("Export all figures"), printout, tagged)
+        dialog.chosen.connect(partial(self._export_figures, result))
+        dialog.open()
 
     def save(self, rename: bool = False, then: Callable[[], object] | None = None) -> None:
         """As a project. `then` is called once nothing is left unsaved."""
@@ -128,6 +148,26 @@ class Saver(QObject):
 
         output = Output(Text("Export the result"), WORKBOOKS, self._starter(write))
         self._ask(output, self._beside(placement.table.source, ending))
+
+    def _report(self, outline: Outline, monochrome: bool, suffix: str) -> None:
+        from gui.report import write_report
+        from gui.report.dialog import REPORTS
+
+        result, self._report_title = self.session.result, outline.title
+        assert result
+        write = partial(write_report, result, outline=outline, monochrome=monochrome)
+        output = Output(Text("Save a report"), REPORTS, self._starter(write))
+        self._ask(output, self._beside(result.table.source, "-report" + suffix))
+
+    def _export_figures(self, result: Result, style: "PrintStyle", tagged: bool, kind: str) -> None:
+        from gui.report.folder import write_figures
+
+        usual, stale = self._beside(result.table.source, "-figures"), self.session.out_of_date
+        title = tr("Choose where to make the folder “{name}”", name=usual.name)
+        if place := QFileDialog.getExistingDirectory(self.window, title, str(usual.parent)):
+            write = partial(write_figures, result, Path(place, usual.name), style, tagged, kind)
+            announce = partial(self._announce, stale=stale, notices=())
+            self.session.start(Job(write, announce, self.session.set_error, kind=WRITE))
 
     def _beside(self, source: Source, ending: str) -> Path:
         """A name after the source, in its folder unless that is gone or the program's own."""

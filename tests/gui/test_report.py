@@ -1,11 +1,15 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
+import docx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,9 +17,11 @@ from hypothesis import strategies as st
 from PySide6.QtGui import QFontDatabase
 
 from engine import options
+from engine.core.formats import one_line
 from engine.core.messages import InputError, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.presentation.listing import Listing
+from engine.presentation.outline import Outline
 from engine.presentation.paragraph import methods_paragraph, sources
 from engine.presentation.tables.clusters import summary_listing
 from engine.reading import read_table, table_from
@@ -26,9 +32,11 @@ from engine.studies.noise import noise_test
 from engine.studies.stability import bootstrap
 from gui.plots.drawing.look import text_width
 from gui.plots.drawing.marks import Label
-from gui.report import compose, write_report
-from gui.report.pages import BODY, Pages, wrapped
-from gui.report.tables import MOST_ROWS, Tabulation
+from gui.report import write_report
+from gui.report.content import compose
+from gui.report.pages import BODY, wrapped
+from gui.report.passages import MOST_ROWS, Illustration, Tabulation
+from gui.report.pdf import lay_out
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -51,9 +59,7 @@ def pdf_text(path):
 
 def laid_out(passages):
     """The texts of each page, which must all lie within its margins."""
-    pages = Pages()
-    for passage in passages:
-        passage.lay_out(pages)
+    pages = lay_out(passages)
     labels = [[mark for mark in marks if isinstance(mark, Label)] for marks in pages.marks]
     for label in (label for page in labels for label in page):
         width = text_width(label.text, label.size, label.bold)
@@ -149,6 +155,43 @@ def test_wrapping_loses_nothing_and_fits(text, width):
     lines = wrapped(text, width, 12)
     assert squeezed("".join(lines)) == squeezed(text)
     assert all(text_width(line) <= width + 1 for line in lines)
+
+
+def test_the_word_file_says_what_the_pdf_does_and_keeps_users_text(result, tmp_path):
+    names = "<w:b/>&=A1", "007\x07{x}", '深层 "水"'
+    styles = tuple(replace(s, name=n) for s, n in zip(result.styles, cycle(names)))
+    named, outline = result.having(styles=styles), Outline("R&D <draft>", "李 & Li")
+    write_report(named, tmp_path / "report.docx", outline=outline)
+    document, passages = docx.Document(tmp_path / "report.docx"), compose(named, outline)
+    texts = [paragraph.text for paragraph in document.paragraphs]
+    assert texts[:2] == ["R&D <draft>", "李 & Li"] and methods_paragraph(named) in texts
+    assert document.core_properties.author == "李 & Li"
+    assert [c.text for c in document.tables[0].columns[0].cells[1:3]] == [names[0], "007 {x}"]
+    cells = {cell.text for table in document.tables for row in table.rows for cell in row.cells}
+    tables = [passage for passage in passages if isinstance(passage, Tabulation)]
+    assert {one_line(text) for table in tables for line in table.lines() for text in line} == cells
+    figures = [passage for passage in passages if isinstance(passage, Illustration)]
+    assert len(document.inline_shapes) == len(figures) > 5
+    body = zipfile.ZipFile(tmp_path / "report.docx").read("word/document.xml").decode()
+    assert body.count("SEQ Table") == len(tables) and "<w:insideH" not in body
+
+
+def test_title_author_and_sections_from_the_command_line(iris_file, tmp_path):
+    path = tmp_path / "r.docx"
+    command = [sys.executable, "-OO", ROOT / "main.py", "run", iris_file, "--report", path]
+    more = "--title", "Irises", "--author", "Me", "--sections", "methods,verdict", "--lang", "en"
+    subprocess.run([*command, *more], check=True, capture_output=True)
+    paragraphs = docx.Document(path).paragraphs
+    headings = [p.text for p in paragraphs if p.style.name in ("Title", "Subtitle", "Heading 1")]
+    assert headings == ["Irises", "Me", "Verdict", "Methods", "Sources"]
+
+
+def test_no_page_is_half_empty_and_no_number_is_written_as_by_a_computer(result):
+    pages = lay_out(compose(result))
+    for marks in pages.marks[:-1]:
+        assert max(mark.y for mark in marks if isinstance(mark, Label)) > BODY.center().y()
+    text = " ".join(text for page in laid_out(compose(result)) for text in page)
+    assert "0.00001" in text and not re.search(r"\de-\d|—", text)
 
 
 def test_a_cancelled_report_leaves_the_earlier_file(result, tmp_path):

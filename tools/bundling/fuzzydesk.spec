@@ -6,6 +6,8 @@ from pathlib import Path
 
 sys.path[:0] = [str(Path(SPECPATH).parent), str(Path(SPECPATH).parent.parent)]
 
+from PyInstaller.utils.hooks import collect_data_files
+
 from bundle import BUILD, FOLDER, PARTS, ROOT, SYSTEM, VERSION
 from bundling import font, licenses, trimming
 from engine.core.about import WINDOWED_PROGRAM
@@ -17,11 +19,16 @@ OWN_MODULES = [
     for package in ("engine", "gui")
     for path in (ROOT / package).rglob("*.py")
 ]
+# python-docx opens its templates as parts/../templates, so the folder `parts` has to exist too.
+WORD_DATA = [
+    *collect_data_files("docx", subdir="templates", excludes=["default-docx-template"]),
+    *collect_data_files("docx", True, "parts", includes=["__init__.py"]),
+]
 
 found = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
-    datas=[(ROOT / "resources", "resources"), (font.write(BUILD), "resources/fonts")],
+    datas=[(ROOT / "resources", "resources"), (font.write(BUILD), "resources/fonts"), *WORD_DATA],
     hiddenimports=OWN_MODULES,
     hookspath=[str(PARTS / "hooks")],
     excludes=trimming.UNUSED_MODULES,

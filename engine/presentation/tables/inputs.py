@@ -81,7 +81,8 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
     own = *method_parameters(result.settings), *field_parameters(table, result.settings)
     for parameter in (*own, *PREPARATION, *COLUMNS, *READING):
         text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
-        minor = parameter in READING or not parameter.applies(result.settings) or text in idle
+        minor = parameter in READING or (parameter.advanced and parameter in PREPARATION)
+        minor |= not parameter.applies(result.settings) or text in idle
         if most_columns and minor and settings[parameter.name] == parameter.default:
             continue
         rows.append((parameter.label, text[:LONGEST_VALUE] + "…" * (len(text) > LONGEST_VALUE)))
@@ -145,4 +146,6 @@ def _spelled(parameter: Parameter, value: Any) -> str:
         return tr("Yes") if value else tr("No")
     if isinstance(parameter, Words):
         return tr(", ").join(value)
-    return f"{value:.15g}" if isinstance(value, float) else parameter.spell(value)
+    if isinstance(value, float):
+        return np.format_float_positional(value, trim="-")
+    return parameter.spell(value)

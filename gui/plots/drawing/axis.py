@@ -12,7 +12,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.core.arrays import Floats
-from gui.plots.drawing.look import SMALL, SMALLEST, PlotColors, elided, text_width
+from engine.core.formats import format_number, typeset
+from gui.plots.drawing.look import SMALL, SMALLEST, TYPE_SIZE, PlotColors, elided, text_width
 from gui.plots.drawing.marks import Drawable, Label, Line, Numbers, Viewport, paint_all, strokes
 
 TICK = 4
@@ -68,6 +69,7 @@ class PlotAxis(pg.AxisItem):
         self.widest = max((text_width(name, SMALL) for name in self.names), default=0)
         self.frame = Viewport.of_pixels(QRectF(0, 0, 1, 1))
         self.area = QRectF()  # what it may paint on
+        self.depth = 0.0  # where its title lines up with those of other axes
         self.setTickDensity(1.5)
 
     def thickness(self, length: float) -> float:
@@ -129,7 +131,7 @@ class PlotAxis(pg.AxisItem):
             spec = f".{max(-last_digit, 0)}f"
         else:
             spec = f".{max(math.floor(math.log10(size)) - last_digit + 1, 1)}g"
-        return [(at, with_minus(format(at, "z" + spec))) for at in values.tolist()]
+        return [(at, typeset(format(at, "z" + spec))) for at in values.tolist()]
 
     def _log_ticks(self, low: float, high: float) -> list[tuple[float, str]]:
         if high - low < 0.8:
@@ -138,7 +140,11 @@ class PlotAxis(pg.AxisItem):
         leads = (1, 3) if high - low < 3 else (1,)
         decades = range(max(math.floor(low), -300), min(math.ceil(high), 300))
         values = [lead * 10.0**decade for decade in decades for lead in leads]
-        return [(math.log10(v), f"{v:g}") for v in values if low <= math.log10(v) <= high]
+        return [
+            (math.log10(v), typeset(format_number(v).replace(",", "")))
+            for v in values
+            if low <= math.log10(v) <= high
+        ]
 
     def boundingRect(self) -> QRectF:
         return getattr(self, "area", QRectF())
@@ -151,12 +157,19 @@ class PlotAxis(pg.AxisItem):
             marks = self._left() if self.upright else self._bottom()
             paint_all(marks, painter, Viewport.of_pixels(self.area))
 
+    def _title(self, length: float) -> tuple[str, int]:
+        """It gets smaller before it is cut."""
+        room = length + (6 if self.depth else 20)
+        fitting = TYPE_SIZE * room / max(text_width(self.shows.title), 1)
+        size = int(np.clip(fitting, SMALLEST, TYPE_SIZE))
+        return elided(self.shows.title, room, size), size
+
     def _left(self) -> list[Drawable]:
         frame, rect, ink = self.frame, self.frame.rect, self.look.foreground
         ticks = self.ticks(frame.top, frame.bottom, rect.height())
         x, places = rect.left(), frame.y([at for at, _ in ticks])
-        title = elided(self.shows.title, rect.height() + 20)
-        across = x - self.thickness(rect.height())
+        title, size = self._title(rect.height())
+        across = x - (self.depth or self.thickness(rect.height()))
         return [
             Line(x, (rect.top(), rect.bottom()), self.look.muted, 1),
             strokes(x - TICK, places, x, places, color=self.look.muted),
@@ -164,7 +177,7 @@ class PlotAxis(pg.AxisItem):
                 Label(x - TICK - 3, y, text, ink, (1, 0.5), self._type_size(rect.height()))
                 for y, (_, text) in zip(places, ticks, strict=True)
             ),
-            Label(across, rect.center().y(), title, ink, (0.5, 0), angle=-90),
+            Label(across, rect.center().y(), title, ink, (0.5, 0), size, angle=-90),
         ]
 
     def _bottom(self) -> list[Drawable]:
@@ -173,7 +186,8 @@ class PlotAxis(pg.AxisItem):
         y, places = rect.bottom(), frame.x([at for at, _ in ticks])
         angle = -self._slant(rect.width()) if self.overhang(rect.width()) else 0
         anchor, size = (1, 0.45) if angle else (0.5, 0), self._type_size(rect.width())
-        title = elided(self.shows.title, rect.width() + 20)
+        title, title_size = self._title(rect.width())
+        below = y + self.thickness(rect.width()) - 2
         return [
             Line((rect.left(), rect.right()), y, self.look.muted, 1),
             strokes(places, y, places, y + TICK, color=self.look.muted),
@@ -182,9 +196,5 @@ class PlotAxis(pg.AxisItem):
                 for x, (_, text) in zip(places, ticks, strict=True)
                 if angle or x + text_width(text, SMALL) / 2 <= self.area.right()
             ),
-            Label(rect.center().x(), y + self.thickness(rect.width()) - 2, title, ink, (0.5, 1)),
+            Label(rect.center().x(), below, title, ink, (0.5, 1), title_size),
         ]
-
-
-def with_minus(number: str) -> str:
-    return "−" + number[1:] if number.startswith("-") else number

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from engine.clustering.model import Assignment
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
-from gui.plots.drawing.look import NO_CLUSTER, PlotColors, channels
+from gui.plots.drawing.look import NO_CLUSTER, PlotColors, channels, is_monochrome
 from gui.plots.drawing.marks import Dots, Numbers, Picture, Viewport, paint_all
 
 MOST_MARKERS = 8_000
@@ -50,7 +50,8 @@ class Cloud:
         x, y, rect = frame.x(self.points.x), frame.y(self.points.y), frame.rect
         seen = (x >= rect.left()) & (x < rect.right()) & (y >= rect.top()) & (y < rect.bottom())
         shown = replace(self.points, x=x, y=y).subset(slice(None) if seen.all() else seen)
-        kinds = (shown.labels + 1) * SHADES + shown.shades
+        # In black and white, a gray stands for the cluster, and so cannot stand for certainty.
+        kinds = (shown.labels + 1) * SHADES + (SHADES - 1 if is_monochrome() else shown.shades)
         if len(shown) <= MOST_MARKERS:
             paint_all(self._markers(shown, kinds), painter, Viewport.of_pixels(rect))
         else:
@@ -63,7 +64,8 @@ class Cloud:
             cluster, shade = divmod(kind, SHADES)
             style, own = (NO_CLUSTER, *self.styles)[cluster], kinds == kind
             fill = self.look.faded(style.color, _strength(shade))
-            edge = self.outline or (style.color if size > 4.5 else None)
+            rim = self.look.foreground if is_monochrome() else style.color
+            edge = self.outline or (rim if size > 4.5 else None)
             markers.append(Dots(shown.x[own], shown.y[own], fill, style.marker, size, edge))
         return markers
 

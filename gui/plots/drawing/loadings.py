@@ -29,10 +29,14 @@ class Arrows:
     look: PlotColors
 
     def paint(self, painter: QPainter, frame: Viewport) -> None:
+        paint_all(self.marks(frame), painter, Viewport.of_pixels(frame.rect))
+
+    def marks(self, frame: Viewport) -> list[Drawable]:
+        """In pixels."""
         rect, origin = frame.rect, complex(frame.x(0)[0], frame.y(0)[0])
         room = rect.adjusted(12, 16, -12, -16)
         if not room.contains(origin.real, origin.imag):
-            return
+            return []
         _, x, y = zip(*self.loadings, strict=True)
         steps = frame.x(x) + 1j * frame.y(y) - origin
         need = max(
@@ -57,7 +61,7 @@ class Arrows:
             labels.append(
                 Label(middle.x(), middle.y(), text, self.look.foreground, size=SMALL, halo=backing)
             )
-        paint_all(lines + labels, painter, Viewport.of_pixels(rect))
+        return lines + labels
 
 
 def _free_place(

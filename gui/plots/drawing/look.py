@@ -1,6 +1,9 @@
 """The colors and the type of a figure."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +22,51 @@ SMALLEST = 9
 DIMMEST = 115
 NEGATIVE, POSITIVE = "#2673B8", "#C8412C"
 NO_CLUSTER = Style(NO_CLUSTER_COLOR, "x")
+LUMINANCE = (0.299, 0.587, 0.114)
+LIGHTEST_GRAY = 185
+SONG = ("SimSun", "Songti SC", "Noto Serif CJK SC")  # the Chinese type that goes with Times
+
+
+@dataclass(frozen=True)
+class Medium:
+    """What holds for every mark of a figure."""
+
+    family: str = ""  # of the type; by default, the program's
+    monochrome: bool = False
+
+
+_SCREEN = Medium()
+_medium = ContextVar("medium", default=_SCREEN)
+
+
+@contextmanager
+def drawing_on(medium: Medium) -> Iterator[None]:
+    token = _medium.set(medium)
+    try:
+        yield
+    finally:
+        _medium.reset(token)
+
+
+def is_monochrome() -> bool:
+    return _medium.get().monochrome
+
+
+def dashes(series: int) -> int:
+    """The pattern of a line, which tells it from the others where color cannot."""
+    return series * is_monochrome()
+
+
+def grays(count: int, darkest: int = 0, lightest: int = LIGHTEST_GRAY) -> list[str]:
+    """Evenly spread, and in an order in which neighbors differ much."""
+    levels = np.linspace(darkest, lightest, count)
+    order = sorted(range(count), key=lambda k: (k % -(-count // 2), k)) if count > 3 else (0, -1, 1)
+    return [hex_color(np.full(3, levels[k])) for k in order[:count]]
+
+
+def printed(color: str) -> QColor:
+    """As the medium shows it."""
+    return QColor(*[round(brightness(color))] * 3) if is_monochrome() else QColor(color)
 
 
 @dataclass(frozen=True)
@@ -39,6 +87,8 @@ class PlotColors:
 
     def diverging(self, values: Floats) -> Floats:
         """Red, green and blue for values from −1 to 1."""
+        if is_monochrome():
+            return self.shades(self.foreground, 0.45 * (values + 1))
         warm, cool = self.shades(POSITIVE, values), self.shades(NEGATIVE, -values)
         return np.where(values[..., None] > 0, warm, cool)
 
@@ -68,7 +118,7 @@ def hex_color(rgb: Floats) -> str:
 
 
 def brightness(color: str) -> float:
-    return float(channels(color) @ (0.299, 0.587, 0.114))
+    return float(channels(color) @ LUMINANCE)
 
 
 def readable_on(color: str) -> str:
@@ -78,6 +128,8 @@ def readable_on(color: str) -> str:
 def font(size: int = TYPE_SIZE, bold: bool = False) -> QFont:
     """Sized in pixels and unhinted, so that text takes the same room on every device."""
     chosen = QFont(QGuiApplication.font())
+    if family := _medium.get().family:
+        chosen.setFamilies([family, *SONG * family.startswith("Times"), *chosen.families()])
     chosen.setPixelSize(size)
     chosen.setBold(bold)
     chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)

@@ -14,7 +14,6 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QBrush,
-    QColor,
     QImage,
     QPaintEngine,
     QPainter,
@@ -26,7 +25,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from engine.core.arrays import Floats
 from engine.core.formats import one_line
-from gui.plots.drawing.look import TYPE_SIZE, font, text_width
+from gui.plots.drawing.look import LUMINANCE, TYPE_SIZE, font, is_monochrome, printed, text_width
 
 Numbers = Any  # a number, or a sequence or an array of them
 # pyqtgraph's shape for each marker, and the size at which it looks as heavy as the others.
@@ -39,6 +38,12 @@ SHAPES = {
     "plus": ("+", 1.3),
     "x": ("x", 1.3),
 }
+DASHES = (
+    Qt.PenStyle.SolidLine,
+    Qt.PenStyle.DashLine,
+    Qt.PenStyle.DotLine,
+    Qt.PenStyle.DashDotLine,
+)
 FEW_DOTS = 20
 FULL_TURN = 360 * 16  # in Qt's unit of angles
 
@@ -98,15 +103,15 @@ class Ink(QGraphicsItem):
         painter.restore()
 
 
-def pen(color: str | None, width: float = 1, dashed: bool = False) -> QPen:
+def pen(color: str | None, width: float = 1, dashed: int = 0) -> QPen:
     if color is None:
         return QPen(Qt.PenStyle.NoPen)
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(QColor(color), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    style = DASHES[dashed % len(DASHES)]
+    return QPen(printed(color), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def brush(color: str | None) -> QBrush:
-    return QBrush() if color is None else QBrush(QColor(color))
+    return QBrush() if color is None else QBrush(printed(color))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +122,7 @@ class Line:
     y: Numbers
     color: str | None
     width: float = 1.5
-    dashed: bool = False
+    dashed: int = 0  # a place in `DASHES`
     fill: str | None = None
 
     def paint(self, painter: QPainter, frame: Viewport) -> None:
@@ -240,9 +245,14 @@ class Label:
     angle: float = 0
     halo: str | None = None  # a thin outline, to be read on any ground
 
-    def paint(self, painter: QPainter, frame: Viewport) -> None:
+    @property
+    def box(self) -> QRectF:
+        """In pixels from its place, before it is shifted and turned."""
         width, height = text_width(self.text, self.size, self.bold), 1.25 * self.size
-        box = QRectF(-self.anchor[0] * width, -self.anchor[1] * height, width, height)
+        return QRectF(-self.anchor[0] * width, -self.anchor[1] * height, width, height)
+
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
+        box = self.box
         painter.save()
         painter.translate(frame.x(self.x)[0] + self.shift[0], frame.y(self.y)[0] + self.shift[1])
         painter.rotate(self.angle)
@@ -250,7 +260,7 @@ class Label:
         if self.halo:
             (outline := QPainterPath()).addText(start, font(self.size, self.bold), text)
             painter.strokePath(outline, pen(self.halo, 3))
-        painter.setPen(QColor(self.color))
+        painter.setPen(printed(self.color))
         painter.setFont(font(self.size, self.bold))
         painter.drawText(start, text)
         painter.restore()
@@ -268,6 +278,8 @@ class Picture:
 
     def paint(self, painter: QPainter, frame: Viewport) -> None:
         pixels = self.pixels.astype(np.uint8)
+        if is_monochrome():
+            pixels[..., :3] = (pixels[..., :3] @ LUMINANCE).round()[..., None]
         if painter.paintEngine().type() != QPaintEngine.Type.Raster:
             for axis in (0, 1):  # viewers blur a picture that they have to enlarge
                 pixels = pixels.repeat(max(900 // pixels.shape[axis], 1), axis)

@@ -1,25 +1,29 @@
 """The surface that a figure draws on: its legend, its charts and its caption, at a known size."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
 from engine.core.arrays import Floats
 from engine.core.formats import one_line
 from gui.plots.drawing.axis import PlotAxis
 from gui.plots.drawing.chart import Axes, PlotArea, Spot
-from gui.plots.drawing.look import SMALL, TYPE_SIZE, PlotColors, elided, font, text_width
-from gui.plots.drawing.marks import Dots, Ink, Label, Picture, Viewport
+from gui.plots.drawing.look import SMALL, TYPE_SIZE, PlotColors, elided, font, printed, text_width
+from gui.plots.drawing.marks import Boxes, Dots, Ink, Label, Picture, Viewport
 
 MARGIN = 10
+GAP = 9
 KEY_HEIGHT = 17
 TITLE_HEIGHT = 14
 WRAPPED = Qt.TextFlag.TextWordWrap
+# A picture has no hints. On a page, all notes go into the caption that the page gives it.
+Destination = Literal["screen", "picture", "page"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class TextBox:
     alignment: Qt.AlignmentFlag
 
     def paint(self, painter: QPainter, frame: Viewport) -> None:
-        painter.setPen(QColor(self.color))
+        painter.setPen(printed(self.color))
         painter.setFont(font(self.size))
         painter.drawText(self.rect, self.alignment | WRAPPED, self.text)
 
@@ -51,21 +55,41 @@ class Surface:
     """Legends and captions take their room first; `charts` then shares out what is left."""
 
     def __init__(
-        self, scene: QGraphicsScene, width: float, height: float, look: PlotColors
+        self,
+        scene: QGraphicsScene,
+        width: float,
+        height: float,
+        look: PlotColors,
+        destination: Destination = "screen",
     ) -> None:
         self.scene, self.look, self.rect = scene, look, QRectF(0, 0, width, height)
         self.free = self.rect.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN / 2)
         self.ink = Ink(Viewport.of_pixels(self.rect))
         self.drawn: list[PlotArea] = []
         self.keys: list[Spot] = []
+        self.destination, self.notes = destination, list[str]()
         scene.addItem(self.ink)
 
     def message(self, text: str) -> None:
         middle = Qt.AlignmentFlag.AlignCenter
         self.ink.marks.append(TextBox(text, self.free, self.look.muted, TYPE_SIZE + 1, middle))
 
+    @property
+    def on_screen(self) -> bool:
+        return self.destination == "screen"
+
+    def hint(self, text: str) -> None:
+        """A caption that only helps to read the figure."""
+        if self.on_screen:
+            self.caption(text)
+        else:
+            self.notes.insert(0, text)
+
     def caption(self, text: str) -> None:
         """Under the charts, and above any earlier caption."""
+        self.notes.insert(0, text)
+        if self.destination == "page":
+            return
         text, left = one_line(text), Qt.AlignmentFlag.AlignLeft
         height = QFontMetricsF(font(SMALL)).boundingRect(self.free, left | WRAPPED, text).height()
         rect = QRectF(self.free.left(), self.free.bottom() - height, self.free.width(), height + 4)
@@ -152,6 +176,31 @@ class Surface:
             self.drawn.append(PlotArea(self.scene, axes, rect, *sides))
             self._title(axes.title, cell, rect)
         return self.drawn[-len(wanted) :]
+
+    def lattice(self, cells: Mapping[tuple[int, int], Axes]) -> list[PlotArea]:
+        """Charts close together, by line and column. Only those at the edges show their axes."""
+        lines, columns = (max(places) + 1 for places in zip(*cells, strict=True))
+        sides = [
+            (
+                PlotAxis("left", replace(axes.y, hidden=axes.y.hidden or column > 0), self.look, 0),
+                PlotAxis("bottom", replace(axes.x, hidden=line < lines - 1), self.look, 0),
+            )
+            for (line, column), axes in cells.items()
+        ]
+        length = self.free.height() / lines
+        left, bottom = (
+            max(side.thickness(length) for side in own) for own in zip(*sides, strict=True)
+        )
+        width, height = (self.free.width() - left) / columns, (self.free.height() - bottom) / lines
+        for ((line, column), axes), own in zip(cells.items(), sides, strict=True):
+            rect = QRectF(left + column * width, line * height + GAP, width - GAP, height - GAP)
+            rect.translate(self.free.topLeft())
+            for side in own:
+                side.area, side.depth = self.rect, left if side.upright else bottom
+            self.drawn.append(PlotArea(self.scene, axes, rect, *own))
+            corners = rect.left(), rect.top(), rect.right(), rect.bottom()
+            self.ink.marks.append(Boxes(*corners, None, self.look.faded(self.look.muted, 0.5)))
+        return self.drawn[-len(cells) :]
 
     def clear(self) -> None:
         """Take everything off the scene, and let go of the figure's arrays."""

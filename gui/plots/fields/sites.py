@@ -47,7 +47,7 @@ class SiteMap(Figure):
 
     def draw(self, surface: Surface) -> None:
         look = surface.look
-        surface.caption(tr("A pie shows the share of a site's samples in each cluster."))
+        surface.hint(tr("A pie shows the share of a site's samples in each cluster."))
         surface.legend(self.cluster_keys(look))
         chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect))
         size = float(np.interp(len(self.sites), (30, 100, 1000), (20, 14, 8)))
@@ -83,7 +83,7 @@ class VisitChart(Figure):
         look = surface.look
         if self.remark:
             surface.caption(str(self.remark))
-        surface.caption(tr("Sites that changed cluster come first. A blank was not sampled."))
+        surface.hint(tr("Sites that changed cluster come first. A blank was not sampled."))
         surface.legend(self.cluster_keys(look))
         surface.limit_height(110 + 30 * len(self.labels))
         chart = surface.chart(Axes(self.dates, self.sites))

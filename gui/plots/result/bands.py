@@ -26,6 +26,9 @@ class ClusterBand:
 class Banded(Figure):
     blocks: tuple[ClusterBand, ...]
 
+    def height(self, width: float) -> float:
+        return max(0.52 * width, 90 + 14 * len(self.blocks))
+
     def color(self, block: ClusterBand) -> str:
         return (*self.styles, NO_CLUSTER)[block.cluster].color
 

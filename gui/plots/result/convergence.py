@@ -26,7 +26,7 @@ class Convergence(Figure):
     def draw(self, surface: Surface) -> None:
         count, color = len(self.history), surface.look.accent
         if self.converged:
-            surface.caption(tr("Converged after {count:iteration|iterations}.", count=count))
+            surface.hint(tr("Converged after {count:iteration|iterations}.", count=count))
         else:
             surface.caption(
                 tr("Not yet converged after {count:iteration|iterations}.", count=count)

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.core.messages import Text, tr
 from gui.plots.drawing.chart import Axes
+from gui.plots.drawing.look import is_monochrome
 from gui.plots.drawing.marks import Boxes, Picture
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Plot, Subject
@@ -20,9 +21,10 @@ class HeatMap(Banded):
             tr("Membership"), look.shades(look.muted, np.linspace(0, 1, 101)), "0", "1"
         )
         chart = surface.chart(Axes(self.cluster_scale(8), self.row_scale(tr("Rows, by cluster"))))
+        inks = [look.muted if is_monochrome() else style.color for style in self.styles]
         for block in self.blocks:
-            columns = zip(self.styles, block.values.T, strict=True)
-            colors = np.stack([look.shades(style.color, own) for style, own in columns], 1)
+            columns = zip(inks, block.values.T, strict=True)
+            colors = np.stack([look.shades(ink, own) for ink, own in columns], 1)
             corners = -0.5, block.edges[0], right, block.edges[-1]
             chart.add(Picture(colors, *corners), Boxes(*corners, None, look.grid))
 

@@ -38,7 +38,7 @@ class Map(Placed):
                 tr("{east} is taken as east, {north} as north.", east=east, north=north)
             )
         if len(self.sites):
-            surface.caption(tr("A pie shows the clusters of the rows that share a site."))
+            surface.hint(tr("A pie shows the clusters of the rows that share a site."))
         self.draw_keys(surface)
         chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect))
         self.draw_points(surface, chart)

@@ -1,22 +1,26 @@
 """What the plots that show each row as a point have in common."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
 from engine.clustering.model import Placement
 from engine.core.arrays import Floats
 from engine.core.messages import tr
+from engine.table.table import Table
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import PlotArea
 from gui.plots.drawing.cloud import Cloud, Points, shades_of
 from gui.plots.drawing.links import PointLink
-from gui.plots.drawing.look import SMALL, TYPE_SIZE
+from gui.plots.drawing.look import SMALL, TYPE_SIZE, is_monochrome
 from gui.plots.drawing.marks import Dots, GuideLine, Label
 from gui.plots.drawing.surface import Surface
+from gui.plots.drawing.tags import Tags
 from gui.plots.figure import Figure, Subject
 
+MOST_TAGGED = 5000  # few of them are named at a time: those of a zoomed view
 # The x and y of each used row, or None if the table lacks what they are made of.
 Position = Callable[[Placement], tuple[Floats, Floats] | None]
 
@@ -27,14 +31,33 @@ class Placed(Figure):
     x: Scale
     y: Scale
     fuzzy: bool
+    tags: tuple[str, ...] = ()  # the name of each point
+
+    def show_on(self, surface: Surface, views: Sequence[QRectF | None] = ()) -> None:
+        super().show_on(surface, views)
+        if self.tags:
+            chart, points = surface.drawn[0], self.points
+            tags = Tags(points.x, points.y, self.tags, surface.look, tuple(chart.ink.marks))
+            chart.add(tags)
+            if not surface.on_screen and (count := tags.placed(chart.frame)[1]):
+                surface.notes.append(tr("There was no room for {count:name|names}.", count=count))
+
+    @property
+    def taggable(self) -> bool:
+        return bool(self.links) and len(self.points) <= MOST_TAGGED
+
+    def tagged(self, table: Table | None) -> "Placed":
+        if not (self.taggable and table):
+            return replace(self, tags=())
+        return replace(self, tags=tuple(map(table.row_name, self.links[0].rows.tolist())))
 
     def height(self, width: float) -> float:
         return 0.75 * width
 
     def draw_keys(self, surface: Surface) -> None:
         surface.legend(self.cluster_keys(surface.look, bool((self.points.labels < 0).any())))
-        if self.fuzzy:
-            surface.caption(tr("The stronger a row's color, the higher its membership."))
+        if self.fuzzy and not is_monochrome():
+            surface.hint(tr("The stronger a row's color, the higher its membership."))
 
     def draw_points(self, surface: Surface, chart: PlotArea) -> None:
         chart.add(Cloud(self.points, self.styles, surface.look))

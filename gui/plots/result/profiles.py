@@ -7,11 +7,12 @@ import numpy as np
 from engine.analysis.profiles import Profile, standardized
 from engine.clustering.styles import cluster_name
 from engine.core.arrays import Floats, Ints
-from engine.core.formats import format_number
+from engine.core.formats import format_number, typeset
 from engine.core.messages import Text, tr
-from gui.plots.drawing.axis import Scale, with_minus
+from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import ColumnLink, LevelLink, Link
+from gui.plots.drawing.look import dashes
 from gui.plots.drawing.marks import Dots, GuideLine, Line, strokes
 from gui.plots.drawing.matrix import draw_matrix
 from gui.plots.drawing.surface import Surface
@@ -50,7 +51,7 @@ class Profiles(Figure):
         colors = look.diverging((self.places.T / most).clip(-1, 1))
 
         def value(feature: int, cluster: int) -> str:
-            return with_minus(f"{self.places[cluster, feature]:z.1f}")
+            return typeset(f"{self.places[cluster, feature]:z.1f}")
 
         draw_matrix(chart, look, colors, value, self._text, lambda _, cluster: cluster)
 
@@ -67,8 +68,8 @@ class Profiles(Figure):
         if self.standardized:
             chart.add(GuideLine(look.muted, x=0))
         crowded = self.places.size > 120
-        for style, places in zip(self.styles, self.places, strict=True):
-            chart.add(Line(places, lines, style.color, 1.1 if crowded else 1.8))
+        for k, (style, places) in enumerate(zip(self.styles, self.places, strict=True)):
+            chart.add(Line(places, lines, style.color, 1.1 if crowded else 1.8, dashes(k)))
         near = 7 * (x.high - x.low) / chart.rect.width(), 7 * len(lines) / chart.rect.height()
         for k, style in enumerate(self.styles):
             size = 6 if crowded else 9

@@ -60,7 +60,7 @@ class Scatter(Placed):
 
     def draw(self, surface: Surface) -> None:
         if self.loadings:
-            surface.caption(tr("Arrows show the strongest loadings."))
+            surface.hint(tr("Arrows show the strongest loadings."))
         x, y = self.points.x, self.points.y
         beyond = (x < self.x.low) | (x > self.x.high) | (y < self.y.low) | (y > self.y.high)
         if count := int(np.count_nonzero(beyond)):

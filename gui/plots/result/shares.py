@@ -11,7 +11,7 @@ from engine.core.formats import format_number
 from engine.core.messages import Text, tr
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
-from gui.plots.drawing.look import SMALL
+from gui.plots.drawing.look import SMALL, grays, is_monochrome
 from gui.plots.drawing.marks import Boxes, Label
 from gui.plots.drawing.surface import LegendEntry, Surface
 from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
@@ -31,7 +31,9 @@ class Shares(Figure):
         return 120 + 30 * len(self.percents)
 
     def draw(self, surface: Surface) -> None:
-        fills, names = (*FILLS, NO_CLUSTER_COLOR), [*self.names, tr("All rows")]
+        fills, names = [*FILLS, NO_CLUSTER_COLOR], [*self.names, tr("All rows")]
+        if is_monochrome():
+            fills = grays(len(self.values), 120, 235)
         surface.caption(self.caption)
         surface.legend([LegendEntry(*pair) for pair in zip(self.values, fills, strict=False)])
         surface.limit_height(90 + 60 * len(names))

@@ -26,7 +26,7 @@ class Ternary(Placed):
     def draw(self, surface: Surface) -> None:
         look = surface.look
         surface.legend(self.cluster_keys(look))
-        surface.caption(tr("A row in a corner belongs to that cluster alone."))
+        surface.hint(tr("A row in a corner belongs to that cluster alone."))
         chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=1))
         for k, style in enumerate(self.styles):
             starts, stops = (

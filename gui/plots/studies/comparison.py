@@ -1,6 +1,6 @@
 """The same rows as each method clusters them, side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -17,13 +17,13 @@ from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.cloud import SHADES, Cloud, Points
 from gui.plots.drawing.links import thinned
 from gui.plots.drawing.look import SMALL
-from gui.plots.drawing.marks import Boxes, Label
+from gui.plots.drawing.marks import Label
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Figure
 from gui.plots.studies.base import StudyPlot
 
 MOST_POINTS = 1500
-LINE_HEIGHT = 165
+LINE_HEIGHT = 185
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,22 +51,28 @@ class ComparisonFigure(Figure):
         return 2 if count == 4 else min(count, 3)
 
     def height(self, width: float = 0) -> float:
-        return 50 + LINE_HEIGHT * max(-(-len(self.comparison.entries) // self.columns), 1.3)
+        return 90 + LINE_HEIGHT * max(-(-len(self.comparison.entries) // self.columns), 1.3)
 
     def draw(self, surface: Surface) -> None:
         look, entries = surface.look, self.comparison.entries
         near = _near_the_rest(self.comparison.points)
         if far := int(np.count_nonzero(~near)):
             surface.caption(tr("Outliers too far away to show: {count:row|rows}.", count=far))
-        surface.caption(tr("The same rows in each, on the first two principal components."))
+        surface.hint(tr("The same rows in each, on the first two principal components."))
+        loose = any(labels is not None and labels.min() < 0 for labels in self.labels)
+        surface.legend([replace(key, cluster=None) for key in self.cluster_keys(look, loose)])
+        surface.axis_title(tr("PC {number}", number=1))
         kept = thinned(np.flatnonzero(near), MOST_POINTS)
         across, up = self.comparison.points[kept].T
-        x, y = (Scale.around("", values, pad=0.07, hidden=True) for values in (across, up))
-        wanted = [Axes(x, y, f"{entry.title}\n{_facts(entry)}") for entry in entries]
+        x, y = (Scale.around("", values, pad=0.07) for values in (across, up))
+        leftmost = replace(y, title=tr("PC {number}", number=2))
+        wanted = [
+            Axes(x, y if k % self.columns else leftmost, f"{entry.title}\n{_facts(entry)}")
+            for k, entry in enumerate(entries)
+        ]
         charts = surface.charts(wanted, self.columns)
         for k, (chart, entry) in enumerate(zip(charts, entries, strict=True)):
             corners = x.low, y.low, x.high, y.high
-            chart.add(Boxes(*corners, None, look.faded(look.muted, 0.4), 2))
             if (labels := self.labels[k]) is None:
                 middle = (x.low + x.high) / 2, (y.low + y.high) / 2
                 chart.add(Label(*middle, tr("No result"), look.muted, size=SMALL))

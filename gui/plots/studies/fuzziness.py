@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.indices import INDEX_GUIDE
 from engine.core.arrays import Floats
-from engine.core.formats import format_number
+from engine.core.formats import format_number, typeset
 from engine.core.messages import tr
 from engine.studies.fuzziness import FuzzinessMap
-from gui.plots.drawing.axis import Scale, with_minus
+from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, PlotArea
 from gui.plots.drawing.look import PlotColors
 from gui.plots.drawing.marks import Boxes
@@ -43,6 +43,7 @@ class FuzzinessFigure(Figure):
         x = Scale.named([f"{m:.3g}" for m in grid.fuzzifiers])
         y = Scale.named([str(count) for count in grid.counts], tr("Number of clusters"))
         heading = tr("{index} ({direction})", index=guide.label, direction=direction(self.index))
+        heading = heading if surface.on_screen else str(guide.label)
         change = tr("Rows in another cluster than at m = {m:.3g}", m=grid.recommended)
         above, below = surface.charts([Axes(x, y, heading), Axes(x, y, change)], columns=1)
         values = grid.indices[self.index]
@@ -64,11 +65,11 @@ class FuzzinessFigure(Figure):
             spec = (
                 ".0%" if shares else ".2f" if abs(value) < 10 else ".0f" if value < 1e5 else ".0e"
             )
-            return with_minus(format(value, spec)) if np.isfinite(value) else "–"
+            return typeset(format(value, spec)) if np.isfinite(value) else "–"
 
         def describe(line: int, column: int) -> str:
             value = values[line, column]
-            place = f"c = {grid.counts[line]}, m = {grid.fuzzifiers[column]:g}"
+            place = tr("c = {count}, m = {m:g}", count=grid.counts[line], m=grid.fuzzifiers[column])
             return f"{place}\n{f'{value:.1%}' if shares else format_number(value)}"
 
         def choice(line: int, column: int) -> tuple[int, float]:

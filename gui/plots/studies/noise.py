@@ -10,6 +10,7 @@ from engine.core.messages import tr
 from engine.studies.noise import NoiseTest
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes, Spot
+from gui.plots.drawing.look import dashes
 from gui.plots.drawing.marks import Dots, Line
 from gui.plots.drawing.surface import LegendEntry, Surface
 from gui.plots.figure import Figure
@@ -33,9 +34,9 @@ class NoiseFigure(Figure):
         x = Scale.around(tr("Added noise (% of the rows)"), levels)
         y = Scale.around(f"{self.test.measure} (%)", errors, (0, 1))
         chart = surface.chart(Axes(x, y))
-        for style, own in zip(styles, errors, strict=True):
+        for k, (style, own) in enumerate(zip(styles, errors, strict=True)):
             chart.add(
-                Line(levels, own, style.color, 1.8),
+                Line(levels, own, style.color, 1.8, dashes(k)),
                 Dots(levels, own, style.color, style.marker, 8.5, surface.look.background),
             )
 

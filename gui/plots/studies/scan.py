@@ -40,19 +40,21 @@ class ScanFigure(Figure):
         keys = [LegendEntry(tr("Best by this index"), BEST_COLOR, "diamond")]
         if structured:
             keys.insert(0, LegendEntry(tr("Recommended"), look.faded(look.accent, 0.26)))
-        if self.current in self._values("clusters"):
+        if surface.on_screen and self.current in self._values("clusters"):
             keys.append(LegendEntry(tr("Shown now"), None, "circle", look.foreground))
         surface.legend(keys)
         surface.axis_title(tr("Number of clusters"))
         counts = self._values("clusters")
         x = Scale.around("", counts - 0.5, counts + 0.5, pad=0.02, whole=True)
         shown = [key for key in SHOWN if np.isfinite(self._values(key)).any()]
-        wanted = [Axes(x, self._scale(key), _heading(key)) for key in shown]
+        wanted = [Axes(x, self._scale(key), _heading(key, surface.on_screen)) for key in shown]
         for key, chart in zip(shown, surface.charts(wanted, min(3, len(shown))), strict=True):
             if structured:
                 at, y = self.scan.recommended, chart.axes.y
                 chart.add(Boxes(at - 0.5, y.low, at + 0.5, y.high, look.faded(look.accent, 0.26)))
             self._draw_curve(chart, key, look)
+            if surface.on_screen:
+                self._ring_current(chart, key, look)
 
     def _values(self, key: str) -> np.ndarray:
         values = np.array([entry.get(key, np.nan) for entry in self.scan.entries], float)
@@ -65,6 +67,11 @@ class ScanFigure(Figure):
             return Scale.around("", np.log10(values), pad=0.12, log=True)
         return Scale.around("", values, pad=0.12)
 
+    def _ring_current(self, chart: PlotArea, key: str, look: PlotColors) -> None:
+        value = self._values(key)[self._values("clusters") == self.current]
+        place = np.log10(value) if chart.axes.y.log else value
+        chart.add(Dots(self.current or 0, place, None, "circle", 12, look.foreground, 1.2))
+
     def _draw_curve(self, chart: PlotArea, key: str, look: PlotColors) -> None:
         counts, values, y = self._values("clusters"), self._values(key), chart.axes.y
         places = np.log10(values) if y.log else values
@@ -75,8 +82,6 @@ class ScanFigure(Figure):
         if guide := INDEX_GUIDE.get(key):
             best = np.nanargmax(values if guide.better == "higher" else -values)
             chart.add(Dots(counts[best], places[best], BEST_COLOR, "diamond", 7))
-        now = counts == self.current
-        chart.add(Dots(counts[now], places[now], None, "circle", 12, look.foreground, 1.2))
         edges = [chart.axes.x.low, *(counts[1:] + counts[:-1]) / 2, chart.axes.x.high]
         label = str(guide.label) if guide else tr("Objective")
         for k, (count, value) in enumerate(zip(counts.astype(int).tolist(), values, strict=True)):
@@ -84,10 +89,11 @@ class ScanFigure(Figure):
             chart.tell(edges[k], y.low, edges[k + 1], y.high, text, count)
 
 
-def _heading(key: str) -> str:
-    if key not in INDEX_GUIDE:
-        return f"{tr('Objective')}\n{tr('look for a bend')}"
-    return f"{ABBREVIATIONS.get(key, INDEX_GUIDE[key].label)}\n{direction(key)}"
+def _heading(key: str, with_advice: bool) -> str:
+    name, advice = tr("Objective"), tr("look for a bend")
+    if key in INDEX_GUIDE:
+        name, advice = str(ABBREVIATIONS.get(key, INDEX_GUIDE[key].label)), direction(key)
+    return f"{name}\n{advice}" if with_advice else name
 
 
 class ScanPlot(StudyPlot):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats, sample_indices
+from engine.core.formats import typeset
 from engine.core.messages import Text, tr
-from gui.plots.drawing.axis import Scale, with_minus
+from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.matrix import draw_matrix
 from gui.plots.drawing.surface import Surface
@@ -36,7 +37,7 @@ class Correlation(Figure):
 
     def _value(self, line: int, column: int) -> str:
         value = self.values[line, column]
-        return "" if np.isnan(value) else with_minus(f"{value:z.2f}")
+        return "" if np.isnan(value) else typeset(f"{value:z.2f}")
 
     def _describe(self, line: int, column: int) -> str:
         return f"{self.features[line]}\n{self.features[column]}\nr = {self._value(line, column)}"

@@ -38,7 +38,7 @@ class Histograms(Figure):
     def draw(self, surface: Surface) -> None:
         look, alone = surface.look, len(self.histograms) == 1
         if not all(histogram.used for histogram in self.histograms):
-            surface.caption(tr("Gray columns are not features."))
+            surface.hint(tr("Gray columns are not features."))
         wanted = [
             Axes(
                 Scale.around(h.title if alone else "", h.edges, pad=0.02, log=h.log),

@@ -1,8 +1,12 @@
 import re
+from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFileDialog, QMenu
@@ -10,9 +14,16 @@ from PySide6.QtWidgets import QFileDialog, QMenu
 from engine.core.messages import InputError
 from gui.platform import theme
 from gui.plots.canvas import Canvas
+from gui.plots.catalog import plots_for
+from gui.plots.drawing.look import PAPER
+from gui.plots.drawing.marks import Viewport
+from gui.plots.drawing.tags import Tags
 from gui.plots.export import Printout
 from gui.plots.figure import Subject
+from gui.plots.print_dialog import PrintDialog
+from gui.plots.print_style import PrintStyle
 from gui.plots.result.scatter import SCATTER
+from gui.report.folder import write_figures
 
 
 @pytest.fixture
@@ -33,7 +44,7 @@ def test_png_is_white_and_300_dpi_in_the_dark_theme(qtbot, themed_app, picture, 
     qtbot.addWidget(canvas)
     canvas.resize(480, 400)
     canvas.show_figure(picture.figure)
-    canvas.as_print().save(tmp_path / "plot.PNG")
+    canvas.as_print(PrintStyle(width=12.7), False).save(tmp_path / "plot.PNG")
     image = QImage(tmp_path / "plot.PNG")
     assert (image.width(), round(image.dotsPerMeterX() * 0.0254)) == (1500, 300)
     assert canvas.grab().toImage().pixelColor(1, 1).lightness() < 60
@@ -99,6 +110,7 @@ def test_an_added_ending_replaces_no_file_unasked(canvas, picture, tmp_path, mon
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: answer)
     canvas.show_figure(picture.figure)
     canvas.ask_to_save()
+    canvas.findChild(PrintDialog).accept()
     assert (tmp_path / "plot.svg").read_text() == "mine"
     assert b"<svg" in (tmp_path / "plot (2).svg").read_bytes()
 
@@ -111,3 +123,74 @@ def test_the_menu_copies_vectors(canvas, picture):
     copied = QGuiApplication.clipboard().mimeData().data("image/svg+xml").data()
     QGuiApplication.clipboard().clear()  # the offscreen platform would free it after Python ends
     assert b"<svg" in copied
+
+
+def svg_texts(picture):
+    return ElementTree.fromstring(picture.as_bytes("svg")).findall(".//{*}text")
+
+
+def test_size_resolution_and_type_are_as_asked(picture):
+    style = PrintStyle(width=8, height=6, family="Courier New", points=12, dpi=600)
+    styled = Printout.styled(picture.figure, style)
+    assert styled.image().size().toTuple() == (1890, 1417)
+    box = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", styled.as_bytes("pdf")).groups()
+    assert np.array(box, float) / 72 * 2.54 == pytest.approx((8, 6), abs=0.03)
+    root = ElementTree.fromstring(styled.as_bytes("svg"))
+    assert float(root.get("width").removesuffix("mm")) == pytest.approx(80, abs=0.3)
+    holder = next(g for g in root.iterfind(".//{*}text/..") if "LOD" in g.find("{*}text").text)
+    title, zoom = holder.find("{*}text"), float(re.findall(r"[\d.]+", holder.get("transform"))[0])
+    assert float(title.get("font-size")) * zoom * 72 / 96 == pytest.approx(12, abs=0.01)
+    assert "Courier New" in title.get("font-family")
+
+
+def test_a_picture_that_is_too_large_is_refused(picture):
+    with pytest.raises(InputError, match="too large"):
+        Printout.styled(picture.figure, PrintStyle(width=40, dpi=1200)).image()
+
+
+def test_every_plot_prints_in_black_and_white_and_without_hints(fit, blobs):
+    columns = dict(zip("abcd", blobs(60, 4, 3).T, strict=True)) | {"Area": [*"xyz"] * 20}
+    subject = Subject.of(fit(columns, method="weighted", clusters=3))
+    for plot in plots_for(subject):
+        picture = Printout.styled(plot.figure(subject), PrintStyle(monochrome=True, dpi=60))
+        assert np.ptp(channels(picture.image()), axis=1).max() == 0, plot.title
+    picture = Printout.styled(SCATTER.figure(subject), PrintStyle())
+    assert any("stronger" in note for note in picture.notes())
+    assert not any("stronger" in (text.text or "") for text in svg_texts(picture))
+
+
+@given(st.integers(1, 120), st.integers(0, 99))
+def test_names_cover_no_point_and_no_other_name(qapp, count, seed):
+    x, y = np.random.default_rng(seed).normal(250, 70, (2, count)).clip(10, 490)
+    frame = Viewport.of_pixels(QRectF(0, 0, 500, 500))
+    placed, missing = Tags(x, y, [f"井 W{k}" for k in range(count)], PAPER).placed(frame)
+    boxes = [label.box.translated(label.x, label.y).adjusted(0, 1, 0, -1) for label, *_ in placed]
+    assert len(placed) + missing == count and missing <= (count > 20) * count**2 / 400
+    assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
+    assert not any(box.contains(QPointF(*at)) for box in boxes for at in zip(x, y, strict=True))
+    assert all(point == complex(x[k := int(t.text[3:])], y[k]) for t, point, _ in placed)
+
+
+def test_the_dialog_labels_points_and_remembers_its_style(canvas, fit, blobs, tmp_path, answers):
+    names = [f"<W{k}>" for k in range(15)]
+    result = fit({"ID": names, **dict(zip("ab", blobs(15, 2, 3).T, strict=True))}, clusters=3)
+    canvas.table, answers.path = result.table, tmp_path / "plot.svg"
+    canvas.show_figure(SCATTER.figure(Subject.of(result)))
+    canvas.ask_to_save()
+    dialog = canvas.findChild(PrintDialog)
+    dialog.tags.setChecked(True)
+    dialog.across.setValue(17)
+    dialog.accept()
+    texts = {text.text for text in ElementTree.parse(answers.path).iterfind(".//{*}text")}
+    assert texts >= set(names) and PrintStyle.recalled() == PrintStyle(width=17)
+
+
+def test_all_figures_go_into_a_new_folder(qapp, fit, blobs, tmp_path):
+    result = fit(blobs(40, 12, 3), method="fcm", clusters=3)
+    (tmp_path / "figures").mkdir()
+    folder = write_figures(result, tmp_path / "figures", PrintStyle(), False, "pdf")
+    assert folder.name == "figures (2)" and not any((tmp_path / "figures").iterdir())
+    names = " ".join(path.name for path in folder.iterdir())
+    assert all(str(plot.title) in names for plot in plots_for(Subject.of(result)))
+    assert "Box plots by cluster (7 to 12).pdf" in names
+    assert "stronger" in (folder / "Captions.txt").read_text("utf-8-sig")

@@ -1,5 +1,6 @@
 """What the figures hold, against independent oracles, and that they all draw on awkward data."""
 
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -236,7 +237,8 @@ def test_ticks_say_where_they_are(low, span, power, length):
     ticks = PlotAxis("left", Scale("", low, high), PAPER, 100).ticks(low, high, length)
     assert len(ticks) >= 2
     for at, text in ticks:
-        assert float(text.replace("−", "-")) == pytest.approx(at, rel=0, abs=1e-3 * (high - low))
+        plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("×10", "e")
+        assert float(plain) == pytest.approx(at, rel=0, abs=1e-3 * (high - low))
 
 
 @given(st.integers(1, 500), st.integers(1, 40))

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import engine
 from engine.core.examples import EXAMPLES
@@ -17,6 +17,8 @@ from engine.files import atomic
 from engine.files.project import load_project
 from gui.panels.data.import_dialog import ImportDialog
 from gui.platform import preferences
+from gui.plots.print_dialog import PrintDialog
+from gui.report.dialog import ReportDialog
 
 
 def memberships_sheet(path):
@@ -251,10 +253,26 @@ def test_an_export_says_when_it_is_out_of_date(clustered, press, answers, tmp_pa
     assert len(pd.read_csv(answers.path)) == 150
 
 
-def test_a_report_is_written(clustered, press, answers, tmp_path):
+def test_a_report_is_written(clustered, press, wait, answers, tmp_path):
     answers.path = tmp_path / "report.pdf"
     press("Ctrl+P")
-    assert answers.path.read_bytes().startswith(b"%PDF")
+    dialog = clustered.findChild(ReportDialog)
+    dialog.title.setText("My thesis")
+    dialog.sections["appendix"].setChecked(False)
+    dialog.accept()
+    wait(clustered.session)
+    content = answers.path.read_bytes()
+    assert content.startswith(b"%PDF") and "My thesis".encode("utf-16-be") in content
+    assert "appendix" not in ReportDialog(clustered, "").outline.sections
+
+
+def test_all_figures_are_exported(clustered, wait, monkeypatch, tmp_path):
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    clustered.menuBar().commands["figures"].trigger()
+    clustered.findChild(PrintDialog).accept()
+    wait(clustered.session)
+    assert len(list((tmp_path / "iris-figures").glob("*.png"))) > 10
+    assert "iris-figures" in banner(clustered, "done")
 
 
 def test_new_rows_are_assigned_and_exported(clustered, press, wait, answers, iris_file, tmp_path):

@@ -1,0 +1,32 @@
+"""What the user says of a report: its title, its author and its sections."""
+
+from dataclasses import dataclass
+
+from ..core.messages import Text
+from ..core.parameters import Choice
+
+SUFFIXES = (".pdf", ".docx")
+SECTIONS = Choice(
+    "sections",
+    Text("Sections"),
+    Text("The report's sections. By default, all."),
+    choices={
+        "verdict": Text("Verdict"),
+        "clusters": Text("Clusters"),
+        "quality": Text("Quality"),
+        "studies": Text("Studies"),
+        "notices": Text("Notices"),
+        "methods": Text("Methods"),
+        "appendix": Text("Appendix"),
+    },
+)
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str = ""
+    author: str = ""
+    sections: tuple[str, ...] = tuple(SECTIONS.choices)
+
+
+WHOLE = Outline()

@@ -1,0 +1,189 @@
+"""The report's passages as a Word file, with Word's own headings, captions and tables."""
+
+import io
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.table import WD_TABLE_ALIGNMENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH as Side
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
+from docx.shared import Cm, Emu, Pt, RGBColor
+
+from engine.core.formats import one_line
+from engine.core.messages import language, prose
+from engine.core.progress import Progress
+from gui.plots.drawing.look import Medium, drawing_on
+from gui.plots.print_style import DESIGN_DPI, PrintStyle
+from gui.report.columns import PADDING, PAGE_WIDTH, TablePart, table_parts
+from gui.report.passages import Illustration, Passage, Prose, SectionTitle, Tabulation, Title
+
+PIXEL = 914_400 // DESIGN_DPI  # in Word's units
+TYPEFACE = "Times New Roman"
+TABLE_SIZE = 12  # pixels, which is 9 points
+KEPT_WHOLE = 14  # rows of a table that is not split between pages
+SIDES = {0: Side.LEFT, 0.5: Side.CENTER, 1: Side.RIGHT}
+# Each style's size, boldness, alignment, and the points before and after it.
+STYLES = {
+    "Normal": (10.5, False, Side.LEFT, 0, 6),
+    "Title": (18, True, Side.CENTER, 0, 8),
+    "Subtitle": (12, False, Side.CENTER, 0, 6),
+    "Heading 1": (14, True, Side.LEFT, 14, 6),
+    "Caption": (9, True, Side.CENTER, 8, 3),
+    "Figure": (9, False, Side.CENTER, 6, 0),
+    "Figure Note": (9, False, Side.CENTER, 0, 4),
+    "Table Text": (9, False, Side.LEFT, 1.5, 1.5),
+    "Table Note": (9, False, Side.LEFT, 3, 8),
+    "Footer": (9, False, Side.CENTER, 0, 0),
+}
+_NO_CHARACTER = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_NUMBER = "\0"  # stands where a caption's number goes
+
+
+def as_word(passages: list[Passage], style: PrintStyle, progress: Progress) -> bytes:
+    document = _blank_document()
+    for passage, _ in progress.each(passages):
+        match passage:
+            case Title():
+                _add_title(document, passage)
+            case SectionTitle():
+                _add(document, passage.text, "Heading 1")
+            case Prose():
+                _add_prose(document, passage)
+            case Illustration():
+                _add_figure(document, passage, style)
+            case Tabulation():
+                _add_table(document, passage)
+    document.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def _blank_document() -> Any:
+    document = docx.Document()
+    section, styles = document.sections[0], document.styles
+    section.page_width, section.page_height = Cm(21), Cm(29.7)
+    section.left_margin = section.right_margin = Emu((Cm(21) - PAGE_WIDTH * PIXEL) // 2)
+    section.top_margin = section.bottom_margin = Cm(2.2)
+    for name, (size, bold, side, before, after) in STYLES.items():
+        style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        style.element.remove_all("w:rPr", "w:pPr")
+        _set_type(style, size, bold)
+        look = style.paragraph_format
+        look.alignment, look.space_before, look.space_after = side, Pt(before), Pt(after)
+        look.line_spacing = 1.25 if name == "Normal" else 1
+        look.keep_with_next = name in ("Heading 1", "Figure")
+    styles["Heading 1"].element.pPr.append(_xml('<w:outlineLvl w:val="0"/>'))
+    _add_field(section.footer.paragraphs[0], "PAGE", "1")
+    # Without this, Word opens the file in the mode of its 2007 edition.
+    for setting in document.settings.element.xpath('.//*[@w:name="compatibilityMode"]'):
+        setting.set(qn("w:val"), "15")
+    return document
+
+
+def _set_type(style: Any, size: float, bold: bool) -> None:
+    """Times, with the Chinese type of a thesis: Hei for headings, and Song for the rest."""
+    style.font.name, style.font.size, style.font.bold = TYPEFACE, Pt(size), bold
+    style.font.color.rgb = RGBColor(0, 0, 0)
+    style.element.rPr.rFonts.set(qn("w:eastAsia"), "SimHei" if size > 12 else "SimSun")
+    style.element.rPr.append(_xml('<w:lang w:val="en-US" w:eastAsia="zh-CN"/>'))
+
+
+def _add_title(document: Any, title: Title) -> None:
+    _add(document, title.text, "Title")
+    _add(document, title.author, "Subtitle")
+    for line in title.details:
+        _add(document, line, "Figure Note")
+    about = document.core_properties
+    about.title, about.author = _storable(title.text)[:255], _storable(title.author)[:255]
+    about.comments, about.last_modified_by, about.language = "", "FuzzyDesk", language()
+    about.created = about.modified = datetime.now(UTC)
+
+
+def _add_prose(document: Any, passage: Prose) -> None:
+    look = (paragraph := document.add_paragraph()).paragraph_format
+    if passage.bullet:
+        look.left_indent, look.first_line_indent, look.space_after = Pt(21), Pt(-21), Pt(2)
+        paragraph.add_run(passage.bullet).add_tab()
+    elif language() == "zh":
+        look.first_line_indent, look.alignment = Pt(21), Side.JUSTIFY
+    paragraph.add_run(_storable(passage.text))
+
+
+def _add_figure(document: Any, passage: Illustration, style: PrintStyle) -> None:
+    picture = passage.printout(style)
+    run, notes = document.add_paragraph(style="Figure").add_run(), prose(picture.notes())
+    run.add_picture(io.BytesIO(picture.as_bytes("png")), Emu(int(picture.width * PIXEL)))
+    _add_caption(document, passage).paragraph_format.keep_with_next = bool(notes)
+    _add(document, notes, "Figure Note")
+
+
+def _add_table(document: Any, table: Tabulation) -> None:
+    with drawing_on(Medium(TYPEFACE)):
+        parts = table_parts(table, TABLE_SIZE)
+    for k, part in enumerate(parts):
+        caption = _add(document, table.continued, "Caption") if k else _add_caption(document, table)
+        caption.paragraph_format.keep_with_next = True
+        _add_part(document, table, part)
+    _add(document, table.note, "Table Note")
+
+
+def _add_part(document: Any, table: Tabulation, part: TablePart) -> None:
+    """With three lines, and a header that is repeated on every page."""
+    grid, count = document.add_table(0, len(part.widths)), len(part.lines)
+    grid.alignment, grid.autofit = WD_TABLE_ALIGNMENT.CENTER, False
+    rules = "".join(f'<w:{side} w:val="single" w:sz="12"/>' for side in ("top", "bottom"))
+    margins = "".join(f'<w:{side} w:w="50" w:type="dxa"/>' for side in ("left", "right"))
+    layout = grid._tbl.tblPr.xpath("w:tblLayout")[0]
+    layout.addprevious(_xml(f"<w:tblBorders>{rules}</w:tblBorders>"))
+    layout.addnext(_xml(f"<w:tblCellMar>{margins}</w:tblCellMar>"))
+    for column, width in zip(grid.columns, part.widths, strict=True):
+        column.width = Emu(int(width * PIXEL))
+    style, size = document.styles["Table Text"].style_id, Pt(int(1.5 * part.size) / 2)
+    for k, line in enumerate(part.lines):
+        row = grid.add_row()
+        properties = row._tr.get_or_add_trPr()
+        properties.extend(map(_xml, ["<w:cantSplit/>", "<w:tblHeader/>"][: 1 + (k == 0)]))
+        clings = k < 2 or count <= KEPT_WHOLE or k > count - 3
+        for place, (cell, text) in enumerate(zip(row.cells, line, strict=True)):
+            paragraph = cell.paragraphs[0]
+            paragraph._p.style, look = style, paragraph.paragraph_format
+            look.alignment = SIDES[part.alignments[place]]
+            look.keep_with_next = clings and (k < count - 1 or bool(table.note))
+            left, right = part.indents[place] - PADDING, part.outdents[place] - PADDING
+            look.left_indent = Emu(int(left * PIXEL)) if place and left else None
+            look.right_indent = Emu(int(right * PIXEL)) if right else None
+            run = paragraph.add_run(_storable(text))
+            run.font.size, run.bold = size, k == 0 or k - 1 == table.listing.marked or None
+            if k == 0:
+                rule = '<w:tcBorders><w:bottom w:val="single" w:sz="6"/></w:tcBorders>'
+                cell._tc.get_or_add_tcPr().append(_xml(rule))
+
+
+def _add_caption(document: Any, passage: Illustration | Tabulation) -> Any:
+    """Its number is a field, so that Word renumbers it in a thesis."""
+    before, _, after = passage.caption(_NUMBER).partition(_NUMBER)
+    paragraph = _add(document, before, "Caption")
+    _add_field(paragraph, f"SEQ {before.strip()} \\* ARABIC", str(passage.number))
+    paragraph.add_run(_storable(after))
+    return paragraph
+
+
+def _add_field(paragraph: Any, code: str, shown: str) -> None:
+    run = f"<w:r><w:t>{shown}</w:t></w:r>"
+    paragraph._p.append(_xml(f'<w:fldSimple w:instr="{code}">{run}</w:fldSimple>'))
+
+
+def _add(document: Any, text: str, style: str) -> Any:
+    return document.add_paragraph(_storable(text), style) if text else None
+
+
+def _xml(element: str) -> Any:
+    """Never for users' text."""
+    return parse_xml(re.sub(r"(?=[ />])", " " + nsdecls("w"), element, count=1))
+
+
+def _storable(text: str) -> str:
+    return _NO_CHARACTER.sub("\ufffd", one_line(text))
