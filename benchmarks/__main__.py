@@ -1,4 +1,4 @@
-"""Every timing, in one run: `python -m benchmarks [loop] [jobs] [reading] [window] [sheet]`."""
+"""Every timing, in one run, or some parts: `python -m benchmarks [PART …]`."""
 
 import os
 import platform
@@ -8,12 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from . import jobs, loop, reading, window
+from . import features, jobs, loop, reading, window
 
 FULL_SHEET = 1_048_575
 PARTS: dict[str, Callable[[], None]] = {
     "loop": loop.report,
     "jobs": jobs.report,
+    "features": features.report,
     "reading": reading.report,
     "window": window.report,
     "sheet": partial(window.report, FULL_SHEET),
@@ -21,7 +22,7 @@ PARTS: dict[str, Callable[[], None]] = {
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= PARTS.keys():
-        sys.exit(__doc__)
+        sys.exit(f"{__doc__} The parts are: {', '.join(PARTS)}.")
     print(
         f"{platform.platform()}, {os.cpu_count()} cores, "
         f"Python {platform.python_version()}, NumPy {np.__version__}"

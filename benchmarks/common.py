@@ -6,8 +6,9 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -27,38 +28,62 @@ def mixture(rows: int, features: int, groups: int, apart: float, seed: int = 0) 
     return centers[rng.integers(groups, size=rows)] + rng.normal(size=(rows, features))
 
 
-def write_workbook(path: Path, x: Floats) -> Path:
+def named_rows(x: Floats) -> Any:
+    """A DataFrame as a lab might type it: names, and numbers with four decimals."""
     import pandas as pd
-    import xlsxturbo
 
     frame = pd.DataFrame((50 + 10 * x).round(4)).add_prefix("Feature ")
     frame.insert(0, "Sample", [f"S{row}" for row in range(len(x))])
-    xlsxturbo.df_to_xlsx(frame, str(path))
+    return frame
+
+
+def write_workbook(path: Path, x: Floats) -> Path:
+    import xlsxturbo
+
+    xlsxturbo.df_to_xlsx(named_rows(x), str(path))
     return path
 
 
+def _best(works: Sequence[Callable[[], object]], repeats: int) -> Floats:
+    """Each work's shortest times. They take turns, so that a busy spell costs them alike."""
+    times = np.empty((repeats, len(works), 2))
+    for turn, work in np.ndindex(times.shape[:2]):
+        start = time.perf_counter(), time.process_time()
+        works[work]()
+        times[turn, work] = np.subtract((time.perf_counter(), time.process_time()), start)
+    return times.min(0)
+
+
 def best_times(*works: Callable[[], object], repeats: int = 3) -> list[float]:
-    """Each work's shortest time. They take turns, so that a busy spell costs them alike."""
-    times = np.empty((repeats, len(works)))
-    for place in np.ndindex(times.shape):
-        start = time.perf_counter()
-        works[place[1]]()
-        times[place] = time.perf_counter() - start
-    return times.min(0).tolist()
+    return _best(works, repeats)[:, 0].tolist()
 
 
-def whole_process(command: Sequence[Any]) -> tuple[float, float]:
-    """Seconds, and the peak MiB of the process with its children."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, cwd=ROOT)
-    while process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.02)
+def compared(ours: Callable[[], object], theirs: Callable[[], object], repeats: int) -> list[float]:
+    """Our seconds, theirs, and their processor time over ours."""
+    times = _best((ours, theirs), repeats)
+    return [*times[:, 0].tolist(), float(times[1, 1] / times[0, 1])]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    processor: float  # seconds of all threads, which other programs lengthen less
+    memory: float  # the peak MiB of the process with its children
+
+
+def whole_process(command: Sequence[Any]) -> Cost:
+    before, start, peak = psutil.Process().cpu_times(), time.perf_counter(), 0
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, cwd=ROOT)
+    watched = psutil.Process(process.pid)
+    with ThreadPoolExecutor(1) as pool:
+        end = pool.submit(lambda: (process.wait(), time.perf_counter())[1])
+        while not wait([end], 0.05).done:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                family = [watched, *watched.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, peak / 2**20
+    used = np.subtract(psutil.Process().cpu_times()[2:4], before[2:4]).sum()  # 0 on Windows
+    return Cost(end.result() - start, float(used) or np.nan, peak / 2**20)
 
 
 def peer_command(library: str) -> list[str]:

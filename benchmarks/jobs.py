@@ -1,118 +1,86 @@
-"""Whole jobs beside the usual scripts, and how every feature grows with the table."""
+"""Whole jobs and exports, beside what people use today."""
 
+import compileall
 import sys
 import tempfile
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import engine
-from engine.clustering.methods import METHODS
-from engine.core.arrays import Floats
-from engine.core.examples import EXAMPLES
-from engine.run import as_result
+from tools.dev import ROOT
 
-from .common import best_times, mixture, peer_command, print_table, whole_process, write_workbook
+from .common import (
+    compared,
+    mixture,
+    named_rows,
+    peer_command,
+    print_table,
+    whole_process,
+    write_workbook,
+)
 
 SCRIPTS = {
-    "usual": ("scikit-fuzzy", "pandas, openpyxl, scikit-fuzzy"),
     "best": ("fuzzy-c-means", "calamine, fuzzy-c-means, XlsxWriter"),
+    "usual": ("scikit-fuzzy", "pandas, openpyxl, scikit-fuzzy"),
 }
+# Rows, features, clusters, and how often each program runs.
+JOBS = ((150, 4, 3, 7), (5_000, 20, 5, 3), (100_000, 20, 5, 1))
+CSV_ROWS = 300_000
 
 
 def workbooks(folder: Path) -> Iterator[tuple[Any, ...]]:
-    large = write_workbook(folder / "large.xlsx", mixture(100_000, 20, 5, 3.0, 11))
-    iris = engine.read(next(e.path for e in EXAMPLES if "iris" in e.path.name.lower()))
-    numbers = [column.values for column in iris.columns if column.role == "feature"]
-    small = write_workbook(folder / "iris.xlsx", np.column_stack(numbers))
+    compileall.compile_dir(ROOT / "engine", quiet=1)  # as an installed program is
     output = folder / "out.xlsx"
-    for name, source, clusters, repeats in (("100,000 × 20", large, 5, 1), ("Iris", small, 3, 5)):
-        command = [sys.executable, "main.py", "run", source, "-o", output, "--force"]
-        ours, memory = min(
-            whole_process([*command, "--clusters", clusters]) for _ in range(repeats + 1)
-        )
-        for script, (library, title) in SCRIPTS.items():
-            peer = [*peer_command(library), "script", script, source, output, clusters]
-            theirs, their_memory = min(whole_process(peer) for _ in range(repeats))
+    for rows, features, clusters, repeats in JOBS:
+        source = write_workbook(folder / "in.xlsx", mixture(rows, features, clusters, 3.0, 11))
+        automatic = [sys.executable, "main.py", "run", source, "-o", output, "--force"]
+        commands = [[*automatic, "--method", "fcm", "--clusters", clusters], automatic]
+        for script, (library, _) in SCRIPTS.items():
+            commands.append([*peer_command(library), "script", script, source, output, clusters])
+        turns = [list(map(whole_process, commands)) for _ in range(repeats)]
+        ours, unaided, *scripts = map(min, zip(*turns, strict=True))
+        name = f"{rows:,} × {features}"
+        for (_, title), theirs in zip(SCRIPTS.values(), scripts, strict=True):
             yield (
-                f"{name}, c = {clusters}",
-                ours,
-                memory,
-                title,
-                theirs,
-                their_memory,
-                theirs / ours,
-            )
-        yield f"{name}, all defaults", *min(whole_process(command) for _ in range(2)), *[""] * 4
+                f"{name}, `fcm`, c = {clusters}", ours.seconds, ours.memory,
+                title, theirs.seconds, theirs.memory,
+                theirs.seconds / ours.seconds, theirs.processor / ours.processor,
+            )  # fmt: skip
+        yield f"{name}, all defaults", unaided.seconds, unaided.memory, *[""] * 5
 
 
-def features(x: Floats, folder: Path) -> dict[str, Callable[[], object]]:
-    result = engine.cluster(x, clusters=8).precompute()
-    workbook, project = write_workbook(folder / "in.xlsx", x), folder / "saved.fuzzydesk"
-    engine.save(result, project)
+def exports(folder: Path) -> Iterator[tuple[Any, ...]]:
+    """pandas is given the finished table. A first export has yet to measure the silhouettes."""
+    import pandas as pd
 
-    def fresh(part: str) -> object:
-        return getattr(as_result(result), part)
+    path = folder / "out.csv"
+    result = engine.cluster(named_rows(mixture(CSV_ROWS, 20, 5, 3.0)), method="fcm", clusters=5)
+    engine.export(result, path)
+    frame = pd.read_csv(path)
 
-    parts = ("indices", "silhouettes", "verdict", "description", "summary", "projection")
-    return {
-        "read a workbook": partial(engine.read, workbook),
-        "default run, with choice of c and verdict": lambda: engine.cluster(x).notices,
-        **{f"`{m}`": partial(engine.cluster, x, method=m, clusters=8) for m in METHODS},
-        "`balance=weights`": partial(engine.cluster, x, clusters=8, balance="weights"),
-        **{part: partial(fresh, part) for part in parts},
-        "map of c and m": partial(engine.fuzziness, result),
-        "stability": partial(engine.stability, result),
-        "compare all methods": partial(engine.compare, x, clusters=8),
-        "noise test": partial(engine.noise_test, result),
-        "assign new rows": partial(result.predict, x),
-        "export a workbook": partial(engine.export, result, folder / "out.xlsx"),
-        "export CSV": partial(engine.export, result, folder / "out.csv"),
-        "save a project": partial(engine.save, result, project),
-        "open a project": partial(engine.load, project),
-    }
+    def export(measured: bool) -> None:
+        known = result.assignment
+        engine.export(replace(result, assignment=known if measured else replace(known)), path)
 
-
-def _cost(work: Callable[[], object]) -> tuple[float, int]:
-    """Seconds, and the most bytes that Python and NumPy held."""
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return best_times(work, repeats=1)[0], peak
-
-
-def growth(folder: Path) -> Iterator[tuple[Any, ...]]:
-    small, medium, large = (
-        {name: _cost(work) for name, work in features(mixture(rows, 10, 8, 4.0, 7), folder).items()}
-        for rows in (1_000, 30_000, 300_000)
-    )
-    for name in small:
-        (seconds, memory), (more_seconds, more_memory) = medium[name], large[name]
-        yield (
-            name,
-            small[name][0],
-            seconds,
-            more_seconds,
-            more_seconds / seconds,
-            more_memory / memory,
-        )
+    for name, measured in (("The same table", True), ("With the silhouettes", False)):
+        peer = partial(frame.to_csv, path, index=False)
+        ours, theirs, processor = compared(partial(export, measured), peer, 2)
+        yield name, ours, theirs, theirs / ours, processor
 
 
 def report() -> None:
+    ratios = ("Times sooner", "In processor time")
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             "Workbook to workbook, whole process",
-            ("Job", "Ours, s", "MiB", "Script", "Its s", "Its MiB", "Times sooner"),
+            ("Job", "Ours, s", "MiB", "Script", "Its s", "Its MiB", *ratios),
             workbooks(Path(folder)),
         )
         print_table(
-            "Every feature from Python, on 10 features and 8 clusters",
-            ("Feature", "1,000 rows, s", "30,000, s", "300,000, s", "Time at 10 times the rows",
-             "Memory at 10 times the rows"),
-            growth(Path(folder)),
-        )  # fmt: skip
+            f"CSV export of {CSV_ROWS:,} × 20 and its results",
+            ("Export", "Ours, s", "`DataFrame.to_csv`, s", *ratios),
+            exports(Path(folder)),
+        )

@@ -59,7 +59,7 @@ def report(rows: int = ROWS) -> None:
         start = float(np.median([_start_time() for _ in range(STARTS)]))
         path = write_workbook(Path(folder, "large.xlsx"), mixture(rows, FEATURES, CLUSTERS, 2))
         code = "import sys, benchmarks.window as w; w.record_timings(sys.argv[1])"
-        _, peak = whole_process([sys.executable, "-c", code, path])
+        peak = whole_process([sys.executable, "-c", code, path]).memory
         timings = json.loads(path.with_suffix(".json").read_text())
     goals = dict.fromkeys(BRISK if rows <= ROWS else (), BRISK_GOAL)
     print_table(
