@@ -36,7 +36,7 @@ def main() -> int:
     # The engine brings its own threads. Those of BLAS would only spin while NumPy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and tables make many objects and little garbage, so it is looked for less often.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     for stream in ("stdout", "stderr"):
         if getattr(sys, stream) is None:  # started without a console
             setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115

@@ -1,5 +1,6 @@
 """What each subcommand does."""
 
+import gc
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -169,6 +170,7 @@ def _run_many(
         else:
             print_blocks(as_text.one_of_many(source, result, notices, paths))
         del result  # before the next table is read
+        gc.collect()
     failed = sum("error" in answer for answer in answers)
     _show(invocation.request, "many", answers, failed)
     return BAD_INPUT if failed else 0

@@ -158,8 +158,8 @@ def _pieces(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DtypeWarning)
         warnings.simplefilter("error", ParserWarning)
-        frames = watched(read(dtype=_MARK_BYTES) if censored else (), progress.part(0, 0.4))
-        marks = [{i: _marks(frame[i].to_numpy()) for i in numeric} for frame in frames]
+        spelled = watched(read(dtype=_MARK_BYTES) if censored else (), progress.part(0, 0.4))
+        marks = [{i: _marks(frame[i].to_numpy()) for i in numeric} for frame in spelled]
         gaps = {i: {*_BULK_GAPS}.union(*(step[i][1] for step in marks)) for i in numeric}
         frames = read(dtype=texts or None, na_values=gaps)
         for step, frame in enumerate(watched(frames, progress.part(0.4 * censored, 1))):

@@ -315,3 +315,15 @@ def test_a_kill_in_mid_write_leaves_the_old_file(result, out, kill_in_mid_write)
     kill_in_mid_write(code[-1], out)
     export(result, out)
     assert list(out.parent.iterdir()) == [out]
+
+
+def test_the_command_loads_no_heavy_library_that_it_does_not_need(source, out):
+    code = (
+        "import sys, main; main.main(); "
+        "heavy = {'pandas', 'scipy.stats', 'numpy.testing._private', 'numpy.f2py.crackfortran'}; "
+        "assert not heavy & set(sys.modules), heavy & set(sys.modules); "
+        "import numpy.testing; numpy.testing.assert_equal(1, 1)"
+    )
+    words = ["run", source, "-o", out, "--method", "fcm", "--clusters", "3"]
+    subprocess.run([sys.executable, "-c", code, *words], cwd=ROOT, check=True)
+    assert out.exists()
