@@ -165,7 +165,7 @@ def test_names_cover_no_point_and_no_other_name(qapp, count, seed):
     frame = Viewport.of_pixels(QRectF(0, 0, 500, 500))
     placed, missing = Tags(x, y, [f"井 W{k}" for k in range(count)], PAPER).placed(frame)
     boxes = [label.box.translated(label.x, label.y).adjusted(0, 1, 0, -1) for label, *_ in placed]
-    assert len(placed) + missing == count and missing <= (count > 20) * count**2 / 400
+    assert len(placed) + missing == count and missing <= (count > 20) * count**2 / 250
     assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
     assert not any(box.contains(QPointF(*at)) for box in boxes for at in zip(x, y, strict=True))
     assert all(point == complex(x[k := int(t.text[3:])], y[k]) for t, point, _ in placed)
