@@ -34,7 +34,8 @@ def gather(entries: list[BundledFile], folder: Path) -> Path:
     ):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, folder / name)
-    (folder / "Rust crates" / "README.txt").write_text(crates_notice(), "utf-8")
+    crates = "\n".join(map(crates_notice, ("python-calamine", "orjson")))
+    (folder / "Rust crates" / "README.txt").write_text(crates, "utf-8")
     return folder
 
 
