@@ -15,7 +15,7 @@ from ...table.table import cell_text
 
 LONGEST_TEXT = 32_767  # in UTF-16 units
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits
-SAMPLE_ROWS = 1000
+SAMPLE_ROWS = 2500
 DATE, DATE_AND_TIME = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
 
 _FIRST_DAY = dt.date(1900, 3, 1).toordinal()  # Excel's calendar is wrong before it
@@ -93,12 +93,14 @@ def fixed(decimals: int) -> str:
     return "0." + "0" * decimals if decimals else "0"
 
 
-def longest(cells: Objects) -> list[Any]:
-    """Those of a sample that are likely to be the widest."""
+def likely_widest(cells: np.ndarray) -> list[Any]:
+    """The least and the greatest number, and the longest cells of a sample."""
+    if cells.dtype != object:
+        return [float(np.fmin.reduce(cells)), float(np.fmax.reduce(cells)), *cells[:20].tolist()]
     sample = dict.fromkeys([*cells[:: len(cells) // SAMPLE_ROWS + 1], cells[-1]])
-    texts = sorted((cell for cell in sample if isinstance(cell, str)), key=len)
-    others = [cell for cell in sample if not isinstance(cell, str)]
-    return texts[-50:] + others
+    numbers = np.array([cell for cell in sample if type(cell) in (int, float)], float)
+    others = sorted((c for c in sample if type(c) not in (int, float)), key=lambda c: len(str(c)))
+    return others[-50:] + (likely_widest(numbers) if len(numbers) else [])
 
 
 def text_width(text: str) -> float:

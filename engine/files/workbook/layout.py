@@ -1,6 +1,7 @@
 """Lays out tables and text on sheets: looks, number formats, widths and heights."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,7 +12,7 @@ import numpy as np
 from ...clustering.styles import Style
 from ...core.formats import DIGITS, Cell, Format
 from ...presentation.listing import Listing
-from .cells import cell_width, fixed, longest, storables, text_width, wrapped
+from .cells import cell_width, fixed, likely_widest, storables, text_width, wrapped
 from .parts import LINE_HEIGHT, PLAIN, Band, CellStyle, Chart, PlacedChart, Worksheet
 
 ACCENT, MUTED = "#1F4E79", "#5F6B76"
@@ -140,8 +141,9 @@ def page(name: str, parts: Sequence[Part], styles: Sequence[Style]) -> Worksheet
 
 
 def _column(cells: Sequence[Cell]) -> np.ndarray:
-    """Numbers are written sooner as an array of their own."""
-    return np.array(cells, float) if set(map(type, cells)) <= {float} else storables(cells)
+    """Many numbers are written sooner as an array of their own."""
+    numeric = len(cells) > 20 and set(map(type, cells)) == {float}
+    return np.array(cells, float) if numeric else storables(cells)
 
 
 def _row(
@@ -221,14 +223,15 @@ def _header_width(header: str) -> float:
 
 
 def _column_width(bands: Sequence[Band], index: int) -> float:
-    def widest(band: Band) -> float:
-        column, shown = band.columns[index], band.looks[index].number_format
-        if column.dtype == object:
-            return max(cell_width(cell, shown) for cell in longest(column))
-        ends = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
-        return max(cell_width(cell, shown) for cell in (*ends, *column[:20].tolist()))
-
-    return min(max(map(widest, bands), default=0), WIDEST_COLUMN)
+    alike = defaultdict(list)
+    for band in bands:
+        alike[band.looks[index].number_format].append(band.columns[index])
+    widths = (
+        cell_width(cell, shown)
+        for shown, columns in alike.items()
+        for cell in likely_widest(np.concatenate(columns))
+    )
+    return min(max(widths, default=0), WIDEST_COLUMN)
 
 
 def _page_widths(grids: Sequence[Sequence[Band]]) -> list[float]:

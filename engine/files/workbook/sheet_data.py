@@ -15,8 +15,9 @@ from .cells import DATE, DATE_AND_TIME
 from .parts import PLAIN, Band, CellStyle, Worksheet
 
 CELLS_AT_ONCE = 50_000
-MOST_CELL_BYTES = 100  # without its text
-MOST_CHARACTER_BYTES = 7
+FEWEST_ROWS = 50  # at once, since each column has a cost
+# At most, in a sheet of gigabytes: for a cell, in addition for a text, and for each character.
+CELL_BYTES, TEXT_BYTES, CHARACTER_BYTES = 60, 30, 7
 # For a date in a column that has no number format.
 DATED = {
     dt.date: CellStyle(DATE, ruled=True),
@@ -34,7 +35,8 @@ def sheet_data(sheet: Worksheet, styles: StyleNumbers, progress: Progress) -> It
     yield b"<sheetData>"
     total = sheet.rows
     for first, band in sheet.placed_bands():
-        pattern, step = _row_pattern(band, styles), CELLS_AT_ONCE // len(band.columns)
+        pattern = _row_pattern(band, styles)
+        step = max(CELLS_AT_ONCE // len(band.columns), FEWEST_ROWS)
         for start in range(0, len(band), step):
             progress.update((first + start) / total)
             columns = zip(band.columns, band.looks, strict=True)
@@ -47,8 +49,9 @@ def sheet_data(sheet: Worksheet, styles: StyleNumbers, progress: Progress) -> It
 
 def most_bytes(sheet: Worksheet) -> int:
     columns = (column for band in sheet.bands for column in band.columns if column.dtype == object)
-    characters = sum(len(cell) for column in columns for cell in column if isinstance(cell, str))
-    return MOST_CELL_BYTES * (sheet.cells + sheet.rows) + MOST_CHARACTER_BYTES * characters
+    texts = (cell for column in columns for cell in column if isinstance(cell, str))
+    worded = sum(TEXT_BYTES + CHARACTER_BYTES * len(text) for text in texts)
+    return CELL_BYTES * (sheet.cells + sheet.rows) + worded
 
 
 def _row_pattern(band: Band, styles: StyleNumbers) -> bytes:

@@ -12,7 +12,7 @@ from ...core.progress import Progress
 from ...options import configure
 from ...presentation.listing import Listing
 from ...presentation.paragraph import methods_paragraph, sources
-from ...presentation.registry import Page, listings
+from ...presentation.registry import EXHIBITS, Page, listings
 from ...presentation.rows import ResultColumn
 from ...reading.read_options import READING
 from ...result import Result
@@ -47,14 +47,14 @@ def describe_sheets(
 ) -> list[Worksheet]:
     view = _as_result(placement, styles)
     own = placement.table.columns
-    rows = [rows_sheet(tr("Memberships"), own, results, styles, progress.part(0, 0.5))]
+    rows = [rows_sheet(tr("Memberships"), own, results, styles, progress.part(0, 0.2))]
     if prepared_values:
         name, columns = tr("Prepared values"), classifier_input(placement, results)
-        rows.append(rows_sheet(name, *columns, styles, progress.part(0.5, 0.6)))
+        rows.append(rows_sheet(name, *columns, styles, progress.part(0.2, 0.3)))
     sheets, about = rows[:1], {}
     pages: dict[Page, list[Part]] = defaultdict(list)
     for exhibit, listing in listings(view, lambda one: view is placement or one.for_new_rows):
-        progress.check()
+        progress.update(0.3 + 0.6 * EXHIBITS.index(exhibit) / len(EXHIBITS))
         if isinstance(exhibit.sheet, Text):
             sheets.append(listing_sheet(listing, styles))
             about[listing.title] = prose(filter(None, (exhibit.sheet, listing.note)))

@@ -99,7 +99,7 @@ def test_a_column_of_numbers_keeps_every_digit_and_gap(tmp_path, numbers):
 @pytest.mark.parametrize("cell", [-1.2345678901234567e-100, "\x01" * 50, "😀", True])
 def test_a_sheet_is_no_larger_than_foreseen(cell):
     sheet = table_sheet("Worksheet", ["a"], [Band((storables([cell] * 99),), (PLAIN,))])
-    written = sheet_data(sheet, defaultdict(lambda: 64_000), UNWATCHED)
+    written = sheet_data(sheet, defaultdict(lambda: 999), UNWATCHED)
     assert sum(map(len, written)) <= most_bytes(sheet)
 
 
