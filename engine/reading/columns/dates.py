@@ -62,6 +62,8 @@ def _as_part_of_date(facts: ColumnFacts) -> float:
         "sample"
     ]:
         name = last  # such as "Sampling month"
+    if len(facts.words) == 2 and (last in known.numberings or last in known.ids):
+        name = facts.words[0]
     fits = (
         (name in known.months and facts.lies_within(0, 12))
         or (name in known.days and facts.lies_within(0, 31))

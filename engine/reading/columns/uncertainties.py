@@ -9,6 +9,7 @@ from ..evidence import weigh
 from ..units import is_unit
 from .facts import ColumnFacts
 
+_JOINED_MARK = re.compile(r"(?<=[a-z\d])(?=Err|Unc|S[DE]$)")
 _SIGMAS = re.compile(
     r"(?i)(?<![a-z\d.])[12] ?(s|se|sd|sem|sig|σ|rsd)(?![a-z\d])|\+/-|\+-|95 ?%? ?(ci|conf)"
 )
@@ -16,7 +17,7 @@ _SIGMAS = re.compile(
 
 def as_uncertainty(facts: ColumnFacts) -> float:
     title = facts.column.title
-    words = tokens(title) if facts.column.unit or len(facts.heading.parts) > 1 else facts.words
+    words = tokens(_JOINED_MARK.sub(" ", title))
     plain = known.uncertainties.among(words) or bool(_SIGMAS.search(title))
     doubtful = known.doubtful_uncertainties.among(words) and not re.search(
         r"(?<![a-z])Se(?![a-z])", title
@@ -62,7 +63,9 @@ def as_uncertainty(facts: ColumnFacts) -> float:
 def _measured_words(words: list[str]) -> list[str]:
     """What is left of a name such as "Hf 2SE" without the words of uncertainty."""
     marks = (known.uncertainties, known.doubtful_uncertainties)
-    rest = (w for w in words if w not in known.uncertainty_words and not is_unit(w))
+    rest = (
+        w for w in words if w not in known.uncertainty_words and not (len(w) > 1 and is_unit(w))
+    )
     stripped = (re.sub("(相对)?(标准)?(误差|偏差|差|误|不确定度)$", "", word) for word in rest)
     return [word for word in stripped if word and not any(word in mark for mark in marks)]
 

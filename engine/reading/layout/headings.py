@@ -1,5 +1,6 @@
 """One name and one unit for each column, from a header of any number of rows."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -40,8 +41,12 @@ def read_headings(grid: Grid, header: list[int], measured: Bools) -> list[Headin
     if all(unit_rows):
         unit_rows[:1] = [False] * bool(lines)
     kept = [i for i, line in enumerate(lines) if i == 0 or not _numbers_columns(line)]
+    for above, line in itertools.pairwise(lines):
+        # "Time" before a row of times says what they are, and is no part of the first name.
+        if above[0] and key(split_unit(line[0])[0]) in known.scale_rows and not measured[0]:
+            line[0] = ""
     if len(header) > 1:
-        _spread(lines, grid, header, unit_rows)
+        _spread(lines, grid, header, unit_rows, measured)
     stated = _stated_unit(grid, header[0]) if header else ""
     headings = []
     for column in range(len(grid.columns)):
@@ -79,7 +84,9 @@ def _numbers_columns(line: list[str]) -> bool:
     return counting and any(key(text) in known.column_number_rows for text in line)
 
 
-def _spread(lines: list[list[str]], grid: Grid, header: list[int], unit_rows: list[bool]) -> None:
+def _spread(
+    lines: list[list[str]], grid: Grid, header: list[int], unit_rows: list[bool], measured: Bools
+) -> None:
     """Repeat each group's name over its columns: as merged, or else up to the next name."""
     merges = [merge for merge in grid.merges if merge[0] in header]
     for top, left, _, right in merges:
@@ -93,6 +100,8 @@ def _spread(lines: list[list[str]], grid: Grid, header: list[int], unit_rows: li
         named = [any(cells) for cells in zip(*lower, strict=True)]
         for column in range(1, len(named)):
             same_group = all(upper[column] == upper[column - 1] for upper in lines[:index])
+            same_group &= measured[column] or not measured[column - 1]  # names begin a new part
+            same_group &= bool(line[0]) or any(names[column] != names[0] for names in lower)
             if not line[column] and named[column] and named[column - 1] and same_group:
                 line[column] = line[column - 1]
 
@@ -114,14 +123,16 @@ def _heading(cells: list[tuple[str, bool]]) -> Heading:
             parts.append(text)
         else:
             unit = bracketed.strip("-") or unit
-            parts += (
-                [name]
-                if name.strip("-–—") and key(name) not in map(key, filter(key, parts))
-                else []
-            )
+            parts += [name] if name.strip("-–—") and not _says_again(name, parts) else []
     if not parts and (len(cells) > 1 or (cells and not unit)):
         parts = [cells[0][0]]
     return Heading(" ".join(parts), unit, cells[0][0] if len(cells) == 1 else "", tuple(parts))
+
+
+def _says_again(name: str, parts: list[str]) -> bool:
+    """As "Start Date" does below "StartDate", and 15 below "t_15"."""
+    said = (key(part) or part for part in parts)
+    return (key(name) or name) in said or any(re.split(r"\D", p)[-1] == name for p in parts)
 
 
 def _stated_unit(grid: Grid, top: int) -> str:

@@ -172,7 +172,7 @@ def _as_long(form: LongForm) -> float:
         (
             -9,
             analytes < 2
-            or (samples < 2 and not any(map(_names_samples, form.others)))
+            or (samples < 2 and not any(map(names_samples, form.others)))
             or pairs < 1.5 * samples
             or pairs < rows / 2,
         ),
@@ -200,7 +200,7 @@ def _form(columns: list[LongColumn], names: LongColumn, values: LongColumn) -> L
         if not any(
             map(column.is_called, (known.long_details, known.long_units, known.long_fractions))
         )
-        and not column.follows(analytes)
+        and (names_samples(column) or not column.follows(analytes))
     ]
     return LongForm(names, values, others, _samples(keys, analytes), analytes)
 
@@ -219,7 +219,7 @@ def _samples(keys: list[LongColumn], analytes: Ints) -> Ints:
             finer = combine(samples, column.codes)
             if (count := finer.max() + 1) > groups:
                 distinct = combine(finer, analytes).max() + 1
-                sure = _names_samples(column) and distinct >= 1.5 * count
+                sure = names_samples(column) and distinct >= 1.5 * count
                 gains[column] = sure, (distinct - pairs) / (count - groups), count, distinct
         best = max(gains, key=gains.__getitem__, default=None)
         if best is None or not (gains[best][0] or gains[best][1] > 1):
@@ -229,7 +229,7 @@ def _samples(keys: list[LongColumn], analytes: Ints) -> Ints:
     return samples
 
 
-def _names_samples(column: LongColumn) -> bool:
+def names_samples(column: LongColumn) -> bool:
     words = tokens(column.column.heading.own_name)
     dated = known.dates.among(words) or known.years.among(words)
     return dated or known.plain_ids.among([column.word]) or known.things.among(words)

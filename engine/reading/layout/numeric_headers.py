@@ -69,6 +69,7 @@ def numbers_head_columns(row: SheetRow, above: SheetRow | None, first: bool) -> 
             (-9, named),
             (5, named and (corner or stub_named)),
             (3.5, named and odd_stub),
+            (2, named and _is_even(head) and head[0] in (0, 1) and (corner or odd_stub)),
             (3, named and cycles and len(set(names)) < len(names)),
             (
                 9,

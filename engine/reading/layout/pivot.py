@@ -16,7 +16,7 @@ from ..sources.raw_column import RawColumn, piece
 from ..units import split_unit
 from .block import Block, BlockColumn
 from .headings import Heading
-from .long_tables import LongColumn, LongForm, combine
+from .long_tables import LongColumn, LongForm, combine, names_samples
 
 _SIGNS = {
     "<": "<",
@@ -40,8 +40,9 @@ def pivot(block: Block, form: LongForm) -> tuple[Block, list[Notice]]:
     check_size(len(firsts), len(columns) + len(headings))
     values, origins = _with_signs(form), block.origins(form.values.column)
     values, repeats = _averaged(values, combine(form.samples, analytes))
+    results = np.delete(np.arange(len(block)), repeats)
     rows = np.full((len(headings), len(firsts)), -1)
-    rows[analytes[::-1], form.samples[::-1]] = np.arange(len(block))[::-1]  # the first of repeats
+    rows[analytes[results], form.samples[results]] = results
     for heading, at in zip(headings, rows, strict=True):
         columns.append(BlockColumn(heading, values.pick(at), 0, origins[at] * (at >= 0)[:, None]))
 
@@ -58,7 +59,7 @@ def pivot(block: Block, form: LongForm) -> tuple[Block, list[Notice]]:
 def _is_of_samples(column: LongColumn, form: LongForm) -> bool:
     """Not what merely has one value throughout, as a unit or a detection limit may."""
     of_results = column.is_called(known.long_units) or column.is_called(known.long_details)
-    return not of_results and not (form.samples.any() and column.follows(form.analytes))
+    return not of_results and (names_samples(column) or not column.follows(form.analytes))
 
 
 def _analytes(form: LongForm) -> tuple[list[Heading], Ints]:

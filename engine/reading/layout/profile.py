@@ -1,6 +1,8 @@
 """What a sheet's rows hold: the counts and likenesses from which each row's kind is judged."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -73,7 +75,11 @@ class SheetProfile:
     def spellings(self) -> dict[int, tuple[set[str], set[str], int]]:
         """The shapes, the letters and the greatest length of the names in each column of text."""
         return {
-            column: ({*map(shape, texts)}, {*map(_letters, texts)}, max(map(len, texts), default=0))
+            column: (
+                _common(map(shape, texts)),
+                {*map(_letters, texts)},
+                max(map(len, texts), default=0),
+            )
             for column, texts in self.samples.items()
         }
 
@@ -155,7 +161,15 @@ def is_unit_row(texts: list[str], numeric: Bools) -> bool:
         return True
     words = [t for t, number in zip(texts, numeric, strict=True) if number and t.strip("-–—/ ")]
     words = words[:: len(words) // 200 + 1]
+    if all(parts.among(map(key, words)) for parts in (known.months, known.years)):
+        return False  # a date in parts
     return 2 * sum(is_unit(word) or not split_unit(word)[0] for word in words) >= len(words) > 0
+
+
+def _common(shapes: Iterable[str]) -> set[str]:
+    """Not those of a stray total."""
+    counts = Counter(shapes)
+    return {form for form, count in counts.items() if count > counts.total() / 5 or "0" in form}
 
 
 def _letters(text: str) -> str:

@@ -37,7 +37,9 @@ def check_splitting(grid: Grid, layout: Layout, settings: Settings) -> None:
     numeric = grid.holds_numbers(rows).any()
     # In two columns, the one comma may be a decimal mark, unless the header names both.
     named = len(names) > 1 and parse(names[1]).type > CellType.NUMBER and not is_unit(names[1])
-    shaky = not numeric or (used == "comma" and len(grid.columns) == 2 and not named)
+    shaky = (not numeric and sum(map(bool, names)) < 3) or (
+        used == "comma" and len(grid.columns) == 2 and not named
+    )
     for name in _unsplit(grid, rows, used, least=1 if shaky else 2):
         if shaky or not names or (used == "comma" and name != "space"):
             raise unclear_separator([name, used] if numeric else [name])

@@ -47,7 +47,8 @@ def find_layout(grid: Grid, header_rows: int | None, top_given: bool, bottom_giv
     if not profile.numeric.any():
         top = int(np.argmax(profile.filled >= profile.filled.max() / 2))
         span = range(top, min(top + (1 if header_rows is None else header_rows), grid.height))
-        return _below(profile, span, profile.filled > 0, True)
+        lone = profile.filled.max() > 2 and not bottom_given  # then one cell is a note
+        return _below(profile, span, profile.filled > lone, True)
     layout = _main_table(profile, bottom_given)
     if header_rows is None:
         return layout

@@ -43,6 +43,10 @@ def aligned_records(lines: Sequence[str]) -> Iterator[list[str]]:
         skip_blank_lines=False,
         infer_nrows=len(body),
     )
+    for right in reversed(frame.columns[1:]):  # every name may have a space in one place: Well 7
+        left, name = frame[right - 1], frame.at[0, right - 1]
+        if name and not frame.at[0, right] and left[1:].str.contains(r"[^\W\d]").mean() > 0.5:
+            frame[right - 1] = (left + " " + frame.pop(right)).str.strip()
     cells = ([cell.replace(_FILLER, "") for cell in row] for row in frame.to_numpy().tolist())
     above, below = lines[: span.start], lines[span.stop :]
     return itertools.chain(
@@ -69,6 +73,8 @@ def _table_lines(lines: Sequence[str]) -> range:
     top = first = min(records, default=0)
     while top > max(first - 3, 0) and _may_head(lines[top - 1]):
         top -= 1
+    while top < first and not lines[top].strip(_RULE):
+        top += 1
     return range(top - (top == first > 0), max(records, default=len(lines) - 1) + 1)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _FEW_BYTES = 40
+_ACCENTS_IN_A_WORD = re.compile(rb"[a-z][\xdf-\xff]{2}(?![\x80-\xff])")  # such as Größe
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
@@ -48,7 +49,7 @@ def _older_encodings(sample: bytes) -> tuple[str, ...]:
     """
     runs = [len(run) for run in set(_BEYOND_ASCII.findall(sample))]
     if sum(runs) <= _FEW_BYTES and not any(length % 2 for length in runs):
-        return "gb18030", "cp1252"
+        return ("gb18030", "cp1252") if _ACCENTS_IN_A_WORD.search(sample) else ("gb18030",)
     if sum(runs) <= _FEW_BYTES and max(runs) < 3:
         return ("cp1252",)
     return "gb18030", "big5", "cp932", "cp1252"

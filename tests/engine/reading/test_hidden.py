@@ -1,6 +1,7 @@
 """What a workbook's author has hidden stays out of every result."""
 
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -39,3 +40,9 @@ def test_one_click_reverses_each(path):
     assert (columns.code, rows.code, len(table)) == ("hidden_columns", "hidden_rows", 12)
     assert engine.read(path, **columns.fix.changes).column("Salary").role == "feature"
     assert rows.fix.changes == {"leave_out": (4,)}
+
+
+def test_in_an_old_workbook():
+    table = engine.read(Path(__file__).with_name("hidden.xls"))
+    assert [column.name for column in table.columns] == ["Site", "pH", "Ca"]
+    assert (table.source.sheet, table.notices[-1].fix.changes) == ("Data", {"leave_out": (4,)})

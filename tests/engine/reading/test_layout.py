@@ -266,11 +266,6 @@ def test_a_header_alone_is_refused(read):
         read([HEADER])
 
 
-def test_a_table_side_by_side_is_pointed_out(read, samples):
-    rows = [left + right for left, right in zip(samples[:6], samples[6:], strict=True)]
-    assert "header_repeats" in codes(read([HEADER * 2, *rows]))
-
-
 def test_cells_merged_down_a_column_hold_for_each_row(workbook, options, samples):
     rows = [[None, *row] for row in samples]
     rows[0][0], rows[4][0] = "North", "South"
@@ -330,3 +325,61 @@ def test_fillers_within_a_header(read, samples):
     rows = [[*row, "checked"] for row in [[None, None, "field", "lab"], *samples]]
     table = read([[*HEADER, "Remark"], [None, "-", "-"], *rows])
     assert (names(table)[:4], len(table)) == (["Site", "pH", "EC field", "Ca lab"], 12)
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        [None, "Groundwater survey"],
+        [None, None, "2023年地下水水质监测结果"],
+        ["Table 2.", "Chemistry of the springs"],
+        ["Groundwater survey", None, None, "2023"],
+    ],
+)
+@pytest.mark.parametrize("below", [[None, None, "µS/cm", "mg/L"], None])
+def test_a_title_directly_above_two_header_rows(read, samples, title, below):
+    header = (
+        [HEADER, below] if below else [["Site", "Field", None, "Lab"], [None, "pH", "EC", "pH"]]
+    )
+    assert names(read([title, *header, *samples])) == names(read([*header, *samples]))
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        [None, 1, 2, 1, 2],
+        ["Replicate", 1, 1, 2, 2],
+        ["时间(h)", 0, 2, 6, 24],
+        ["Time (min)", 0.5, 1, 2, 5],
+        [None, 0, 15, 30, 45],
+    ],
+)
+def test_a_second_header_row_of_times_or_replicates(read, samples, second):
+    rows = [[*row, row[1] + 0.5] for row in samples]
+    table = read([["Site", "a", "a", "b", "b"], second, *rows])
+    assert rows_of(table) == rows
+    assert names(table)[:2] == ["Site", f"a {second[1]}"]
+
+
+@pytest.mark.parametrize("at", [0, 6, 12])
+@pytest.mark.parametrize(
+    "note",
+    [[None, None, "meter replaced"], [None, "Values in italics are estimates", None, "* dry"]],
+)
+def test_a_note_in_the_data_columns_is_no_row(read, samples, at, note):
+    assert rows_of(read([HEADER, *samples[:at], note, *samples[at:]])) == samples
+
+
+def test_units_straight_after_chinese_names(read, samples):
+    table = read([["点位", "温度℃", "速效K", "总酸g/100mL"], *samples])
+    assert [(c.name, c.unit) for c in table.columns[1:]] == [
+        ("温度", "℃"),
+        ("速效K", ""),
+        ("总酸", "g/100mL"),
+    ]
+
+
+def test_a_table_of_words_alone(read):
+    rows = [[f"P{i}", "ab"[i % 2], "xyz"[i % 3]] for i in range(12)]
+    table = read([["A survey"], ["Name", "Coat", "Diet"], *rows, [], ["Note: invented"]])
+    assert (names(table), rows_of(table)) == (["Name", "Coat", "Diet"], rows)

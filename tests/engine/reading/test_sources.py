@@ -355,3 +355,78 @@ def test_progress_rises_and_can_be_cancelled(workbook, options, samples):
     progress.cancel()
     with pytest.raises(Cancelled):
         read_table(path, options(), progress)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        *(("gbk", name) for name in ["编号", "T(℃)", "钙", "EC(μS/cm)", "δ18O(‰)", "点位", "硒"]),
+        *(
+            ("cp1252", name)
+            for name in ["µS/cm", "T °C", "Größe", "Año", "m³ µg ±", "Concentração"]
+        ),
+        ("big5", "測站名稱"),
+    ],
+)
+def test_a_few_characters_beyond_ascii(read_text, samples, encoding, name):
+    table = read_text(lines([["Site", name, "TDS", "Ca"], *samples]).encode(encoding))
+    assert table.columns[1].title == name
+
+
+def test_a_formula_with_white_space_before_its_value(workbook, options, samples):
+    samples[4][2] = "=B6*2"
+    stored = lambda xml: re.sub(rb"</f><v ?/?>(</v>)?", b"</f>\n  <v>13</v>\n", xml)  # noqa: E731
+    path = rewrite(workbook([HEADER, *samples]), "xl/worksheets/sheet1.xml", stored)
+    assert read_table(path, options()).column("EC").values[4] == 13
+
+
+def test_a_web_page_with_merged_cells(read_text, samples):
+    head = '<tr><th rowspan=2>Site<th colspan=2>Field<th rowspan="2">Ca<br>(mg/L)<tr><th>pH<th>EC'
+    body = "".join("<tr>" + "".join(f"<td>&nbsp;<b>{cell}</b>" for cell in row) for row in samples)
+    table = read_text(f"<table><tr><td><table>{head}{body}</table></table>", ".xls")
+    assert [c.title for c in table.columns] == ["Site", "Field pH", "Field EC", "Ca (mg/L)"]
+    assert rows_of(table) == samples
+
+
+def test_excels_old_xml(read_text, samples):
+    def cell(column, value):
+        kind = "String" if isinstance(value, str) else "Number"
+        return f'<Cell ss:Index="{column}"><Data ss:Type="{kind}">{value}</Data></Cell>'
+
+    rows = "".join(
+        f"<Row>{''.join(map(cell, range(2, 6), row))}</Row>" for row in [HEADER, *samples]
+    )
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    sheet = f"<Worksheet><Table>{rows}</Table></Worksheet>"
+    book = f'<Workbook xmlns="{space}" xmlns:ss="{space}">{sheet}</Workbook>'
+    table = read_text('<?xml version="1.0"?>' + book, ".xls")
+    assert (rows_of(table), table.columns[0].position) == (samples, 2)
+
+
+@pytest.mark.parametrize("above", ["", "Wells of the north, 2023\n" + "=" * 40 + "\n"])
+@pytest.mark.parametrize("name", ["W{}", "Well {}", "第 {} 号井"])
+def test_columns_aligned_with_spaces(read_text, samples, name, above):
+    rows = [[name.format(i), *row[1:]] for i, row in enumerate(samples, 1)]
+    rows[3][2] = None
+
+    def line(stub, *cells):
+        width = 12 - sum(not letter.isascii() for letter in stub)
+        return f"{stub:{width}}" + "".join(f"{'' if cell is None else cell:>8}" for cell in cells)
+
+    table = read_text(above + "\n".join(line(*row) for row in [HEADER, *rows]) + "\nNote: none")
+    assert ([column.name for column in table.columns], rows_of(table)) == (HEADER, rows)
+
+
+def test_hidden_columns_and_rows_of_opendocument(new_path, options, samples):
+    hidden = ' table:visibility="collapse"'
+    columns = (
+        f'<table:table-column table:number-columns-repeated="2"/><table:table-column{hidden}/>'
+    )
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    rows = (
+        f"<table:table-row{hidden * (i == 4)}>{''.join(map(cell.format, row))}</table:table-row>"
+        for i, (_, *row) in enumerate(samples)
+    )
+    table = read_table(ods(new_path(".ods"), columns + "".join(rows)), options())
+    assert rows_of(table) == [row[1:3] for row in samples]
+    assert table.notices[-1].fix.changes == {"leave_out": (5,)}

@@ -92,3 +92,64 @@ def test_small_numbers_add_up_by_chance(read, rows):
 def test_years_above_the_regions_of_the_last_year(read, samples):
     years = [[2021, 80.5, 9100, 650.2], [2022, 83.1, 9800, 688.0], [2023, 85.0, 9900, 701.5]]
     assert len(read([HEADER, *years, [], *samples])) == 12
+
+
+@pytest.mark.parametrize("apart", [[], [[]]])
+@pytest.mark.parametrize("statistics", [[np.std], [np.mean, np.std], [np.min, np.median, np.max]])
+def test_statistics_in_rows_with_no_name(read, samples, statistics, apart):
+    block = [summary(None, samples, statistic) for statistic in statistics]
+    assert len(read([HEADER, *samples, *apart, *block])) == 12
+
+
+def test_each_groups_mean_and_deviation(read, samples):
+    groups = [samples[:6], samples[6:]]
+    rows = [
+        row for g in groups for row in (*g, summary(None, g, np.mean), summary(None, g, np.std))
+    ]
+    assert len(read([HEADER, *rows])) == 12
+
+
+def test_limits_in_a_row_with_no_name(read, samples):
+    assert len(read([HEADER, [None, 0.01, 1, 0.5], *samples])) == 12
+    assert len(read([HEADER, *samples, [], [None, 8, 1500, 75]])) == 12
+    table = read([HEADER, *samples, [None, 7.3, 640, 51.2]])  # it may as well be a sample
+    assert (len(table), table.notices[0].code) == (13, "possible_totals")
+
+
+@pytest.mark.parametrize("below", [False, True])
+def test_totals_within_totals_of_which_one_is_a_little_off(read, below):
+    counts = np.random.default_rng(0).integers(300, 9000, (17, 3)).tolist()
+    towns = [[f"{'甲乙丙丁戊己庚辛壬癸子丑寅卯辰巳午'[i]}县", *row] for i, row in enumerate(counts)]
+    districts = [towns[:5], towns[5:6], towns[6:10], towns[10:13], towns[13:]]
+    rows = []
+    for name, province in zip("东西", (districts[:3], districts[3:]), strict=True):
+        rows.append(summary(f"{name}省", [town for d in province for town in d], np.sum))
+        for district in province:
+            rows += [summary(district[0][0][0] + "市", district, np.sum), *district]
+    rows[1][1:] = [value + 40 for value in rows[1][1:]]
+    table = read([["地区", "户数", "人口", "耕地"], *(rows[::-1] if below else rows)])
+    assert sorted(table.columns[0].cells) == sorted(town[0] for town in towns)
+
+
+def test_a_province_below_its_country(read, samples):
+    rows = [["Britain", 900.5, 95_000, 7000], summary("Scotland", samples, np.sum), *samples]
+    assert len(read([HEADER, *rows])) == 12
+
+
+@pytest.mark.parametrize(
+    ("places", "groups"),
+    [
+        (
+            "Austria Belgium Denmark France Italy Malta Norway Spain",
+            ["EU-27", "Euro area (19)", "OECD"],
+        ),
+        ("BE BG CZ DK DE EE IE EL", ["EU27_2020", "EA19"]),
+        ("北京 天津 河北 山西 辽宁 吉林 上海 江苏", ["东部地区", "全国"]),
+        ("Africa Asia Europe Oceania Arctic Antarctica Pacific Atlantic", []),
+        ("Be At Fr Es Eu Gd Tb Dy", []),
+    ],
+)
+def test_groups_of_places_among_places(read, samples, places, groups):
+    names = [*places.split()[:3], *groups, *places.split()[3:]]
+    table = read([HEADER, *([name, *row[1:]] for name, row in zip(names, samples, strict=False))])
+    assert table.columns[0].cells.tolist() == places.split()

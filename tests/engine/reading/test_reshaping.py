@@ -1,0 +1,152 @@
+"""Long tables, and tables side by side."""
+
+import numpy as np
+import pytest
+
+import engine
+
+HEADER = ["Site", "pH", "EC", "Ca"]
+LONG = ["Site", "Parameter", "Value", "Unit"]
+UNITS = [None, "µS/cm", "mg/L"]
+
+
+def rows_of(table):
+    return [[column.cell(row) for column in table.columns] for row in range(len(table))]
+
+
+def codes(table):
+    return [notice.code for notice in table.notices]
+
+
+@pytest.fixture
+def results(samples):
+    return [
+        [site, *each] for site, *row in samples for each in zip(HEADER[1:], row, UNITS, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        LONG,
+        ["MonitoringLocation", "CharacteristicName", "ResultMeasureValue", "MeasureUnitCode"],
+        ["点位", "检测项目", "检测结果", "单位"],
+        ["a", "b", "c", "Units"],
+    ],
+)
+def test_a_long_table_becomes_one_row_a_sample(read, samples, results, header):
+    table = read([header, *results])
+    assert rows_of(table) == samples
+    assert [column.title for column in table.columns[1:]] == ["pH", "EC (µS/cm)", "Ca (mg/L)"]
+    assert table.address(1, table.column("Ca")) == "C7"
+    (notice,) = table.notices
+    assert len(read([header, *results], **notice.fix.changes)) == len(results)
+
+
+def test_what_belongs_to_single_results_does_not_part_a_sample(read, results):
+    header = ["Line", "Date", "Depth", *LONG, "Method", "Run on", "Limit"]
+    rows = [
+        [
+            7 * i + visit,
+            f"2024-0{visit}-01",
+            depth,
+            *row,
+            f"M{i % 3}",
+            f"2024-06-0{1 + i % 4}",
+            i % 3 / 10,
+        ]
+        for visit in (3, 5)
+        for depth in (0.5, 2)
+        for i, row in enumerate(results)
+    ]
+    table = read([header, *rows])
+    assert len(table) == 48
+    assert [column.name for column in table.columns] == ["Date", "Depth", *HEADER]
+
+
+def test_visits_that_share_no_analyte_stay_apart(read, results):
+    rows = [
+        [f"2024-0{1 + visit}-01", row[0], row[1] + "ab"[visit], *row[2:]]
+        for row in results
+        for visit in (0, 1)
+    ]
+    assert len(read([["Date", *LONG], *rows])) == 24
+
+
+def test_repeats_and_mixed_units_get_a_message(read, results):
+    table = read([LONG, *results, ["W1", "pH", 7.3, None]])
+    assert table.column("pH").values[0] == pytest.approx(7.2)
+    assert "rows 38" in table.notices[codes(table).index("pairs_repeated")].text
+    results[2][2:], results[5][3] = (46_300, "µg/L"), "MG/L"
+    table = read([LONG, *results])
+    assert "units_mixed" in codes(table)
+    assert np.isnan(table.column("Ca (MG/L)").values).tolist() == [True] + [False] * 11
+
+
+def test_signs_in_a_column_of_their_own_and_fractions(read, results):
+    rows = [[*row, None, "Total"] for row in results]
+    rows[2][4], rows[5][2], rows[5][4] = "<", None, "Not Detected"
+    rows += [[row[0], "Ca", row[2] / 2, "mg/L", None, "Dissolved"] for row in results[2::3]]
+    table = read([[*LONG, "Flag", "Fraction"], *rows])
+    assert table.column("Ca, Total").marks[:3].tolist() == [1, 3, 0]
+    assert table.column("Ca, Dissolved").values[0] == 23.15
+
+
+def test_a_missing_result_is_a_gap_and_others_can_be_corrected(workbook, results):
+    table = engine.read(workbook([LONG, *results[:4], *results[5:]]), corrections="C6=90,A2=X")
+    assert rows_of(table)[:2] == [["X", 7.1, 410, 46.3], ["W2", 6.8, None, 90]]
+    assert table.address(1, table.column("EC")) == ""
+
+
+def test_the_user_names_the_columns_or_takes_the_offer(read, samples):
+    rows = [
+        [site, kind, 5 + i % 7 + j]
+        for i, (site, *_) in enumerate(samples)
+        for j, kind in enumerate("xyz")
+    ]
+    table = read([["Plot", "Taxon", "Value"], *rows])
+    offer = table.notices[codes(table).index("possibly_long")]
+    assert len(read([["Plot", "Taxon", "Value"], *rows], **offer.fix.changes)) == 12
+    assert len(read([list("abc"), *rows], names_from="b")) == 12
+    with pytest.raises(engine.InputError, match="no column “q”"):
+        read([list("abc"), *rows], values_from="q")
+
+
+def test_a_tidy_table_with_such_names_stays_as_it_is(read, samples):
+    rows = [
+        [f"P{i // 3}", "abc"[i % 3], *row[1:], row[1] * row[3]] for i, row in enumerate(samples)
+    ]
+    assert len(read([["Plot", "Item", "Length", "Width", "Mass", "Value"], *rows])) == 12
+
+
+@pytest.mark.parametrize("spacer", [[], [None]])
+def test_a_table_that_continues_at_its_side(read, samples, spacer):
+    parts = samples[:5], samples[5:10], [*samples[10:], [], [], ["Note: invented"]]
+    rows = [
+        [*HEADER, *spacer] * 3,
+        *([*a, *spacer, *b, *spacer, *c] for a, b, c in zip(*parts, strict=True)),
+    ]
+    table = read(rows)
+    assert rows_of(table) == samples
+    assert table.address(6, table.column("pH")) == ("G3" if spacer else "F3")
+    assert len(read(rows, **table.notices[0].fix.changes)) == 5
+    assert rows_of(read(rows, **table.source.found)) == samples
+
+
+def test_the_same_samples_measured_again_are_not_stacked(read, samples):
+    assert len(read([[*HEADER, None, *HEADER], *([*row, None, *row] for row in samples)])) == 12
+
+
+@pytest.mark.parametrize("top", [0, 4])
+def test_a_scratch_table_is_offered_not_joined(read, samples, top):
+    scratch = [["Standard", "Gain"], ["low", 0.98], ["mid", 1.01], ["high", 1.04]]
+    beside = [*[[]] * top, *scratch, *[[]] * 12]
+    rows = [[*row, None, *more] for row, more in zip([HEADER, *samples], beside, strict=False)]
+    table = read(rows)
+    assert rows_of(table) == samples
+    assert rows_of(read(rows, **table.notices[0].fix.changes)) == scratch[1:]
+
+
+def test_more_columns_of_some_samples_are_no_scratch_table(read, samples):
+    rows = [[*row, None, *([1.5 + i, 0.2 * i] if i < 7 else [])] for i, row in enumerate(samples)]
+    assert len(read([[*HEADER, None, "Rb", "Sr"], *rows]).with_role("feature")) == 5
