@@ -58,7 +58,7 @@ def assemble(sheet: OpenedSheet, source: Source, settings: Settings, progress: P
 
 def _chosen_cells(sheet: OpenedSheet, settings: Settings) -> Grid:
     grid = sheet.grid.crop(*bounds(settings.range)) if settings.range else sheet.grid
-    if not grid.columns or not grid.types.any():
+    if not grid.columns or not grid.filled_columns.any():
         if grid.uncalculated:
             raise InputError(doubts.never_calculated(grid.uncalculated))
         if settings.range:

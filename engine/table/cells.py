@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -151,15 +151,17 @@ class ParsedCells:
         return cls(np.full(count, sort, np.int8), point, comma, np.zeros(count, np.int8), suffix)
 
     def __getitem__(self, which: Any) -> "ParsedCells":
-        return ParsedCells(*(getattr(self, field.name)[which] for field in fields(self)))
+        return ParsedCells(*(values[which] for values in vars(self).values()))
 
     def __setitem__(self, which: Any, other: "ParsedCells") -> None:
-        for field in fields(self):
-            getattr(self, field.name)[which] = getattr(other, field.name)
+        for name, values in vars(self).items():
+            values[which] = getattr(other, name)
 
 
 def parse_all(cells: Objects) -> ParsedCells:
     """`parse` for every cell, with the common spellings of numbers converted in bulk."""
+    if len(cells) == 1:  # such as the name above a column of stored numbers
+        return _parse_distinct(cells.tolist())
     parsed = ParsedCells.alike(len(cells), CellType.NUMBER)
     common = _COMMON.fullmatch
     spelling = np.array(
@@ -191,4 +193,6 @@ def _parse_distinct(cells: list[Any]) -> ParsedCells:
         np.array(mark, np.int8),
         np.array(suffix, object),
     )
+    if len(number) == len(cells):
+        return distinct
     return distinct[np.fromiter(map(number.__getitem__, cells), np.intp, len(cells))]

@@ -58,6 +58,11 @@ class WordList:
             or (bool(self._parts) and any(map(word.__contains__, self._parts)))
         )
 
+    def rest_of(self, word: str) -> str:
+        """The word without the longest ending that is listed; empty if it is listed whole."""
+        ending = max(filter(word.endswith, self._endings), key=len, default="")
+        return "" if word in self.whole else word.removesuffix(ending)
+
     def among(self, words: Iterable[str]) -> bool:
         return any(map(self.__contains__, words))
 

@@ -1,7 +1,5 @@
 """The evidence that whole numbers name the rows or their groups, and measure nothing."""
 
-import re
-
 import numpy as np
 
 from ...table.vocabulary import known
@@ -11,105 +9,102 @@ from .facts import ColumnFacts
 
 def as_identifier(facts: ColumnFacts) -> float:
     words, name = facts.words, facts.name
-    if facts.has_unit or facts.is_statement:
+    if facts.has_unit or facts.is_question:
         return 0
     if not facts.whole:
         return weigh((6, name in known.plain_ids or (len(words) > 1 and is_id_name(facts))))
+    thing = facts.stem in known.things and facts.stem in (name, "unnamed")
     numbering = words == [name] and (name in known.numberings or name == "sn")
-    substance = facts.column.name.endswith(("NO", "Sn"))
-    unique = (numbering or facts.place < 2) and facts.distinct == facts.filled
+    leading = facts.place == 0 and not facts.column.name.endswith(("NO", "Sn"))  # not substances
     return weigh(
         (6, is_id_name(facts)),
-        (4.5, facts.stem in known.things and (name == facts.stem or facts.stem == "unnamed")),
-        (4, numbering and unique and np.ptp(facts.span) < 2 * len(facts.values)),
-        (4, numbering and facts.place == 0 and not substance and facts.name != "index"),
-        (4, numbering and facts.place == 0 and not substance and unique),
+        (4.5, thing),
+        (-3, thing and facts.is_one_of_many_ratings),  # of a hotel's location
+        (4, numbering and facts.is_unique and np.ptp(facts.span) < 2 * len(facts.values)),
+        (4, numbering and leading and (facts.is_unique or name != "index")),
         (3, len(name) > 3 and name.endswith("id") and name not in known.not_ids),
-        (0 if facts.table.prepared else min(_as_serial(facts, unique), 5), True),
+        (0 if facts.table.prepared else min(_as_serial(facts), 5), True),
     )
 
 
 def is_id_name(facts: ColumnFacts) -> bool:
     name, words = facts.name, [word for word in facts.words if not word.isdigit()]
-    if name in known.plain_ids:
-        return True
+    if name in known.plain_ids or not words:
+        return bool(words)
     if len(words) > 1 and words[-1] in known.numberings:
-        numbered = (known.numbered, known.things, known.ids, known.categories)
-        return any(words[-2] in nouns for nouns in numbered) and words[-1] != "index"
-    stem = name.removesuffix("id")
-    joined = stem != name and any(
-        stem in n for n in (known.numbered, known.things, known.categories)
-    )
-    return bool(words) and (
-        words[-1] in known.ids or words[0] == "id" or (joined and len(stem) > 2)
-    )
+        return words[-1] != "index" and (_is_numbered(words[-2]) or words[-2] in known.ids)
+    joined = len(name) > 4 and name.endswith("id") and _is_numbered(name[:-2])
+    return words[-1] in known.ids or words[0] == "id" or joined
 
 
-def _as_serial(facts: ColumnFacts, unique: bool) -> float:
+def _is_numbered(noun: str) -> bool:
+    return noun in known.numbered or noun in known.things or noun in known.categories
+
+
+def _as_serial(facts: ColumnFacts) -> float:
     """Whole numbers that count the rows, with or without gaps."""
-    count = len(facts.values)
-    stepped = facts.is_quantity or (facts.name in ("x", "y") and facts.place > 0)
+    stepped = known.stepped.among(facts.words) or (facts.name in ("x", "y") and facts.place > 0)
     if len(set(facts.values[:5].tolist())) < 5 or stepped:
         return 0
-    steps, (low, high), early = facts.steps, facts.span, facts.place < 2
-    rising, ones = bool((steps > 0).all()), float((steps == 1).mean())
-    counting = ones == 1 and high - low == count - 1
+    count, (low, high) = len(facts.values), facts.span
+    many, ones = count >= 10, float((facts.steps == 1).mean())
+    gapless = high - low == count - 1 and facts.is_unique
+    early = many and facts.place < 2 and not facts.is_quantity
+    first = early and facts.place == 0
+    rising = early and bool((facts.steps > 0).all())
+    like_a_size = 3 < low < 100 and count < 20  # such as heights of 58 to 72
     digits = len(f"{low:.0f}") if len(f"{low:.0f}") == len(f"{high:.0f}") else 0
-    long = count >= 10
     return weigh(
-        (4, counting and low in (0, 1) and (facts.place == 0 or long)),
-        (4, counting and long and (low >= 100 or not facts.words)),
-        (2, rising and long and early),
-        (1, rising and long and early and ones > 0.2 and not 3 < low < 100),
-        (1, rising and long and early and ones > 0.5 and not 3 < low < 100),
-        (1.5, rising and long and facts.place == 0 and digits > 3 and not facts.ticks),
-        (3, early and not rising and ones > 0.7 and count >= 20 and not 3 < low < 100),  # restarts
-        (4, unique and long and high - low == count - 1 and low in (0, 1)),  # shuffled
-        (4, unique and long and facts.place == 0 and digits > 10),
-        (2, unique and long and facts.place == 0 and digits > 5 and high < 1.2 * low),
+        (4, gapless and low in (0, 1) and (many if ones == 1 else early)),
+        (4, gapless and low in (0, 1) and ones == 1 and facts.place == 0),
+        (4, gapless and ones == 1 and many and (low >= 100 or not facts.words)),
+        (2, rising),
+        (1, rising and ones > 0.2 and not like_a_size),
+        (1, rising and ones > 0.5 and not like_a_size),
+        (1.5, rising and first and digits > 3 and not facts.ticks),
+        (3, early and not rising and ones > 0.7 and count >= 20),  # it starts again now and then
+        (4, first and digits > 10 and facts.is_unique),
+        (2, first and digits > 5 and high < 1.2 * low and facts.is_unique),
     )
 
 
 def as_category(facts: ColumnFacts) -> float:
     if not facts.whole or facts.has_unit:
         return 0
-    words, table = facts.words, facts.table
-    if len(words) > 1 and (words[-1] in known.ids or words[-1] in known.numberings):
-        words = words[:-1]
-    last = "".join(words[-1:])
-    named = last in known.categories or facts.name in known.categories or is_label_name(facts)
-    named &= not (facts.is_statement and last.isascii()) and not known.counting.among(words[:-1])
-    if not named and not facts.is_small and last not in known.doubtful_categories:
+    named = facts.is_called(known.categories) or is_label_name(facts)
+    suspect = facts.is_called(known.doubtful_categories) and not facts.table.prepared
+    if not (named or suspect or facts.is_small):
         return 0
     low, high = facts.span
-    codes = (
-        not table.prepared
-        and low in (0, 1)
-        and 1 < facts.distinct == high - low + 1 < facts.filled / 3
-    )
-    among_measurements = codes and len(table.wide_ranging) >= max(table.small / 2, 2)
-    changes = np.count_nonzero(facts.steps) if codes else 0
+    rating = facts.is_one_of_many_ratings
     return weigh(
         (7, named and facts.is_few),
-        (3, named and not facts.is_few and facts.lies_within(0, 2 * facts.filled)),
-        (2, last in known.doubtful_categories and facts.is_few and not table.prepared),
-        (1, among_measurements),
-        (2, among_measurements and facts.distinct == 2),
-        (1, among_measurements and low == 1 and 2 < facts.distinct < 5),
-        (1, among_measurements and low == 1 and facts.place < table.wide_ranging[0]),
-        (2, codes and changes == facts.distinct - 1 and facts.filled > 14),  # in blocks
+        (3, named and not facts.is_few and low <= 1 and high <= 2 * facts.filled),
+        (-4.5, named and low > 3 and high <= 150 and facts.distinct > 12),  # marks in "Language"
+        (-4.5, named and rating and len(facts.name) > (12 if facts.name.isascii() else 5)),
+        (2, suspect and facts.is_few and not rating),
+        (0 if facts.table.prepared or rating else _as_codes(facts), True),
         (-4, facts.is_quantity and not named),
-        (-2, not named and table.stems[facts.stem] > 2 and table.small > 2 and facts.stem),
+    )
+
+
+def _as_codes(facts: ColumnFacts) -> float:
+    """A few numbers that count from 0 or 1, in a table whose measurements range widely."""
+    (low, high), count, table = facts.span, facts.distinct, facts.table
+    if low not in (0, 1) or not 1 < count == high - low + 1 < facts.filled / 3:
+        return 0
+    odd = len(table.wide_ranging) >= max(table.small / 2, 2)
+    return weigh(
+        (1, odd),
+        (2, odd and count == 2),
+        (1, odd and low == 1 and count in (3, 4)),
+        (-0.5, count == 5),  # as ratings are
+        (1, odd and low == 1 and facts.place < table.wide_ranging[0]),
+        (2, np.count_nonzero(facts.steps) == count - 1 and facts.filled > 14),  # in blocks
+        (-2, facts.stem and table.stems[facts.stem] > 2 and table.small > 2),  # Q1, Q2, Q3
     )
 
 
 def is_label_name(facts: ColumnFacts) -> bool:
-    words = facts.words
-    if len(words) > 1 and (words[-1] in known.ids or words[-1] in known.numberings):
-        words = words[:-1]
-    last = re.sub("(编号|代码|号)$", "", "".join(words[-1:]))
-    counted = known.counting.among(words[:-1])
-    plural = len(words) > 1 and last in ("classes", "groups", "labels", "species")
-    return last in known.labels and not (
-        counted or plural or (facts.is_statement and last.isascii())
-    )
+    counted = len(facts.nouns) > 1 and facts.nouns[-1] in known.plurals  # "Bird species"
+    return facts.is_called(known.labels) and not counted

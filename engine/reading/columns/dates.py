@@ -7,98 +7,85 @@ from ...table.vocabulary import known
 from ..evidence import weigh
 from .facts import ColumnFacts
 
+_SERIALS = 25_569, 55_000  # 1970 to 2050, as spreadsheets count days
+_SECONDS = 9e8, 2.2e9  # since 1970
+_LETTERS = {"y": (1900, 2100), "m": (1, 12), "d": (1, 31)}
+
 
 def as_date(facts: ColumnFacts) -> float:
-    words, name = facts.words, facts.name
-    if facts.is_statement or (facts.column.unit and facts.has_unit and name not in known.times):
-        return weigh((4, _is_named_part(facts) and facts.lies_within(1800, 2200)))
-    timed = name in known.times or (name in known.occasions and not facts.has_unit)
-    whole, patterns = facts.whole, not facts.table.prepared
-    serials = facts.lies_within(25_569, 55_000)  # 1970 to 2050, as spreadsheets count days
-    years = whole and facts.lies_within(1900, 2050)
+    if facts.is_question or (facts.has_unit and not _is_named_part(facts)):
+        return 0
+    return _by_name(facts) + max(_as_part(facts), _by_pattern(facts))
+
+
+def _by_name(facts: ColumnFacts) -> float:
+    words, name, within = facts.words, facts.name, facts.lies_within
+    timed = name in known.times or name in known.occasions
+    yearly = known.years.among(words) or name in known.short_years
     return weigh(
-        (6, known.dates.among(words) and not known.spans.among(words)),
+        (6, known.dates.among(words) and not known.spans.among(words) and not facts.has_unit),
+        (6, yearly and within(1000, 2200)),
+        (4, timed and (within(1900, 2100) or within(*_SERIALS) or within(190_000, np.inf))),
         (
-            6,
-            (known.years.among(words) or name in known.short_years)
-            and facts.lies_within(1000, 2200),
+            4,
+            name in known.times and not facts.has_unit and (facts.ticks or _are_clock_times(facts)),
         ),
-        (_as_part_of_date(facts) if whole else 0, True),
-        (5, whole and facts.lies_within(19_000_101, 21_001_231) and _are_stamps(facts, 100)),
-        (
-            3,
-            whole
-            and facts.lies_within(190_001, 210_012)
-            and _are_stamps(facts, 1)
-            and facts.distinct > 2,
-        ),
-        (4, timed and (years or serials or facts.lies_within(190_000, np.inf))),
-        (4, name in known.times and facts.ticks),
-        (2.5, serials and not timed and known.occasions.among(words)),
-        (1.5, patterns and (years or (serials and whole and np.ptp(facts.span) < 8000))),
-        (2, patterns and (years or serials) and facts.never_falls),
-        (
-            1,
-            patterns
-            and years
-            and facts.span[0] >= 1980
-            and facts.span[1] <= 2035
-            and facts.filled > 9,
-        ),
-        (3, patterns and facts.lies_within(9e8, 2.2e9) and facts.never_falls),  # seconds since 1970
-        (-3, (years or serials) and facts.is_quantity and not timed),
+        (2.5, not timed and within(*_SERIALS) and known.occasions.among(words)),
+    )
+
+
+def _by_pattern(facts: ColumnFacts) -> float:
+    within = facts.lies_within
+    if not within(1900, np.inf):
+        return 0
+    years, serials = facts.whole and within(1900, 2050), within(*_SERIALS)
+    hints = not facts.table.prepared and not facts.is_quantity
+    return weigh(
+        (5, facts.whole and within(19_000_101, 21_001_231) and _are_stamps(facts, 100)),
+        (3, hints and facts.whole and within(190_001, 210_012) and _are_stamps(facts, 1)),
+        (1.5, hints and (years or (serials and facts.whole and np.ptp(facts.span) < 8000))),
+        (1, hints and years and within(1980, 2035) and facts.filled > 9),
+        (2, hints and (years or serials) and facts.never_falls),
+        (3, hints and within(*_SECONDS) and facts.never_falls),
+    )
+
+
+def _as_part(facts: ColumnFacts) -> float:
+    """Short names also mean molybdenum, heart rate or minimum, so their neighbors count too."""
+    if facts.has_unit or not facts.whole:
+        return 0
+    name, within = facts.name, facts.lies_within
+    if len(facts.nouns) == 1 or (len(facts.nouns) == 2 and facts.nouns[0] in known.occasions):
+        name = facts.nouns[-1]  # as in "Month no." and "Sampling month"
+    plain = (known.months, 12), (known.days, 31), (known.hours, 24), (known.calendar, 366)
+    vague = (known.minutes, 60), (known.short_years, 99), (known.days, 366), (known.hours, 2400)
+    fits, may_fit = (any(name in w and within(0, top) for w, top in t) for t in (plain, vague))
+    letter = name in _LETTERS and within(*_LETTERS[name])
+    if not (fits or may_fit or letter):
+        return 0
+    neighbors = facts.neighbors()
+    return weigh(
+        (4, fits),
+        (1, may_fit and not fits),
+        (3, any(_is_named_part(other) or other.column.kind == Kind.DATE for other in neighbors)),
+        (3, letter and any(other.name in _LETTERS for other in neighbors)),
+        (3, not letter and name not in known.minutes and facts.ticks),
+        (-3, facts.heading.own_name in ("Mo", "Mn", "Dy", "SS")),
     )
 
 
 def _is_named_part(facts: ColumnFacts) -> bool:
-    lists = (known.short_years, known.years, known.months, known.days, known.hours, known.dates)
-    return any(facts.name in words for words in (*lists, known.minutes))
-
-
-def _as_part_of_date(facts: ColumnFacts) -> float:
-    """Short names also mean molybdenum, heart rate or minimum, so their neighbors count too."""
-    name, last = facts.name, "".join(facts.words[-1:])
-    if (len(facts.words) == 2 and known.occasions.among(facts.words[:1])) or facts.words[:1] == [
-        "sample"
-    ]:
-        name = last  # such as "Sampling month"
-    if len(facts.words) == 2 and (last in known.numberings or last in known.ids):
-        name = facts.words[0]
-    fits = (
-        (name in known.months and facts.lies_within(0, 12))
-        or (name in known.days and facts.lies_within(0, 31))
-        or (name in known.hours and facts.lies_within(0, 24))
-        or (name in known.calendar and facts.lies_within(0, 366))
-    )
-    may_fit = (
-        (name in known.minutes and facts.lies_within(0, 60))
-        or (name in known.short_years and facts.lies_within(0, 99))
-        or (name in known.days and facts.lies_within(0, 366))
-        or (name in known.hours and facts.lies_within(0, 2400))
-        or (name == "m" and facts.lies_within(1, 12))
-        or (name == "d" and facts.lies_within(1, 31))
-        or (name == "y" and facts.lies_within(1900, 2100))
-    )
-    if not fits and not may_fit:
-        return 0
-    letters = len(name) == 1 and name.isascii()
-    beside = any(
-        _is_named_part(other)
-        or other.column.kind == Kind.DATE
-        or (letters and other.name in ("y", "m", "d"))
-        for other in facts.neighbors()
-    )
-    element = facts.heading.own_name in ("Mo", "Mn", "Dy", "SS")
-    return weigh(
-        (4, fits),
-        (1, not fits and not letters),
-        (3, beside),
-        (3, name not in known.minutes and not letters and facts.ticks),
-        (-3, element),
-    )
+    parts = known.short_years, known.years, known.months, known.days, known.hours, known.minutes
+    return any(facts.name in words for words in (*parts, known.dates, known.times))
 
 
 def _are_stamps(facts: ColumnFacts, days: int) -> bool:
     """Such as 20240301, or 202403."""
     months = facts.sample // days % 100
     return bool(((months >= 1) & (months <= 12) & (facts.sample % days <= 31)).all())
+
+
+def _are_clock_times(facts: ColumnFacts) -> bool:
+    """Such as 930 and 1415."""
+    plausible = facts.whole and facts.distinct > 9 and facts.lies_within(0, 2400)
+    return plausible and facts.span[1] > 600 and bool((facts.sample % 100 < 60).all())

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...table.table import Column, Kind
-from ...table.vocabulary import key, known, tokens
+from ...table.vocabulary import WordList, key, known, tokens
 from ..layout.headings import Heading
 from ..layout.profile import is_sentence
 from ..units import is_unit
@@ -38,6 +38,10 @@ class TableFacts:
         return [f.place for f in self.numeric if not f.is_small and not (f.place == 0 and f.whole)]
 
     @cached_property
+    def scales(self) -> Counter[tuple[float, float]]:
+        return Counter(facts.span for facts in self.numeric if facts.is_small)
+
+    @cached_property
     def stems(self) -> Counter[str]:
         """How many names begin alike, as Q1 and Q2 do."""
         return Counter(facts.stem for facts in self.numeric)
@@ -49,6 +53,7 @@ class ColumnFacts:
         self.words = tokens(heading.own_name)
         self.name = "".join(self.words)
         self.stem = "".join(word for word in self.words if not word.isdigit())
+        self.first = float(column.values[0])  # it settles most questions at once
         self.has_unit = bool(column.unit) and is_unit(column.unit)
 
     def neighbors(self) -> list["ColumnFacts"]:
@@ -62,9 +67,22 @@ class ColumnFacts:
         return self.has_unit or counted or known.quantities.among(self.words)
 
     @cached_property
-    def is_statement(self) -> bool:
-        """A question's text, whose words say nothing of a role: "I feel part of the group"."""
-        return is_sentence(self.heading.own_name)
+    def is_question(self) -> bool:
+        """Its words then say nothing of a role: "I feel part of the group"."""
+        return self.is_small and self.name.isascii() and is_sentence(self.heading.own_name)
+
+    @cached_property
+    def nouns(self) -> list[str]:
+        """The words of its name, without a last "no." or "code"."""
+        last = self.words[-1] if self.words else ""
+        if len(self.words) > 1 and (last in known.ids or last in known.numberings):
+            return self.words[:-1]
+        return [*self.words[:-1], known.code_endings.rest_of(last) or last]
+
+    def is_called(self, nouns: WordList) -> bool:
+        """Whether its name, or the name's last noun, is one of these, and is not being counted."""
+        called = self.nouns[-1] in nouns or self.name in nouns
+        return called and not known.counting.among(self.nouns[:-1]) and not self.is_question
 
     @cached_property
     def values(self) -> Floats:
@@ -78,7 +96,7 @@ class ColumnFacts:
 
     @cached_property
     def whole(self) -> bool:
-        if (self.column.values[:30] % 1 > 0).any() or self.column.marks is not None:
+        if self.first % 1 > 0 or (self.column.values[:30] % 1 > 0).any() or self.column.censored:
             return False
         return len(self.sample) > 0 and not (self.sample % 1).any()
 
@@ -87,8 +105,10 @@ class ColumnFacts:
         return np.fmin.reduce(self.column.values), np.fmax.reduce(self.column.values)
 
     def lies_within(self, low: float, high: float) -> bool:
-        first = self.column.values[0]
-        return not (first < low or first > high) and low <= self.span[0] <= self.span[1] <= high
+        return (
+            not (self.first < low or self.first > high)
+            and low <= self.span[0] <= self.span[1] <= high
+        )
 
     @cached_property
     def distinct(self) -> int:
@@ -118,6 +138,14 @@ class ColumnFacts:
     @cached_property
     def is_small(self) -> bool:
         return self.whole and self.lies_within(-3, 12)
+
+    @property
+    def is_one_of_many_ratings(self) -> bool:
+        return self.is_small and self.distinct > 3 and self.table.scales[self.span] > 2
+
+    @property
+    def is_unique(self) -> bool:
+        return self.distinct == self.filled
 
     @cached_property
     def steps(self) -> Floats:

@@ -1,6 +1,7 @@
 """The evidence that a column gives the error or the precision of another."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,73 +10,68 @@ from ..evidence import weigh
 from ..units import is_unit
 from .facts import ColumnFacts
 
+_NEAR = 100  # columns
 _JOINED_MARK = re.compile(r"(?<=[a-z\d])(?=Err|Unc|S[DE]$)")
-_SIGMAS = re.compile(
-    r"(?i)(?<![a-z\d.])[12] ?(s|se|sd|sem|sig|σ|rsd)(?![a-z\d])|\+/-|\+-|95 ?%? ?(ci|conf)"
+_SELENIUM = re.compile(r"(?<![a-z])Se(?![a-z])")
+_SIGNS = re.compile(
+    r"(?i)±|\+/?-|(?<![a-z\d.])[12] ?(s|se|sd|sem|sig|σ|rsd)(?![a-z\d])|95 ?%? ?(ci|conf)"
 )
 
 
 def as_uncertainty(facts: ColumnFacts) -> float:
-    title = facts.column.title
-    words = tokens(_JOINED_MARK.sub(" ", title))
-    plain = known.uncertainties.among(words) or bool(_SIGMAS.search(title))
-    doubtful = known.doubtful_uncertainties.among(words) and not re.search(
-        r"(?<![a-z])Se(?![a-z])", title
-    )
-    if not (plain or doubtful) or facts.is_statement:
+    title, place = facts.column.title, facts.place
+    if not _mark(title) or facts.is_question:
         return 0
-    rest = set(_measured_words(words))
-    table, values = facts.table, facts.column.values[:200]
-    others = [
-        other
-        for other in table.numeric
-        if other is not facts and abs(other.place - facts.place) < 200
-    ]
-    namesakes = [
-        o for o in others if rest and rest <= {*tokens(o.column.title)} and not _is_marked(o)
-    ]
-    earlier = [o for o in others if facts.place - 3 <= o.place < facts.place and not _is_marked(o)]
-    measured = next(iter(namesakes[:1] or earlier[-1:]), None)
-    base = np.abs(measured.column.values[:200]) if measured else np.full(len(values), np.nan)
-    both = ~np.isnan(base + values)
-    smaller = both.any() and np.mean(values[both] <= 0.6 * base[both]) > 0.7
-    opposed = both.sum() > 9 and _correlation(values[both], base[both]) < -0.4
+    near = [o for o in facts.table.numeric if 0 < abs(o.place - place) < _NEAR]
+    measured = [other for other in near if not _mark(other.column.title)]
+    subject = _subject(title)
+    namesakes = [other for other in measured if subject and subject <= _subject(other.column.title)]
+    before = [other for other in measured if place - 3 <= other.place < place]
+    base = next(iter(namesakes or before[-1:]), None)
+    selenium = facts.name == "se" and sum(other.name in known.analytes for other in near) > 2
+    values = facts.sample
     return weigh(
-        (2, True),
-        (1, plain),
-        (2, "±" in words or _SIGMAS.search(title)),
+        (_mark(title), True),
         (2, namesakes),
-        (1.5, smaller),
-        (1, not namesakes and sum(map(_is_marked, others[:60])) > 1),
-        (-1, opposed),  # Secchi depth, beside algae
-        (-1.5, rest and not namesakes and not _SIGMAS.search(title)),  # "Error rate", "Sigma-t"
+        (_beside(facts, base) if base else 0, True),
+        (1, not namesakes and len(near) - len(measured) > 1),  # one of several
+        (-1.5, subject and not namesakes and not _SIGNS.search(title)),  # "Error rate", "Sigma-t"
         (-3, any(known.statistics.among(other.words) for other in namesakes)),
         (-2, (values < 0).any() and (values > 0).any()),
-        (
-            -2,
-            words == ["se"]
-            and sum(o.name in known.analytes for o in others) > 2
-            and not any(map(_is_marked, others)),
-        ),
+        (-2, selenium and len(near) == len(measured)),
     )
 
 
-def _measured_words(words: list[str]) -> list[str]:
-    """What is left of a name such as "Hf 2SE" without the words of uncertainty."""
-    marks = (known.uncertainties, known.doubtful_uncertainties)
-    rest = (
-        w for w in words if w not in known.uncertainty_words and not (len(w) > 1 and is_unit(w))
+def _beside(facts: ColumnFacts, base: ColumnFacts) -> float:
+    """An error is smaller than its measurement, grows with it, and has its unit."""
+    errors, values = facts.column.values[:200], np.abs(base.column.values[:200])
+    both = ~np.isnan(errors + values)
+    errors, values = errors[both], values[both]
+    varied = len(errors) > 9 and errors.std() > 0 and values.std() > 0
+    return weigh(
+        (1.5, len(errors) and np.mean(errors <= 0.6 * values) > 0.7),
+        (-1, varied and np.corrcoef(errors, values)[0, 1] < -0.4),  # Secchi depth, beside algae
+        (-1, facts.has_unit and facts.column.unit not in (base.column.unit, "%")),
     )
-    stripped = (re.sub("(相对)?(标准)?(误差|偏差|差|误|不确定度)$", "", word) for word in rest)
-    return [word for word in stripped if word and not any(word in mark for mark in marks)]
 
 
-def _is_marked(facts: ColumnFacts) -> bool:
-    marks = (known.uncertainties, known.doubtful_uncertainties)
-    marked = any(mark.among(facts.words) for mark in marks) or _SIGMAS.search(facts.column.title)
-    return bool(marked) and facts.heading.own_name != "Se"
+@lru_cache(4 * _NEAR)
+def _mark(title: str) -> float:
+    """How plainly a column's title speaks of an uncertainty."""
+    words = _words(title)
+    doubtful = known.doubtful_uncertainties.among(words) and not _SELENIUM.search(title)
+    return 5 if _SIGNS.search(title) else 3 if known.uncertainties.among(words) else 2 * doubtful
 
 
-def _correlation(a: np.ndarray, b: np.ndarray) -> float:
-    a, b = a - a.mean(), b - b.mean()
-    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) or 1))
+@lru_cache(4 * _NEAR)
+def _subject(title: str) -> frozenset[str]:
+    """What is left of a title such as "Hf 2SE (ppm)" without the uncertainty and the unit."""
+    marks = known.uncertainties, known.doubtful_uncertainties, known.uncertainty_words
+    words = [word for word in _words(title) if len(word) == 1 or not is_unit(word)]
+    for mark in marks:
+        words = [mark.rest_of(word) for word in words]
+    return frozenset(filter(None, words))
+
+
+def _words(title: str) -> list[str]:
+    return tokens(_JOINED_MARK.sub(" ", title))

@@ -220,17 +220,14 @@ def _kind(raw: RawColumn) -> Kind:
 
 def _holds_codes(raw: RawColumn) -> bool:
     """Whether cells such as 007 or an eighteen-digit number would lose something as numbers."""
-    parsed = raw.parsed
-    numeric = parsed.type == CellType.NUMBER
-    values = np.concatenate([raw.numbers[:1000], parsed.point[numeric][:1000]])
-    if (
-        not numeric.any()
-        or (values > np.floor(values)).any()
-        or np.isnan(parsed.point[numeric][:1000]).any()
-    ):
+    numeric = raw.parsed.type == CellType.NUMBER
+    if (raw.parsed.point[:30] % 1 > 0).any():
         return False
-    texts = [str(cell).strip() for cell in raw.others[numeric]]
+    texts = [str(cell).strip() for cell in raw.others[numeric].tolist()]
     codes = [text for text in texts if (text[0] == "0" or len(text) > 15) and _CODE.fullmatch(text)]
+    points = raw.parsed.point[numeric][:1000]
+    if not codes or np.isnan(points).any() or (np.r_[raw.numbers[:1000], points] % 1 > 0).any():
+        return False
     count = len(texts) + np.isfinite(raw.numbers).sum()
     one_width = len(set(map(len, texts))) == 1 and len(texts) == count
-    return bool(codes) and (one_width or len(codes) > count / 10 or max(map(len, codes)) > 15)
+    return one_width or len(codes) > count / 10 or max(map(len, codes)) > 15

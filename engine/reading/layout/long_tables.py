@@ -16,8 +16,8 @@ from ..sources.raw_column import in_order_of_appearance
 from .block import Block
 from .headings import distinct_names
 
-_SURE, _POSSIBLE = 5, 3
-_LOOK = 5000  # rows that show whether a table is long
+_SURE, _POSSIBLE, _MOST_BY_SHAPE = 5, 3, 2
+_LOOK = 2000  # rows that show whether a table is long
 
 
 class LongColumn:
@@ -57,21 +57,22 @@ class LongForm:
 
 def find_long_form(block: Block, settings: Settings) -> tuple[LongForm | None, list[Notice]]:
     """The form if the table is plainly long or is said to be; or else perhaps an offer."""
-    if settings.keep_long or not (
-        settings.names_from or settings.values_from or _may_be_long(block)
-    ):
+    told = settings.names_from or settings.values_from
+    if settings.keep_long or not (told or _may_be_long(block)):
         return None, []
     head = _long_columns(block.keeping(np.arange(min(len(block), _LOOK))))
-    columns = _long_columns(block)
     values = _choose(head, settings.values_from, "values_from", _as_values)
-    names = _choose(
-        [c for c in head if c is not values], settings.names_from, "names_from", _as_names
-    )
+    others = [column for column in head if column is not values]
+    names = _choose(others, settings.names_from, "names_from", _as_names)
     if values is None or names is None:
         return None, []
+    evidence = _SURE if told else _by_header(names, values, others)
+    if evidence + _MOST_BY_SHAPE < _POSSIBLE:
+        return None, []
+    columns = _long_columns(block) if evidence + _MOST_BY_SHAPE >= _SURE else head
     form = _form(columns, columns[head.index(names)], columns[head.index(values)])
-    evidence = _SURE if settings.names_from or settings.values_from else _as_long(form)
-    if evidence >= _SURE or evidence < _POSSIBLE:
+    evidence += 0 if told else _by_shape(form)
+    if not _POSSIBLE <= evidence < _SURE:
         return form if evidence >= _SURE else None, []
     message = Text(
         "This may be a long table, in which “{names}” says what each “{values}” is.",
@@ -128,32 +129,34 @@ def _as_values(column: LongColumn) -> float:
 
 
 def _as_names(column: LongColumn) -> float:
-    count, firsts = column.codes.max() + 1, np.unique(column.codes, return_index=True)[1]
+    if column.is_called(known.long_units) or column.is_called(known.long_fractions):
+        return 0
+    firsts = np.unique(column.codes, return_index=True)[1]
+    if len(firsts) > len(column.codes) / 2:
+        return 0
     texts = column.raw.pick(firsts[:100])
-    analytes = np.mean([known.analytes.among(tokens(str(cell))[:2]) for cell in texts.cells()])
     is_text = np.mean(texts.types() >= CellType.TEXT) > 0.5
+    analytes = np.mean([known.analytes.among(tokens(str(cell))[:2]) for cell in texts.cells()])
     return weigh(
         (2, column.is_called(known.long_names)),
         (1.5, column.is_called(known.long_codes)),
         (2, is_text and analytes > 0.4),
-        (0.5 + 0.1 / count, is_text),
-        (
-            -9,
-            not is_text
-            and not column.is_called(known.long_codes)
-            and not column.is_called(known.long_names),
-        ),
-        (-9, count > len(column.codes) / 2),
-        (-1, count < 2),  # the table may be sorted by analyte, and the look too short
-        (-9, column.is_called(known.long_units) or column.is_called(known.long_fractions)),
+        (0.5 + 0.1 / len(firsts), is_text),
+        (-1, len(firsts) < 2),  # the table may be sorted by analyte, and the look too short
     )
 
 
-def _as_long(form: LongForm) -> float:
-    """The evidence that the table is long."""
+def _by_header(names: LongColumn, values: LongColumn, others: list[LongColumn]) -> float:
+    return weigh(
+        (_as_names(names), True),
+        (2, values.is_called(known.long_values)),
+        (2, any(column.is_called(known.long_units) for column in others)),
+    )
+
+
+def _by_shape(form: LongForm) -> float:
     rows, samples, analytes = len(form.samples), form.samples.max() + 1, form.analytes.max() + 1
     pairs = combine(form.samples, form.analytes).max() + 1
-    units = form.called(known.long_units)
     measured = [
         column
         for column in form.others
@@ -163,19 +166,10 @@ def _as_long(form: LongForm) -> float:
         and (column.raw.values() % 1 > 0).any()
     ]
     return weigh(
-        (_as_names(form.names), True),
-        (2, form.values.is_called(known.long_values)),
-        (2, units),
-        (1, not measured),
+        (1 - 2 * min(len(measured), 4), True),
         (1, _differ_in_size(form)),
-        (-1.5 * min(len(measured), 4), True),
-        (
-            -9,
-            analytes < 2
-            or (samples < 2 and not any(map(names_samples, form.others)))
-            or pairs < 1.5 * samples
-            or pairs < rows / 2,
-        ),
+        (-9, analytes < 2 or pairs < 1.5 * samples or pairs < rows / 2),
+        (-9, samples < 2 and not any(map(names_samples, form.others))),
     )
 
 

@@ -31,8 +31,8 @@ def without_side_tables(grid: Grid) -> tuple[Grid, list[Notice]]:
 
 
 def _parts(grid: Grid) -> list[Ints]:
-    blank = np.flatnonzero(~grid.types.any(0))
-    spacers = np.setdiff1d(blank, np.array(grid.hidden_columns, int) - grid.left)
+    blank = np.flatnonzero(~grid.filled_columns)
+    spacers = [column for column in blank.tolist() if column + grid.left not in grid.hidden_columns]
     parts = np.split(np.arange(len(grid.columns)), spacers)
     return (
         [kept for part in parts if len(kept := np.setdiff1d(part, blank))] if len(spacers) else []

@@ -65,6 +65,10 @@ class Grid:
             column[raw.at] = np.minimum(raw.parsed.type, CellType.TEXT)
         return types
 
+    @cached_property
+    def filled_columns(self) -> Bools:
+        return self.types.max(0, initial=0) > 0
+
     def row(self, row: int) -> list[Any]:
         return [raw.cell(row) for raw in self.columns]
 

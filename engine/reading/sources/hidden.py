@@ -10,7 +10,7 @@ from .grid import Grid
 
 def without_hidden_columns(grid: Grid) -> tuple[Grid, list[Notice]]:
     """Not even their names are kept, since notices go into reports."""
-    filled = set((np.flatnonzero(grid.types.any(0)) + grid.left).tolist())
+    filled = set((np.flatnonzero(grid.filled_columns) + grid.left).tolist())
     if not (hidden := filled.intersection(grid.hidden_columns)):
         return grid, []
     place = str if grid.transposed else column_letters
