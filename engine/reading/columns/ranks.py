@@ -14,6 +14,7 @@ from ...table.table import Column, Kind, with_ranks
 from ...table.vocabulary import key, known, languages, plain
 
 _MOST_ANSWERS = 20
+_LOOK = 5000  # rows that show whether a column is worth counting through
 _BATTERY = 3  # grades in this many columns are ratings, and not classes
 _MARKER = re.compile(r"(?i)^\(?(\d+|[a-g](?=[.、)]))[\s.、):=-]*(?=\D)|\s*[(=:-]\s*(\d+)\s*分?\)?$")
 _ATTITUDE = "attitude"
@@ -32,7 +33,7 @@ def words_as_ranks(columns: Sequence[Column]) -> tuple[list[Column], list[Notice
     """Columns on one scale share their ranks, so that an answer has one number throughout."""
     by_scale: dict[str, dict[Column, Answers]] = defaultdict(dict)
     for column in columns:
-        if answers := _answers(column):
+        if _answers(column, _LOOK) and (answers := _answers(column)):
             by_scale[answers.scale][column] = answers
     ranked, notices = dict[Column, Column](), list[Notice]()
     for scale, group in by_scale.items():
@@ -56,19 +57,17 @@ def words_as_ranks(columns: Sequence[Column]) -> tuple[list[Column], list[Notice
     return [ranked.get(column, column) for column in columns], notices
 
 
-def _answers(column: Column) -> Answers | None:
-    if (
-        column.cells is None
-        or column.kind == Kind.DATE
-        or len(set(column.cells[:60])) > _MOST_ANSWERS
-    ):
+def _answers(column: Column, look: int | None = None) -> Answers | None:
+    if column.cells is None or column.kind == Kind.DATE:
         return None
-    counts = Counter(column.cells.tolist())
+    counts = Counter(column.cells[:look].tolist())
+    if len(counts) > _MOST_ANSWERS:
+        return None
     words = [
         cell for cell in counts if isinstance(cell, str) and parse(cell).type != CellType.NUMBER
     ]
     said = [word for word in words if parse(word).type >= CellType.TEXT]
-    if len(counts) > _MOST_ANSWERS or not said:
+    if not said:
         return None
     scales = {_ATTITUDE: {word: _attitude(_bare(word)) for word in said}}
     for name, steps in (_scales("frequencies") | _scales("grades")).items():

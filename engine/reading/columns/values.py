@@ -103,7 +103,7 @@ class ValueReader:
     def _numbers(self, column: Column, source: BlockColumn, elsewhere: str | None) -> Floats:
         raw = source.raw
         point, comma = raw.parsed.point, raw.parsed.comma
-        if self.decimal != AUTO:
+        if self.decimal != AUTO or (point == comma).all():
             return comma if self.decimal == "comma" else point
         mark = elsewhere or "point"
         if column.kind == Kind.NUMBER:
@@ -223,7 +223,7 @@ def _holds_codes(raw: RawColumn) -> bool:
     numeric = raw.parsed.type == CellType.NUMBER
     if (raw.parsed.point[:30] % 1 > 0).any():
         return False
-    texts = [str(cell).strip() for cell in raw.others[numeric].tolist()]
+    texts = list(map(str.strip, map(str, raw.others[numeric].tolist())))
     codes = [text for text in texts if (text[0] == "0" or len(text) > 15) and _CODE.fullmatch(text)]
     points = raw.parsed.point[numeric][:1000]
     if not codes or np.isnan(points).any() or (np.r_[raw.numbers[:1000], points] % 1 > 0).any():

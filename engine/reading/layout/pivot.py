@@ -1,5 +1,6 @@
 """Reshaping a long table to one row a sample and one column an analyte."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import replace
 
@@ -64,32 +65,36 @@ def _is_of_samples(column: LongColumn, form: LongForm) -> bool:
 
 def _analytes(form: LongForm) -> tuple[list[Heading], Ints]:
     """The new columns' headings, and the one that each row goes to. Units are never mixed."""
-    fraction, units = form.called(known.long_fractions), form.called(known.long_units)
+    fractions, units = form.called(known.long_fractions), form.called(known.long_units)
     analytes = combine(form.analytes, units.codes) if units else form.analytes
-    named = [
-        [
-            cell_text(column.raw.cell(row)).strip() if column else ""
-            for column in (form.names, fraction, units)
-        ]
-        for row in np.unique(analytes, return_index=True)[1].tolist()
-    ]
-    given = {(name, part): unit for name, part, unit in reversed(named) if unit}
-    headings: dict[tuple[str, str], Heading] = {}
-    places = []
-    for typed, part, unit in named:
+    firsts = np.unique(analytes, return_index=True)[1]
+    names, parts, typed_units = (_texts(c, firsts) for c in (form.names, fractions, units))
+    usual = {name: unit for name, unit in zip(names[::-1], typed_units[::-1], strict=True) if unit}
+    parted = Counter(name for name, _ in set(zip(names, parts, strict=True)))
+    headings, places = dict[tuple[str, str], tuple[int, Heading]](), []
+    for typed, part, unit in zip(names, parts, typed_units, strict=True):
         name, bracketed = (typed, "") if units else split_unit(typed)
-        unit = unit or given.get((typed, part)) or bracketed or form.values.column.heading.unit
-        unit = "" if parse(unit).type == CellType.GAP else unit
-        several = len({p for n, p, _ in named if n == typed}) > 1 if part else False
-        name = f"{name or typed}, {part}" if several else name or typed
-        spelling = name.casefold() if len(name) > 2 else name, _spelling(unit)  # Co is not CO
-        headings.setdefault(spelling, Heading(name, unit, parts=(name,), measured=True))
-        places.append(list(headings).index(spelling))
-    return list(headings.values()), np.array(places)[analytes]
+        name = (name or typed) + (f", {part}" if part and parted[typed] > 1 else "")
+        unit = unit or usual.get(typed) or bracketed or form.values.column.heading.unit
+        heading = Heading(name, unit, parts=(name,), measured=True)
+        spelling = _spelling(name), _spelling(unit).casefold().replace("μ", "u")
+        places.append(headings.setdefault(spelling, (len(headings), heading))[0])
+    return [heading for _, heading in headings.values()], np.array(places)[analytes]
 
 
-def _spelling(unit: str) -> str:
-    return unit.casefold().replace("μ", "u").replace(" ", "")
+def _texts(column: LongColumn | None, rows: Ints) -> list[str]:
+    """Tidied; and blank for a unit or a fraction that is only a dash or "None"."""
+    cells = column.raw.pick(rows).cells() if column else [None] * len(rows)
+    texts = [" ".join(cell_text(cell).split()) for cell in cells]
+    return [
+        "" if parse(text).type == CellType.GAP and text.upper() != "NA" else text for text in texts
+    ]
+
+
+def _spelling(text: str) -> str:
+    """The same for a name however it was typed, but Co is not CO."""
+    text = unicodedata.normalize("NFKC", text).replace(" ", "").strip(".*\0")
+    return text.casefold() if len(text) > 2 else text
 
 
 def _with_signs(form: LongForm) -> RawColumn:

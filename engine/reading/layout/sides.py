@@ -1,5 +1,7 @@
 """Tables that stand side by side: one that continues there is joined, and another is not read."""
 
+import itertools
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +12,11 @@ from ...table.cells import CellType
 from ...table.table import column_letters
 from ..evidence import weigh
 from ..sources.grid import Grid
-from ..sources.raw_column import RawColumn
+from ..sources.raw_column import RawColumn, number_piece
 from .block import Block, BlockColumn
 from .doubts import other_table
+
+_Part = dict[tuple[tuple[str, str], int], BlockColumn]  # by name and unit, and which of namesakes
 
 
 def without_side_tables(grid: Grid) -> tuple[Grid, list[Notice]]:
@@ -79,32 +83,17 @@ def _outline(grid: Grid, part: Ints) -> tuple[Bools, int]:
 
 def join_sides(block: Block) -> tuple[Block, list[Notice]]:
     """Where the header repeats to the right, put the parts below each other."""
-    headings = [(column.heading.name, column.heading.unit) for column in block.columns]
-    width = headings.index(headings[0], 2) if headings[0] in headings[2:] else 0
-    if not width or headings != headings[:width] * (len(headings) // width) or not headings[1][0]:
+    parts = _repeating_parts(block)
+    if len(parts) < 2 or not _continues(*parts[:2]):
         return block, []
-    parts = [block.columns[start : start + width] for start in range(0, len(headings), width)]
-    first, second = parts[0][0], parts[1][0]
-    same = np.mean(first.raw.cells() == second.raw.cells()) > 0.7
-    if (
-        weigh(
-            (2, not first.raw.holds_numbers),
-            (2, second.position > parts[0][-1].position + 1),
-            (
-                2,
-                np.nanmin(second.raw.values(), initial=np.inf)
-                > np.nanmax(first.raw.values(), initial=0),
-            ),
-            (-9, same),  # the same samples, measured again
-        )
-        < 2
-    ):
-        return block, []
-
     height = int(block.source_rows[-1] - block.source_rows[0] + 1)
     numbers = np.concatenate([block.source_rows + height * i for i in range(len(parts))])
-    columns = tuple(_stacked(block, alike) for alike in zip(*parts, strict=True))
-    skipped = tuple(replace(row, cells=row.cells[:width]) for row in block.skipped)
+    firsts = {name: next(p[name] for p in parts if name in p) for part in parts for name in part}
+    columns = tuple(_stacked(block, c, [p.get(name) for p in parts]) for name, c in firsts.items())
+    places = [block.columns.index(column) for column in firsts.values()]
+    skipped = tuple(
+        replace(row, cells=tuple(row.cells[i] for i in places)) for row in block.skipped
+    )
     joined = Block(columns, numbers, block.transposed, skipped)
     # A shorter part leaves blank rows, and may have a note below it.
     types = np.column_stack([column.raw.types() for column in columns])
@@ -112,13 +101,46 @@ def join_sides(block: Block) -> tuple[Block, list[Notice]]:
     message = Text(
         "The table continues at its side, from column {letters}. Its {count} parts were put "
         "below each other, and the rows numbered on.",
-        letters=column_letters(second.position),
+        letters=column_letters(next(iter(parts[1].values())).position),
         count=len(parts),
     )
     fix = Fix(Text("Keep them side by side"), {"keep_sides": True})
     return joined.keeping(np.flatnonzero(kept)), [Notice("header_repeats", message, fix=fix)]
 
 
-def _stacked(block: Block, columns: tuple[BlockColumn, ...]) -> BlockColumn:
-    raw = RawColumn.of([(c.raw.numbers, c.raw.at, c.raw.others) for c in columns])
-    return replace(columns[0], raw=raw, origins=np.concatenate([*map(block.origins, columns)]))
+def _repeating_parts(block: Block) -> list[_Part]:
+    """A new part begins wherever the first heading that recurs does so."""
+    headings = [(column.heading.name, column.heading.unit) for column in block.columns]
+    anchor = next((h for h in headings[:2] if h[0] and headings.count(h) > 1), None)
+    starts = [at for at, heading in enumerate(headings) if heading == anchor][1:]
+    parts: list[_Part] = []
+    for start, stop in itertools.pairwise([0, *starts, len(headings)] if starts else ()):
+        counts = Counter[tuple[str, str]]()
+        parts.append({})
+        for heading, column in zip(headings[start:stop], block.columns[start:stop], strict=True):
+            counts[heading] += 1
+            parts[-1][heading, counts[heading]] = column
+    alike = all(len(p.keys() & parts[0].keys()) >= max(0.7 * len(p | parts[0]), 2) for p in parts)
+    return parts if alike else []
+
+
+def _continues(left: _Part, right: _Part) -> bool:
+    """Or are these further columns of the same samples?"""
+    name, second = next(iter(right.items()))
+    first, last = left[name], next(reversed(left.values()))
+    numbers = np.r_[first.raw.values(), second.raw.values()]
+    evidence = weigh(
+        (2, not first.raw.holds_numbers),
+        (2, second.position > last.position + 1),
+        (2, not (numbers % 1 > 0).any() and (np.diff(numbers[~np.isnan(numbers)]) > 0).all()),
+        (-9, first.raw.holds_numbers and first is not next(iter(left.values()))),
+        (-9, np.mean(first.raw.cells() == second.raw.cells()) > 0.7),
+    )
+    return evidence >= 2
+
+
+def _stacked(block: Block, first: BlockColumn, alike: list[BlockColumn | None]) -> BlockColumn:
+    blank, nowhere = number_piece(np.full(len(block), np.nan)), np.zeros((len(block), 2), int)
+    raw = RawColumn.of([(c.raw.numbers, c.raw.at, c.raw.others) if c else blank for c in alike])
+    origins = np.concatenate([block.origins(c) if c else nowhere for c in alike])
+    return replace(first, raw=raw, origins=origins)

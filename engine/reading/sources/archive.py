@@ -35,6 +35,7 @@ _FORMULA = re.compile(
 )
 _COLUMN_TAG, _ROW_TAG = (re.compile(rb"<(?:\w+:)?%s\s[^>]*" % tag) for tag in (b"col", b"row"))
 _HIDDEN = re.compile(rb'\shidden="(?:1|true)"|\swidth="0(?:\.0*)?"')
+_HIDDEN_ROWS = re.compile(rb'hidden="[1t]')
 _SPAN, _ROW_NUMBER = re.compile(rb'\s(min|max)="(\d+)"'), re.compile(rb'\sr="(\d+)"')
 _ODS_PART = re.compile(
     rb"<table:(table|table-column|table-row|table-cell|covered-table-cell)([ />][^>]*)"
@@ -93,7 +94,7 @@ class WorkbookArchive:
             if seen > max(50 * _BLOCK, 10 * rows * columns):  # densely filled: no need to see all
                 check_size(max(rows, int(0.9 * rows * size / seen)), columns)
             scan.merged |= size < 8 * _BLOCK and b"mergeCell" in block  # it costs another pass
-            _note_hidden(block, scan)
+            _note_hidden(block, scan, first=seen <= 2 * _BLOCK)
             if b"f" not in block or len(scan.uncalculated) > _MOST_FORMULAS:
                 continue
             for column, row, attributes, value in _FORMULA.findall(block) if b"f>" in block else ():
@@ -166,11 +167,11 @@ class WorkbookArchive:
         _check_range(rows, columns, filled)
 
 
-def _note_hidden(block: bytes, scan: SheetScan) -> None:
-    for tag in _COLUMN_TAG.findall(block) if b"cols>" in block else ():
+def _note_hidden(block: bytes, scan: SheetScan, first: bool) -> None:
+    for tag in _COLUMN_TAG.findall(block.partition(b"sheetData")[0]) if first else ():
         if _HIDDEN.search(tag) and len(span := dict(_SPAN.findall(tag))) == 2:
             scan.hidden_columns += range(int(span[b"min"]) - 1, min(int(span[b"max"]), 1 << 14))
-    if b"hidden=" in block:
+    if b"h" in block and _HIDDEN_ROWS.search(block):  # one letter is found soonest
         tags = (tag for tag in _ROW_TAG.findall(block) if _HIDDEN.search(tag))
         scan.hidden_rows += (int(row) - 1 for tag in tags for row in _ROW_NUMBER.findall(tag))
 

@@ -118,7 +118,8 @@ class RawColumn:
     @cached_property
     def holds_numbers(self) -> bool:
         words = np.count_nonzero(self.parsed.type >= CellType.DATE)
-        return bool(words < np.count_nonzero(self.types() == CellType.NUMBER))
+        numbers = np.count_nonzero(self.parsed.type == CellType.NUMBER)
+        return bool(words < numbers + np.count_nonzero(self.numbers == self.numbers))
 
     def codes(self) -> Ints:
         """One number for each different cell, from 0, in the order in which they appear."""

@@ -107,8 +107,7 @@ class RowNames:
         """Such as EU-27 among countries."""
         for column in self.columns[:3]:
             counts = self.counts(column)
-            names = [name for name in counts if isinstance(name, str)]
-            if len(names) > 1000 or sum(key(name) in known.places for name in names) < 3:
+            if len(counts) > 1000 or sum(key(str(name)) in known.places for name in counts) < 3:
                 continue
             assert column.cells is not None
             names = [name for name in set(column.cells.tolist()) if isinstance(name, str)]

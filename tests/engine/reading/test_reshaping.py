@@ -133,6 +133,17 @@ def test_a_table_that_continues_at_its_side(read, samples, spacer):
     assert rows_of(read(rows, **table.source.found)) == samples
 
 
+def test_one_part_may_have_a_further_column(read, samples):
+    rows = [[*a, *b, "dry"] for a, b in zip(samples[:6], samples[6:], strict=True)]
+    table = read([[*HEADER, *HEADER, "Remark"], *rows])
+    assert rows_of(table) == [[*row, "dry" if i > 5 else None] for i, row in enumerate(samples)]
+
+
+def test_an_analyte_is_known_however_it_was_typed(read, samples, results):
+    results[3][1], results[7][1] = "ｐＨ", "EC. "
+    assert rows_of(read([LONG, *results])) == samples
+
+
 def test_the_same_samples_measured_again_are_not_stacked(read, samples):
     assert len(read([[*HEADER, None, *HEADER], *([*row, None, *row] for row in samples)])) == 12
 

@@ -54,6 +54,27 @@ def flowers(iris_session, show):
     return show()
 
 
+def test_the_card_says_what_is_clustered_and_one_click_settles_a_doubt(
+    session, wait, show, tmp_path
+):
+    rows = (f"{i % 3 + 1},{2020 + i % 4},{i % 2},{i * 1.5},{i * i % 7.5}" for i in range(20))
+    (tmp_path / "coded.csv").write_text("Region,Year,<b>,Cl,Na\n" + "\n".join(rows))
+    session.open(tmp_path / "coded.csv")
+    wait(session)
+    card = (panel := show()).card
+    assert "2 measurements, in 20 rows" in card.summary.text()
+    assert "Region, &lt;b&gt; (categories)" in card.summary.text()
+    assert not panel.decisions.list.notices
+    (message,) = card.messages
+    message.buttons[0].click()
+    wait(session)
+    assert ("3 measurements" in card.summary.text(), card.messages) == (True, [])
+    card.summary.linkActivated.emit("1")
+    next(a for a in card.findChildren(QAction) if a.text() == "Feature").trigger()
+    wait(session)
+    assert session.table.column("Year").role == Role.FEATURE
+
+
 def place(panel, name):
     return [field.name for field in panel.view.grid.content.fields].index(name)
 
