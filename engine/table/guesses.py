@@ -43,7 +43,7 @@ def _why(role: Role, reason: Reason, several: bool) -> Text:
         Role.WEIGHT: Text("the row weight"),
         Role.CATEGORY: Text("categories") if several else Text("a category"),
         Role.UNCERTAINTY: Text("uncertainties") if several else Text("an uncertainty"),
-        Reason.DATE: Text("date or time"),
+        Reason.DATE: Text("a date or time"),
         Reason.COORDINATE: Text("map coordinates"),
         Reason.SURVEY_RECORD: Text("the survey tool's own records"),
         Reason.TEXT: Text("text"),
@@ -74,14 +74,14 @@ def doubt(column: Column) -> Notice:
     why = _why(other, Reason.DATE if other == Role.IGNORED else Reason.NONE, several=False)
     if column.role == Role.FEATURE:
         message = Text(
-            "“{column}” is clustered, but may be no measurement ({why}).",
+            "“{column}” is clustered, but may be {why}.",
             column=column.name,
             why=why,
         )
         fix = Fix(Text("Do not cluster it"), {"roles": {column.name: other.value}})
     else:
         message = Text(
-            "“{column}” is not clustered ({why}), but may be a measurement.",
+            "“{column}” may be a measurement, not {why}.",
             column=column.name,
             why=why,
         )

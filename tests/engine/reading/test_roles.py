@@ -178,9 +178,9 @@ def test_the_overview_and_the_notices_follow_the_users_roles(workbook):
     rows = np.column_stack([SMALL, YEARS, MONTHS, *AMOUNTS, ERRORS]).tolist()
     path = workbook([["Region", "YY", "MM", "Cu", "Zn", "Pb", "±"], *rows])
     summaries = [str(group.summary) for group in unused(engine.read(path).columns)]
-    assert summaries == ["Region (a category)", "YY, MM (date or time)", "± (an uncertainty)"]
+    assert summaries == ["Region (a category)", "YY, MM (a date or time)", "± (an uncertainty)"]
     texts = [notice.text for notice in engine.read(path, roles="MM=feature").notices]
-    assert "Not clustered: YY (date or time)." in texts
+    assert "Not clustered: YY (a date or time)." in texts
     assert not any("MM" in text for text in texts)
 
 
