@@ -1,13 +1,23 @@
 """Which rows the table and the plots show."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from engine.core.arrays import Ints
+from engine.core.arrays import Bools, Ints
 from engine.judging.verdict import AMBIGUOUS_BELOW
 from engine.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class ValueFilter:
+    """As in a spreadsheet, it keeps its rows when cells are corrected."""
+
+    key: tuple[str, str]  # of the grid's column
+    passing: Bools  # for each of the table's rows
+    of_result: bool  # whether another run makes it meaningless
 
 
 @dataclass(frozen=True)
@@ -15,9 +25,26 @@ class RowFilter:
     kind: Literal["all", "cluster", "ambiguous", "outliers"] = "all"
     cluster: int = 0
     threshold: float = AMBIGUOUS_BELOW  # a row is ambiguous if its top membership is lower
+    columns: tuple[ValueFilter, ...] = ()
+
+    def by(self, columns: Iterable[ValueFilter]) -> "RowFilter":
+        return replace(self, columns=tuple(columns))
+
+    def carried_over(self, result: Result | None, same_rows: bool) -> "RowFilter":
+        """What still means something after another run, or in another table."""
+        kept = self.by(each for each in self.columns if same_rows and not each.of_result)
+        if result is None or not same_rows or self.kind == "cluster":
+            return replace(kept, kind="all", cluster=0)
+        return kept
 
     def rows(self, result: Result | None) -> Ints | None:
         """The table's rows that pass, rising; None for all."""
+        rows = self._of_kind(result)
+        for each in self.columns:
+            rows = np.flatnonzero(each.passing) if rows is None else rows[each.passing[rows]]
+        return rows
+
+    def _of_kind(self, result: Result | None) -> Ints | None:
         if result is None or self.kind == "all":
             return None
         if self.kind == "outliers":

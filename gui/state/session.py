@@ -391,12 +391,11 @@ class Session(QObject):
         restyled = bool(old and new and not other_fit and old.styles != new.styles)
         other_table, other_result = now.table is not before.table, old is not new and not restyled
         deselected = other_rows and len(self.selection) > 0
-        refiltered = (other_rows or other_fit) and self.row_filter.kind != "all"
+        refiltered = (other_rows or other_fit) and self.visible_rows is not None
         if deselected:
             self.selection = NO_ROWS
         if refiltered:
-            if new is None or other_rows or self.row_filter.kind == "cluster":
-                self.row_filter = replace(self.row_filter, kind="all", cluster=0)
+            self.row_filter = self.row_filter.carried_over(new, not other_rows)
             self.visible_rows = self.row_filter.rows(new)
         if other_rows:
             self.jobs.cancel(ANALYZE)

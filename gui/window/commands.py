@@ -40,6 +40,10 @@ def command_table(
     def part(name: str, text: Text, keys: str) -> MenuItem:
         return MenuItem(name, text, lambda: pages.workspace.go_to(name), has_table, keys)
 
+    def find() -> None:
+        pages.workspace.go_to("data")
+        pages.workspace.data.finder.begin()
+
     def flip_run(step: int) -> None:
         session.show_run((session.state.current or 0) + step)
 
@@ -85,6 +89,7 @@ def command_table(
             MenuItem("copy", Text("Copy"), _copy, has_table, "Ctrl+C"),
             MenuItem("paste", Text("Paste as a new table"), opener.paste,
                      keys="Ctrl+V", icon="paste", caption=Text("Paste")),
+            MenuItem("find", Text("Find in the table"), find, has_table, "Ctrl+F"),
             MenuItem("command", Text("Copy as command"), saver.copy_command, has_table),
             None,
             MenuItem("deselect", Text("Select nothing"), partial(session.select, ()),

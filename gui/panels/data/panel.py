@@ -20,6 +20,8 @@ from gui.panels.data.contents import NEW, ORIGINAL, PREPARED, Shown
 from gui.panels.data.import_dialog import OF_ONE_SHEET
 from gui.panels.grid import copying
 from gui.panels.grid.content import Content, Sorting
+from gui.panels.grid.filtering import ValueFilters
+from gui.panels.grid.finding import FindBar
 from gui.panels.grid.menus import add_column_choices
 from gui.panels.grid.model import NOTHING
 from gui.panels.grid.view import GridView
@@ -56,10 +58,12 @@ class DataPanel(Panel):
         self.card = ColumnsCard(session)
         self.decisions = Decisions(session, beside=self.filter)
         self.view, self.footer = GridView(), Footer(session)
+        self.finder, self.filters = FindBar(session, self.view), ValueFilters(session, self.view)
         top = fill(QHBoxLayout(), self.modes, None, self.sheets_label, self.sheets, self.reading)
         column = fill(QVBoxLayout(self), top, self.card, self.decisions, margin=6, spacing=4)
         column.addWidget(self.view, 1)
-        column.addWidget(self.footer)
+        for below in (self.filters, self.finder, self.footer):
+            column.addWidget(below)
         self.setFocusProxy(self.view)
         self._connect()
         self._follow_prediction()
@@ -258,6 +262,9 @@ class DataPanel(Panel):
             add_item(menu, text, partial(self.sort, sorting), sorting == now)
         restore = add_item(menu, tr("Original order"), partial(self.sort, None))
         restore.setEnabled(now is not None or self._first is not None)
+        if self.linked:
+            menu.addSeparator()
+            self.filters.add_items(menu, self.view.grid.content.fields[column])
 
     def _columns_meant(self, column: int) -> list[Column]:
         """All that are marked, if this is one of them and they are not just whole rows."""

@@ -46,6 +46,13 @@ class Content:
     def find(self, key: tuple[str, str]) -> GridField | None:
         return next((field for field in self.fields if field.key == key), None)
 
+    @cached_property
+    def naming(self) -> int | None:
+        """The place of the identifier."""
+        identifier = self.table.identifier
+        field = identifier and self.find(("data", identifier.name))
+        return self.fields.index(field) if field else None
+
     def skipped(self, line: int) -> SkippedRow:
         return self.table.skipped[~line]
 

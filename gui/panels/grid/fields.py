@@ -68,6 +68,9 @@ class GridField:
         """One for each row; NaN for a blank."""
         raise NotImplementedError
 
+    def shown_numbers(self) -> Floats:
+        return self.sort_keys().round(3)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DataField(GridField):
@@ -85,6 +88,9 @@ class DataField(GridField):
 
     def cell(self, row: int) -> Any:
         return self.column.cell(row)
+
+    def shown_numbers(self) -> Floats:
+        return self.column.values
 
     def flag(self, row: int) -> CellFlag | None:
         column = self.column

@@ -30,6 +30,7 @@ class GridModel(QAbstractTableModel):
     lines: Ints = np.empty(0, np.intp)
     selected: Bools = np.empty(0, bool)  # for each of the table's rows
     sorting: Sorting | None = None
+    filtered: frozenset[tuple[str, str]] = frozenset()  # the keys of the columns with a filter
 
     def show(self, content: Content, lines: Ints) -> None:
         """The current cell and the cell selection stay, if the same cells are in their places."""

@@ -5,7 +5,7 @@ row once all are selected.
 """
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -23,6 +23,7 @@ from gui.widgets import Index
 
 PAD = 6
 SWATCH = 14  # the room for a cluster's marker
+FUNNEL_ROOM = 17
 PILL_ROOM = 22  # for a role's margins and its arrow
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -43,13 +44,19 @@ def flag_color(flag: CellFlag) -> str:
     return {CellFlag.GAP: "#E0685A", CellFlag.FILLED: "#E6A417", CellFlag.CENSORED: "#9B6FD6"}[flag]
 
 
+def paint_seam(painter: QPainter, pinned: QRect) -> None:
+    """Where the other columns slide under one that is held in view."""
+    x = pinned.left() or pinned.right()
+    painter.fillRect(x, pinned.top(), 1, pinned.height(), QColor(colors().muted))
+
+
 def write(painter: QPainter, rect: QRect, text: str, color: str, right: bool = False) -> None:
     painter.setPen(QColor(color))
     shown = painter.fontMetrics().elidedText(text, _ELIDE, rect.width())
     painter.drawText(rect, _RIGHT if right else _LEFT, shown)
 
 
-def _triangle(painter: QPainter, corners: list[QPoint], color: str) -> None:
+def _polygon(painter: QPainter, corners: list[QPoint], color: str) -> None:
     _shape(painter, QColor(color))
     painter.drawPolygon(corners)
     painter.restore()
@@ -58,7 +65,12 @@ def _triangle(painter: QPainter, corners: list[QPoint], color: str) -> None:
 def _arrow(painter: QPainter, center: QPoint, down: bool, color: str) -> None:
     rise = 2 if down else -2
     offsets = (QPoint(-4, -rise), QPoint(4, -rise), QPoint(0, rise))
-    _triangle(painter, [center + offset for offset in offsets], color)
+    _polygon(painter, [center + offset for offset in offsets], color)
+
+
+def _funnel(painter: QPainter, top: QPoint, color: str) -> None:
+    outline = (-5, 0), (5, 0), (1, 5), (1, 10), (-1, 9), (-1, 5)
+    _polygon(painter, [top + QPoint(*offset) for offset in outline], color)
 
 
 def _shape(painter: QPainter, color: QColor) -> None:
@@ -90,7 +102,7 @@ class CellDelegate(QStyledItemDelegate):
                 painter.fillRect(rect, faded(flag_color(flag), 0.2))
                 corner = rect.topLeft()
                 corners = [corner, corner + QPoint(6, 0), corner + QPoint(0, 6)]
-                _triangle(painter, corners, flag_color(flag))
+                _polygon(painter, corners, flag_color(flag))
             if style := field.style(line):
                 marker_icon(style).paint(painter, inner.left() - 2, inner.center().y() - 5, 12, 12)
                 inner.adjust(SWATCH, 0, 0, 0)
@@ -165,6 +177,7 @@ class ColumnHeader(_Header):
 
     def width_for(self, field: GridField) -> int:
         name = QFontMetrics(self.name_font).horizontalAdvance(field.name)
+        name += FUNNEL_ROOM * (field.key in self.grid.filtered)
         small = QFontMetrics(self.small_font).horizontalAdvance
         caption = small(field.caption) + (PILL_ROOM - 4 if field.column else 0)
         return max(name, small(field.unit), caption) + 2 * PAD + 2
@@ -178,6 +191,9 @@ class ColumnHeader(_Header):
             _arrow(
                 painter, QPoint(rect.right() - 6, rect.top() + 8), sorting.descending, theme.accent
             )
+        if field.key in self.grid.filtered:
+            top.adjust(0, 0, -FUNNEL_ROOM, 0)
+            _funnel(painter, QPoint(rect.right() - 17, rect.top() + 6), theme.accent)
         painter.setFont(self.name_font)
         write(painter, top, field.name, theme.foreground if field.used else theme.muted)
         painter.setFont(self.small_font)
@@ -185,6 +201,28 @@ class ColumnHeader(_Header):
         write(painter, below, field.unit if field.column else field.caption, theme.muted)
         if field.column and field.caption:
             self._paint_role(painter, rect, field)
+
+    def pinned(self) -> tuple[int, int] | None:
+        """The identifier's column and its left edge, while it is held in view at a side."""
+        column, room = self.grid.content.naming, self.viewport().width()
+        if column is None or 2 * (width := self.sectionSize(column)) > room:
+            return None
+        place = self.sectionViewportPosition(column)
+        return None if 0 <= place <= room - width else (column, 0 if place < 0 else room - width)
+
+    def column_at(self, x: int) -> int:
+        pin = self.pinned()
+        return (
+            pin[0] if pin and 0 <= x - pin[1] < self.sectionSize(pin[0]) else self.logicalIndexAt(x)
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if pin := self.pinned():
+            with QPainter(self.viewport()) as painter:
+                rect = QRect(pin[1], 0, self.sectionSize(pin[0]), self.height())
+                self.paintSection(painter, rect, pin[0])
+                paint_seam(painter, rect)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton
@@ -201,7 +239,7 @@ class ColumnHeader(_Header):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         point, self._pressed = self._pressed, None
-        if point is None or (section := self.logicalIndexAt(point)) < 0:
+        if point is None or (section := self.column_at(point.x())) < 0:
             return
         on_role = point.y() >= self.height() - self._line_height - 7
         if event.modifiers() != Qt.KeyboardModifier.NoModifier:

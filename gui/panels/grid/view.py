@@ -4,7 +4,16 @@ import csv
 import io
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPoint,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -13,17 +22,18 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QTableView
 
 from engine.core.arrays import Bools, Ints, sample_indices
 from engine.core.messages import tr
 from gui.panels.grid.content import Content, Sorting
 from gui.panels.grid.model import MOST_PASTED_CELLS, GridModel
-from gui.panels.grid.painting import PAD, SWATCH, CellDelegate, ColumnHeader, RowHeader
+from gui.panels.grid.painting import PAD, SWATCH, CellDelegate, ColumnHeader, RowHeader, paint_seam
 from gui.widgets import Index
 
 MEASURED_COLUMNS, MEASURED_ROWS = 60, 20
 WIDEST = 170
+_VISIBLE = QTableView.ScrollHint.EnsureVisible
 _COMMAND = QItemSelectionModel.SelectionFlag
 
 
@@ -38,6 +48,7 @@ class GridView(QTableView):
     sort_requested = Signal(object)  # a Sorting, or None for the source's order
     column_menu_requested = Signal(int, QPoint)
     cell_menu_requested = Signal(int, QPoint)
+    content_shown = Signal()
     copy_requested = Signal()
     leave_out_requested = Signal()
 
@@ -70,6 +81,7 @@ class GridView(QTableView):
         row, fields = current.row(), self.grid.content.fields
         field = content.find(fields[current.column()].key) if current.isValid() else None
         self.grid.show(content, lines)
+        self.content_shown.emit()
         if field and not self.currentIndex().isValid():
             self._put_cursor(min(row, len(lines) - 1), content.fields.index(field))
         for column, field in enumerate(content.fields):
@@ -93,6 +105,12 @@ class GridView(QTableView):
         self.grid.selected = self._kept = selected
         self._reveal(self.selected_places())
         self._repaint()
+
+    def go_to(self, row: int, column: int) -> None:
+        index = self.grid.index(row, column)
+        self._kept = None
+        self.selectionModel().setCurrentIndex(index, _COMMAND.ClearAndSelect)
+        self.scrollTo(index)
 
     def selected_places(self) -> Ints:
         """Where the selected rows are in the grid."""
@@ -128,7 +146,7 @@ class GridView(QTableView):
         return self.grid.pasted(block, int(rows[0]), int(columns[0]))
 
     def open_column_menu(self, column: int) -> None:
-        corner = QPoint(max(self.columnViewportPosition(column), 0), self.columns.height())
+        corner = QPoint(max(self._left_of(column), 0), self.columns.height())
         self.column_menu_requested.emit(column, self.columns.mapToGlobal(corner))
 
     def sizeHintForColumn(self, column: int) -> int:
@@ -161,8 +179,38 @@ class GridView(QTableView):
         self._repaint()
         self.rows_picked.emit(np.flatnonzero(mask))
 
+    def indexAt(self, point: QPoint) -> QModelIndex:
+        return self.grid.index(self.rowAt(point.y()), self.columns.column_at(point.x()))
+
+    def visualRect(self, index: Index) -> QRect:
+        rect = super().visualRect(index)
+        if index.isValid():
+            rect.moveLeft(self._left_of(index.column()))
+        return rect
+
+    def scrollTo(self, index: Index, hint: QTableView.ScrollHint = _VISIBLE) -> None:
+        """Out from under the identifier, which itself is always in view."""
+        bar, column = self.horizontalScrollBar(), index.column()
+        before, pin = bar.value(), self.columns.pinned()
+        super().scrollTo(index, hint)
+        if pin and pin[0] == column:
+            bar.setValue(before)
+        elif index.isValid() and (pin := self.columns.pinned()):
+            left, width = self.columnViewportPosition(column), self.columnWidth(pin[0])
+            hidden = (
+                max(left + self.columnWidth(column) - pin[1], 0) if pin[1] else min(left - width, 0)
+            )
+            bar.setValue(bar.value() + hidden)
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        super().scrollContentsBy(across, down)
+        if across:
+            self._repaint()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        if pin := self.columns.pinned():
+            self._paint_pinned(pin[0])
         if self.grid.columnCount() and not self.grid.rowCount():
             with QPainter(self.viewport()) as painter:
                 painter.setPen(self.palette().placeholderText().color())
@@ -197,6 +245,27 @@ class GridView(QTableView):
         if index.isValid():
             self.cell_menu_requested.emit(index.column(), point)
 
+    def _left_of(self, column: int) -> int:
+        pin = self.columns.pinned()
+        return pin[1] if pin and pin[0] == column else self.columnViewportPosition(column)
+
+    def _paint_pinned(self, column: int) -> None:
+        height, option = self.viewport().height(), QStyleOptionViewItem()
+        rows = range(max(self.rowAt(0), 0), self.rowAt(height) + 1 or self.grid.rowCount())
+        with QPainter(self.viewport()) as painter:
+            for index in (self.grid.index(row, column) for row in rows):
+                self.initViewItemOption(option)
+                option.rect = rect = self.visualRect(index)
+                state = QStyle.StateFlag
+                option.state = state.State_None
+                if self.selectionModel().isSelected(index):
+                    option.state |= state.State_Selected
+                if self.hasFocus() and index == self.currentIndex():
+                    option.state |= state.State_HasFocus
+                painter.fillRect(rect.adjusted(0, 0, 1, 0), self.palette().base())
+                self.itemDelegate().paint(painter, option, index)
+                paint_seam(painter, rect.adjusted(0, 0, 1, 1))
+
     def _delete(self) -> None:
         """Single cells become gaps, and whole rows are left out."""
         if 0 < len(self.marked()[1]) < self.grid.columnCount():
@@ -205,7 +274,7 @@ class GridView(QTableView):
             self.leave_out_requested.emit()
 
     def _open_header_menu(self, point: QPoint) -> None:
-        if (column := self.columns.logicalIndexAt(point)) >= 0:
+        if (column := self.columns.column_at(point.x())) >= 0:
             self.open_column_menu(column)
 
     def _sort_further(self, column: int) -> None:
