@@ -28,7 +28,7 @@ _PAGE = r"""<html xmlns:x="urn:schemas-microsoft-com:office:excel">
 <head><meta charset="utf-8"><style>
 .text {{ mso-number-format: "\@"; }} br {{ mso-data-placement: same-cell; }}
 </style></head>
-<body><table cellspacing="0" style="border-collapse:collapse">{}</table></body></html>"""
+<body><table cellspacing="0" style="border-collapse:collapse">{}</table>{}</body></html>"""
 
 
 class Copied(NamedTuple):
@@ -43,7 +43,7 @@ def encoded(blocks: Iterable[Sequence[Sequence[Any]]]) -> Copied:
     for block in blocks:
         lines.writerows(map(_plain, row) for row in block)
         rows.append("".join(f"<tr>{''.join(map(_marked_up, row))}</tr>" for row in block))
-    return Copied(text.getvalue(), _PAGE.format("".join(rows)))
+    return Copied(text.getvalue(), _PAGE.format("".join(rows), ""))
 
 
 def put(copied: Copied) -> None:
@@ -66,7 +66,9 @@ def copy_listing(listing: Listing) -> None:
     ):
         styles = (f' style="{rule}text-align:{side};padding:1pt 5pt"' for side in sides)
         lines.append(f"<tr>{''.join(map(_shown, row, texts, styles))}</tr>")
-    put(Copied(encoded([rows]).text, _PAGE.format("".join(lines))))
+    # Letters and marks mean nothing without their note.
+    note = f"<p>{_escaped(listing.note)}</p>" if "estimate" in listing.formats else ""
+    put(Copied(encoded([rows]).text, _PAGE.format("".join(lines), note)))
 
 
 def _shown(cell: Any, text: str, style: str) -> str:

@@ -7,6 +7,7 @@ window, a saved picture and the report.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -192,8 +193,8 @@ def paged(
     best = {}
     if ranking is not None and count > size:
         best = {tr("Those that separate best"): tuple(sorted(ranking[:size].tolist()))}
-    size = -(-count // -(-count // size))  # pages of about equal length
-    pages = [range(start, min(start + size, count)) for start in range(0, count, size)]
+    ends = np.linspace(0, count, -(-count // size) + 1).round().astype(int)  # of even pages
+    pages = [range(*pair) for pair in pairwise(ends.tolist())]
     items = {tr("{first} to {last}", first=p.start + 1, last=p.stop): p for p in pages}
     if len(pages) == 1:
         items = {tr("All"): pages[0]}

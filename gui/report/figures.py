@@ -93,10 +93,14 @@ def _plot(subject: Subject, plot: Plot, caption: str = "", most: int = 0) -> Ite
     if 0 < most < len(result.features):
         chosen["page"] = sorted(result.description.ranking[:most].tolist())
         caption = tr("{plot}, for the features that separate best", plot=caption)
-    if tagged := is_worth_tagging(result) and plot is not TERNARY:  # whose rows crowd the corners
-        chosen["loadings"] = False
-    figure = plot.figure(subject, **chosen).tagged(result.table if tagged else None)
-    yield Illustration(figure.still(), caption)
+    yield Illustration(printable(subject, plot, is_worth_tagging(result), **chosen), caption)
+
+
+def printable(subject: Subject, plot: Plot, tagged: bool, **chosen: Any) -> Figure:
+    """Names go only where the rows are spread out, and take the place of the loadings."""
+    if not (tagged and plot in (SCATTER, MAP)):
+        return plot.figure(subject, **chosen).still()
+    return plot.figure(subject, loadings=False, **chosen).tagged(subject.table).still()
 
 
 def is_worth_tagging(result: Result) -> bool:

@@ -15,7 +15,7 @@ from gui.plots.export import Printout
 from gui.plots.figure import Figure, Subject
 from gui.plots.offscreen import drawn
 from gui.plots.print_style import PrintStyle
-from gui.report.figures import study_figures
+from gui.report.figures import printable, study_figures
 
 MOST_PAGES = 6  # of one plot
 PAGED = ("page", "category")  # the options that give further figures
@@ -30,9 +30,11 @@ def write_figures(
     progress: Progress = UNWATCHED,
 ) -> Path:
     """Into `folder` or, if that exists, one of a free name, which is returned."""
-    stage, names = Text("Drawing the figures"), result.table if tagged else None
-    titles, figures = zip(*_figures(Subject.of(result), progress.part(0, 0.3, stage)), strict=True)
-    pictures = [Printout.styled(figure.tagged(names).still(), style) for figure in figures]
+    stage = Text("Drawing the figures")
+    titles, figures = zip(
+        *_figures(Subject.of(result), tagged, progress.part(0, 0.3, stage)), strict=True
+    )
+    pictures = [Printout.styled(figure, style) for figure in figures]
     contents = drawn(_files, pictures, kind, progress=progress.part(0.3, 1, stage))
     folder, captions = free_name(folder), []
     try:
@@ -50,19 +52,21 @@ def write_figures(
     return folder
 
 
-def _figures(subject: Subject, progress: Progress) -> Iterator[tuple[str, Figure]]:
+def _figures(subject: Subject, tagged: bool, progress: Progress) -> Iterator[tuple[str, Figure]]:
     for plot, part in progress.each(plots_for(subject)):
         option = next((o for o in plot.options(subject) if o.name in PAGED), None)
         choices = option.items.items() if option else ()
         # A page of one column repeats part of another.
         pages = [pair for pair in choices if not isinstance(pair[1], range) or len(pair[1]) > 1]
+        if any(isinstance(page, tuple) for _, page in pages):  # the best of many says it all
+            pages = []
         own = replace(subject, progress=part)
         if option is None or len(pages) < 2:
-            yield str(plot.title), plot.figure(own)
+            yield str(plot.title), printable(own, plot, tagged)
             continue
         for text, page in pages[:MOST_PAGES]:
             title = tr("{plot} ({part})", plot=plot.title, part=text)
-            yield title, plot.figure(own, **{option.name: page})
+            yield title, printable(own, plot, tagged, **{option.name: page})
     yield from ((one.title, one.figure) for one in study_figures(subject.result).values())
 
 

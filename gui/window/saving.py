@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,20 +79,21 @@ class Saver(QObject):
         dialog.open()
 
     def export_figures(self) -> None:
+        from gui.plots.drawing.tags import MOST_TAGS
         from gui.plots.export import Printout
         from gui.plots.figure import Subject
         from gui.plots.print_dialog import PrintDialog
         from gui.plots.result.scatter import SCATTER
-        from gui.report.figures import is_worth_tagging
+        from gui.report.figures import is_worth_tagging, printable
 
         result = self.session.result
         assert result
-        sample = SCATTER.figure(Subject.of(result))
+        sample = cache(partial(printable, Subject.of(result), SCATTER))
 
         def printout(style: "PrintStyle", tagged: bool) -> Printout:
-            return Printout.styled(sample.tagged(result.table if tagged else None), style)
+            return Printout.styled(sample(tagged), style)
 
-        tagged = is_worth_tagging(result) if sample.taggable else None
+        tagged = is_worth_tagging(result) if len(result.prepared.rows) <= MOST_TAGS else None
         dialog = PrintDialog(self.window, tr("Export all figures"), printout, tagged)
         dialog.chosen.connect(partial(self._export_figures, result))
         dialog.open()

@@ -96,8 +96,9 @@ def _tests(one: Difference) -> tuple[Any, ...]:
 
 def _estimates(one: Difference, sizes: list[int]) -> Iterator[str]:
     """Such as "5.01 ± 0.35 c", with three digits of a typical mean and two of a typical SD."""
-    wanted = shared_decimals(one.means.tolist(), 3), shared_decimals(one.sds.tolist(), 2)
-    decimals = max(filter(lambda each: each is not None, wanted), default=None)  # type: ignore[type-var]
+    sds = sorted(sd for sd in one.sds.tolist() if sd > 0)
+    wanted = shared_decimals(one.means.tolist(), 3), shared_decimals(sds[len(sds) // 2 :][:1], 2)
+    decimals = max((each for each in wanted if each is not None), default=None)
     for mean, sd, letters, count, size in zip(
         one.means.tolist(), one.sds.tolist(), one.letters, one.counts, sizes, strict=True
     ):

@@ -9,7 +9,7 @@ from ...clustering.method_options import method_parameters
 from ...core.about import VERSION
 from ...core.formats import Format, format_number
 from ...core.messages import Text, tr
-from ...core.parameters import AUTO, Choice, Parameter, Switch, Words
+from ...core.parameters import AUTO, Choice, Pairs, Parameter, Switch, Words
 from ...fields.catalog import field_parameters
 from ...preparation.pipeline import PREPARATION
 from ...reading.read_options import READING
@@ -142,6 +142,12 @@ def _setting(parameter: Parameter, value: Any, found: Any) -> str:
 def _spelled(parameter: Parameter, value: Any) -> str:
     if isinstance(parameter, Choice):
         return str(parameter.choices.get(value, value))
+    if isinstance(parameter, Pairs) and isinstance(parameter.of, Choice):
+        each = (
+            tr("{name}: {value}", name=key, value=_spelled(parameter.of, value[key]))
+            for key in value
+        )
+        return tr("; ").join(each)
     if isinstance(parameter, Switch):
         return tr("Yes") if value else tr("No")
     if isinstance(parameter, Words):

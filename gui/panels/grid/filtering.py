@@ -94,6 +94,7 @@ class ValuesDialog(QDialog):
         self.low = QLineEdit(placeholderText=tr("At least"))
         self.high = QLineEdit(placeholderText=tr("At most"))
         self.list, self.note = QListWidget(), label(tr("Searching…"), "muted", wrap=True)
+        self.list.setStyleSheet("QListView::item { min-height: 22px; }")
         standard = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         self.buttons.accepted.connect(self.accept)

@@ -18,7 +18,7 @@ from gui.plots.drawing.marks import Drawable, Label, Line, Numbers, Viewport, pa
 
 TICK = 4
 LINE = 14  # the height of a line of text
-TITLE_ROOM = 20
+TITLE_ROOM, TITLE_LINE = 20, 12
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class PlotAxis(pg.AxisItem):
         self.widest = max((text_width(name, SMALL) for name in self.names), default=0)
         self.frame = Viewport.of_pixels(QRectF(0, 0, 1, 1))
         self.area = QRectF()  # what it may paint on
+        self.close = False  # to other charts
         self.depth = 0.0  # where its title lines up with those of other axes
         self.setTickDensity(1.5)
 
@@ -81,7 +82,8 @@ class PlotAxis(pg.AxisItem):
             text = max((text_width(text, SMALL) for _, text in ticks), default=0)
         else:
             text = self.overhang(length) + LINE
-        return TICK + 4 + text + TITLE_ROOM * bool(self.shows.title)
+        title = TITLE_ROOM * bool(self.shows.title) + TITLE_LINE * (len(self._title_lines) - 1)
+        return TICK + 4 + text + title
 
     def overhang(self, length: float) -> float:
         """How far slanted names reach down."""
@@ -157,18 +159,30 @@ class PlotAxis(pg.AxisItem):
             marks = self._left() if self.upright else self._bottom()
             paint_all(marks, painter, Viewport.of_pixels(self.area))
 
-    def _title(self, length: float) -> tuple[str, int]:
-        """It gets smaller before it is cut."""
-        room = length + (6 if self.depth else 20)
-        fitting = TYPE_SIZE * room / max(text_width(self.shows.title), 1)
-        size = int(np.clip(fitting, SMALLEST, TYPE_SIZE))
-        return elided(self.shows.title, room, size), size
+    def _title(self, x: float, y: float, length: float) -> list[Label]:
+        """From its outer edge inward. It gets smaller before it is cut."""
+        lines, room = self._title_lines, length + (6 if self.close else 20)
+        fitting = TYPE_SIZE * room / max(*map(text_width, lines), 1)
+        size = int(np.clip(fitting, SMALLEST, SMALL - 1 if self.close else TYPE_SIZE))
+        label = Label(x, y, "", self.look.foreground, (0.5, 0), size, angle=-90 * self.upright)
+        top = 0 if self.upright else -1.25 * size - TITLE_LINE * (len(lines) - 1)
+        steps = top + TITLE_LINE * np.arange(len(lines))
+        return [
+            replace(
+                label, text=elided(line, room, size), shift=(step, 0) if self.upright else (0, step)
+            )
+            for line, step in zip(lines, steps.tolist(), strict=True)
+        ]
+
+    @property
+    def _title_lines(self) -> list[str]:
+        """Only among charts that stand close together may a title take two."""
+        return self.shows.title.split("\n") if self.close else [self.shows.title]
 
     def _left(self) -> list[Drawable]:
         frame, rect, ink = self.frame, self.frame.rect, self.look.foreground
         ticks = self.ticks(frame.top, frame.bottom, rect.height())
         x, places = rect.left(), frame.y([at for at, _ in ticks])
-        title, size = self._title(rect.height())
         across = x - (self.depth or self.thickness(rect.height()))
         return [
             Line(x, (rect.top(), rect.bottom()), self.look.muted, 1),
@@ -177,7 +191,7 @@ class PlotAxis(pg.AxisItem):
                 Label(x - TICK - 3, y, text, ink, (1, 0.5), self._type_size(rect.height()))
                 for y, (_, text) in zip(places, ticks, strict=True)
             ),
-            Label(across, rect.center().y(), title, ink, (0.5, 0), size, angle=-90),
+            *self._title(across, rect.center().y(), rect.height()),
         ]
 
     def _bottom(self) -> list[Drawable]:
@@ -186,7 +200,7 @@ class PlotAxis(pg.AxisItem):
         y, places = rect.bottom(), frame.x([at for at, _ in ticks])
         angle = -self._slant(rect.width()) if self.overhang(rect.width()) else 0
         anchor, size = (1, 0.45) if angle else (0.5, 0), self._type_size(rect.width())
-        title, title_size = self._title(rect.width())
+        room = rect.adjusted(-8, 0, 2, 0) if self.close else self.area
         below = y + self.thickness(rect.width()) - 2
         return [
             Line((rect.left(), rect.right()), y, self.look.muted, 1),
@@ -194,7 +208,9 @@ class PlotAxis(pg.AxisItem):
             *(
                 Label(x, y + TICK + 2, text, ink, anchor, size, angle=angle)
                 for x, (_, text) in zip(places, ticks, strict=True)
-                if angle or x + text_width(text, SMALL) / 2 <= self.area.right()
+                if angle
+                or text_width(text, SMALL) / 2
+                <= min(room.right() - x, x - room.left() if self.close else np.inf)
             ),
-            Label(rect.center().x(), below, title, ink, (0.5, 1), title_size),
+            *self._title(rect.center().x(), below, rect.width()),
         ]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -187,6 +188,8 @@ class Surface:
             )
             for (line, column), axes in cells.items()
         ]
+        for side in chain(*sides):
+            side.close = True
         length = self.free.height() / lines
         left, bottom = (
             max(side.thickness(length) for side in own) for own in zip(*sides, strict=True)

@@ -51,7 +51,7 @@ class Piper(Placed):
         look = surface.look
         if lacking := np.count_nonzero(np.isnan(self.points.x)) // 3:
             surface.caption(tr("Without all major ions: {count:row|rows}.", count=int(lacking)))
-        surface.caption(tr("Percent of meq/L. A numbered ring is a cluster's mean analysis."))
+        surface.hint(tr("Percent of meq/L. A numbered ring is a cluster's mean analysis."))
         surface.legend(self.cluster_keys(look, bool((self.points.labels < 0).any())))
         chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=1))
         for corners in (CATIONS, ANIONS, DIAMOND):

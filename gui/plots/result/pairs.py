@@ -6,7 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from engine.core.arrays import Floats, sample_indices
+from engine.core.formats import one_line
 from engine.core.messages import Text, tr
+from engine.preparation.prepared import Feature
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.cloud import SHADES, Cloud, Points
@@ -50,6 +52,11 @@ class Pairs(Figure):
                 chart.add(Line(edges, np.pad(own.repeat(2), 1), style.color, 1.2, dashes(k)))
 
 
+def _two_lines(feature: Feature) -> str:
+    name = one_line(feature.name)
+    return f"{name}\n({one_line(feature.unit)})" if feature.title != feature.name else name
+
+
 def _options(subject: Subject) -> list[PlotOption]:
     titles = [feature.title for feature in subject.result.model.pipeline.features]
     return [paged(titles, MOST_FEATURES, subject.result.description.ranking), log_option()]
@@ -64,7 +71,9 @@ def _build(subject: Subject, chosen: Chosen) -> Pairs:
         values = prepared.original(feature)
         log = bool(chosen["log"] and values.min() > 0)
         lines.append(line := logged(values[kept]) if log else values[kept])
-        scale = Scale.around(prepared.pipeline.features[feature].title, line, pad=0.07, log=log)
+        scale = Scale.around(
+            _two_lines(prepared.pipeline.features[feature]), line, pad=0.07, log=log
+        )
         ends = scale.low, scale.high
         counts.append(
             [np.histogram(line[labels == k], BINS, ends)[0] for k in range(result.clusters)]

@@ -20,6 +20,7 @@ from gui.plots.drawing.surface import Surface
 from gui.plots.drawing.tags import Tags
 from gui.plots.figure import Figure, Subject
 
+FEW_POINTS = 100
 MOST_TAGGED = 5000  # few of them are named at a time: those of a zoomed view
 # The x and y of each used row, or None if the table lacks what they are made of.
 Position = Callable[[Placement], tuple[Floats, Floats] | None]
@@ -69,8 +70,9 @@ class Placed(Figure):
             if np.isfinite(x[k] + y[k]):
                 look, shift = surface.look, (0.4 * size, -0.4 * size)
                 ink, paper = look.foreground, look.background
+                if len(self.points) > FEW_POINTS:  # among which a bare ring would be lost
+                    chart.add(Dots(x[k], y[k], None, "circle", size, paper, 2.8))
                 chart.add(
-                    Dots(x[k], y[k], None, "circle", size, paper, 2.8),
                     Dots(x[k], y[k], None, "circle", size, ink, 1.6),
                     Label(x[k], y[k], str(k + 1), ink, (0, 1), type_size, True, shift, halo=paper),
                 )

@@ -15,7 +15,7 @@ from gui.plots.drawing.marks import Dots, Label, Line, strokes
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, paged
 
-MOST_SPOKES = 16
+MOST_SPOKES = 20
 MOST_CLUSTERS = 10
 MOST_RINGS = 6
 
@@ -32,8 +32,8 @@ class Radar(Figure):
     def draw(self, surface: Surface) -> None:
         look, rings = surface.look, self._rings()
         surface.legend(self.cluster_keys(look))
-        surface.caption(tr("The rings are standard deviations from the mean."))
-        free = surface.free
+        surface.axis_title(tr("Standard deviations from the mean"))
+        (free := surface.free).adjust(0, 0, 0, -10)
         room = min(max(text_width(name, SMALL) for name in self.features), 0.27 * free.width())
         radius = max(min(free.width() / 2 - room - 14, free.height() / 2 - 24), 20)  # in pixels
         x, y = (
@@ -76,8 +76,8 @@ class Radar(Figure):
         """From the middle outward. No center lies in the middle."""
         low, high = min(self.places.min(), 0), max(self.places.max(), 0.1)
         steps = np.outer(10.0 ** np.arange(-1, 4), (1, 2, 5)).ravel()
-        step = steps[np.argmax((high - low) / steps < MOST_RINGS - 1.5)]
-        return step * np.arange(np.floor(low / step - 0.5), np.ceil(high / step) + 1)
+        step = steps[np.argmax((high - low) / steps < MOST_RINGS - 1)]
+        return step * np.arange(np.floor(low / step - 0.3), np.ceil(high / step) + 1)
 
 
 def _options(subject: Subject) -> list[PlotOption]:
