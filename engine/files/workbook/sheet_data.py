@@ -36,6 +36,7 @@ def sheet_data(sheet: Worksheet, styles: StyleNumbers, progress: Progress) -> It
     total = sheet.rows
     for first, band in sheet.placed_bands():
         pattern = _row_pattern(band, styles)
+        gaps = any(own.dtype != object and np.isnan(own).any() for own in band.columns)
         step = max(CELLS_AT_ONCE // len(band.columns), FEWEST_ROWS)
         for start in range(0, len(band), step):
             progress.update((first + start) / total)
@@ -43,7 +44,7 @@ def sheet_data(sheet: Worksheet, styles: StyleNumbers, progress: Progress) -> It
             cells = (_column(own[start : start + step], look, styles) for own, look in columns)
             rows = enumerate(zip(*cells, strict=True), first + start + 1)
             block = b"".join([pattern.replace(b"#", b"%d" % row) % own for row, own in rows])
-            yield block.replace(b"<v></v>", b"")  # the gaps among numbers
+            yield block.replace(b"<v></v>", b"") if gaps else block
     yield b"</sheetData>"
 
 
