@@ -50,7 +50,9 @@ def read(data: Any, *, progress: Progress = UNWATCHED, **options: Any) -> Table:
 
 def cluster(data: Any, *, progress: Progress = UNWATCHED, **options: Any) -> Result:
     """Cluster the rows of `data`, as in `cluster(data, method="fcm", clusters=3)`."""
-    return cluster_table(*_read(data, options, progress), progress)
+    reading = 0.6 if isinstance(data, str | os.PathLike) else 0
+    table, settings = _read(data, options, progress.part(0, reading))
+    return cluster_table(table, settings, progress.part(reading, 1))
 
 
 def choose(
@@ -60,7 +62,7 @@ def choose(
     if counts is not None and not (counts and 2 <= counts[0] <= counts[-1] <= MOST_CLUSTERS):
         message = Text("The numbers to try must rise, from 2 to {most}.", most=MOST_CLUSTERS)
         raise InputError(message, "counts")
-    table, settings = _read(data, options, progress)
+    table, settings = _read(data, options, progress.silent())
     baseline = Baseline.of(table, settings, progress.part(0, 0.1, Text("Preparing")))
     choosing = progress.part(0.1, 1, Text("Choosing the number of clusters"))
     scan, prepared = scan_clusters(baseline, choosing, counts), baseline.prepared
@@ -77,7 +79,7 @@ def compare(
 ) -> comparison.Comparison:
     """Each of `methods` with each of `scales`. Without either, every method."""
     tried = variants(methods, scales)
-    table, settings = _read(data, options, progress)
+    table, settings = _read(data, options, progress.silent())
     found = comparison.compare(table, settings, tried, progress)
     prepared = Baseline.of(table, settings, progress.silent()).prepared
     return replace(found, notices=(*found.notices, *prepared.table.notices, *prepared.notices))
@@ -182,7 +184,7 @@ def _read(data: Any, options: Mapping[str, Any], progress: Progress) -> tuple[Ta
         set_language(code)
     settings = configure(**options)
     if isinstance(data, str | os.PathLike):
-        return read_table(Path(data), settings, progress.silent()), settings
+        return read_table(Path(data), settings, progress), settings
     if isinstance(data, Table):
         return data, settings
     _require_no_reading(settings)

@@ -9,8 +9,8 @@ import python_calamine
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from engine.api import read
 from engine.core.progress import Cancelled, Progress
-from engine.reading import read_table
 from engine.reading.sources import bulk, delimited
 
 MARKED = ["<0.5", "< 0.25", ">90", "≤2", "ND", "n.d.", "未检出", "<LOD", "<0.50000000000000001"]
@@ -48,7 +48,7 @@ def test_censored_cells_are_read_alike_both_ways(read_text, usual, rare, form, l
             np.testing.assert_array_equal(getattr(ours, part), getattr(theirs, part))
 
 
-def test_the_bar_moves_and_a_cancel_returns_while_a_sheet_loads(workbook, options, monkeypatch):
+def test_the_bar_moves_and_a_cancel_returns_while_a_sheet_loads(workbook, monkeypatch):
     real, loading, released, shares = python_calamine.CalamineWorkbook, Event(), Event(), []
 
     class Slow:
@@ -67,6 +67,6 @@ def test_the_bar_moves_and_a_cancel_returns_while_a_sheet_loads(workbook, option
     path, progress, began = workbook([["a"], [1]]), Progress(watch), time.monotonic()
     monkeypatch.setattr(python_calamine, "CalamineWorkbook", Slow)
     with pytest.raises(Cancelled):
-        read_table(path, options(), progress)
+        read(path, progress=progress)
     released.set()
     assert np.diff(shares).min() > 0 and time.monotonic() - began < 50
