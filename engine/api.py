@@ -116,7 +116,7 @@ def predict(
     if not isinstance(data, Table):
         habits = portable(result.settings)
         options = {option.name: habits[option.name] for option in READING} | options
-    return result.model.predict(read(data, progress=progress, **options), progress)
+    return result.place_table(read(data, progress=progress, **options), progress)
 
 
 def export(
@@ -126,7 +126,7 @@ def export(
     *,
     progress: Progress = UNWATCHED,
 ) -> tuple[Notice, ...]:
-    """Write a workbook (.xlsx) or the memberships (.csv). No input is ever replaced."""
+    """Write a workbook (.xlsx), the memberships (.csv) or a map (.geojson). Inputs are safe."""
     from .files import export as exporting
 
     return exporting.export(result, Path(path), prepared_values, progress)

@@ -23,6 +23,8 @@ from .fields.catalog import fields_for, offers
 from .fields.field import Field
 from .fields.water.analyses import Analyses, analyses_of
 from .fields.water.sites import Visits, visits_of
+from .fields.zones.verdict import judge_zones
+from .fields.zones.zoning import Zoning
 from .judging.verdict import Verdict, judge
 from .reading import table_from
 from .selection.scan import Scan
@@ -42,6 +44,7 @@ class Result(Partition):
     stability: Stability | None = None
     comparison: Comparison | None = None
     noise_test: NoiseTest | None = None
+    zones: Zoning | None = None  # if the clusters were made to hang together on the map
 
     def __post_init__(self) -> None:
         freeze(self)
@@ -157,6 +160,8 @@ class Result(Partition):
         return self._judged(UNWATCHED)
 
     def _judged(self, progress: Progress) -> Verdict:
+        if self.zones:
+            return judge_zones(self, self.zones)
         return judge(self, self.indices["silhouette"], self.scan is not None, progress)
 
     @property
@@ -186,7 +191,11 @@ class Result(Partition):
         table = table_from(data)
         if not hasattr(data, "columns"):
             table = self._named_by_position(table)
-        return self.model.predict(table, progress)
+        return self.place_table(table, progress)
+
+    def place_table(self, table: Table, progress: Progress = UNWATCHED) -> Prediction:
+        prediction = self.model.predict(table, progress)
+        return self.zones.place(prediction, progress.silent()) if self.zones else prediction
 
     def _named_by_position(self, table: Table) -> Table:
         pipeline = self.model.pipeline

@@ -1,11 +1,14 @@
 """From a table and settings to a result: the one path of the window, command line and Python."""
 
+from dataclasses import replace
+
 from .analysis.agreement import matching_clusters
 from .clustering.partition import Partition, fit_partition, needs_scan
 from .clustering.styles import default_style
 from .core.messages import Text
 from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
+from .fields.zones.dividing import divide_field
 from .preparation.pipeline import PREPARATION
 from .result import Result
 from .selection.candidate import Baseline
@@ -22,6 +25,10 @@ def cluster_table(
         baseline = Baseline.like(earlier).changed(progress, **settings)
     else:
         baseline = Baseline.of(table, settings, progress.part(0, 0.1, Text("Preparing")))
+    if settings.zones:
+        partition, zoning, _ = divide_field(baseline, progress.part(0.1, 1, Text("Making zones")))
+        partition = replace(partition, model=replace(partition.model, settings=settings))
+        return as_result(partition).having(zones=zoning)
     scan, done = None, 0.1
     if needs_scan(settings):
         done = 0.6

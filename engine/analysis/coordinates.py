@@ -7,15 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..table.table import Column, Table
 
 _DEGREES = re.compile(r"(?<![a-z])(lat|lon|lng|deg)|grad|°|[经經纬緯]", re.IGNORECASE)
-_FEET = re.compile(r"\b(ft|feet|foot)\b", re.IGNORECASE)
+_FEET = re.compile(r"(?<![a-z])(ft|feet|foot)(?![a-z])", re.IGNORECASE)
+_KM = re.compile(r"(?<![a-z])km(?![a-z])|kilomet|千米|公里", re.IGNORECASE)
 _LETTER_X = re.compile(r"(?<![a-z])x", re.IGNORECASE)
 # Surveyors in China and Europe call the northing X. In meters, a northing there has seven digits,
 # and an easting has six, or eight with its zone in front.
 _NORTHINGS, _EASTINGS, _ZONED_EASTINGS = (1.9e6, 7e6), (1.6e5, 8.4e5), (13e6, 46e6)
 WIDEST_UNNAMED_DEGREES = 10
+EQUATOR_RADIUS, ECCENTRICITY = 6_378_137, 0.081_819_191
 
 
 class Coordinates(NamedTuple):
@@ -26,19 +29,37 @@ class Coordinates(NamedTuple):
     @property
     def aspect(self) -> float:
         """The length of a unit eastward, in units northward. A degree of longitude is shorter."""
-        latitude = sum(_extent(self.north)) / 2
-        return max(math.cos(math.radians(latitude)), 0.05) if self.in_degrees else 1
+        east, north = self.meters()
+        return max(east / north, 0.05)
+
+    @property
+    def width(self) -> float:
+        """Of the area that the rows cover, in meters."""
+        return float((np.ptp([_extent(self.east), _extent(self.north)], 1) * self.meters()).max())
+
+    def meters(self, latitude: float | None = None) -> Floats:
+        """In one unit eastward and northward. Degrees are those of WGS 84, by default mid-map."""
+        if not self.in_degrees:
+            title = self.east.title
+            return np.full(2, 0.3048 if _FEET.search(title) else 1e3 if _KM.search(title) else 1)
+        angle = math.radians(sum(_extent(self.north)) / 2 if latitude is None else latitude)
+        squeeze = 1 - ECCENTRICITY**2 * math.sin(angle) ** 2
+        degree = math.radians(EQUATOR_RADIUS) / math.sqrt(squeeze)
+        return degree * np.array([math.cos(angle), (1 - ECCENTRICITY**2) / squeeze])
 
 
 def coordinates(table: Table) -> Coordinates | None:
     """Longitude and latitude if the table has them, and otherwise its first pair of one kind."""
     placed = [c for c in table.columns if c.axis and np.isfinite(c.values).any()]
-    pairs = list(product(*([c for c in placed if c.axis == axis] for axis in "xy")))
+    on = {axis: [c for c in placed if c.axis == axis] for axis in ("x", "y", "east", "north")}
+    pairs = list(product(on["east"] or on["x"], on["north"] or on["y"]))
     if not pairs:
         return None
     x, y = min(pairs, key=lambda pair: {2: 0, 0: 1, 1: 2}[sum(map(_named_in_degrees, pair))])
     if _are_degrees(x, y):
         return Coordinates(x, y, True)
+    if on["east"] or on["north"]:  # the user's word stands
+        return Coordinates(x, y, False)
     if _are_degrees(y, x):  # the second is too large for a latitude
         return Coordinates(y, x, True)
     surveyed = _within(x, *_NORTHINGS) and (_within(y, *_EASTINGS) or _within(y, *_ZONED_EASTINGS))

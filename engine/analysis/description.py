@@ -9,7 +9,7 @@ import numpy as np
 from ..clustering.partition import Partition
 from ..core.arrays import Bools, Floats, Ints
 from ..core.messages import Text
-from ..core.statistics import median
+from ..core.statistics import median, standardize_rows
 from ..core.threads import one_blas_thread
 from ..preparation.steps.censoring import resolve_censored
 from ..preparation.steps.transform import Transform
@@ -104,6 +104,9 @@ def describe(partition: Partition, categories: tuple[CrossTable, ...]) -> Descri
     sample = sample[labels[sample] >= 0]
     lines = np.array([_known(column, prepared.rows[sample]) for column in columns])
     lines = lines.reshape(len(columns), len(sample))
+    if partition.settings.scale == "row":  # high and low are then within a row
+        lines = prepared.subset(sample).originals().T.copy()
+        standardize_rows(lines)
     belongs = (labels[sample, None] == np.arange(len(groups))).astype(float)
 
     contrast, narrowness = _rank_contrasts(lines, belongs)
@@ -180,7 +183,8 @@ def _rank_contrasts(lines: Floats, belongs: Floats) -> tuple[Floats, Floats]:
 
 def _separation(partition: Partition, lines: Floats, belongs: Floats) -> Floats:
     """η², on the logarithmic scale for a feature that was clustered on it."""
-    if transform := partition.prepared.pipeline.step(Transform):
+    transform = partition.prepared.pipeline.step(Transform)
+    if transform and partition.settings.scale != "row":
         lines = transform.logarithms(lines.copy())
     counts, means, variances = _moments(lines, belongs)
     between = np.nansum(counts * np.square(means), axis=1)

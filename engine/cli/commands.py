@@ -93,8 +93,8 @@ _WORKBOOK = (
         "--output",
         "[OUT.xlsx]",
         Text(
-            "The workbook to write, or a .csv file. Without a name, and when no other output is "
-            "asked for, it is FILE-clusters.xlsx."
+            "The workbook to write, or a .csv or .geojson file. Without a name, and when no other "
+            "output is asked for, it is FILE-clusters.xlsx."
         ),
         "-o",
     ),

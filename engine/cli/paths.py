@@ -15,7 +15,7 @@ from ..table.table import Source
 from .arguments import Request
 
 ENDING = "-clusters"
-OUTPUTS = {"output": (".xlsx", ".csv"), "report": outline.SUFFIXES, "save": (SUFFIX,)}
+OUTPUTS = {"output": (".xlsx", ".csv", ".geojson"), "report": outline.SUFFIXES, "save": (SUFFIX,)}
 
 
 def expanded(names: Sequence[str]) -> list[Path]:

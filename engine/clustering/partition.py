@@ -102,7 +102,7 @@ def fit_partition(
     centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
     order = _numbering(cluster_sizes(assignment), prepared_centers - rows.origin, rows, axes)
     assignment, prepared_centers = renumbered(assignment, order), prepared_centers[order]
-    reach = _reach(prepared.x, assignment.labels, prepared_centers, placed.spread)
+    reach = reach_of(prepared.x, assignment.labels, prepared_centers, placed.spread)
     model = Model(
         settings,
         prepared.pipeline,
@@ -238,7 +238,7 @@ def _numbering(sizes: Ints, centers: Floats, rows: Rows, axes: tuple[str, ...]) 
     return np.lexsort((*by_name.round(3).T, coarse.sum(1).round(3), -sizes))
 
 
-def _reach(x: Floats, labels: Ints, centers: Floats, spread: float) -> Floats:
+def reach_of(x: Floats, labels: Ints, centers: Floats, spread: float) -> Floats:
     """Half as far again as nearly all of a cluster's rows, and no less than is usual overall."""
     probe = sample_indices(len(x), PROBE_ROWS, 0)
     probe = probe[labels[probe] >= 0]

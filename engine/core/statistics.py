@@ -70,3 +70,10 @@ def whitening(centered: Floats) -> Floats:
     stretch = ((1 - shrinkage) * variances + shrinkage) ** -0.5
     # Directions that the rows do not span keep their length.
     return (np.eye(len(deviations)) + (axes * (stretch - 1)) @ axes.T) / deviations[:, None]
+
+
+def standardize_rows(lines: Floats) -> None:
+    """In place, in an array of axes × rows. A flat row becomes 0."""
+    lines -= lines.mean(0)
+    spreads = np.sqrt(np.einsum("ij,ij->j", lines, lines) / len(lines))
+    lines /= np.where(spreads > 0, spreads, 1)

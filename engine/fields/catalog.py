@@ -3,10 +3,13 @@
 from ..core.messages import Notice
 from ..core.parameters import Parameter, Settings
 from ..table.table import Table
+from .curves.field import CURVES
 from .field import Field
+from .options import FIELD_OPTIONS
 from .water.field import SITES, WATER
+from .zones.field import ZONES
 
-FIELDS = (WATER, SITES)
+FIELDS = (WATER, SITES, ZONES, CURVES)
 
 
 def fields_for(table: Table, settings: Settings) -> list[Field]:
@@ -19,4 +22,6 @@ def offers(table: Table, settings: Settings) -> tuple[Notice, ...]:
 
 
 def field_parameters(table: Table, settings: Settings) -> list[Parameter]:
-    return [option for field in FIELDS for option in field.relevant(table, settings)]
+    """Those that matter to this table, and are not a step's."""
+    relevant = (option for field in FIELDS for option in field.relevant(table, settings))
+    return [option for option in relevant if option in FIELD_OPTIONS]

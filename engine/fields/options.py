@@ -1,5 +1,7 @@
 """The fields' options, but for those that their steps of the preparation bring."""
 
+from .curves.options import CORE
 from .water.options import WATER_OPTIONS
+from .zones.options import ZONE_OPTIONS
 
-FIELD_OPTIONS = (*WATER_OPTIONS,)
+FIELD_OPTIONS = (*WATER_OPTIONS, *ZONE_OPTIONS, CORE)

@@ -21,11 +21,12 @@ from ..presentation.rows import (
 from ..result import Result
 from .atomic import replacing
 from .delimited import write_csv
+from .geojson import GEOJSON, write_geojson
 from .workbook.memberships import classifier_input, own_cells, prepared_columns, source_rows
 from .workbook.parts import MOST_COLUMNS, MOST_ROWS
 from .workbook.sheets import describe_sheets, renamed
 
-SUFFIXES = (".xlsx", ".csv")
+SUFFIXES = (".xlsx", ".csv", GEOJSON)
 
 
 def export(
@@ -38,12 +39,15 @@ def export(
 ) -> tuple[Notice, ...]:
     """Returns what the user should know. `styles` name and color the clusters of new rows."""
     path, styles = Path(path), styles_of(placement, styles)
-    is_csv, results = path.suffix.lower() == ".csv", _results(placement, styles)
-    if not is_csv:
+    suffix, results = path.suffix.lower(), _results(placement, styles)
+    if suffix == ".xlsx":
         _require_room(*_largest_sheet(placement, results, prepared_values))
     with replacing(path, SUFFIXES, placement.inputs) as temporary:
         results = _measured(placement, results, progress.part(0, 0.15, Text("Measuring the rows")))
-        if is_csv:
+        if suffix == GEOJSON:
+            writing = progress.part(0.15, 1, Text("Writing the file"))
+            notices = write_geojson(placement, results, styles, temporary, writing)
+        elif suffix == ".csv":
             writing = progress.part(0.15, 1, Text("Writing the file"))
             notices = _export_csv(placement, results, prepared_values, temporary, writing)
         else:

@@ -41,6 +41,12 @@ class Evidence:
         """Rows × features, as prepared but for any rotation."""
         return self.prepared.unrotated()[:, : len(self.prepared.pipeline.features)]
 
+    @property
+    def by_feature(self) -> bool:
+        """Whether each column of `scaled` is one feature, whatever the row's others are."""
+        partition = self.partition
+        return partition.settings.scale != "row" and self.scaled.shape[1] == len(partition.features)
+
     @cached_property
     def distinct(self) -> Ints:
         """Positions in the sample, one for each distinct row."""

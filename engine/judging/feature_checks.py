@@ -31,7 +31,7 @@ MOST_COMPARED = 500  # features; among more, one repeat has no say
 def dominant_features(evidence: Evidence) -> Notice | None:
     settings, scaled = evidence.partition.settings, evidence.scaled
     rescaled = settings.distance == "mahalanobis" or evidence.partition.feature_weights is not None
-    if scaled.shape[1] < 2 or settings.scale == "zscore" or rescaled:
+    if scaled.shape[1] < 2 or settings.scale == "zscore" or rescaled or not evidence.by_feature:
         return None
     total, within = scaled.var(0), evidence.within(scaled).var(0)
     order = np.argsort(-total)
@@ -53,7 +53,7 @@ def dominant_features(evidence: Evidence) -> Notice | None:
 
 def skewed_features(evidence: Evidence) -> Notice | None:
     """Long upper tails that a logarithm evens out, if the clusters then change."""
-    if len(evidence.sample) < FEWEST_ROWS:
+    if len(evidence.sample) < FEWEST_ROWS or not evidence.by_feature:
         return None
     prepared = evidence.partition.prepared
     censoring, transform = prepared.pipeline.step(Censoring), prepared.pipeline.step(Transform)

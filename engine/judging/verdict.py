@@ -32,6 +32,7 @@ class Verdict:
     grade: Grade
     structure: Structure
     ambiguous: float  # the share of the used rows
+    heading: Text | None = None  # in place of the grade's usual one
 
     @property
     def text(self) -> str:

@@ -25,6 +25,7 @@ class LeftOut(StrEnum):
     EMPTY = "empty"
     INCOMPLETE = "incomplete"
     UNWEIGHTED = "unweighted"
+    FLAT = "flat"
     OTHER_BATCH = "other_batch"
 
     @property
@@ -34,6 +35,7 @@ class LeftOut(StrEnum):
             LeftOut.UNSAMPLED: Text("not in the sample"),
             LeftOut.EMPTY: Text("no values"),
             LeftOut.INCOMPLETE: Text("has gaps"),
+            LeftOut.FLAT: Text("flat, so without a shape"),
             LeftOut.UNWEIGHTED: Text("no row weight"),
             LeftOut.OTHER_BATCH: Text("measured on other columns"),
         }[self]
@@ -58,6 +60,7 @@ class Draft:
         self.gaps: dict[Column, Bools] = {}  # only for columns that have some
         self.left_out: dict[LeftOut, Ints] = {}
         self.filled: dict[str, tuple[Ints, Floats]] = {}
+        self.closed: set[str] = set()  # the columns whose gaps an earlier step sees to
         self.notices: list[Notice] = []
         self.steps: list[Step] = []
         self._ranges: dict[Column, tuple[float, float]] = {}  # only while they are known

@@ -6,6 +6,7 @@ from ..core.messages import InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
+from ..fields.curves.steps import Replicates, WholeCurves
 from ..table.table import Column, Kind, Role, Table, with_ranks
 from .draft import Draft
 from .prepared import Feature, Pipeline, Prepared
@@ -29,10 +30,12 @@ STEPS: list[type[Step]] = [
     Censoring,
     LargestBatch,
     SparseColumns,
+    WholeCurves,
     Gaps,
     ConstantColumns,
     OutliersAside,
     Transform,
+    Replicates,
     Scaling,
     Categories,
     Rotation,

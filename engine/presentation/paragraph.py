@@ -112,12 +112,13 @@ def _evaluation(result: Result) -> Iterator[Text]:
             coefficient=_index(result, "partition_coefficient"),
             xie_beni=_index(result, "xie_beni"),
         )
-    if result.verdict.grade == "none" and result.verdict.structure == "continuum":
+    unstructured = result.verdict.grade == "none" and not result.verdict.heading
+    if unstructured and result.verdict.structure == "continuum":
         yield Text(
             "A test found no valley of density between the clusters, so they are classes along a "
             "continuum."
         )
-    elif result.verdict.grade == "none" and len(result.prepared.rows) >= FEWEST_ROWS:
+    elif unstructured and len(result.prepared.rows) >= FEWEST_ROWS:
         yield Text(
             "A test found no cluster structure, so the clusters are only a division of one cloud."
         )

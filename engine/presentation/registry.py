@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..core.messages import Text
+from ..fields.curves import listings as curves
+from ..fields.curves.shapes import is_about_curves
 from ..fields.water import listings as water
+from ..fields.zones import listings as zones
 from ..result import Result
 from .listing import Listing
 from .tables import categories, clusters, differences, inputs, members, methods, studies
@@ -45,6 +48,40 @@ class Exhibit:
 
 EXHIBITS = [
     Exhibit(clusters.clusters_listing, None, "clusters", "overview"),
+    Exhibit(
+        zones.zones_listing,
+        Text("Zones"),
+        "clusters",
+        Text("The area and the patches of each zone."),
+        applies=lambda result: result.zones,
+        unfolded=True,
+        in_terminal=True,
+    ),
+    Exhibit(
+        zones.divisions_listing,
+        Text("Variance reduction"),
+        "clusters",
+        Text("What each number of zones would achieve."),
+        applies=lambda result: result.zones,
+        unfolded=True,
+        narrow=lambda result, most: zones.divisions_listing(result, max(most - 3, 1)),
+    ),
+    Exhibit(
+        curves.shapes_listing,
+        Text("Shapes"),
+        "clusters",
+        "overview",
+        applies=is_about_curves,
+        unfolded=True,
+    ),
+    Exhibit(
+        curves.curves_listing,
+        Text("Cores"),
+        "clusters",
+        Text("The curves in each cluster's core, the most typical first."),
+        applies=is_about_curves,
+        lengthy=True,
+    ),
     Exhibit(
         clusters.centers_listing,
         Text("Centers"),

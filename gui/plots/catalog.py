@@ -1,8 +1,10 @@
 """Every plot of a table or a result, in the order in which they are offered."""
 
+from gui.plots.fields.curves import CURVES
 from gui.plots.fields.piper import PIPER
 from gui.plots.fields.sites import SITE_MAP, VISITS
 from gui.plots.fields.stiff import STIFF
+from gui.plots.fields.zones import DOUBT_MAP, REDUCTION, ZONE_MAP
 from gui.plots.figure import Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
 from gui.plots.result.confusion import CONFUSION
@@ -23,7 +25,7 @@ from gui.plots.table.histograms import HISTOGRAMS
 from gui.plots.table.scaling import SCALING
 
 OF_RESULT = (
-    DENDROGRAM, SCATTER, MAP,
+    ZONE_MAP, DOUBT_MAP, REDUCTION, CURVES, DENDROGRAM, SCATTER, MAP,
     PIPER, STIFF, SITE_MAP, VISITS,
     PROFILES, RADAR, PAIRS, CLUSTER_BOXES, SHARES, SEPARATION, WEIGHTS, HEAT_MAP,
     TERNARY, SILHOUETTE, CONFUSION, CONVERGENCE,

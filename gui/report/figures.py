@@ -5,9 +5,11 @@ from typing import Any
 
 from engine.core.messages import tr
 from engine.result import Result
+from gui.plots.fields.curves import CURVES
 from gui.plots.fields.piper import PIPER
 from gui.plots.fields.sites import SITE_MAP, VISITS
 from gui.plots.fields.stiff import STIFF
+from gui.plots.fields.zones import DOUBT_MAP, REDUCTION, ZONE_MAP
 from gui.plots.figure import Figure, Plot, Subject
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES, features_per_page
 from gui.plots.result.convergence import CONVERGENCE
@@ -48,6 +50,13 @@ def figures_before(key: str, subject: Subject) -> Iterator[Illustration]:
             for table in strongest_first(subject)[:MOST_CATEGORIES]:
                 figure = SHARES.figure(subject, category=table.column.name)
                 yield Illustration(figure, tr("Clusters by {name}", name=table.column.name))
+        case "zones":
+            yield from _plot(subject, ZONE_MAP)
+            yield from _plot(subject, DOUBT_MAP)
+        case "divisions":
+            yield from _plot(subject, REDUCTION)
+        case "shapes":
+            yield from _plot(subject, CURVES)
         case "water_types":
             yield from _plot(subject, PIPER)
             yield from _plot(subject, STIFF)

@@ -78,7 +78,7 @@ class Opener(QObject):
 
         def work(source: Source, settings: Settings, progress: Progress) -> Prediction:
             table = loading.read(source, settings, progress.part(0, 0.7))
-            return result.model.predict(table, progress.part(0.7, 1, Text("Assigning")))
+            return result.place_table(table, progress.part(0.7, 1, Text("Assigning")))
 
         def show(prediction: Prediction) -> None:
             if session.result and session.result.model is result.model:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from engine.analysis.coordinates import coordinates
 from engine.clustering.model import Prediction
 from engine.core.messages import InputError, Notice, Text, tr
 from engine.core.progress import Progress
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from gui.plots.print_style import PrintStyle
 
 WORKBOOKS = {".xlsx": Text("Excel workbook"), ".csv": Text("CSV file")}
+MAPS = {".geojson": Text("GeoJSON, for a GIS")}
 PROJECTS = {SUFFIX: Text("FuzzyDesk project")}
 
 
@@ -147,7 +149,8 @@ class Saver(QObject):
 
             return export(placement, path, prepared_values, progress, styles=result.styles)
 
-        output = Output(Text("Export the result"), WORKBOOKS, self._starter(write))
+        kinds = WORKBOOKS | MAPS if coordinates(placement.table) else WORKBOOKS
+        output = Output(Text("Export the result"), kinds, self._starter(write))
         self._ask(output, self._beside(placement.table.source, ending))
 
     def _report(self, outline: Outline, monochrome: bool, suffix: str) -> None:

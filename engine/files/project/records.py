@@ -12,6 +12,8 @@ from ...clustering.method import Assignment, Fit
 from ...clustering.model import Model
 from ...clustering.styles import Style
 from ...core.messages import Fix, Notice
+from ...fields.zones.ground import Ground
+from ...fields.zones.zoning import Division, Zoning
 from ...preparation.draft import LeftOut
 from ...preparation.pipeline import STEPS
 from ...preparation.prepared import Feature, Pipeline, Prepared
@@ -72,7 +74,15 @@ _RECORDS = (
         "run",
         Result,
         "prepared model assignment fit_notices styles "
-        "scan fuzziness stability comparison noise_test",
+        "scan fuzziness stability comparison noise_test zones",
+    ),
+    Record("zoning", Zoning, "ground map neighbors least pattern columns divisions count"),
+    Record("ground", Ground, "corner step owners cells line_areas"),
+    Record(
+        "division",
+        Division,
+        "count filled patches variance_reduction by_column fpi nce",
+        small=True,
     ),
     Record("style", Style, "color marker name", small=True),
     Record(

@@ -32,6 +32,8 @@ class ConstantColumns(Step):
                 raise too_extreme(column.name, low, high)
         if len(constant) == len(draft.features):
             raise InputError(Text("Nothing varies: all rows are the same in every feature."))
+        if settings.scale == "row":  # a start that all curves share is part of their shapes
+            return None
         draft.drop_columns(dict.fromkeys(constant, Text("all its values are the same")))
         return cls(tuple(column.name for column in constant)) if constant else None
 

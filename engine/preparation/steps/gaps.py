@@ -62,8 +62,9 @@ class Gaps(Step):
     @classmethod
     def fit(cls, draft: Draft, settings: Settings) -> Self:
         rules = draft.per_column(settings, "missing")
+        rules = {name: rule for name, rule in rules.items() if name not in draft.closed}
         _drop_incomplete_rows(draft, rules)
-        lines = draft.by_column()
+        lines = {column: line for column, line in draft.by_column().items() if column.name in rules}
 
         def learn(column: Column) -> tuple[str, float]:
             draft.progress.check()
@@ -75,7 +76,7 @@ class Gaps(Step):
                 present.mean() if rule == "mean" else statistics.median(present)
             )
 
-        return cls(rules, dict(in_parallel(learn, draft.columns)))
+        return cls(rules, dict(in_parallel(learn, [*lines])))
 
     def apply(self, draft: Draft) -> None:
         _drop_incomplete_rows(draft, self.rules)
@@ -98,7 +99,7 @@ class Gaps(Step):
 
     def describe(self, prepared: "Prepared") -> Iterator[Text]:
         for rule in MISSING.choices:
-            if names := [name for name in prepared.filled if self.rules[name] == rule]:
+            if names := [name for name in prepared.filled if self.rules.get(name) == rule]:
                 fillers = {
                     "median": Text("the feature's median"),
                     "mean": Text("the feature's mean"),

@@ -30,6 +30,7 @@ SCALE = Choice(
         "zscore": Text("Z-score"),
         "minmax": Text("Min-max (0 to 1)"),
         "mad": Text("Median and MAD (robust)"),
+        "row": Text("By shape (each row's z-scores)"),
         "l2": Text("Each row to length 1 (L2)"),
         "none": Text("No scaling"),
     },
@@ -51,6 +52,7 @@ SENTENCES = {
         "Each feature was centered on its median and divided by 1.4826 times its median absolute "
         "deviation (or by 1.2533 times the mean absolute deviation, where the former was 0)."
     ),
+    "row": Text("Each row was standardized to mean 0 and standard deviation 1."),
     "l2": Text("Each row was scaled to length 1."),
     "none": Text("The features were not scaled."),
 }
@@ -96,11 +98,13 @@ class Scaling(Step):
                 line *= 1 / spread
 
         in_parallel(scale, [*zip(lines, self.offsets.values(), self.spreads.values(), strict=True)])
+        if self.rule == "row":
+            statistics.standardize_rows(lines)
         return statistics.unit_length(lines.T).T if self.rule == "l2" else lines
 
     @property
     def invertible(self) -> bool:
-        return self.rule != "l2"
+        return self.rule not in ("row", "l2")
 
     def invert(self, lines: Floats) -> Floats:
         return (lines.T * [*self.spreads.values()] + [*self.offsets.values()]).T
@@ -121,7 +125,7 @@ class Scaling(Step):
 def _offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[float, float]:
     offset: Any
     spread: Any
-    if scaling in ("none", "l2") or statistics.is_constant(values.min(), values.max()):
+    if scaling in ("none", "row", "l2") or statistics.is_constant(values.min(), values.max()):
         offset, spread = 0, 1
     elif scaling == "zscore":
         offset = values.mean()

@@ -40,7 +40,7 @@ class VerdictCard(QFrame):
         if result.verdict.grade == "none" and result.verdict.structure == "continuum":
             heading, sign, ink = tr("A continuum"), "info", theme.accent
         self.sign.setPixmap(icon(sign, ink).pixmap(20, 20))
-        self.grade.setText(heading)
+        self.grade.setText(str(result.verdict.heading or heading))
         self.text.setText(result.verdict.text)
 
 
@@ -65,9 +65,13 @@ class ResultsPanel(Panel):
             return
         self.verdict.show_result(result)
         # The Data tab lists what else was decided while reading and preparing.
-        own = (*result.verdict.notices, *(n for n in result.notices if n.code == "rows_set_aside"))
+        own = (
+            *result.verdict.notices,
+            *result.field_notices,
+            *(n for n in result.notices if n.code == "rows_set_aside"),
+        )
         notices = tuple(n for n in result.notices if n.level == "warning" or n in own)
-        notices = (*result.offers, *notices)
+        notices = (*result.offers, *(n for n in notices if n not in result.offers))
         self.notices.show_notices(notices)
         self.notices.setVisible(bool(notices))
         self.clusters.show_result(result)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from engine.fields.catalog import FIELDS
 from engine.options import PARAMETERS
 from engine.preparation.pipeline import PREPARATION
 from engine.table.edits import COLUMNS, idle_role
@@ -19,7 +20,11 @@ class PreprocessingPanel(ParameterForm):
     def __init__(self, session: Session) -> None:
         first = [PARAMETERS["features"], PARAMETERS["categories"]]
         rare = [p for p in COLUMNS if p not in first and p.name not in IN_THE_TABLE]
-        usual = [replace(p, advanced=False) if p.name == "fill_value" else p for p in PREPARATION]
+        usual = [
+            replace(p, advanced=False) if p.name == "fill_value" else p
+            for p in PREPARATION
+            if not any(p in field.options for field in FIELDS)
+        ]
         parameters = [*first, *usual, *(replace(p, advanced=True) for p in rare)]
         super().__init__(parameters)
         self.session = session

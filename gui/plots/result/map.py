@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.coordinates import coordinates
+from engine.analysis.coordinates import Coordinates, coordinates
 from engine.clustering.model import Placement
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
@@ -15,7 +15,7 @@ from gui.plots.drawing.look import NO_CLUSTER
 from gui.plots.drawing.marks import Pies
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Plot, PlotOption, Subject
-from gui.plots.result.placed import Placed, filtered, placed_rows
+from gui.plots.result.placed import Placed, Position, filtered, placed_rows
 
 SITE_STEPS = 1000  # rows nearer than one such step of the map's side are at one site
 SMALLEST_SLICE = 0.12
@@ -67,6 +67,14 @@ def _mixed_sites(points: Points, clusters: int) -> tuple[Floats, Ints]:
     return np.column_stack([points.x, points.y])[first[mixed]], counts
 
 
+def map_position(found: Coordinates) -> Position:
+    def position(rows: Placement) -> tuple[Floats, Floats] | None:
+        x, y = (rows.table.find(column.name) for column in (found.east, found.north))
+        return (x.values[rows.prepared.rows], y.values[rows.prepared.rows]) if x and y else None
+
+    return position
+
+
 def _options(_: Subject) -> list[PlotOption]:
     advice = tr("For a table whose two coordinates were taken the wrong way round.")
     return [PlotOption("swap", tr("Swap the axes"), advice)]
@@ -80,11 +88,7 @@ def _build(subject: Subject, chosen: Chosen) -> Map:
         found = found._replace(east=found.north, north=found.east)
     columns = found.east, found.north
 
-    def position(rows: Placement) -> tuple[Floats, Floats] | None:
-        x, y = (rows.table.find(column.name) for column in columns)
-        return (x.values[rows.prepared.rows], y.values[rows.prepared.rows]) if x and y else None
-
-    every, new = placed_rows(subject, position)
+    every, new = placed_rows(subject, map_position(found))
     link, titles = filtered(every, subject), [column.title for column in columns]
     sites, counts = _mixed_sites(link.points, result.clusters)
     return Map(

@@ -1,0 +1,63 @@
+"""Listings of the clusters' shapes, and of the curves in their cores."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...core.formats import Format
+from ...core.messages import tr
+from ...presentation.listing import Listing
+from .series import Series
+from .shapes import core_of, curves_of, own_memberships
+
+if TYPE_CHECKING:
+    from ...result import Result
+
+Columns = list[tuple[str, Format]]
+
+
+def shapes_listing(result: "Result") -> Listing:
+    curves = curves_of(result, result.settings.scale == "row")
+    places, cores = _place_names(curves.series), result.assignment.labels[core_of(result)]
+    rows = zip(
+        result.names,
+        result.sizes,
+        np.bincount(cores, minlength=result.clusters),
+        (places[place] for place in curves.centers.argmax(1)),
+        (places[place] for place in curves.centers.argmin(1)),
+        strict=True,
+    )
+    columns: Columns = [(tr("Cluster"), "text"), (tr("Rows"), "integer")]
+    columns += [
+        (tr("In the core"), "integer"),
+        (tr("Highest at"), "text"),
+        (tr("Lowest at"), "text"),
+    ]
+    return Listing.of(tr("Shapes"), columns, rows, clusters=range(result.clusters))
+
+
+def curves_listing(result: "Result") -> Listing:
+    """Each cluster's core."""
+    core, labels = core_of(result), result.assignment.labels
+    rows = zip(
+        (labels[core] + 1).tolist(),
+        map(result.table.row_name, result.prepared.rows[core].tolist()),
+        result.prepared.row_numbers(core),
+        own_memberships(result)[core].tolist(),
+        strict=True,
+    )
+    columns: Columns = [(tr("Cluster"), "integer"), (tr("Name"), "text")]
+    columns += [(tr("Source row"), "integer"), (tr("Membership"), "index")]
+    note = tr(
+        "{count:,} of {total:curve|curves} are in a core: their membership is at least {core:g}.",
+        count=len(core),
+        total=len(labels),
+        core=result.settings.core,
+    )
+    nobody = [(None, tr("No curve is in a core."), None, None)]
+    return Listing.of(tr("Curves"), columns, rows if len(core) else nobody, note)
+
+
+def _place_names(series: Series) -> list[str]:
+    unit = getattr(series.title, "values", {}).get("unit", "")
+    return [*series.labels] or [f"{at:g} {unit}".strip() for at in series.positions]

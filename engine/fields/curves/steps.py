@@ -1,0 +1,121 @@
+"""What curves need of the preparation: their gaps closed along them, and replicates averaged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.messages import InputError, Notice, Text
+from ...core.parameters import Settings
+from ...preparation.draft import Draft, LeftOut
+from ...preparation.step import Axis, Step
+from .options import AVERAGE_REPLICATES
+from .series import Series, series_of
+
+if TYPE_CHECKING:
+    from ...preparation.prepared import Prepared
+
+FEWEST_VALUES = 3
+ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class WholeCurves(Step):
+    """A column's median would be a spike in a curve that runs at another level."""
+
+    titles: tuple[str, ...]
+    closed: tuple[str, ...]  # the columns whose gaps are closed here
+
+    key, saved = "whole_curves", "titles closed"
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+        if settings.scale != "row":
+            return None
+        titles = tuple(column.title for column in draft.columns)
+        places = len(series_of(titles).positions) if settings.average_replicates else len(titles)
+        if places < FEWEST_VALUES:
+            message = Text(
+                "A shape needs at least {count} columns of numbers.", count=FEWEST_VALUES
+            )
+            raise InputError(message, "scale")
+        rules = draft.per_column(settings, "missing")
+        return cls(titles, tuple(c.name for c in draft.columns if rules[c.name] == "median"))
+
+    def apply(self, draft: Draft) -> None:
+        series = series_of(self.titles)
+        if gappy := [k for k, c in enumerate(draft.columns) if c in draft.gaps]:
+            known = np.isfinite(series.averaged(draft.lines)).sum(0)
+            draft.drop_rows(2 * known < len(series.positions), LeftOut.INCOMPLETE)
+        low, high = np.fmin.reduce(draft.lines), np.fmax.reduce(draft.lines)
+        draft.drop_rows(high - low <= ROUNDING * np.abs(high), LeftOut.FLAT)
+        draft.closed.update(self.closed)
+        holed = np.flatnonzero(np.isnan(draft.lines[gappy]).any(0))
+        curves = _interpolated(series.averaged(draft.lines[:, holed]), series.positions)
+        for (column, line), place in zip(draft.by_column().items(), series.places, strict=True):
+            if column in draft.gaps and column.name in self.closed:
+                draft.fill(column, line, curves[place, draft.gaps[column][holed]])
+
+    def notices(self, draft: Draft) -> Iterator[Notice]:
+        if draft.filled.keys() & set(self.closed):
+            message = Text("A gap in a curve is filled from the same row, and not with a median.")
+            yield Notice("curves_interpolated", message)
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        filled = (rows for name, (rows, _) in prepared.filled.items() if name in self.closed)
+        if count := sum(map(len, filled)):
+            yield Text(
+                "Missing values ({count:,}) were replaced by the mean of their replicates, or else "
+                "by linear interpolation along the curve.",
+                count=count,
+            )
+
+
+@dataclass(frozen=True)
+class Replicates(Step):
+    places: tuple[int, ...]  # of each column
+    names: tuple[str, ...]  # of each place
+
+    key, saved = "replicates", "places names"
+    options = (AVERAGE_REPLICATES,)
+
+    @classmethod
+    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+        if not settings.average_replicates:
+            return None
+        series = series_of(tuple(column.title for column in draft.columns))
+        if not series.has_replicates:
+            message = Text("No columns are named like replicates, such as 6h_1 and 6h_2.")
+            raise InputError(message, "average_replicates")
+        names: list[list[str]] = [[] for _ in series.positions]
+        for column, place in zip(draft.columns, series.places, strict=True):
+            names[place].append(column.name)
+        return cls(tuple(series.places.tolist()), tuple(" / ".join(own) for own in names))
+
+    def convert(self, lines: Floats) -> Floats:
+        series = Series("", np.zeros(len(self.names)), (), np.array(self.places), False)
+        return series.averaged(lines)
+
+    @property
+    def invertible(self) -> bool:
+        return False
+
+    def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
+        return tuple(Axis(name, None) for name in self.names)
+
+    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+        yield Text(
+            "Replicates were averaged, which made {count} values of {columns} columns.",
+            count=len(self.names),
+            columns=len(self.places),
+        )
+
+
+def _interpolated(curves: Floats, positions: Floats) -> Floats:
+    """Places × rows. A gap at an end takes the nearest value."""
+    for curve in curves.T:
+        known = np.isfinite(curve)
+        curve[~known] = np.interp(positions[~known], positions[known], curve[known])
+    return curves

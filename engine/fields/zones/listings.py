@@ -1,0 +1,67 @@
+"""Listings of the zones, and of what other numbers of zones would give."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...core.formats import Format, format_number
+from ...core.messages import tr
+from ...presentation.listing import Listing
+from .verdict import uncertain_areas
+
+if TYPE_CHECKING:
+    from ...result import Result
+
+Columns = list[tuple[str, Format]]
+
+
+def zones_listing(result: "Result") -> Listing:
+    zoning = result.zones
+    assert zoning
+    areas, zones = zoning.patch_areas
+    rows = zip(
+        result.names,
+        zoning.areas,
+        zoning.areas / zoning.ground.area,
+        np.bincount(zones, minlength=zoning.count),
+        (min(areas[zones == zone], default=None) for zone in range(zoning.count)),
+        uncertain_areas(result, zoning),
+        strict=True,
+    )
+    columns: Columns = [
+        (tr("Zone"), "text"),
+        (tr("Area (ha)"), "number"),
+        (tr("Share"), "percent"),
+        (tr("Patches"), "integer"),
+        (tr("Smallest (ha)"), "number"),
+        (tr("Uncertain (ha)"), "number"),
+    ]
+    note = tr(
+        "The field has {area} ha. The memberships were smoothed over {count:neighbor|neighbors}, "
+        "and patches under {least} ha were merged.",
+        area=format_number(zoning.ground.area),
+        count=zoning.neighbors,
+        least=format_number(zoning.least),
+    )
+    return Listing.of(tr("Zones"), columns, rows, note, range(zoning.count))
+
+
+def divisions_listing(result: "Result", most_columns: int | None = None) -> Listing:
+    """Where room is short, the measurements that took no part come before the features."""
+    zoning = result.zones
+    assert zoning
+    shown = sorted(range(len(zoning.columns)), key=lambda k: zoning.columns[k] in result.features)
+    shown = sorted(shown[:most_columns])
+    columns: Columns = [(tr("Zones"), "integer"), (tr("Patches"), "integer")]
+    columns += [(tr("All features"), "percent"), *((zoning.columns[k], "percent") for k in shown)]
+    columns += [("FPI", "index"), ("NCE", "index")]
+    rows = [
+        (d.count, d.patches, d.variance_reduction, *(d.by_column[k] for k in shown), d.fpi, d.nce)
+        for d in zoning.divisions
+    ]
+    note = tr(
+        "The percentages are the share of the variance that the zones account for. Stop where "
+        "another zone adds little. FPI and NCE are lowest where the clusters are crispest."
+    )
+    marked = zoning.divisions.index(zoning.division)
+    return Listing.of(tr("Variance reduction"), columns, rows, note, marked=marked)

@@ -1,0 +1,61 @@
+"""The options of zoning."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.messages import Text
+from ...core.parameters import AUTO, Number, Parameter, Switch
+
+
+@dataclass(frozen=True)
+class EpsgCode(Parameter):
+    """A coordinate system, typed as `EPSG:32650` or `32650`."""
+
+    def parse(self, value: Any) -> Any:
+        if not (match := re.fullmatch(r"(?i)(?:epsg[: ]*)?(\d{4,6})", str(value).strip())):
+            raise self.refusal(value, Text("an EPSG code, such as EPSG:32650"))
+        return f"EPSG:{match[1]}"
+
+
+ZONE_OPTIONS = (
+    Switch(
+        "zones",
+        Text("Make zones"),
+        Text("Divides a field into zones that hang together on the map. It needs coordinates."),
+        False,
+    ),
+    Number(
+        "smooth",
+        Text("Smooth over neighbors"),
+        Text(
+            "How many of the nearest points each point is averaged with. Automatic takes more, "
+            "the noisier the measurements are."
+        ),
+        AUTO,
+        whole=True,
+        minimum=0,
+        maximum=500,
+        when={"zones": (True,)},
+    ),
+    Number(
+        "min_patch",
+        Text("Smallest patch (ha)"),
+        Text(
+            "A patch of fewer hectares joins the neighboring zone that suits it best. Automatic "
+            "takes 1% of the field."
+        ),
+        AUTO,
+        minimum=0,
+        when={"zones": (True,)},
+    ),
+    EpsgCode(
+        "crs",
+        Text("Coordinate system"),
+        Text(
+            "The EPSG code of the coordinates, such as EPSG:32650, so that a GIS puts the GeoJSON "
+            "file in the right place. Longitude and latitude need none."
+        ),
+        advanced=True,
+    ),
+)

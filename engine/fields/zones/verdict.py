@@ -1,0 +1,120 @@
+"""How far zones are worth managing. A field is a continuum, so it needs no gaps between them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...analysis.indices import confusion_index, top_two
+from ...clustering.partition import Partition
+from ...core.arrays import Floats
+from ...core.formats import format_number
+from ...core.messages import Fix, Notice, Text
+from ...core.parameters import AUTO
+from ...judging.grade import Grade
+from ...judging.verdict import AMBIGUOUS_BELOW, Verdict
+from .zoning import Zoning
+
+UNCERTAIN_FROM = 0.8  # the confusion index: the two highest memberships differ by 0.2 or less
+CLEAR, FAIR = 0.4, 0.15  # the variance reduction
+FAINTEST_PATTERN = 0.02
+MOST_PATCHES = 10  # for each zone
+MOST_OTHERS = 2
+HEADINGS: dict[Grade, Text] = {
+    "clear": Text("Distinct zones"),
+    "fair": Text("Usable zones"),
+    "weak": Text("Weak zones"),
+    "none": Text("No pattern on the map"),
+}
+
+
+def confusion(partition: Partition) -> Floats:
+    """For each point: 0 where its zone is sure, and 1 where another is as likely."""
+    top, second, _ = top_two(partition.assignment.memberships)
+    return confusion_index(top, second)
+
+
+def uncertain_areas(partition: Partition, zoning: Zoning) -> Floats:
+    """Each zone's hectares that nearly belong to another."""
+    uncertain = zoning.ground.painted(confusion(partition) >= UNCERTAIN_FROM, False)
+    return zoning.ground.areas(np.where(uncertain, zoning.map, -1), zoning.count)
+
+
+def judge_zones(partition: Partition, zoning: Zoning) -> Verdict:
+    prepared, share = partition.prepared, zoning.variance_reduction
+    grade: Grade = "clear" if share >= CLEAR else "fair" if share >= FAIR else "weak"
+    # Among few points, neighbors can be alike by chance.
+    if zoning.pattern < max(FAINTEST_PATTERN, 4 / len(prepared.rows)):
+        grade = "none"
+    notices = [*_notices(partition, zoning, grade), *partition.fit_notices]
+    if grade in ("clear", "fair") and {"many_patches", "collapsed"} & {n.code for n in notices}:
+        grade = "weak"
+    notices.sort(key=lambda notice: notice.level != "warning")
+    return Verdict(
+        sentences=tuple(_sentences(partition, zoning, grade)),
+        notices=tuple(notices),
+        outliers=prepared.rows[:0] if prepared.aside is None else prepared.rows[prepared.aside],
+        grade=grade,
+        structure="cloud" if grade == "none" else "continuum",
+        ambiguous=float(np.mean(partition.assignment.memberships.max(1) < AMBIGUOUS_BELOW)),
+        heading=HEADINGS[grade],
+    )
+
+
+def _sentences(partition: Partition, zoning: Zoning, grade: Grade) -> Iterator[Text]:
+    yield Text(
+        "The field of {area} ha is divided into {count:zone|zones}, in {patches:patch|patches}.",
+        area=format_number(zoning.ground.area),
+        count=zoning.division.filled,
+        patches=zoning.patches,
+    )
+    yield Text(
+        "They account for {share:.0%} of the variance of the features.",
+        share=zoning.variance_reduction,
+    )
+    others = [(n, v) for n, v in zoning.by_column.items() if n not in partition.features and v >= 0]
+    for name, share in others[:MOST_OTHERS]:
+        yield Text(
+            "They account for {share:.0%} of that of “{name}”, which took no part.",
+            name=name,
+            share=share,
+        )
+    if grade != "none":
+        yield Text(
+            "The zone is uncertain on {share:.0%} of the area.",
+            share=uncertain_areas(partition, zoning).sum() / zoning.ground.area,
+        )
+
+
+def _notices(partition: Partition, zoning: Zoning, grade: Grade) -> Iterator[Notice]:
+    filled, prepared = zoning.division.filled, partition.prepared
+    if grade == "none":
+        message = Text(
+            "Points are hardly more like their neighbors than like any others, so these zones "
+            "are drawn by chance. Manage the field as one, or measure it more densely."
+        )
+        yield Notice("no_spatial_pattern", message, "warning")
+    elif grade == "weak":
+        message = Text(
+            "Most of the variation lies within the zones, so treating them differently will gain "
+            "little."
+        )
+        yield Notice("weak_zones", message, "warning")
+    if filled < zoning.count:
+        message = Text(
+            "Smoothing and merging left nothing of {count:zone|zones}.", count=zoning.count - filled
+        )
+        fewer = Fix(Text("Use {count} clusters", count=filled), {"clusters": filled})
+        yield Notice("empty_cluster", message, "warning", fewer if filled > 1 else None)
+    if zoning.patches > MOST_PATCHES * zoning.count:
+        message = Text("{count:,} patches are too many to manage.", count=zoning.patches)
+        typed = (partition.settings.smooth, partition.settings.min_patch) != (AUTO, AUTO)
+        changes = {"smooth": AUTO, "min_patch": AUTO} if typed else {"min_patch": 3 * zoning.least}
+        yield Notice("many_patches", message, "warning", Fix(Text("Make larger patches"), changes))
+    if len(unplaced := np.flatnonzero(zoning.ground.cells < 0)):
+        message = Text(
+            "Without coordinates or far outside the field, and so zoned by their own values alone: "
+            "{count:row|rows}. Row numbers: {rows}.",
+            count=len(unplaced),
+            rows=prepared.row_numbers(unplaced),
+        )
+        yield Notice("rows_unplaced", message, "warning")

@@ -1,0 +1,194 @@
+"""A panel for each cluster: its curves, colored by membership, with the center on top."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from engine.clustering.styles import Style
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.messages import Text, tr
+from engine.fields.curves.shapes import core_of, curves_of, own_memberships, series_in
+from gui.plots.drawing.axis import Scale
+from gui.plots.drawing.chart import Axes
+from gui.plots.drawing.links import REACH, Link, Veil, thinned
+from gui.plots.drawing.look import PlotColors, hex_color
+from gui.plots.drawing.marks import Drawable, Line, Viewport, pen
+from gui.plots.drawing.surface import Surface
+from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
+
+MOST_PANELS = 20
+MOST_PLACES = 200  # drawn along a curve
+# What all panels together draw: curves, and their length in heights of a panel.
+MOST_CURVES, MOST_SEGMENTS, MOST_INK = 2400, 40_000, 5000
+MOST_MARKED = 40
+PALEST = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Strands:
+    """Thin curves, each stroked alone: one path of many crossing lines is very slow."""
+
+    x: Floats
+    curves: Floats
+    colors: list[str]
+    width: float
+
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
+        x = frame.x(self.x)
+        for y, color in zip(frame.y(self.curves), self.colors, strict=True):
+            painter.setPen(pen(color, self.width))
+            painter.drawPolyline(
+                [QPointF(*point) for point in zip(x.tolist(), y.tolist(), strict=True)]
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class CurveLink(Link):
+    x: Floats
+    curves: Floats  # entries × places
+    drawn: Ints  # the entries that are shown, the least sure first
+    memberships: Floats  # of those
+    cluster: int
+
+    def at(self, x: float, entries: Ints | slice = slice(None)) -> Floats:
+        place = float(np.interp(x, self.x, np.arange(len(self.x))))
+        left = min(int(place), len(self.x) - 2)
+        pair = self.curves[entries, left : left + 2]
+        return pair @ (left + 1 - place, place - left)
+
+    def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
+        x = frame.data(QRectF(pixel, pixel)).left()
+        away = np.abs(frame.y(self.at(x, self.drawn)) - pixel.y())
+        near = len(away) and away.min() <= REACH / 2
+        return int(self.rows[self.drawn[away.argmin()]]) if near else None
+
+    def inside(self, area: QRectF) -> Bools:
+        """Those that pass through it."""
+        between = (self.x > area.left()) & (self.x < area.right())
+        met = np.column_stack(
+            [self.at(area.left()), self.curves[:, between], self.at(area.right())]
+        )
+        return (met.max(1) >= area.top()) & (met.min(1) <= area.bottom()) & (not area.isNull())
+
+    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
+        curves = self.curves[thinned(np.flatnonzero(chosen), MOST_MARKED)]
+        color = look.foreground if len(curves) < 4 else styles[self.cluster].color
+        return [
+            Veil(look),
+            Strands(self.x, curves, [color] * len(curves), 1.4 if len(curves) < 4 else 0.8),
+        ]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CurvePanels(Figure):
+    panels: tuple[CurveLink, ...]
+    centers: Floats
+    counts: Ints  # clusters × all curves, and those in the core
+    x: Scale
+    y: Scale
+
+    def height(self, width: float) -> float:
+        return min(90 + 0.25 * width * -(-len(self.panels) // 3), 1.25 * width)
+
+    def draw(self, surface: Surface) -> None:
+        look = surface.look
+        if len(self.panels) < len(self.styles):
+            surface.caption(
+                tr("Only the first {count} clusters are shown.", count=len(self.panels))
+            )
+        drawn, total = (
+            sum(len(getattr(p, part)) for p in self.panels) for part in ("drawn", "rows")
+        )
+        if drawn < total:
+            text = tr(
+                "An even sample is drawn: {count:,} of {total:,} curves.", count=drawn, total=total
+            )
+            surface.caption(text)
+        surface.caption(
+            tr(
+                "{values}. The stronger a curve's color, the higher its membership.",
+                values=self.y.title,
+            )
+        )
+        if self.x.title:
+            surface.axis_title(self.x.title)
+        titles = (
+            name + "\n" + tr("{count:,}, core {core:,}", count=int(count), core=int(core))
+            for name, (count, core) in zip(self.names, self.counts, strict=False)
+        )
+        charts = surface.charts([Axes(self.x.untitled, self.y.untitled, title) for title in titles])
+        for chart, panel, style, center in zip(
+            charts, self.panels, self.styles, self.centers, strict=False
+        ):
+            shades = look.shades(style.color, PALEST + (1 - PALEST) * panel.memberships**2)
+            chart.add(
+                Strands(panel.x, panel.curves[panel.drawn], [*map(hex_color, shades)], 0.8),
+                Line(panel.x, center, look.background, 3.6),
+                Line(panel.x, center, look.foreground, 1.8),
+            )
+
+
+def _options(subject: Subject) -> list[PlotOption]:
+    advice = tr("Shows each curve as its own z-scores, without its level and its height.")
+    by_shape = subject.result.settings.scale == "row"
+    return [
+        PlotOption("shapes", tr("Shapes only"), advice, by_shape),
+        PlotOption("core", tr("Cores only"), tr("Hides the curves of low membership.")),
+    ]
+
+
+def _build(subject: Subject, chosen: Chosen) -> CurvePanels:
+    result = subject.result
+    curves, own, core = (
+        curves_of(result, chosen["shapes"]),
+        own_memberships(result),
+        core_of(result),
+    )
+    series, rows, labels = curves.series, result.prepared.rows, result.assignment.labels
+    places = np.unique(np.linspace(0, len(series.positions) - 1, MOST_PLACES).round().astype(int))
+    x, values = series.positions[places], curves.values[:, places]
+    shown = core if chosen["core"] else np.arange(len(rows))
+    shown = shown[subject.shown(rows[shown])]
+    count, some = min(result.clusters, MOST_PANELS), values[thinned(np.arange(len(rows)), 5000)]
+    title = tr("Each curve as its own z-scores") if curves.standardized else tr("Original units")
+    y = Scale.around(title, np.quantile(some, (0.0002, 0.9998)), curves.centers)
+    ink = np.abs(np.diff(some)).sum(1).mean() / (y.high - y.low) + 1
+    most = int(min(MOST_CURVES, MOST_SEGMENTS / len(x), MOST_INK / ink)) // count + 1
+    panels = []
+    for cluster in range(count):
+        entries = shown[labels[shown] == cluster]
+        order = np.argsort(own[entries], kind="stable")
+        drawn = order[np.linspace(0, len(order) - 1, min(len(order), most)).round().astype(int)]
+        link = CurveLink(rows[entries], x, values[entries], drawn, own[entries[drawn]], cluster)
+        panels.append(link)
+    ticks = tuple(series.positions.tolist()) if series.labels else ()
+    pad = 0.02 * (x[-1] - x[0])
+    cores = np.bincount(labels[core], minlength=result.clusters)
+    return CurvePanels(
+        styles=result.styles,
+        links=tuple(panels),
+        panels=tuple(panels),
+        centers=curves.centers[:, places],
+        counts=np.column_stack([result.sizes, cores])[:count],
+        x=Scale(str(series.title), x[0] - pad, x[-1] + pad, series.labels, ticks),
+        y=y,
+    )
+
+
+def _applies(subject: Subject) -> bool:
+    series = series_in(subject.result)
+    return len(series.positions) > 1 and (
+        series.recognized or subject.result.settings.scale == "row"
+    )
+
+
+CURVES = Plot(
+    Text("Curves"),
+    Text("Each cluster's curves, with its center on top. Drag across curves to select them."),
+    _build,
+    _options,
+    _applies,
+    key="curves",
+)

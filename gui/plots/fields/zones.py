@@ -1,0 +1,271 @@
+"""The zones as filled cells, where they are uncertain, and what their number achieves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from engine.analysis.coordinates import coordinates
+from engine.core.arrays import Floats, Ints
+from engine.core.formats import format_number
+from engine.core.messages import Text, tr
+from engine.fields.zones.ground import Ground
+from engine.fields.zones.verdict import confusion
+from engine.fields.zones.zoning import Zoning
+from gui.plots.drawing.axis import Scale
+from gui.plots.drawing.chart import Axes
+from gui.plots.drawing.links import PointLink
+from gui.plots.drawing.look import POSITIVE, SMALL, PlotColors, channels
+from gui.plots.drawing.marks import (
+    Dots,
+    GuideLine,
+    Label,
+    Line,
+    Picture,
+    Viewport,
+    paint_all,
+    strokes,
+)
+from gui.plots.drawing.surface import LegendEntry, Surface
+from gui.plots.figure import Chosen, Figure, Plot, Subject
+from gui.plots.result.map import map_position
+from gui.plots.result.placed import filtered, placed_rows
+
+MOST_PIXELS = 1500  # along a side
+MOST_BORDER_LINES = 6000
+MOST_NUMBERS = 40
+SHADES = 100
+MARKERS = ("square", "triangle", "diamond", "plus", "x", "star")
+
+
+@dataclass(frozen=True)
+class ScaleBar:
+    """At the bottom left, of a round length that follows the zoom."""
+
+    meters: float  # in a unit of x
+    look: PlotColors
+
+    def paint(self, painter: QPainter, frame: Viewport) -> None:
+        width, rect = (frame.right - frame.left) * self.meters, frame.rect
+        decade = 10 ** np.floor(np.log10(width / 4))
+        length = decade * max(lead for lead in (1, 2, 5) if lead * decade <= width / 4 or lead == 1)
+        text = f"{length / 1000:g} km" if length >= 1000 else f"{length:g} m"
+        left, y = rect.left() + 10, rect.bottom() - 8
+        right, ink, paper = (
+            left + rect.width() * length / width,
+            self.look.foreground,
+            self.look.background,
+        )
+        bar = (left, left, right, right), (y - 4, y, y, y - 4)
+        label = Label((left + right) / 2, y - 3, text, ink, (0.5, 1), SMALL, halo=paper)
+        paint_all(
+            [Line(*bar, paper, 4), Line(*bar, ink, 1.5), label], painter, Viewport.of_pixels(rect)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class CellLookup(PointLink):
+    """Any spot of the field stands for the point whose cell it is."""
+
+    ground: Ground | None = None
+    used: Ints | None = None  # the table's row of each of the ground's points
+
+    def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
+        assert self.ground and self.used is not None
+        point, owners = frame.data(QRectF(pixel, pixel)).topLeft(), self.ground.owners
+        column, line = np.subtract(point.toTuple(), self.ground.corner) // self.ground.step
+        if 0 <= line < owners.shape[0] and 0 <= column < owners.shape[1]:
+            owner = owners[int(line), int(column)]
+            return None if owner < 0 else int(self.used[owner])
+        return None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CellMap(Figure):
+    cells: Ints  # lines from the north × columns: a color's number, or −1 outside the field
+    edges: tuple[float, float, float, float]  # west, north, east and south
+    borders: Floats  # x0, y0, x1 and y1 × lines
+    titles: tuple[str, str]
+    meters: Floats  # in a unit of x and of y
+
+    def height(self, width: float) -> float:
+        west, north, east, south = self.edges
+        slope = (north - south) * self.meters[1] / ((east - west) * self.meters[0])
+        return 130 + (width - 80) * float(np.clip(slope, 0.3, 0.85))
+
+    def draw_cells(self, surface: Surface, colors: Floats, border: str) -> None:
+        west, north, east, south = self.edges
+        x = Scale.around(self.titles[0], [west, east], pad=0.03)
+        y = Scale.around(self.titles[1], [south - 0.08 * (north - south), north], pad=0.03)
+        chart = surface.chart(Axes(x, y, zooms=True, aspect=self.meters[0] / self.meters[1]))
+        palette = np.vstack([np.column_stack([colors, np.full(len(colors), 255)]), [255] * 3 + [0]])
+        pixels = palette.astype(np.uint8).view(np.uint32)[self.cells].view(np.uint8)
+        chart.add(
+            Picture(pixels, west, north, east, south),
+            strokes(*self.borders, color=border, width=0.7),
+            ScaleBar(self.meters[0], surface.look),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ZoneMap(CellMap):
+    areas: Floats
+    numbers: tuple[tuple[float, float, int], ...]  # the middle and the zone of large patches
+
+    def draw(self, surface: Surface) -> None:
+        look = surface.look
+        keys = self.cluster_keys(look)
+        for zone, (key, area) in enumerate(zip(keys, self.areas, strict=False)):
+            name = tr("{name} ({area} ha)", name=key.name, area=f"{float(f'{area:.3g}'):,g}")
+            keys[zone] = LegendEntry(name, key.fill, cluster=zone)
+        surface.legend(keys)
+        self.draw_cells(surface, np.array([channels(s.color) for s in self.styles]), "#333333")
+        for x, y, zone in self.numbers:
+            number = Label(x, y, str(zone + 1), look.foreground, bold=True, halo=look.background)
+            surface.drawn[0].add(number)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DoubtMap(CellMap):
+    def draw(self, surface: Surface) -> None:
+        look = surface.look
+        ramp = look.shades(POSITIVE, 0.04 + 0.96 * np.linspace(0, 1, SHADES + 1) ** 2)
+        surface.caption(
+            tr("Where the index is near 1, another zone fits as well. Lines part the zones.")
+        )
+        surface.color_bar(tr("Confusion index"), ramp, "0", "1")
+        self.draw_cells(surface, ramp, look.muted)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reduction(Figure):
+    zoning: Zoning
+    columns: tuple[int, ...]
+
+    def draw(self, surface: Surface) -> None:
+        look, zoning = surface.look, self.zoning
+        counts = np.array([each.count for each in zoning.divisions])
+        shares = 100 * np.array([(d.variance_reduction, *d.by_column) for d in zoning.divisions]).T
+        keys = [LegendEntry(tr("All features"), look.accent, "circle")]
+        keys += [
+            LegendEntry(zoning.columns[k], look.muted, marker)
+            for k, marker in zip(self.columns, MARKERS, strict=False)
+        ]
+        surface.caption(tr("The dashed line is this result. Stop where another zone adds little."))
+        surface.legend(keys)
+        surface.limit_height(420)
+        x = Scale(tr("Number of zones"), counts[0] - 0.4, counts[-1] + 0.4, whole=True)
+        chart = surface.chart(Axes(x, Scale(tr("Variance reduction (%)"), 0, 102)))
+        chart.add(GuideLine(look.muted, x=zoning.count))
+        for key, line in reversed(
+            [*zip(keys, shares[[0, *np.add(self.columns, 1, dtype=int)]], strict=True)]
+        ):
+            width = 2.2 if key is keys[0] else 0.8
+            chart.add(Line(counts, line, key.fill, width), Dots(counts, line, key.fill, key.marker))
+        for each in zoning.divisions:
+            text = tr(
+                "{count:zone|zones} in {patches:patch|patches}: {share}",
+                count=each.count,
+                patches=each.patches,
+                share=format_number(each.variance_reduction, "percent"),
+            )
+            chart.tell(each.count - 0.5, 0, each.count + 0.5, 102, text)
+
+
+def _common(subject: Subject, zoning: Zoning, cells: Ints) -> dict:
+    result, ground = subject.result, zoning.ground
+    found = coordinates(result.table)
+    assert found
+    every, new = placed_rows(subject, map_position(found))
+    link, skip = filtered(every, subject), max(cells.shape) // MOST_PIXELS + 1
+    if subject.visible is not None:
+        passing = np.isin(result.prepared.rows, subject.visible, kind="table")
+        cells = np.where(ground.painted(passing, False), cells, -1)
+    (west, east), (south, north) = ground.position(*np.array([(0, 0), cells.shape[::-1]]).T)
+    return {
+        "styles": result.styles,
+        "links": (CellLookup(link.rows, link.points, ground=ground, used=every.rows),),
+        "new": new,
+        "cells": np.ascontiguousarray(cells[::-skip, ::skip]),
+        "edges": (west, north, east, south),
+        "borders": _borders(zoning),
+        "titles": (found.east.title, found.north.title),
+        "meters": found.meters(),
+    }
+
+
+def _borders(zoning: Zoning) -> Floats:
+    """Between zones, as straight runs. None where they would hide the map."""
+    ends = []
+    for zones, level in ((zoning.map, True), (zoning.map.T, False)):
+        parted = (zones[1:] != zones[:-1]) & (zones[1:] >= 0) & (zones[:-1] >= 0)
+        line, along = np.nonzero(np.diff(parted, axis=1, prepend=False, append=False))
+        x, y = zoning.ground.position(*((along, line + 1) if level else (line + 1, along)))
+        ends.append([x[::2], y[::2], x[1::2], y[1::2]])
+    borders = np.hstack(ends)
+    return borders if borders.shape[1] <= MOST_BORDER_LINES else borders[:, :0]
+
+
+def _numbers(zoning: Zoning) -> tuple[tuple[float, float, int], ...]:
+    """Each at the spot of its patch that is farthest from any border."""
+    from scipy.ndimage import distance_transform_edt
+
+    from engine.fields.zones.patches import patches_of
+
+    patches, (areas, zones) = patches_of(zoning.map)[0], zoning.patch_areas
+    padded = np.pad(patches, 1, constant_values=-1)
+    beside = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
+    depth, numbers = distance_transform_edt(np.equal(patches, beside).all(0)), []
+    for patch in np.argsort(-areas)[:MOST_NUMBERS]:
+        if areas[patch] >= 0.005 * areas.sum():
+            line, column = divmod(np.where(patches == patch, depth, -1).argmax(), patches.shape[1])
+            x, y = zoning.ground.position(column + 0.5, line + 0.5)
+            numbers.append((float(x), float(y), int(zones[patch])))
+    return tuple(numbers)
+
+
+def _build_zones(subject: Subject, _: Chosen) -> ZoneMap:
+    zoning = subject.result.zones
+    assert zoning
+    common = _common(subject, zoning, zoning.map)
+    return ZoneMap(**common, areas=zoning.areas, numbers=_numbers(zoning))
+
+
+def _build_doubt(subject: Subject, _: Chosen) -> DoubtMap:
+    zoning = subject.result.zones
+    assert zoning
+    shades = (SHADES * confusion(subject.result)).round().astype(np.int8)
+    return DoubtMap(**_common(subject, zoning, zoning.ground.painted(shades)))
+
+
+def _build_reduction(subject: Subject, _: Chosen) -> Reduction:
+    result, zoning = subject.result, subject.result.zones
+    assert zoning
+    order = sorted(range(len(zoning.columns)), key=lambda k: zoning.columns[k] in result.features)
+    return Reduction(zoning=zoning, columns=tuple(order[: len(MARKERS)] * (len(order) > 1)))
+
+
+def _is_zoned(subject: Subject) -> bool:
+    return subject.result.zones is not None
+
+
+ZONE_MAP = Plot(
+    Text("Zone map"),
+    Text("The field in the colors of its zones."),
+    _build_zones,
+    applies=_is_zoned,
+    key="zones",
+)
+DOUBT_MAP = Plot(
+    Text("Uncertainty map"),
+    Text("Where a point might as well be in another zone."),
+    _build_doubt,
+    applies=_is_zoned,
+)
+REDUCTION = Plot(
+    Text("Variance reduction"),
+    Text("How much of the variance each number of zones accounts for."),
+    _build_reduction,
+    applies=_is_zoned,
+)
