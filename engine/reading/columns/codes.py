@@ -22,6 +22,7 @@ def as_identifier(facts: ColumnFacts) -> float:
         (-3, thing and facts.is_one_of_many_ratings),  # of a hotel's location
         (4, numbering and facts.is_unique and np.ptp(facts.span) < 2 * len(facts.values)),
         (4, numbering and leading and (facts.is_unique or name != "index")),
+        (3, facts.is_called(known.rankings) and not facts.is_few),
         (3, len(name) > 3 and name.endswith("id") and name not in known.not_ids),
         (0 if facts.table.prepared else min(_as_serial(facts), 5), True),
     )
@@ -84,6 +85,7 @@ def as_category(facts: ColumnFacts) -> float:
         (-4.5, named and rating and len(facts.name) > (12 if facts.name.isascii() else 5)),
         (2, suspect and facts.is_few and not rating),
         (0 if facts.table.prepared or rating else _as_codes(facts), True),
+        (3, facts.is_small and facts.lettered > 0.2),  # such as 1, 1S, 2, 3
         (-4, facts.is_quantity and not named),
     )
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Floats
+from ...table.cells import CellType, parse
 from ...table.table import Column, Kind
 from ...table.vocabulary import WordList, key, known, tokens
 from ..layout.headings import Heading
@@ -122,6 +123,12 @@ class ColumnFacts:
         cells = self.column.cells
         sample = () if cells is None else cells[:: len(cells) // LOOK + 1].tolist()
         return [cell for cell in sample if cell is not None]
+
+    @property
+    def lettered(self) -> float:
+        """The share of its cells that are a number with letters, such as 2b."""
+        suffixed = (isinstance(c, str) and parse(c).type == CellType.QUANTITY for c in self.texts)
+        return sum(suffixed) / max(len(self.texts), 1) if np.isnan(self.column.values).any() else 0
 
     @property
     def filled(self) -> int:

@@ -66,6 +66,8 @@ def _guess(facts: ColumnFacts, survey: bool) -> Guess:
         return Guess(Role.IGNORED, Reason.DATE)
     if survey and known.survey_records.among(map(key, facts.heading.parts)):
         return Guess(Role.IGNORED, Reason.SURVEY_RECORD)
+    if column.kind == Kind.TEXT and facts.first >= 0 and as_date(facts) >= _SURE:  # 01, 02
+        return Guess(Role.IGNORED, Reason.DATE)
     if column.kind == Kind.TEXT:
         few = 1 < facts.distinct < facts.filled and facts.is_few
         grouping = few and not known.remarks.among(facts.words)
@@ -107,8 +109,9 @@ def _choose_identifiers(guesses: Guesses) -> None:
         and facts.distinct > facts.filled / 2
         and not known.remarks.among(facts.words)
     ]
+    named = [facts for facts in texts if is_id_name(facts) or facts.is_called(known.names)]
     varied = [facts for facts in texts if facts.distinct > 0.7 * facts.filled]
-    for facts in list(filter(is_id_name, texts)) or varied[:1]:
+    for facts in named or varied[:1]:
         guesses[facts] = Guess(Role.ID)
 
 

@@ -60,7 +60,8 @@ def _mark(title: str) -> float:
     """How plainly a column's title speaks of an uncertainty."""
     words = _words(title)
     doubtful = known.doubtful_uncertainties.among(words) and not _SELENIUM.search(title)
-    return 5 if _SIGNS.search(title) else 3 if known.uncertainties.among(words) else 2 * doubtful
+    plain = known.uncertainties.among([*words, "".join(words)])
+    return 5 if _SIGNS.search(title) else 3 if plain else 2 * doubtful
 
 
 @lru_cache(4 * _NEAR)

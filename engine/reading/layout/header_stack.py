@@ -70,7 +70,9 @@ def _belongs_above(row: SheetRow, header: list[SheetRow], headings: set[int]) ->
     filled = np.flatnonzero(row.types != CellType.BLANK)
     texts = [row.texts[column] for column in filled[:200]]
     named = np.logical_or.reduce([below.types for below in header])
-    pair = len(filled) == 2 and filled[1] == filled[0] + 1  # such as "Project, Hindon"
+    pair = (
+        len(filled) == 2 and filled[1] == filled[0] + 1 <= profile.left + 1
+    )  # such as "Project, Hindon"
     grouping = any(width < profile.width for width in row.merged_widths)
     tells_apart = len(filled) > 1 and _count_names([row, *header]) > _count_names(header)
     short = lengths is not None and lengths[row.index] < lengths[header[0].index]
@@ -93,7 +95,11 @@ def _belongs_above(row: SheetRow, header: list[SheetRow], headings: set[int]) ->
             (-2, len(filled) == 2 and row.start <= profile.left and named[row.start]),
             (-8, len(filled) < 3 and _reads_as_title(row)),
             (-9, row.is_lone),
-            (-12, row.stub.startswith("#") or STATED_UNIT.fullmatch(texts[-1])),
+            (
+                -12,
+                (row.stub.startswith("#") and (short or not full))
+                or STATED_UNIT.fullmatch(texts[-1]),
+            ),
         )
         > 0
     )

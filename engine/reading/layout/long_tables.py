@@ -88,8 +88,7 @@ def _may_be_long(block: Block) -> bool:
     if len(block) < 4 or not 3 <= len(block.columns) <= 200:
         return False
     words = [key(column.heading.own_name) for column in block.columns]
-    named = known.long_names.among(words) or known.long_codes.among(words)
-    if named and known.long_values.among(words):
+    if known.long_names.among(words) or known.long_codes.among(words):
         return True
     return len(words) < 12 and sum(column.raw.holds_numbers for column in block.columns) <= 3
 
@@ -163,10 +162,13 @@ def _by_shape(form: LongForm) -> float:
         if column.raw.holds_numbers
         and not column.is_called(known.long_details)
         and not (column.follows(form.samples) or column.follows(form.analytes))
-        and (column.raw.values() % 1 > 0).any()
     ]
+    fractional = sum(bool((column.raw.values() % 1 > 0).any()) for column in measured)
+    counts = sum(
+        int(column.codes.max() < 0.9 * rows) for column in measured
+    )  # not the rows' numbers
     return weigh(
-        (1 - 2 * min(len(measured), 4), True),
+        (1 - min(fractional + max(counts, fractional), 8), True),
         (1, _differ_in_size(form)),
         (-9, analytes < 2 or pairs < 1.5 * samples or pairs < rows / 2),
         (-9, samples < 2 and not any(map(names_samples, form.others))),

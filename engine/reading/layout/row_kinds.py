@@ -5,6 +5,7 @@
 3. Above each run of samples, the header is gathered from the bottom up.
 """
 
+import re
 from bisect import bisect
 from enum import IntEnum
 
@@ -18,6 +19,7 @@ from .header_stack import gather_header, names_the_stub
 from .numeric_headers import numbers_head_columns
 from .profile import SheetProfile, SheetRow, begins_note, is_sentence
 
+_FIELD_FORMAT = re.compile(r"\d+[sdn]")  # below the names in the US Geological Survey's files
 MOST_LOOKS = 3000  # rows that are examined one by one
 
 
@@ -53,6 +55,8 @@ def kind_in_header(row: SheetRow) -> RowKind:
         return RowKind.BLANK
     if row.is_limit:
         return RowKind.LIMIT
+    if all(map(_FIELD_FORMAT.fullmatch, row.texts)) and row.profile.words[row.index - 1]:
+        return RowKind.DETAIL
     # A row that begins with "Method" may as well be the names, if no wider row stands near it.
     near = row.profile.words[max(row.index - 3, 0) : row.index + 4]
     if row.stub_word in known.detail_rows and np.count_nonzero(near >= max(row.words, 1)) > 1:

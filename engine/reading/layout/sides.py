@@ -36,7 +36,10 @@ def without_side_tables(grid: Grid) -> tuple[Grid, list[Notice]]:
 
 def _parts(grid: Grid) -> list[Ints]:
     blank = np.flatnonzero(~grid.filled_columns)
-    spacers = [column for column in blank.tolist() if column + grid.left not in grid.hidden_columns]
+    # One that is hidden, or lies under a merged name, is part of its table.
+    inner = {column - grid.left for column in grid.hidden_columns}
+    inner.update(right for _, left, _, right in grid.merges if right == left + 1)
+    spacers = [column for column in blank.tolist() if column not in inner]
     parts = np.split(np.arange(len(grid.columns)), spacers)
     return (
         [kept for part in parts if len(kept := np.setdiff1d(part, blank))] if len(spacers) else []
@@ -61,6 +64,10 @@ def _stands_apart(grid: Grid, part: Ints, main: Ints) -> bool:
             (2, shared < 0.7 * np.count_nonzero(rows)),
             (2, header != main_header),
             (1, has_names),
+            (
+                -2,
+                not has_names and np.argmax(rows[::-1]) == np.argmax(main_rows[::-1]),
+            ),  # one last row
             (-4, same_names),
             (-9, names == main_names and header == main_header and len(names) > 1),
         )

@@ -91,7 +91,8 @@ class RowNames:
     def _nameless(self, ends: set[int]) -> list[int]:
         rows = np.array(sorted(ends)) if self.count > MOST_SEARCHED else np.arange(self.count)
         blank = np.ones(len(rows), bool)
-        for column in self._naming[:6]:
+        numbered = [c for c in self._naming[:1] if c.role == Role.ID and c.kind == Kind.NUMBER]
+        for column in numbered or self._naming[:6]:
             blank &= _blank(column, rows)
         return rows[blank].tolist() if blank.mean() < 0.45 else []
 

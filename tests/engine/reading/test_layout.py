@@ -383,3 +383,22 @@ def test_a_table_of_words_alone(read):
     rows = [[f"P{i}", "ab"[i % 2], "xyz"[i % 3]] for i in range(12)]
     table = read([["A survey"], ["Name", "Coat", "Diet"], *rows, [], ["Note: invented"]])
     assert (names(table), rows_of(table)) == (["Name", "Coat", "Diet"], rows)
+
+
+def test_the_geological_surveys_row_of_formats(read, samples):
+    table = read([["# retrieved 2024"], HEADER, ["5s", "12n", "12n", "12n"], *samples])
+    assert (names(table), rows_of(table)) == (HEADER, samples)
+
+
+def test_a_header_that_begins_as_a_comment_does(read, samples):
+    table = read([["#Site", *HEADER[1:]], ["#", None, "µS/cm", "mg/L"], *samples])
+    assert names(table)[1:] == HEADER[1:]
+
+
+def test_a_yearbooks_header_in_two_languages(read, samples):
+    header = [
+        ["地区", "供水", None, None],
+        [None, None, "地表水", "地下水"],
+        [None, "All", "Rivers", "Wells"],
+    ]
+    assert names(read([*header, *samples])) == ["地区", "All", "地表水 Rivers", "地下水 Wells"]

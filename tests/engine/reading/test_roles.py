@@ -53,6 +53,13 @@ def test_ratings_and_counts_are_features(beside, name, cells):
     assert beside((name, cells))[0].role == "feature"
 
 
+def test_codes_with_letters_and_date_parts_with_leading_zeros(beside):
+    code, month = beside(
+        ("Xq", np.resize(["1", "2", "1b"], COUNT)), ("MM", [f"{m:02}" for m in FIVE])
+    )
+    assert (code.role, month.reason) == ("category", "date")
+
+
 def test_a_questionnaire_of_zeros_and_ones_is_all_features(read):
     answers = RANDOM.integers(0, 2, (COUNT, 6)).tolist()
     assert len(read([list("abcdef"), *answers]).with_role("feature")) == 6
@@ -128,7 +135,7 @@ def test_record_numbers_rise_with_gaps(beside, name, start, steps):
 @pytest.mark.parametrize(
     "name",
     "Pb_err|Pb Error|PbErr|2SE|±1σ|±|+/-|sd|SD|Pb_sd|Pb.se|Pb 2s|1 sigma|Pb (2σ)|%RSD|"
-    "Pb_ppm_Int2SE|Std. Dev.|Pb LOD|误差|Pb标准差|不确定度".split("|"),
+    "Pb_ppm_Int2SE|Std. Dev.|Pb LOD|Lower confidence limit|误差|Pb标准差|不确定度".split("|"),
 )
 def test_uncertainties(beside, name):
     assert beside((name, ERRORS))[0].role == "uncertainty"

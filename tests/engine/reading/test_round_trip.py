@@ -110,6 +110,7 @@ CELLS += [
     '"',
     "1e308",
 ]
+CELLS += ["Parameter", "Value", "Unit", "Ca", "Agree", "Never", "±", "sd", "MM", "EU-27", "Mean"]
 
 
 @settings(max_examples=400)
