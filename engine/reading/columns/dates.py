@@ -21,15 +21,13 @@ def as_date(facts: ColumnFacts) -> float:
 def _by_name(facts: ColumnFacts) -> float:
     words, name, within = facts.words, facts.name, facts.lies_within
     timed = name in known.times or name in known.occasions
+    clock = name in known.times and not facts.has_unit
     yearly = known.years.among(words) or name in known.short_years
     return weigh(
         (6, known.dates.among(words) and not known.spans.among(words) and not facts.has_unit),
         (6, yearly and within(1000, 2200)),
         (4, timed and (within(1900, 2100) or within(*_SERIALS) or within(190_000, np.inf))),
-        (
-            4,
-            name in known.times and not facts.has_unit and (facts.ticks or _are_clock_times(facts)),
-        ),
+        (4, clock and (facts.ticks or _are_clock_times(facts))),
         (2.5, not timed and within(*_SERIALS) and known.occasions.among(words)),
     )
 

@@ -49,19 +49,17 @@ def _ends_header(row: SheetRow, headings: set[int]) -> bool:
     below_heading = any(row.index - _MOST_ROWS < heading < row.index for heading in headings)
     topmost = not headings and not (profile.filled[: row.index] >= row.filled).any()
     worded = (row.types >= CellType.DATE).any()
-    return (
-        weigh(
-            (4, row.index in headings),
-            (10, names_the_stub(row)),
-            (3, below_heading and worded and not row.numbers and row.is_nameless),
-            (3, below_heading and row.words and not row.numbers and not row.names),
-            (3, topmost and worded and row.types[profile.numeric].any()),
-            (-6, row.is_lone),
-            (-6, row.filled == 1 and profile.solid.sum() > 1 and _reads_as_title(row)),
-            (-9, row.filled < 3 and any(map(STATED_UNIT.fullmatch, row.texts))),
-        )
-        > 0
+    evidence = weigh(
+        (4, row.index in headings),
+        (10, names_the_stub(row)),
+        (3, below_heading and worded and not row.numbers and row.is_nameless),
+        (3, below_heading and row.words and not row.numbers and not row.names),
+        (3, topmost and worded and row.types[profile.numeric].any()),
+        (-6, row.is_lone),
+        (-6, row.filled == 1 and profile.solid.sum() > 1 and _reads_as_title(row)),
+        (-9, row.filled < 3 and any(map(STATED_UNIT.fullmatch, row.texts))),
     )
+    return evidence > 0
 
 
 def _belongs_above(row: SheetRow, header: list[SheetRow], headings: set[int]) -> bool:
@@ -78,31 +76,26 @@ def _belongs_above(row: SheetRow, header: list[SheetRow], headings: set[int]) ->
     short = lengths is not None and lengths[row.index] < lengths[header[0].index]
     split_title = profile.grid.found.get("separator") == "space"
     full = row.index in headings and row.types[profile.solid].all() and not row.numbers
-    return (
-        weigh(
-            (4, not _is_complete(header)),
-            (3, grouping),
-            (3, (profile.used & ~named)[filled].any()),
-            (3, tells_apart),
-            (3, sum(map(is_unit, texts)) > len(texts) / 2),
-            (2, full and len(filled) > 2),
-            (1, len(filled) > 1 and not pair and row.words),
-            (-2, any(re.search("[:：]", text) for text in texts)),
-            (-6, any(text.endswith((":", "：")) for text in texts) and len(filled) < 9),
-            (-6, (row.types[~profile.numeric] == CellType.DATE).any()),  # "Sampled on, 1.3.2024"
-            (-5, row.numbers and row.index not in headings and not grouping and not tells_apart),
-            (-5, short and (len(filled) < 3 or split_title)),
-            (-2, len(filled) == 2 and row.start <= profile.left and named[row.start]),
-            (-8, len(filled) < 3 and _reads_as_title(row)),
-            (-9, row.is_lone),
-            (
-                -12,
-                (row.stub.startswith("#") and (short or not full))
-                or STATED_UNIT.fullmatch(texts[-1]),
-            ),
-        )
-        > 0
+    comment = row.stub.startswith("#") and (short or not full)
+    evidence = weigh(
+        (4, not _is_complete(header)),
+        (3, grouping),
+        (3, (profile.used & ~named)[filled].any()),
+        (3, tells_apart),
+        (3, sum(map(is_unit, texts)) > len(texts) / 2),
+        (2, full and len(filled) > 2),
+        (1, len(filled) > 1 and not pair and row.words),
+        (-2, any(re.search("[:：]", text) for text in texts)),
+        (-6, any(text.endswith((":", "：")) for text in texts) and len(filled) < 9),
+        (-6, (row.types[~profile.numeric] == CellType.DATE).any()),  # "Sampled on, 1.3.2024"
+        (-5, row.numbers and row.index not in headings and not grouping and not tells_apart),
+        (-5, short and (len(filled) < 3 or split_title)),
+        (-2, len(filled) == 2 and row.start <= profile.left and named[row.start]),
+        (-8, len(filled) < 3 and _reads_as_title(row)),
+        (-9, row.is_lone),
+        (-12, comment or STATED_UNIT.fullmatch(texts[-1])),
     )
+    return evidence > 0
 
 
 def _reads_as_title(row: SheetRow) -> bool:

@@ -24,61 +24,75 @@ def numbers_head_columns(row: SheetRow, above: SheetRow | None, first: bool) -> 
     block = np.column_stack([profile.grid.columns[c].pick(rows).values() for c in columns[:40]])
     head, body = block[0], block[1:]
     names = [above.texts[column] for column in columns[:40]] if above else []
-    named = bool(above) and np.mean([bool(name) for name in names]) > 0.7
+    blank = row.is_nameless and not row.names
+    corner = blank and profile.grid.types[below, profile.left].all() and len(below) > 3
+    evidence = _by_numbers(row, head, body) + _by_stub(row, head, corner)
+    if above and np.mean([bool(name) for name in names]) > 0.7:
+        evidence += _below_names(row, above, head, names, corner)
+    after_record = not above and row.index and profile.filled[row.index - 1] >= row.filled
     later = not first and not above
+    evidence += weigh(
+        (-4, after_record),
+        (-5, later),
+        (-9, later and row.is_named_like_data and row.stub_word not in known.stubs),
+    )
+    return evidence >= 4
 
-    corner = row.is_nameless and profile.grid.types[below, profile.left].all() and len(below) > 3
-    odd_stub = bool(row.names) and not row.is_named_like_data
-    stub_named = row.stub_word in known.stubs and not (named and above and above.types[row.start])
-    whole, steps = not (head % 1).any(), np.diff(head)
-    ordered = len(head) > 1 and bool((steps > 0).all() or (steps < 0).all())
+
+def _by_numbers(row: SheetRow, head: Floats, body: Floats) -> float:
+    """Names run in order, as wavelengths or months do, and are unlike the data below them."""
+    whole, steps, unlike = not (head % 1).any(), np.diff(head), _unlike(head, body)
+    binary = head.tolist() in ([0, 1], [1, 2])
+    ordered = binary or (len(head) > 2 and bool((steps > 0).all() or (steps < 0).all()))
     years = _are_years(head).all() and _are_years(body).mean() < 0.3
     years &= len(head) > 1 or (bool(row.names) and len(body) > 2)
     cycles = _repeats_a_cycle(head)
     patterned = ordered or cycles or years or (row.words and whole and len(set(head)) == len(head))
-    return (
-        weigh(
-            (4, stub_named),
-            (
-                14,
-                row.stub_word in known.scale_rows
-                and (patterned or whole)
-                and not later
-                and odd_stub,
-            ),
-            (14, row.stub_word in known.column_number_rows and _counts(np.abs(head))),
-            (2, corner),
-            (1.5, odd_stub),
-            (2, row.words and first),
-            (
-                4,
-                years
-                and (len(head) == 1 or np.abs(steps).max() <= 10 or _unlike(head, body) > 0.5),
-            ),
-            (1, ordered),
-            (1.5, ordered and len(head) > 4),
-            (1.5, _is_even(head)),
-            (3, cycles),
-            (1, head.tolist() == [0, 1]),
-            (3 * _unlike(head, body), patterned),
-            (1, patterned and whole and (row.words or (body % 1 > 0).mean() > 0.5)),
-            (-1, not whole and not _is_even(head)),
-            (-3, ordered and ((np.diff(body) * steps[:1] > 0).all(1)).mean() >= 0.5 and not years),
-            (-5, row.stub_word in known.totals or row.stub_word in known.subtotals),
-            # Where the columns have names already, only a row that names no sample can add to them.
-            (-9, named),
-            (5, named and (corner or stub_named)),
-            (3.5, named and odd_stub),
-            (2, named and _is_even(head) and head[0] in (0, 1) and (corner or odd_stub)),
-            (3, named and cycles and len(set(names)) < len(names)),
-            (
-                9,
-                named and len(head) > 2 and all(map(_ends_with, names, head)) and not _counts(head),
-            ),
-            (-5, later),
-            (-9, later and row.is_named_like_data and row.stub_word not in known.stubs),
-        )
-        >= 4
+    ordered_below = ordered and (np.diff(body) * steps[:1] > 0).all(1).mean() >= 0.5
+    return weigh(
+        (2, row.words),  # some columns are named in words: "Area, 2019, 2020"
+        (4, years and (np.abs(steps).max(initial=0) <= 10 or unlike > 0.5)),
+        (1, ordered),
+        (1, binary),
+        (1.5, ordered and len(head) > 4),
+        (1.5, _is_even(head)),
+        (3, cycles and len(body) > 4),
+        (3 * unlike * min(len(body) / 5, 1), patterned),
+        (1, patterned and whole and (row.words or (body % 1 > 0).mean() > 0.5)),
+        (-1, not whole and not _is_even(head)),
+        (-3, ordered_below and not years),
+    )
+
+
+def _by_stub(row: SheetRow, head: Floats, corner: bool) -> float:
+    """A `corner` is a blank above the rows' names."""
+    word, odd = row.stub_word, bool(row.names) and not row.is_named_like_data
+    scaled = not (head % 1).any() or (np.diff(head) >= 0).all() or _repeats_a_cycle(head)
+    return weigh(
+        (4, word in known.stubs),
+        (14, word in known.scale_rows and odd and scaled),
+        (14, word in known.column_number_rows and _counts(np.abs(head))),
+        (2, corner),
+        (1.5, odd),
+        (-5, word in known.totals or word in known.subtotals),
+    )
+
+
+def _below_names(
+    row: SheetRow, above: SheetRow, head: Floats, names: list[str], corner: bool
+) -> float:
+    """Where the columns have names already, only a row that names no sample can add to them."""
+    odd = bool(row.names) and not row.is_named_like_data
+    echoes = len(head) > 2 and all(map(_ends_with, names, head)) and not _counts(head)
+    return weigh(
+        (-9, True),
+        (5, corner or (row.stub_word in known.stubs and not above.types[row.start])),
+        (-4, row.stub_word in known.stubs and above.types[row.start]),
+        (3.5, odd),
+        (2, (corner or odd) and _is_even(head) and head[0] in (0, 1)),
+        (3, _repeats_a_cycle(head) and len(set(names)) < len(names)),
+        (9, echoes),
+        (-2, row.words),
     )
 
 

@@ -56,23 +56,19 @@ def _stands_apart(grid: Grid, part: Ints, main: Ints) -> bool:
         [grid.columns[column].cell(row) for column in columns] if row >= 0 else []
         for row, columns in ((header, part), (main_header, main))
     )
+    same_end = np.argmax(rows[::-1]) == np.argmax(main_rows[::-1])
     unbroken = rows[top : top + np.count_nonzero(rows)].all()
-    return (
-        weigh(
-            (2, shared < 0.7 * np.count_nonzero(main_rows)),
-            (1, shared < 0.3 * np.count_nonzero(main_rows) and unbroken),
-            (2, shared < 0.7 * np.count_nonzero(rows)),
-            (2, header != main_header),
-            (1, has_names),
-            (
-                -2,
-                not has_names and np.argmax(rows[::-1]) == np.argmax(main_rows[::-1]),
-            ),  # one last row
-            (-4, same_names),
-            (-9, names == main_names and header == main_header and len(names) > 1),
-        )
-        >= 3
+    evidence = weigh(
+        (2, shared < 0.7 * np.count_nonzero(main_rows)),
+        (1, shared < 0.3 * np.count_nonzero(main_rows) and unbroken),
+        (2, shared < 0.7 * np.count_nonzero(rows)),
+        (2, header != main_header),
+        (1, has_names),
+        (-2, not has_names and same_end),
+        (-4, same_names),
+        (-9, names == main_names and header == main_header and len(names) > 1),
     )
+    return evidence >= 3
 
 
 def _outline(grid: Grid, part: Ints) -> tuple[Bools, int]:

@@ -75,13 +75,13 @@ class Arithmetic:
                 best = max(best, _weight(odds * len(_OTHER_STATISTICS)))
         return best
 
-    def nearness_to_sum(self, row: int, others: Ints) -> float:
+    def nearness_to_sum(self, row: int, others: Ints, within: float) -> float:
         """For a total that was mistyped, or that includes a small part that is not listed."""
         given, odds, hits = self._given(row), 1.0, 0
         for done, values in enumerate(given):
             value, part = values[row], _part(values, others)
             miss = max(abs(value - part.sum()), rounding(value)) / abs(value)
-            if miss <= 0.03 and len(part) > 1 and part.min() >= 0:
+            if miss <= within and len(part) > 1 and part.min() >= 0:
                 hits += 1
                 odds *= min(4 * max(miss, 1e-3) / (value / part.max()) ** 2, 1)
             elif not hits and done > 4:

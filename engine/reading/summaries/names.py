@@ -16,6 +16,7 @@ from ..units import split_unit
 
 MOST_SEARCHED = 5000  # in longer tables, rows in the middle must be named in the usual spelling
 EDGE = 20  # summaries stacked at either end
+_NUMBERED = re.compile(r"(?![qQ][13]$)[A-Za-z]{0,2}[-_]?\d+")  # most names are: passed over at once
 _YEAR = re.compile(r"\s*(19|20)\d\d\s*年?\s*")
 
 
@@ -24,6 +25,7 @@ class Claim(Enum):
     TOTAL = "a summary, if it stands at an end"
     DOUBTFUL = "a summary, or a name such as Max"
     LIMIT = "a limit or a standard"
+    NONE = "an ordinary name"
     NAMELESS = "no name, where the other rows have one"
 
 
@@ -75,9 +77,12 @@ class RowNames:
             # A category, such as Total beside Dissolved, recurs in rows that are otherwise named.
             recurs = self.counts(column)[name] > 1
             category = len(names) > 1 and column.role != Role.ID and column.kind == Kind.TEXT
-            if not (category and recurs) or claim == Claim.SUBTOTAL:
+            common = self.counts(column)[name] > max(self.count / 4, 2)  # such as N for north
+            if claim == Claim.SUBTOTAL:
+                return claim
+            if not ((category and recurs) or (common and claim == Claim.DOUBTFUL)):
                 later = category and column is not names[0][0]
-                return Claim.DOUBTFUL if (recurs or later) and claim != Claim.SUBTOTAL else claim
+                return Claim.DOUBTFUL if recurs or later else claim
         return None
 
     def _named_rows(self, column: Column) -> list[int]:
@@ -131,13 +136,7 @@ def _usual_spellings() -> frozenset[str]:
 
 
 def _claim_of(name: str) -> Claim | None:
-    if len(name) > 50 or (
-        name[-1:].isdigit()
-        and len(name) < 9
-        and name[0] not in "qQ"
-        and name.isascii()
-        and " " not in name
-    ):
+    if len(name) > 50 or _NUMBERED.fullmatch(name):
         return None
     word = key(split_unit(name.strip())[0] or name)
     if word in known.subtotals:

@@ -1,6 +1,8 @@
 """Finding the rows that summarize others, from their names, their places and their numbers."""
 
 import itertools
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,6 +17,7 @@ from .names import MOST_SEARCHED, Claim, RowNames
 
 _ENOUGH = 4
 _MOST_PARTS = 400
+_MOST_TRIES = 100  # of more suspects than this, only the named are tried, as sums and means
 
 
 def find_summaries(block: Block, columns: Sequence[Column]) -> tuple[dict[int, Text], list[Notice]]:
@@ -55,46 +58,48 @@ class _Search:
         features = [column.values for column in columns if column.role == Role.FEATURE][:100]
         self.numbers = Arithmetic(features, exact=not self.names.columns)
         self.data = np.ones(len(block), bool)
+        self.claims: dict[int, Claim] = {}
+        self.counts = Counter[Claim]()
         self.found: dict[int, Text] = {}
         self.suspects: list[int] = []  # named like summaries, but not borne out
 
-    def take(self, row: int, claim: Claim | None = None) -> None:
-        reason = (
-            Text("A total or other summary") if claim else Text("The sum or mean of other rows")
-        )
-        limit = Text("A limit or standard, not a sample")
-        self.found[row], self.data[row] = limit if claim == Claim.LIMIT else reason, False
+    def take(self, row: int, reason: Text | None = None) -> None:
+        self.found[row], self.data[row] = reason or Text("The sum or mean of other rows"), False
 
     def among_suspects(self) -> None:
         """Each run of suspect rows is weighed against the rows above it, below it, and all."""
-        claims: dict[int, Claim | None] = dict.fromkeys(self._apart_at_the_end())
-        claims = dict(sorted((claims | self.names.claims()).items()))
-        plain = np.delete(np.arange(len(self.data)), list(claims))
-        places = plain.searchsorted(list(claims)).tolist()
-        fences = sorted({0, *places, len(plain)})
-        spans = dict(itertools.pairwise(fences)), {b: a for a, b in itertools.pairwise(fences)}
-        for place, pairs in itertools.groupby(zip(places, claims, strict=True), key=lambda p: p[0]):
-            run = {row: claims[row] for _, row in pairs}
+        self.claims = dict.fromkeys(self._apart_at_the_end(), Claim.NONE) | self.names.claims()
+        self.counts = Counter(self.claims.values())
+        suspects = sorted(self.claims)
+        plain = np.delete(np.arange(len(self.data)), suspects)
+        runs = defaultdict(list)  # by their place among the plain rows
+        for place, row in zip(plain.searchsorted(suspects).tolist(), suspects, strict=True):
+            runs[place].append(row)
+        fences = sorted({0, *runs, len(plain)})
+        for at, place in enumerate(fences):
             at_end = place in (0, len(plain))
-            groups = [
-                plain[place : spans[0].get(place, place)],
-                plain[spans[1].get(place, place) : place],
-            ]
+            bounds = itertools.pairwise(fences[max(at - 1, 0) : at + 2])
+            groups = [plain[start:stop] for start, stop in bounds]
             groups += [plain] * (at_end and len(fences) > 2)
-            groups = [group for group in groups if len(group)]
-            only_ends = at_end and len(fences) == 2
-            named = {row: self._by_name(row, run[row], groups, at_end, only_ends) for row in run}
-            weights = {
-                row: weight if weight >= _ENOUGH else weight + self._by_numbers(row, groups)
-                for row, weight in named.items()
-            }
-            stacked = at_end and sum(claim is not None for claim in run.values()) > 1
-            company = stacked + 2 * (at_end and max(weights.values()) + stacked >= _ENOUGH)
-            for row, weight in weights.items():
-                if weight + company >= _ENOUGH and weight >= 2:
-                    self.take(row, run[row] or Claim.NAMELESS)
-                elif named[row] > 2:
-                    self.suspects.append(row)
+            if place in runs:
+                self._judge(runs[place], groups, at_end, only_ends=at_end and len(fences) == 2)
+
+    def _judge(self, run: list[int], groups: Sequence[Ints], at_end: bool, only_ends: bool) -> None:
+        """Summaries come stacked, so at an end one of them speaks for the others."""
+        named = {row: self._by_name(row, groups, at_end, only_ends) for row in run}
+        weights = {
+            row: weight + (self._by_numbers(row, groups, at_end) if weight < _ENOUGH else 0)
+            for row, weight in named.items()
+        }
+        stacked = at_end and sum(self.claims[row] != Claim.NONE for row in run) > 1
+        company = stacked + 2 * (at_end and max(weights.values()) + stacked >= _ENOUGH)
+        for row, weight in weights.items():
+            if weight + company >= _ENOUGH and weight >= 2:
+                limit = Text("A limit or standard, not a sample")
+                is_limit = self.claims[row] == Claim.LIMIT
+                self.take(row, limit if is_limit else Text("A total or other summary"))
+            elif named[row] > 2:
+                self.suspects.append(row)
 
     def _apart_at_the_end(self) -> range:
         """A few rows after the last blank one, in a table that has no other."""
@@ -103,31 +108,31 @@ class _Search:
         few = len(breaks) == 1 and count - breaks[0] <= min(8, count / 3)
         return range(breaks[0] if few else count, count)
 
-    def _by_name(
-        self, row: int, claim: Claim | None, groups: Sequence[Ints], at_end: bool, only_ends: bool
-    ) -> float:
-        nameless = claim == Claim.NAMELESS
-        names = self.names.of(row)
+    def _by_name(self, row: int, groups: Sequence[Ints], at_end: bool, only_ends: bool) -> float:
+        claim, names = self.claims[row], self.names.of(row)
+        stray = claim == Claim.NAMELESS and only_ends
         recurs = bool(names) and all(self.names.counts(c)[name] > 1 for c, name in names)
         return weigh(
             (_ENOUGH, claim == Claim.SUBTOTAL),
             (2.5, claim in (Claim.TOTAL, Claim.LIMIT)),
             (2, claim in (Claim.TOTAL, Claim.LIMIT) and at_end),
             (2, claim == Claim.LIMIT and len(names[0][1]) > 3),
-            (2, claim == Claim.DOUBTFUL or nameless),
+            (2, claim in (Claim.DOUBTFUL, Claim.NAMELESS)),
             (-0.5, claim == Claim.DOUBTFUL and recurs),
-            (0.5, nameless and only_ends),
-            (1.5, nameless and only_ends and row in self._apart_at_the_end()),
-            (
-                1.5,
-                nameless and only_ends and any(self.numbers.lies_outside(row, g) for g in groups),
-            ),
-            (-4, claim is None and self.names.is_sample(row)),
+            (0.5, stray),
+            (1.5, stray and row in self._apart_at_the_end()),
+            (1.5, stray and any(self.numbers.lies_outside(row, group) for group in groups)),
+            (-4, claim == Claim.NONE and self.names.is_sample(row)),
         )
 
-    def _by_numbers(self, row: int, groups: Sequence[Ints]) -> float:
-        tests = (self.numbers.as_sum_or_mean, self.numbers.as_other_statistic)
-        return max((test(row, group) for test in tests for group in groups), default=0)
+    def _by_numbers(self, row: int, groups: Sequence[Ints], at_end: bool) -> float:
+        """The more rows are tried, the likelier it is that one of them matches by chance."""
+        tries = 1 if at_end else self.counts[self.claims[row]]
+        tests = [self.numbers.as_sum_or_mean, self.numbers.as_other_statistic]
+        if tries > _MOST_TRIES:
+            tests = tests[: self.claims[row] != Claim.NAMELESS]
+        weights = (test(row, group) for test in tests for group in groups)
+        return max(max(weights, default=0) - math.log10(tries), 0)
 
     def above_or_below_their_parts(self) -> None:
         """Regions above their provinces, at any depth. Once some add up, nearly is enough."""
@@ -165,7 +170,7 @@ class _Search:
         needed = _ENOUGH + 2 + np.log10(len(self.data))
         if self.numbers.as_sum_or_mean(row, group, means=False) >= needed:
             return True
-        return nearly and self.numbers.nearness_to_sum(row, group) >= _ENOUGH + 1
+        return nearly and self.numbers.nearness_to_sum(row, group, 0.03) >= _ENOUGH + 1
 
     def at_the_ends(self) -> None:
         """A sum and a mean may both be there, so the row next to a summary is tried without it."""
@@ -185,11 +190,10 @@ class _Search:
         """A province's total may follow the country's, which nothing in the table adds up to."""
         rows = np.flatnonzero(self.data)
         for place in (1, 2) if len(rows) > 7 and self.names.columns else ():
-            if not self.names.is_sample(rows[place]) and self._adds_up(
-                rows[place], rows[place + 1 :]
-            ):
+            total, parts = rows[place], rows[place + 1 :]
+            if not self.names.is_sample(total) and self._adds_up(total, parts):
                 wholes = (r for r in rows[:place] if self.numbers.lies_outside(r, rows[place:]))
-                for row in (*wholes, rows[place]):
+                for row in (*wholes, total):
                     self.take(int(row))
                 return
 
@@ -197,18 +201,17 @@ class _Search:
         """For a row whose name raises no suspicion."""
         sample, several = self.names.is_sample(row), len(self.numbers.columns) > 1
         weight = self.numbers.as_sum_or_mean(row, others, means=several and not sample)
-        nearness = (
-            0 if sample or not self.names.columns else self.numbers.nearness_to_sum(row, others)
-        )
+        if self.names.columns and not sample:
+            weight = max(weight, self.numbers.nearness_to_sum(row, others, 0.005) - 2)
         bare = len(others) < 8 and not self.names.columns  # nothing but a few numbers suggests it
-        return max(weight, nearness - 1) >= _ENOUGH * (2 if sample or bare else 1)
+        return weight >= _ENOUGH * (2 if sample or bare else 1)
 
 
 def _may_hold_sums(lines: np.ndarray) -> bool:
     """A quick look: does some row equal the sum of those just before it, in two columns?"""
     sums = np.cumsum(lines, 0) - lines
     for lead in range(min(lines.shape[1], 3)):
-        starts = sums[:, lead].searchsorted(sums[:, lead] - lines[:, lead] * 1.001)
+        starts = sums[:-1, lead].searchsorted(sums[:, lead] - lines[:, lead] * 1.001)
         hits = np.abs(sums - sums[starts] - lines) < 0.001 * lines
         several = starts < np.arange(len(lines)) - 1
         if np.count_nonzero(several & (hits.sum(1) >= max(lines.shape[1] / 2, 2))) > 1:

@@ -153,3 +153,10 @@ def test_groups_of_places_among_places(read, samples, places, groups):
     names = [*places.split()[:3], *groups, *places.split()[3:]]
     table = read([HEADER, *([name, *row[1:]] for name, row in zip(names, samples, strict=False))])
     assert table.columns[0].cells.tolist() == places.split()
+
+
+@pytest.mark.parametrize("names", [["N", "SE", "W", "S", "E", "NW"], [None, "a", "b", "c"]])
+def test_among_many_suspects_none_matches_by_chance(read, names):
+    random = np.random.default_rng(0)
+    rows = [[random.choice(names), *row] for row in random.integers(1, 4, (300, 4)).tolist()]
+    assert len(read([list("wabcd"), ["a", 1, 2, 2, 1], *rows, ["b", 2, 2, 1, 3]])) == 302
