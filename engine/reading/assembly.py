@@ -13,7 +13,7 @@ from ..table.table import Source, Table, cell_text
 from .columns.gaps import blanks_as_zeros
 from .columns.interpretation import Interpretation, interpret
 from .layout import doubts
-from .layout.block import Block, cut_block
+from .layout.block import TableBlock, cut_block
 from .layout.long_tables import find_long_form
 from .layout.pivot import pivot
 from .layout.sides import join_sides, without_side_tables
@@ -118,7 +118,7 @@ def _layout(grid: Grid, settings: Settings) -> Layout:
     return find_layout(grid, header_rows, top, bottom)
 
 
-def _reshaped(block: Block, settings: Settings, notices: list[Notice]) -> Block:
+def _reshaped(block: TableBlock, settings: Settings, notices: list[Notice]) -> TableBlock:
     if not settings.keep_sides:
         block, joined = join_sides(block)
         notices += joined
@@ -129,8 +129,8 @@ def _reshaped(block: Block, settings: Settings, notices: list[Notice]) -> Block:
 
 
 def _samples(
-    block: Block, grid: Grid, settings: Settings, notices: list[Notice]
-) -> tuple[Block, Interpretation]:
+    block: TableBlock, grid: Grid, settings: Settings, notices: list[Notice]
+) -> tuple[TableBlock, Interpretation]:
     """The block without its totals and statistics, and its columns."""
     read = interpret(block, grid.found, settings.decimal, settings.keep_codes)
     if settings.keep_totals:
@@ -143,7 +143,7 @@ def _samples(
     return block, interpret(block, grid.found, settings.decimal, settings.keep_codes)
 
 
-def _extent(grid: Grid, layout: Layout, block: Block) -> dict[str, Any]:
+def _extent(grid: Grid, layout: Layout, block: TableBlock) -> dict[str, Any]:
     """The options that would cut out the same block again."""
     ends = [layout.span.start, layout.rows[0], layout.rows[-1], *layout.skipped]
     top, bottom = int(min(ends)), int(max(ends))

@@ -48,7 +48,7 @@ def _check_shape(shape: tuple[int, ...]) -> None:
 @np.errstate(over="ignore", invalid="ignore")  # a frame may hold infinities
 def _from_frame(frame: Any) -> Table:
     from .columns.interpretation import interpret
-    from .layout.block import Block, BlockColumn
+    from .layout.block import BlockColumn, TableBlock
     from .layout.headings import Heading
     from .sources.raw_column import RawColumn, number_piece, piece
     from .units import split_unit
@@ -63,7 +63,7 @@ def _from_frame(frame: Any) -> Table:
             cells = piece([_native(cell) for cell in objects])
         heading = Heading(str(name), parts=(split_unit(str(name))[0],))
         columns.append(BlockColumn(heading, RawColumn.of([cells]), position))
-    block = Block(tuple(columns), np.arange(1, len(frame) + 1))
+    block = TableBlock(tuple(columns), np.arange(1, len(frame) + 1))
     read = interpret(block, {}, prepared=True)
     return Table(tuple(read.columns), block.source_rows, notices=tuple(read.notices))
 

@@ -8,7 +8,7 @@ from ...core.messages import Notice, Text
 from ...core.parameters import AUTO
 from ...table.guesses import role_notices
 from ...table.table import Column, Reason
-from ..layout.block import Block
+from ..layout.block import TableBlock
 from ..results import first_result
 from .facts import is_survey_export
 from .gaps import codes_as_gaps
@@ -25,7 +25,7 @@ class Interpretation:
 
 
 def interpret(
-    block: Block,
+    block: TableBlock,
     found: Mapping[str, Any],
     decimal: str = AUTO,
     keep_codes: bool = True,

@@ -14,7 +14,7 @@ from ...core.parameters import AUTO
 from ...table.cells import ANNOTATED, NEGATED, CellType
 from ...table.guesses import as_features
 from ...table.table import Column, Kind, Reason, Role, as_cells, cell_text
-from ..layout.block import Block, BlockColumn
+from ..layout.block import BlockColumn, TableBlock
 from ..layout.headings import distinct_names
 from ..sources.raw_column import RawColumn
 from . import decimals
@@ -28,7 +28,7 @@ _CODE = re.compile(r"0\d+|\d{16,}|\d{17}[xX]")
 class ValueReader:
     """Types the columns of one block, and gathers what was decided on the way."""
 
-    def __init__(self, block: Block, decimal: str, found: Mapping[str, Any]) -> None:
+    def __init__(self, block: TableBlock, decimal: str, found: Mapping[str, Any]) -> None:
         """`found` says how a text file was split, and with which decimal mark if that is known."""
         self.block, self.decimal = block, decimal
         self.commas_separate = found.get("separator") == "comma"

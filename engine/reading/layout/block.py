@@ -24,7 +24,7 @@ class BlockColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class TableBlock:
     columns: tuple[BlockColumn, ...]
     source_rows: Ints
     transposed: bool = False
@@ -50,14 +50,14 @@ class Block:
     def label(self, row: int) -> Text:
         return row_label(int(self.source_rows[row]), self.cells(row), self.transposed)
 
-    def keeping(self, rows: Ints) -> "Block":
+    def keeping(self, rows: Ints) -> "TableBlock":
         columns = (
             replace(c, raw=c.raw.take(rows), origins=None if c.origins is None else c.origins[rows])
             for c in self.columns
         )
         return replace(self, columns=tuple(columns), source_rows=self.source_rows[rows])
 
-    def skipping(self, reasons: Mapping[int, Text]) -> "Block":
+    def skipping(self, reasons: Mapping[int, Text]) -> "TableBlock":
         more = (
             SkippedRow(int(self.source_rows[r]), self.cells(r), why) for r, why in reasons.items()
         )
@@ -67,7 +67,7 @@ class Block:
         )
 
 
-def cut_block(grid: Grid, layout: Layout) -> Block:
+def cut_block(grid: Grid, layout: Layout) -> TableBlock:
     """The columns that have a name, or anything in a data row."""
     grid = grid.spread_down(int(layout.rows[0]))
     headings = read_headings(grid, layout.header, grid.holds_numbers(layout.rows))
@@ -81,7 +81,7 @@ def cut_block(grid: Grid, layout: Layout) -> Block:
         SkippedRow(row + grid.top + 1, tuple(grid.columns[i].cell(row) for i in used), reason)
         for row, reason in sorted(layout.skipped.items())
     )
-    return Block(tuple(columns), layout.rows + grid.top + 1, grid.transposed, tuple(skipped))
+    return TableBlock(tuple(columns), layout.rows + grid.top + 1, grid.transposed, tuple(skipped))
 
 
 def row_label(number: int, cells: Sequence[object], transposed: bool) -> Text:

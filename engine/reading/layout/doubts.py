@@ -11,7 +11,7 @@ from ...table.table import cell_address, cell_text
 from ...table.vocabulary import key, known
 from ..sources.grid import Grid
 from ..units import split_unit
-from .block import Block, row_label
+from .block import TableBlock, row_label
 from .tables import Layout
 
 
@@ -53,7 +53,7 @@ def other_table(grid: Grid, first: tuple[int, int], last: tuple[int, int]) -> No
     return Notice("other_table", message, "warning", fix)
 
 
-def samples_in_columns(block: Block) -> list[Notice]:
+def samples_in_columns(block: TableBlock) -> list[Notice]:
     first = block.columns[0].raw
     if block.transposed or len(block) > 300 or first.holds_numbers:
         return []

@@ -13,7 +13,7 @@ from ...table.cells import CellType
 from ...table.vocabulary import WordList, key, known, tokens
 from ..evidence import weigh
 from ..sources.raw_column import in_order_of_appearance
-from .block import Block
+from .block import TableBlock
 from .headings import distinct_names
 
 _SURE, _POSSIBLE, _MOST_BY_SHAPE = 5, 3, 2
@@ -23,7 +23,7 @@ _LOOK = 2000  # rows that show whether a table is long
 class LongColumn:
     """A column, seen as a way to group the rows."""
 
-    def __init__(self, block: Block, index: int, name: str) -> None:
+    def __init__(self, block: TableBlock, index: int, name: str) -> None:
         self.name, self.column = name, block.columns[index]
         self.raw, self.word = self.column.raw, key(self.column.heading.own_name)
 
@@ -55,7 +55,7 @@ class LongForm:
         return next((column for column in fitting if column.raw.types().any()), None)
 
 
-def find_long_form(block: Block, settings: Settings) -> tuple[LongForm | None, list[Notice]]:
+def find_long_form(block: TableBlock, settings: Settings) -> tuple[LongForm | None, list[Notice]]:
     """The form if the table is plainly long or is said to be; or else perhaps an offer."""
     told = settings.names_from or settings.values_from
     if settings.keep_long or not (told or _may_be_long(block)):
@@ -83,7 +83,7 @@ def find_long_form(block: Block, settings: Settings) -> tuple[LongForm | None, l
     return None, [Notice("possibly_long", message, fix=Fix(Text("Make one row a sample"), changes))]
 
 
-def _may_be_long(block: Block) -> bool:
+def _may_be_long(block: TableBlock) -> bool:
     """A quick look, which spares ordinary tables the rest."""
     if len(block) < 4 or not 3 <= len(block.columns) <= 200:
         return False
@@ -93,7 +93,7 @@ def _may_be_long(block: Block) -> bool:
     return len(words) < 12 and sum(column.raw.holds_numbers for column in block.columns) <= 3
 
 
-def _long_columns(block: Block) -> list[LongColumn]:
+def _long_columns(block: TableBlock) -> list[LongColumn]:
     names = distinct_names([column.heading for column in block.columns])
     return [LongColumn(block, index, name) for index, name in enumerate(names)]
 

@@ -15,7 +15,7 @@ from ..columns.decimals import evidence, prevailing
 from ..sources.grid import check_size
 from ..sources.raw_column import RawColumn, piece
 from ..units import split_unit
-from .block import Block, BlockColumn
+from .block import BlockColumn, TableBlock
 from .headings import Heading
 from .long_tables import LongColumn, LongForm, combine, names_samples
 
@@ -32,7 +32,7 @@ _SIGNS = {
 }
 
 
-def pivot(block: Block, form: LongForm) -> tuple[Block, list[Notice]]:
+def pivot(block: TableBlock, form: LongForm) -> tuple[TableBlock, list[Notice]]:
     """A sample takes the number of its first row, and keeps the columns that are its own."""
     firsts = np.unique(form.samples, return_index=True)[1]
     own = [c.column for c in form.others if c.follows(form.samples) and _is_of_samples(c, form)]
@@ -53,7 +53,7 @@ def pivot(block: Block, form: LongForm) -> tuple[Block, list[Notice]]:
         replace(row, cells=(*(row.cells[i] for i in kept), *[None] * len(headings)))
         for row in block.skipped
     )
-    wide = Block(numbered, block.source_rows[firsts], block.transposed, skipped)
+    wide = TableBlock(numbered, block.source_rows[firsts], block.transposed, skipped)
     return wide, [_reshaped(block, wide, form), *_repeated(block, repeats), *_mixed_units(headings)]
 
 
@@ -141,7 +141,7 @@ def _averaged(values: RawColumn, pairs: Ints) -> tuple[RawColumn, Ints]:
     return RawColumn.of([piece(cells)]), repeats
 
 
-def _reshaped(long: Block, wide: Block, form: LongForm) -> Notice:
+def _reshaped(long: TableBlock, wide: TableBlock, form: LongForm) -> Notice:
     message = Text(
         "This is a long table: “{names}” says what each “{values}” is. Its {rows:row|rows} became "
         "{samples:sample|samples}.",
@@ -153,7 +153,7 @@ def _reshaped(long: Block, wide: Block, form: LongForm) -> Notice:
     return Notice("reshaped", message, fix=Fix(Text("Keep it long"), {"keep_long": True}))
 
 
-def _repeated(block: Block, repeats: Ints) -> list[Notice]:
+def _repeated(block: TableBlock, repeats: Ints) -> list[Notice]:
     message = Text(
         "Some analytes were measured more than once in a sample, and their mean was taken. The "
         "repeats are in rows {rows}.",

@@ -13,7 +13,7 @@ from ...table.table import column_letters
 from ..evidence import weigh
 from ..sources.grid import Grid
 from ..sources.raw_column import RawColumn, number_piece
-from .block import Block, BlockColumn
+from .block import BlockColumn, TableBlock
 from .doubts import other_table
 
 _Part = dict[tuple[tuple[str, str], int], BlockColumn]  # by name and unit, and which of namesakes
@@ -84,7 +84,7 @@ def _outline(grid: Grid, part: Ints) -> tuple[Bools, int]:
     return rows, int(np.argmax(words)) if words.any() else -1
 
 
-def join_sides(block: Block) -> tuple[Block, list[Notice]]:
+def join_sides(block: TableBlock) -> tuple[TableBlock, list[Notice]]:
     """Where the header repeats to the right, put the parts below each other."""
     parts = _repeating_parts(block)
     if len(parts) < 2 or not _continues(*parts[:2]):
@@ -97,7 +97,7 @@ def join_sides(block: Block) -> tuple[Block, list[Notice]]:
     skipped = tuple(
         replace(row, cells=tuple(row.cells[i] for i in places)) for row in block.skipped
     )
-    joined = Block(columns, numbers, block.transposed, skipped)
+    joined = TableBlock(columns, numbers, block.transposed, skipped)
     # A shorter part leaves blank rows, and may have a note below it.
     types = np.column_stack([column.raw.types() for column in columns])
     kept = (types == CellType.NUMBER).any(1) | (np.count_nonzero(types, axis=1) > 1)
@@ -111,7 +111,7 @@ def join_sides(block: Block) -> tuple[Block, list[Notice]]:
     return joined.keeping(np.flatnonzero(kept)), [Notice("header_repeats", message, fix=fix)]
 
 
-def _repeating_parts(block: Block) -> list[_Part]:
+def _repeating_parts(block: TableBlock) -> list[_Part]:
     """A new part begins wherever the first heading that recurs does so."""
     headings = [(column.heading.name, column.heading.unit) for column in block.columns]
     anchor = next((h for h in headings[:2] if h[0] and headings.count(h) > 1), None)
@@ -142,7 +142,7 @@ def _continues(left: _Part, right: _Part) -> bool:
     return evidence >= 2
 
 
-def _stacked(block: Block, first: BlockColumn, alike: list[BlockColumn | None]) -> BlockColumn:
+def _stacked(block: TableBlock, first: BlockColumn, alike: list[BlockColumn | None]) -> BlockColumn:
     blank, nowhere = number_piece(np.full(len(block), np.nan)), np.zeros((len(block), 2), int)
     raw = RawColumn.of([(c.raw.numbers, c.raw.at, c.raw.others) if c else blank for c in alike])
     origins = np.concatenate([block.origins(c) if c else nowhere for c in alike])

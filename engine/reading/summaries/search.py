@@ -11,7 +11,7 @@ from ...core.arrays import Ints
 from ...core.messages import Fix, Notice, Text
 from ...table.table import Column, Role
 from ..evidence import weigh
-from ..layout.block import Block
+from ..layout.block import TableBlock
 from .arithmetic import Arithmetic
 from .names import MOST_SEARCHED, Claim, RowNames
 
@@ -20,7 +20,9 @@ _MOST_PARTS = 400
 _MOST_TRIES = 100  # of more suspects than this, only the named are tried, as sums and means
 
 
-def find_summaries(block: Block, columns: Sequence[Column]) -> tuple[dict[int, Text], list[Notice]]:
+def find_summaries(
+    block: TableBlock, columns: Sequence[Column]
+) -> tuple[dict[int, Text], list[Notice]]:
     """The summary rows, each with its reason."""
     search = _Search(block, columns)
     if not search.numbers.columns or len(block) < 2:
@@ -53,7 +55,7 @@ def find_summaries(block: Block, columns: Sequence[Column]) -> tuple[dict[int, T
 
 
 class _Search:
-    def __init__(self, block: Block, columns: Sequence[Column]) -> None:
+    def __init__(self, block: TableBlock, columns: Sequence[Column]) -> None:
         self.names, self.source_rows = RowNames(columns), block.source_rows
         features = [column.values for column in columns if column.role == Role.FEATURE][:100]
         self.numbers = Arithmetic(features, exact=not self.names.columns)
