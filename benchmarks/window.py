@@ -88,8 +88,8 @@ def record_timings(name: str) -> None:
     sys.excepthook = sys.__excepthook__
     window.showNormal()
     window.resize(1366, 700)
-    _timed(window, [lambda: None])  # the welcome page is read for a moment
-    timings = {work: _timed(window, steps) for work, steps in _work(window, path)}
+    timed(window, [lambda: None])  # the welcome page is read for a moment
+    timings = {work: timed(window, steps) for work, steps in _work(window, path)}
     path.with_suffix(".json").write_text(json.dumps(timings))
     window.session.forget_changes()
     window.close()
@@ -125,7 +125,7 @@ def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Gest
     assert path.with_name("clusters.xlsx").exists() and window.recovery.path().exists()
 
 
-def _timed(window: "MainWindow", steps: Iterable[Gesture]) -> Timing:
+def timed(window: "MainWindow", steps: Iterable[Gesture]) -> Timing:
     """Each step is taken within the event loop, and lasts until its work has ended and is drawn."""
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
