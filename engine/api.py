@@ -28,7 +28,6 @@ from .selection.candidate import Baseline
 from .selection.scan import Scan, scan_clusters
 from .studies import comparison, noise
 from .studies.fuzziness import map_fuzziness
-from .studies.stability import bootstrap
 from .table.edits import arrange
 from .table.table import Table
 
@@ -87,7 +86,7 @@ def compare(
 
 def stability(result: Result, *, progress: Progress = UNWATCHED) -> Result:
     """The result with `.stability`: how often each cluster recurs in resamples of the rows."""
-    return result.having(stability=bootstrap(result, progress))
+    return result.having(stability=result.test_stability(progress))
 
 
 def noise_test(

@@ -31,7 +31,7 @@ from .selection.scan import Scan
 from .studies.comparison import Comparison
 from .studies.fuzziness import FuzzinessMap
 from .studies.noise import NoiseTest
-from .studies.stability import Stability
+from .studies.stability import Stability, bootstrap
 from .table.table import Table
 
 
@@ -180,6 +180,10 @@ class Result(Partition):
         if "verdict" not in vars(self):
             vars(self)["verdict"] = self._judged(progress.part(0.5, 1))
         return self
+
+    def test_stability(self, progress: Progress = UNWATCHED) -> Stability:
+        fitted = self.zones.as_fitted(self, progress.silent()) if self.zones else self
+        return bootstrap(fitted, progress)
 
     def place(self, data: Any, progress: Progress = UNWATCHED) -> Prediction:
         """New rows in these clusters. Columns go by name where both sides have names."""

@@ -190,4 +190,5 @@ def _is_scale(pattern: Sequence[str], positions: Floats) -> bool:
         return False
     steps = np.diff(positions)
     even = len(positions) > FEWEST_PLACES and np.allclose(steps, steps[0], 0.05)
-    return not pattern or (even and (steps[0] != 1 or (positions[0] >= 200 and len(steps) > 50)))
+    spectrum = tuple(pattern) == ("x",) and positions[0] >= 200  # as R renames wavelengths
+    return not pattern or (even and (steps[0] != 1 or spectrum))

@@ -97,7 +97,8 @@ def changed_sites_listing(result: "Result") -> Listing:
     )
     columns: Columns = [(visits.site_column.name, "text"), (tr("Clusters in turn"), "text")]
     columns += [(tr("First change"), "text"), (tr("Samples"), "integer")]
-    return Listing.of(tr("Sites that changed cluster"), columns, rows, _changes(visits))
+    note = _changes(visits) if len(sites) < len(visits.changed) else ""
+    return Listing.of(tr("Sites that changed cluster"), columns, rows, note)
 
 
 def _titled(ion: str, analyses: Analyses) -> str:

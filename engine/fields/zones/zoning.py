@@ -8,6 +8,7 @@ import numpy as np
 from ...analysis.coordinates import coordinates
 from ...clustering.method import Assignment
 from ...clustering.model import Prediction
+from ...clustering.partition import Partition
 from ...core.arrays import Floats, Ints
 from ...core.messages import Notice, Text
 from ...core.progress import Progress
@@ -78,6 +79,14 @@ class Zoning:
             fits and owners.shape == zones.shape and owners.max() < points and zones.max() < count
         ):
             raise ValueError("the zones do not fit the run")
+
+    def as_fitted(self, partition: Partition, progress: Progress) -> Partition:
+        """The calmed rows that the centers were found in, with their plain memberships."""
+        prepared, found = partition.prepared, coordinates(partition.table)
+        assert found
+        survey = Survey.of(found, prepared.rows)
+        x = calmed(prepared.x, smoother(survey, len(prepared.rows), self.neighbors, progress))
+        return Partition(replace(prepared, x=x), partition.model, partition.model.assign(x), ())
 
     def place(self, new: Prediction, progress: Progress) -> Prediction:
         """New points are smoothed among themselves, as far on the ground as the field's were."""

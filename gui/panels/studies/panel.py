@@ -16,7 +16,7 @@ from engine.selection.scan import Scan, scan_clusters
 from engine.studies.comparison import Comparison, compare
 from engine.studies.fuzziness import FuzzinessMap, map_fuzziness
 from engine.studies.noise import RIVALS, NoiseTest, noise_test, usual_methods
-from engine.studies.stability import Stability, bootstrap
+from engine.studies.stability import Stability
 from gui.panels.listing_view import ListingView
 from gui.panels.notices import MessageBar
 from gui.panels.studies.page import Checklist, StudyPage
@@ -140,7 +140,7 @@ class StabilityPage(StudyPage):
         fill(self.column, self.table, self.intervals, spacing=8)
 
     def work(self, result: Result) -> Work:
-        return partial(bootstrap, result)
+        return result.test_stability
 
     def show_study(self, stability: Stability, result: Result) -> None:
         self.table.show_listing(studies.stability_listing(result), result.styles)

@@ -115,7 +115,7 @@ class CurvePanels(Figure):
         if self.x.title:
             surface.axis_title(self.x.title)
         titles = (
-            name + "\n" + tr("{count:,}, core {core:,}", count=int(count), core=int(core))
+            name + "\n" + tr("n = {count:,}, core {core:,}", count=int(count), core=int(core))
             for name, (count, core) in zip(self.names, self.counts, strict=False)
         )
         charts = surface.charts([Axes(self.x.untitled, self.y.untitled, title) for title in titles])

@@ -159,7 +159,7 @@ class Reduction(Figure):
         chart = surface.chart(Axes(x, Scale(tr("Variance reduction (%)"), 0, 102)))
         chart.add(GuideLine(look.muted, x=zoning.count))
         for key, line in reversed(
-            [*zip(keys, shares[[0, *np.add(self.columns, 1, dtype=int)]], strict=True)]
+            [*zip(keys, shares[[0, *(k + 1 for k in self.columns)]], strict=True)]
         ):
             width = 2.2 if key is keys[0] else 0.8
             chart.add(Line(counts, line, key.fill, width), Dots(counts, line, key.fill, key.marker))

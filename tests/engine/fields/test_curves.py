@@ -57,7 +57,8 @@ def test_names_give_the_true_axis(titles, title, positions):
 
 @pytest.mark.parametrize(
     "titles",
-    ["1,2,3,4,5", "0,1,2,3,4", "V1,V2,V3,V4,V5", "Q1,Q2,Q5,Q7,Q8", "S1,S2,S3,S4", "M1,M2,M3,M4",
+    ["1,2,3,4,5", "v3026,v3027,v3028,v3029,v3030",
+     "0,1,2,3,4", "V1,V2,V3,V4,V5", "Q1,Q2,Q5,Q7,Q8", "S1,S2,S3,S4", "M1,M2,M3,M4",
      "D1,D2,D3,D4", "C14,C16,C18,C20", "PM1,PM2.5,PM10,PM100", "Ca,Mg,NO3,SO4", "0h,2h,Mass,Age"],
 )  # fmt: skip
 def test_other_names_are_no_axis(titles):

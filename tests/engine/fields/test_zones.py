@@ -244,6 +244,10 @@ def test_zones_survive_in_a_project_and_place_new_points(small, tmp_path):
     np.testing.assert_allclose(sheet["Area (ha)"], result.zones.areas)
 
 
+def test_good_zones_are_stable_although_their_points_are_noisy(small):
+    assert engine.stability(small[2]).stability.jaccard.min() > 0.85
+
+
 def test_only_a_field_is_offered_zones(small):
     result = engine.cluster(small[0], method="fcm", clusters=2)
     assert result.zones is None and codes(result)["field_points"].fix.changes == {"zones": True}

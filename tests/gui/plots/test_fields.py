@@ -84,6 +84,12 @@ def test_the_map_has_each_zones_color_at_its_points(canvas, pixel):
         assert canvas.text_at(at) == str(row)
 
 
+def test_the_variance_of_one_measurement_is_one_line(canvas):
+    result = engine.cluster(field(300)[0].iloc[:, :3], zones=True)
+    canvas.show_figure(REDUCTION.figure(Subject.of(result)))
+    assert [key.text for key in canvas.surface.keys] == ["All features"]
+
+
 def test_many_curves_are_sampled_but_all_can_be_selected():
     result = engine.cluster(curves(9000)[0], method="fcm", clusters=6, scale="row")
     figure = CURVES.figure(Subject.of(result))
