@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import string
 from collections import Counter
 from pathlib import Path
@@ -55,3 +56,12 @@ def test_each_template_is_translated_once():
     files = (ROOT / "resources/translations/zh").glob("*.json")
     counts = Counter(text for file in files for text in json.loads(file.read_bytes()))
     assert not [text for text, count in counts.items() if count > 1]
+
+
+def test_the_chinese_is_that_of_a_thesis():
+    """A field may hold Chinese too, so no space stands beside one, unless it is a flag."""
+    field = r"\{(?!flag|close)[^}]*\}"
+    stray = re.compile(rf"簇|[一-鿿] ([一-鿿\d]|{field})|(?<!--clusters )([\d]|{field}) [一-鿿]")
+    manual = (ROOT / "resources/manual/zh.md").read_text("utf-8")
+    texts = [*catalog("zh").values(), *re.sub(r"(?s)```.*?```", "", manual).splitlines()]
+    assert not [text for text in texts if stray.search(text)]

@@ -17,8 +17,9 @@ def membership_sheets() -> set[str]:
 
 def first_result(headers: Sequence[str]) -> int:
     """The index of the first result column; the number of columns if there is none."""
-    clusters = _spellings(Text("Cluster"))
-    memberships = _spellings(Text("Membership {number}", number=1))
+    # The last of each is the Chinese of 1.0.0, whose workbooks people still have.
+    clusters = {*_spellings(Text("Cluster")), "簇"}
+    memberships = {*_spellings(Text("Membership {number}", number=1)), "隶属度 1"}
     bare = (re.sub(r"( \(\d+\))+$", "", header) for header in headers)
     pairs = enumerate(itertools.pairwise(bare))
     return next((i for i, (a, b) in pairs if a in clusters and b in memberships), len(headers))

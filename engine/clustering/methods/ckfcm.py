@@ -57,7 +57,7 @@ def describe(partition: "Partition") -> Iterator[Text]:
 
 CKFCM = Method(
     name="ckfcm",
-    label=Text("Canopy kernel FCM"),
+    label=Text("Canopy kernel FCM (C-KFCM)"),
     phrase=Text("Canopy kernel fuzzy c-means"),
     advice=Text(
         "Finds the number of clusters by itself, and lets neighbors correct rows at the edges."

@@ -110,7 +110,7 @@ def _runs_listing(runs: tuple[Result, ...]) -> Listing:
 
     columns: dict[tuple[str, Format], list[object]] = {
         ("#", "text"): [str(number) for number in range(1, len(runs) + 1)],
-        (tr("Clusters"), "integer"): [run.clusters for run in runs],
+        (tr("Cluster count"), "integer"): [run.clusters for run in runs],
         ("m", "number"): [run.fuzzifier if run.fuzzifier > 1 else None for run in runs],
         (tr("Features"), "integer"): [len(run.model.pipeline.columns) for run in runs],
     }
