@@ -54,7 +54,7 @@ def means_listing(result: Result, _: int) -> Listing:
     columns = [*headed([tr("Feature")], "text"), *headed(names, "estimate"), *_test_columns()]
     rows = [
         (
-            one.column.title + f" {UNCLUSTERED}" * (not one.clustered),
+            one.column.title + f"\N{NO-BREAK SPACE}{UNCLUSTERED}" * (not one.clustered),
             *_estimates(one, sizes.tolist()),
             *_tests(one),
         )

@@ -107,7 +107,7 @@ def test_the_papers_layout(iris):
         *("a", "5.01 ± 0.35 c", "5.94 ± 0.52 b", "6.59 ± 0.64 a"),
         *("119.26", "<0.001", "96.94", "<0.001", "0.619"),
     ]
-    assert second[:3] == ["b †", "3.43 ± 0.38 a (49)", "2.77 ± 0.31 c"]
+    assert second[:3] == ["b\xa0†", "3.43 ± 0.38 a (49)", "2.77 ± 0.31 c"]
     assert "† Not clustered" in listing.note and "parentheses" in listing.note
     plain = differences_listing(result)
     assert len(plain.rows) == 15 and plain.rows[0][:3] == (1, "a", 50)
