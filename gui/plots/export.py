@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QMimeData, QPointF, QRectF, QSizeF
@@ -20,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene
 
-from engine.clustering.styles import Style
+from engine.clustering.styles import MARKERS, Style
 from engine.core.messages import InputError, Text
 from engine.core.progress import UNWATCHED, Progress
 from engine.files.atomic import replacing
@@ -148,7 +149,9 @@ def in_medium(styles: tuple[Style, ...]) -> tuple[Style, ...]:
     """In black and white, the clusters get grays that can be told apart."""
     if not is_monochrome():
         return styles
-    return tuple(replace(s, color=gray) for s, gray in zip(styles, grays(len(styles)), strict=True))
+    # Where markers come round again, three grays keep those that share one well apart.
+    shades = cycle(grays(len(styles) if len(styles) <= len(MARKERS) else 3))
+    return tuple(replace(style, color=next(shades)) for style in styles)
 
 
 def pdf_writer(buffer: QBuffer, page: QPageSize) -> QPdfWriter:

@@ -57,6 +57,7 @@ def lay_out(
                 first, *rest = (_SetTable(passage, part) for part in table_parts(passage))
                 make_room(first.least)
                 for table in (first, *rest):
+                    pages.y += 10 * (table is not first)
                     table.put(pages, passage.caption() if table is first else passage.continued)
                 pages.write(passage.note, SMALL - 1)
                 pages.y += 16

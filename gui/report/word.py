@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,6 +25,7 @@ from gui.report.passages import Illustration, Passage, Prose, SectionTitle, Tabu
 PIXEL = 914_400 // DESIGN_DPI  # in Word's units
 TYPEFACE = "Times New Roman"
 TABLE_SIZE = 12  # pixels, which is 9 points
+HALF_A_PAGE = 410  # pixels, without a caption
 KEPT_WHOLE = 14  # rows of a table that is not split between pages
 SIDES = {0: Side.LEFT, 0.5: Side.CENTER, 1: Side.RIGHT}
 # Each style's size, boldness, alignment, and the points before and after it.
@@ -114,6 +116,8 @@ def _add_prose(document: Any, passage: Prose) -> None:
 
 def _add_figure(document: Any, passage: Illustration, style: PrintStyle) -> None:
     picture = passage.printout(style)
+    # Word cannot let a figure wait for the next page, so two have to fit on one.
+    picture = replace(picture, height=max(min(picture.height, HALF_A_PAGE), 0.72 * picture.height))
     run, notes = document.add_paragraph(style="Figure").add_run(), prose(picture.notes())
     run.add_picture(io.BytesIO(picture.as_bytes("png")), Emu(int(picture.width * PIXEL)))
     _add_caption(document, passage).paragraph_format.keep_with_next = bool(notes)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.agreement import matched_alike
 from engine.clustering.styles import default_style
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.formats import typeset
 from engine.core.messages import tr
 from engine.result import Result
 from engine.studies.comparison import Comparison, Entry
@@ -94,7 +95,7 @@ def _facts(entry: Entry) -> str:
     if entry.labels is None:
         return " "
     count = tr("{count:cluster|clusters}", count=entry.clusters)
-    return count if entry.ari is None else tr(", ").join([count, f"ARI {entry.ari:.2f}"])
+    return count if entry.ari is None else tr(", ").join([count, typeset(f"ARI {entry.ari:z.2f}")])
 
 
 class ComparisonPlot(StudyPlot):
