@@ -106,12 +106,8 @@ class CurvePanels(Figure):
                 "An even sample is drawn: {count:,} of {total:,} curves.", count=drawn, total=total
             )
             surface.caption(text)
-        surface.caption(
-            tr(
-                "{values}. The stronger a curve's color, the higher its membership.",
-                values=self.y.title,
-            )
-        )
+        surface.hint(tr("The stronger a curve's color, the higher its membership."))
+        surface.caption(self.y.title)
         if self.x.title:
             surface.axis_title(self.x.title)
         titles = (

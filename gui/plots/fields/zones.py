@@ -131,7 +131,7 @@ class DoubtMap(CellMap):
     def draw(self, surface: Surface) -> None:
         look = surface.look
         ramp = look.shades(POSITIVE, 0.04 + 0.96 * np.linspace(0, 1, SHADES + 1) ** 2)
-        surface.caption(
+        surface.hint(
             tr("Where the index is near 1, another zone fits as well. Lines part the zones.")
         )
         surface.color_bar(tr("Confusion index"), ramp, "0", "1")
@@ -152,7 +152,7 @@ class Reduction(Figure):
             LegendEntry(zoning.columns[k], look.muted, marker)
             for k, marker in zip(self.columns, MARKERS, strict=False)
         ]
-        surface.caption(tr("The dashed line is this result. Stop where another zone adds little."))
+        surface.hint(tr("The dashed line is this result. Stop where another zone adds little."))
         surface.legend(keys)
         surface.limit_height(420)
         x = Scale(tr("Number of zones"), counts[0] - 0.4, counts[-1] + 0.4, whole=True)
