@@ -1,6 +1,6 @@
 """What sets each cluster apart, in words and original units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
@@ -24,7 +24,7 @@ NOTABLE = 0.4  # a member is above (or below) another row 7 times in 10
 NARROW = 0.25  # a cluster's variance of ranks beside the table's, for a "medium" feature
 SAMPLE_ROWS = 10_000
 
-Level = Literal["high", "medium", "low"]
+Level = Literal["very high", "high", "medium", "low", "very low"]
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ class Description:
 
 def phrase(level: Level, names: str | Text) -> Text:
     return {
+        "very high": Text("very high {names}", names=names),
+        "very low": Text("very low {names}", names=names),
         "high": Text("high {names}", names=names),
         "medium": Text("medium {names}", names=names),
         "low": Text("low {names}", names=names),
@@ -142,7 +144,27 @@ def describe(partition: Partition, categories: tuple[CrossTable, ...]) -> Descri
                 typical_names=tuple(partition.table.distinct_name(row) for row in typical),
             )
         )
-    return Description(tuple(portraits), separation, sampled)
+    return Description(tuple(_told_apart(one, portraits) for one in portraits), separation, sampled)
+
+
+def _told_apart(portrait: Portrait, portraits: list[Portrait]) -> Portrait:
+    """Where clusters would get the same words, the one that goes furthest is "very" high or low."""
+
+    def medians(one: Portrait) -> dict[tuple[int, Level], float]:
+        return {(trait.feature, trait.level): trait.median for trait in one.traits}
+
+    own = medians(portrait).keys()
+    twins = [m for one in portraits if one is not portrait and (m := medians(one)).keys() == own]
+
+    def graded(trait: Trait) -> Trait:
+        others = [twin[trait.feature, trait.level] for twin in twins]
+        if others and trait.level == "high" and trait.median > max(others):
+            return replace(trait, level="very high")
+        if others and trait.level == "low" and trait.median < min(others):
+            return replace(trait, level="very low")
+        return trait
+
+    return replace(portrait, traits=tuple(map(graded, portrait.traits)))
 
 
 def _known(column: Column, rows: Ints) -> Floats:

@@ -15,7 +15,7 @@ GUTTER = 10  # more, between numbers and the text that follows them
 MARKER_ROOM = 15
 NARROWEST_PROSE = 105
 WIDEST_WORD = 170  # longer words are broken
-UNBROKEN = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef-]+-?|\S{1,3}")
+UNBROKEN = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef-]+-?|[\u2e80-\u9fff]{1,5}|\S{1,3}")
 
 
 class TablePart(NamedTuple):
@@ -29,11 +29,11 @@ class TablePart(NamedTuple):
     size: int  # of the type
 
 
-def table_parts(table: Tabulation, largest: int = SMALL) -> list[TablePart]:
+def table_parts(table: Tabulation, largest: int = SMALL, markers: bool = True) -> list[TablePart]:
     """Each starts with the naming columns. The type shrinks, if one part is then enough."""
     lines = table.lines()
     text = np.array(table.listing.formats[: len(lines[0])]) == "text"
-    marked = MARKER_ROOM * bool(table.listing.clusters)
+    marked = MARKER_ROOM * bool(markers and table.listing.clusters)
     indents = PADDING + np.append(marked, float(GUTTER) * (text[1:] & ~text[:-1]))
     needs, extra = _needs(table, lines), indents + PADDING + 1
     sizes = range(largest, largest - 3, -1)

@@ -126,7 +126,7 @@ def _add_figure(document: Any, passage: Illustration, style: PrintStyle) -> None
 
 def _add_table(document: Any, table: Tabulation) -> None:
     with drawing_on(Medium(TYPEFACE)):
-        parts = table_parts(table, TABLE_SIZE)
+        parts = table_parts(table, TABLE_SIZE, markers=False)
     for k, part in enumerate(parts):
         caption = _add(document, table.continued, "Caption") if k else _add_caption(document, table)
         caption.paragraph_format.keep_with_next = True

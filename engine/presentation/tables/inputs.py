@@ -52,7 +52,7 @@ def columns_listing(table: Table) -> Listing:
 def settings_listing(result: Result, most_columns: int | None = None) -> Listing:
     """The source, the version, and every option that matters, with what "automatic" came to.
 
-    On a page, the options that were left empty or are rarely touched are listed only if changed.
+    On a page, the options that are rarely touched are listed only if changed.
     """
     source, table = result.table.source, result.table
     found = {
@@ -77,13 +77,14 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
         (tr("Rows in the table"), format_number(len(table), "integer")),
         (tr("Rows clustered"), format_number(len(result.prepared.rows), "integer")),
     ]
-    idle = "—", tr("No"), tr("Automatic")
+    idle = tr("No"), tr("Automatic")
     own = *method_parameters(result.settings), *field_parameters(table, result.settings)
     for parameter in (*own, *PREPARATION, *COLUMNS, *READING):
         text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
         minor = parameter in READING or (parameter.advanced and parameter in PREPARATION)
         minor |= not parameter.applies(result.settings) or text in idle
-        if most_columns and minor and settings[parameter.name] == parameter.default:
+        untouched = settings[parameter.name] == parameter.default
+        if untouched and (text == "—" or (most_columns and minor)):
             continue
         rows.append((parameter.label, text[:LONGEST_VALUE] + "…" * (len(text) > LONGEST_VALUE)))
     return Listing.of(tr("Settings"), headed([tr("Setting"), tr("Value")], "text"), rows)

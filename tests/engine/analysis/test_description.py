@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import mannwhitneyu
 from sklearn.feature_selection import f_classif
 
+import engine
 from engine import cluster
 from engine.analysis.categories import cross_table
 
@@ -79,3 +80,14 @@ def test_the_cross_table_counts_blanks_apart():
     assert cross.values == ("inland", "coast")
     assert cross.counts.tolist() == [[60, 0], [0, 29]]
     assert cross.blank.tolist() == [0, 1]
+
+
+def test_two_clusters_on_the_same_side_get_different_words():
+    levels = np.repeat([0, 3, 10, 20], [30, 25, 6, 3])[:, None]
+    x = levels + np.random.default_rng(0).normal(0, 0.2, (64, 2))
+    portraits = engine.cluster(x, method="fcm", clusters=4).description.clusters
+    assert [{trait.level for trait in one.traits} for one in portraits[2:]] == [
+        {"high"},
+        {"very high"},
+    ]
+    assert str(portraits[3].words).startswith("very high ")
