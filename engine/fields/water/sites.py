@@ -24,7 +24,6 @@ _PERIOD = re.compile(
 _SEASONS_AND_MONTHS = (
     "jan feb mar apr may jun jul aug sep oct nov dec spr sum aut fal win pre mon pos 春 夏 秋 冬"
 )
-LOOK = 2000  # rows that show whether sites recur
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +95,9 @@ def _is_named(column: Column, pattern: re.Pattern[str]) -> bool:
 
 def _is_revisited(site: Column, date: Column) -> bool:
     """Most rows are one site's only sample of that date, and many are not its first."""
-    step = len(site.values) // LOOK + 1
-    pairs = [(site.cell(row), date.cell(row)) for row in range(0, len(site.values), step)]
-    pairs = [pair for pair in pairs if None not in pair]
-    sites, visits = len({place for place, _ in pairs}), len(set(pairs))
+    (names, places), (days, dates) = site.categories, date.categories
+    pairs = (places * len(days) + dates)[(places >= 0) & (dates >= 0)]
+    sites, visits = len(names), len(np.unique(pairs))
     return sites > 1 and visits >= 1.2 * sites and visits >= 0.8 * len(pairs)
 
 
