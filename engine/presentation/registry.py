@@ -81,6 +81,7 @@ EXHIBITS = [
         Text("The curves in each cluster's core, the most typical first."),
         applies=is_about_curves,
         lengthy=True,
+        narrow=curves.curves_listing,
     ),
     Exhibit(
         clusters.centers_listing,
@@ -107,6 +108,7 @@ EXHIBITS = [
         applies=lambda result: result.analyses,
         for_new_rows=True,
         lengthy=True,
+        narrow=water.water_listing,
     ),
     Exhibit(
         water.sites_listing,

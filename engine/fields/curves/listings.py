@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.formats import Format
-from ...core.messages import tr
+from ...core.messages import prose, tr
 from ...presentation.listing import Listing
 from .series import Series
 from .shapes import core_of, curves_of, own_memberships
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ...result import Result
 
 Columns = list[tuple[str, Format]]
+MOST_SHOWN = 10_000
 
 
 def shapes_listing(result: "Result") -> Listing:
@@ -36,9 +37,13 @@ def shapes_listing(result: "Result") -> Listing:
     return Listing.of(tr("Shapes"), columns, rows, clusters=range(result.clusters))
 
 
-def curves_listing(result: "Result") -> Listing:
-    """Each cluster's core."""
-    core, labels = core_of(result), result.assignment.labels
+def curves_listing(result: "Result", most_columns: int | None = None) -> Listing:
+    """Each cluster's core; but where room is short, only its most typical curves."""
+    core = whole = core_of(result)
+    labels = result.assignment.labels
+    if most_columns:
+        ranks = np.arange(len(core)) - np.searchsorted(labels[core], labels[core])
+        core = core[ranks < MOST_SHOWN // result.clusters]
     rows = zip(
         (labels[core] + 1).tolist(),
         map(result.table.row_name, result.prepared.rows[core].tolist()),
@@ -50,10 +55,12 @@ def curves_listing(result: "Result") -> Listing:
     columns += [(tr("Source row"), "integer"), (tr("Membership"), "index")]
     note = tr(
         "{count:,} of {total:curve|curves} are in a core: their membership is at least {core:g}.",
-        count=len(core),
+        count=len(whole),
         total=len(labels),
         core=result.settings.core,
     )
+    if len(core) < len(whole):
+        note = prose([note, tr("The workbook lists them all.")])
     nobody = [(None, tr("No curve is in a core."), None, None)]
     return Listing.of(tr("Curves"), columns, rows if len(core) else nobody, note)
 

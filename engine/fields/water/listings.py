@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.formats import Format
-from ...core.messages import tr
+from ...core.messages import prose, tr
 from ...presentation.listing import Listing
 from .analyses import DOUBTFUL, UNRELIABLE, Analyses
 from .ions import NA_AND_K
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Columns = list[tuple[str, Format]]
 MOST_TYPES = 3
 MOST_STEPS = 8  # of a site's way through the clusters
-MOST_CHANGED = 200
+MOST_CHANGED, MOST_SHOWN = 200, 5000
 
 
 def water_types_listing(result: "Result") -> Listing:
@@ -38,21 +38,25 @@ def water_types_listing(result: "Result") -> Listing:
     return Listing.of(tr("Water types"), columns, rows, note, range(result.clusters))
 
 
-def water_listing(result: "Result") -> Listing:
-    """Every row's analysis."""
+def water_listing(result: "Result", most_columns: int | None = None) -> Listing:
+    """Every row's analysis; but where room is short, only so many of the least balanced."""
     analyses, table = result.analyses, result.table
     assert analyses
     errors = np.abs(analyses.balance)
+    rows = np.sort(np.argsort(-errors, kind="stable")[: most_columns and MOST_SHOWN])
     flags = np.select([errors > UNRELIABLE, errors > DOUBTFUL, np.isnan(errors)], [1, 2, 3])
     beyond = (tr("beyond ±{limit}%", limit=limit) for limit in (UNRELIABLE, DOUBTFUL))
     remarks = np.array([None, *beyond, tr("a major ion is missing")])
     cells: dict[tuple[str, Format], Iterable[object]] = {
-        (tr("Sample"), "text"): map(table.row_name, range(len(table))),
-        (tr("Cluster"), "integer"): [label + 1 or None for label in result.labels.tolist()],
-        (tr("Water type"), "text"): analyses.types,
-        (tr("Charge balance (%)"), "number"): analyses.balance.tolist(),
-        (tr("Remark"), "text"): remarks[flags],
-        **{(_titled(ion, analyses), "number"): analyses.of(ion).tolist() for ion in analyses.ions},
+        (tr("Sample"), "text"): map(table.row_name, rows.tolist()),
+        (tr("Cluster"), "integer"): [label + 1 or None for label in result.labels[rows].tolist()],
+        (tr("Water type"), "text"): analyses.types[rows],
+        (tr("Charge balance (%)"), "number"): analyses.balance[rows].tolist(),
+        (tr("Remark"), "text"): remarks[flags[rows]],
+        **{
+            (_titled(ion, analyses), "number"): analyses.of(ion)[rows].tolist()
+            for ion in analyses.ions
+        },
     }
     note = tr(
         "Charge balance = 100 × (cations − anions) / (cations + anions). It is beyond ±{low}% in "
@@ -64,6 +68,8 @@ def water_listing(result: "Result") -> Listing:
         poor=int((errors > UNRELIABLE).sum()),
         count=int(analyses.complete.sum()),
     )
+    if len(rows) < len(table):
+        note = prose([note, tr("The workbook lists them all.")])
     return Listing.of(tr("Water"), list(cells), zip(*cells.values(), strict=True), note)
 
 

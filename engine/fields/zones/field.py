@@ -9,6 +9,7 @@ from ...core.messages import Fix, Notice, Text
 from ...core.parameters import Settings
 from ...table.table import Table
 from ..field import Field
+from ..water.ions import ion_columns
 from .options import ZONE_OPTIONS
 
 if TYPE_CHECKING:
@@ -23,12 +24,12 @@ FRIDGEN = (
 
 
 def _suits(table: Table, settings: Settings) -> bool:
-    """A field's points lie close together; a wider area must have many."""
+    """A field's points lie close together; a wider area must have many. Wells are no field."""
     if settings.zones or settings.x or settings.y:
         return True
     if len(table) < FIELD_POINTS or not (found := coordinates(table)):
         return False
-    if all(column.axis for column in table.measurements):
+    if all(column.axis for column in table.measurements) or ion_columns(table, settings.ions):
         return False
     return len(table) >= REGION_POINTS or found.width <= WIDEST_FIELD
 

@@ -18,11 +18,11 @@ from gui.plots.drawing.marks import Label, Pies
 from gui.plots.drawing.matrix import draw_matrix
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
-from gui.plots.result.map import MOST_PIES
 from gui.plots.result.placed import filtered
 
-MOST_NAMED = 60  # sites on the map
-MOST_SITES, MOST_DATES = 40, 400  # in one chart by date
+MOST_PIES, MOST_NAMED = 2000, 60  # sites on the map
+MOST_PAGES = 200
+MOST_SITES, MOST_DATES = 28, 400  # in one chart by date
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +133,7 @@ def _pages(subject: Subject) -> list[PlotOption]:
     count = len(subject.result.visits.site_names)
     items = {
         tr("{first} to {last}", first=start + 1, last=min(start + MOST_SITES, count)): start
-        for start in range(0, min(count, MOST_PIES), MOST_SITES)
+        for start in range(0, min(count, MOST_PAGES * MOST_SITES), MOST_SITES)
     }
     option = PlotOption("start", tr("Sites"), tr("The sites that are shown."), 0, items)
     return [option] * (count > MOST_SITES)
