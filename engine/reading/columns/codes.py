@@ -73,8 +73,10 @@ def as_category(facts: ColumnFacts) -> float:
     if not facts.whole or facts.has_unit:
         return 0
     named = facts.is_called(known.categories) or is_label_name(facts)
-    suspect = facts.is_called(known.doubtful_categories) and not facts.table.prepared
-    if not (named or suspect or facts.is_small):
+    leading = facts.stem == facts.name and known.categories.among(facts.words[:1])  # not Channel 2
+    hinted = leading or facts.is_called(known.doubtful_categories)
+    suspect = hinted and not facts.table.prepared
+    if not (named or suspect or facts.is_small or facts.table.was_long):
         return 0
     low, high = facts.span
     rating = facts.is_one_of_many_ratings
@@ -85,6 +87,7 @@ def as_category(facts: ColumnFacts) -> float:
         (-4.5, named and rating and len(facts.name) > (12 if facts.name.isascii() else 5)),
         (2, suspect and facts.is_few and not rating),
         (0 if facts.table.prepared or rating else _as_codes(facts), True),
+        (3, facts.table.was_long and not named),  # its measurements are the analytes
         (3, facts.is_small and facts.lettered > 0.2),  # such as 1, 1S, 2, 3
         (-4, facts.is_quantity and not named),
     )

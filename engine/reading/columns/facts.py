@@ -21,7 +21,7 @@ _MOST_CLASSES = 100
 class TableFacts:
     def __init__(self, columns: Sequence[Column], headings: Sequence[Heading], prepared: bool):
         """In data that a program has `prepared`, only names count, not patterns in the values."""
-        self.prepared = prepared
+        self.prepared, self.was_long = prepared, any(heading.measured for heading in headings)
         pairs = enumerate(zip(columns, headings, strict=False))
         self.columns = [
             ColumnFacts(self, place, column, heading) for place, (column, heading) in pairs

@@ -21,7 +21,8 @@ def gather_header(
     header: list[SheetRow] = []
     passed: list[int] = []
     for below, row in itertools.pairwise(map(profile.__getitem__, [*above[-1:], *above[::-1]])):
-        complete, apart = _is_complete(header), row.index < below.index - 1
+        complete = _is_complete(header)
+        apart = (profile.filled[row.index + 1 : below.index] <= 1).any()  # a blank, or a drawn line
         if (complete and (apart or row.index in details)) or len(header) == _MOST_ROWS:
             break
         if row.index in details:

@@ -99,14 +99,14 @@ def _words_head_columns(
         and not before.stub.endswith((":", "："))
         and not before.is_limit
     )
-    units = row.is_units and not row.numbers
+    units, variety = row.is_units and not row.numbers, len(set(row.wording))
     wider = headings and row.filled > max(heading.filled for heading in headings[:20])
     like_a_sample = row.is_numbered_like_data or row.types[row.start] == CellType.NUMBER
     header_stub = row.stub_word in known.stubs or any(row.stub == h.stub for h in headings[:5])
     evidence = weigh(
         (8, not headings and early),
         (3, not headings and (not after_record or row.words > 2)),
-        (2, len(set(row.wording)) > 1),
+        (2, variety > 1),
         (2, early and not above),
         (2, wider),
         (3, header_stub),
@@ -117,7 +117,7 @@ def _words_head_columns(
         (-3, after_record),
         (-5, headings and like_a_sample),
         (-5, above and row.numbers and above.types[profile.used].all()),
-        (-20, row.has_category and not row.is_nameless and not units),
+        (-20, row.has_category and not row.is_nameless and not units and variety < 4),
     )
     return evidence > 1
 

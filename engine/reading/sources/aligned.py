@@ -20,6 +20,13 @@ def has_spaced_numbers(line: str) -> bool:
     return len(parts) > 1 and enough and parse(line).type != CellType.NUMBER
 
 
+def pads_with_tabs(line: str) -> bool:
+    """Whether tabs only line up the columns, as the spaces between other numbers do."""
+    return "\t" in line and any(
+        "  " in c.strip() and _count_numbers(c) > 1 for c in line.split("\t")
+    )
+
+
 def splits_evenly(lines: Sequence[str]) -> bool:
     """Whether no name has a space in it, and no cell is blank."""
     span = _table_lines(lines)

@@ -11,7 +11,7 @@ from ...core.progress import Progress
 from ...table.cells import CellType, parse
 from ..layout.splitting import unclear_separator
 from ..read_options import SEPARATORS
-from .aligned import aligned_records, has_spaced_numbers, splits_evenly
+from .aligned import aligned_records, has_spaced_numbers, pads_with_tabs, splits_evenly
 from .bulk import HEAD, read_in_bulk
 from .documents import Document
 from .grid import Grid, check_size, gather, join
@@ -60,6 +60,8 @@ def _separator(lines: list[str]) -> str:
     rich = rich[: min(max(len(rich) // 4, 3), room, _SAMPLE_LINES)]
     if rich and not _OTHER_SIGN.search("".join(rich)) and all(map(has_spaced_numbers, rich)):
         return "space" if splits_evenly(lines) else "aligned"
+    if rich and all(map(pads_with_tabs, rich)) and len({len(x.split()) for x in lines[:9]}) == 1:
+        return "space"
     sample = "\n".join(line.translate(_NOT_SAMPLED) for line in rich)
     dialect = clevercsv.Detector().detect(sample, delimiters=["\t", ";", "|", ","])
     if dialect is None or dialect.delimiter is None:

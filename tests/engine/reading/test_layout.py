@@ -402,3 +402,9 @@ def test_a_yearbooks_header_in_two_languages(read, samples):
         [None, "All", "Rivers", "Wells"],
     ]
     assert names(read([*header, *samples])) == ["地区", "All", "地表水 Rivers", "地下水 Wells"]
+
+
+def test_dashes_between_two_header_rows(read, samples):
+    header = [["Site", "a", "a", "b", "b"], [None, *"----"], [None, 1, 2, 1, 2]]
+    table = read([*header, *([*row, row[1] + 0.5] for row in samples)])
+    assert names(table) == ["Site", "a 1", "a 2", "b 1", "b 2"]

@@ -64,6 +64,12 @@ def test_what_belongs_to_single_results_does_not_part_a_sample(read, results):
     assert [column.name for column in table.columns] == ["Date", "Depth", *HEADER]
 
 
+def test_a_samples_own_whole_numbers_are_no_analytes(read, results):
+    rows = [[7 + i // 3 * 5 % 11, 20 + i // 3, *row] for i, row in enumerate(results)]
+    features = read([["Storm", "Depth", *LONG], *rows]).with_role("feature")
+    assert [column.name for column in features] == ["Depth", *HEADER[1:]]
+
+
 def test_visits_that_share_no_analyte_stay_apart(read, results):
     rows = [
         [f"2024-0{1 + visit}-01", row[0], row[1] + "ab"[visit], *row[2:]]

@@ -430,3 +430,8 @@ def test_hidden_columns_and_rows_of_opendocument(new_path, options, samples):
     table = read_table(ods(new_path(".ods"), columns + "".join(rows)), options())
     assert rows_of(table) == [row[1:3] for row in samples]
     assert table.notices[-1].fix.changes == {"leave_out": (5,)}
+
+
+def test_columns_lined_up_with_both_tabs_and_spaces(read_text, samples):
+    text = "".join("{}\t\t{}   {}\t{}\n".format(*row) for row in [HEADER, *samples])
+    assert rows_of(read_text(text)) == samples
