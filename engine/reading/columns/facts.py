@@ -128,7 +128,7 @@ class ColumnFacts:
     def lettered(self) -> float:
         """The share of its cells that are a number with letters, such as 2b."""
         suffixed = (isinstance(c, str) and parse(c).type == CellType.QUANTITY for c in self.texts)
-        return sum(suffixed) / max(len(self.texts), 1) if np.isnan(self.column.values).any() else 0
+        return sum(suffixed) / len(self.texts) if self.texts else 0
 
     @property
     def filled(self) -> int:

@@ -14,7 +14,7 @@ from ...table.table import Column, Kind, with_ranks
 from ...table.vocabulary import key, known, languages, plain
 
 _MOST_ANSWERS = 20
-_LOOK = 5000  # rows that show whether a column is worth counting through
+_LOOK = 2000  # rows that show whether a column is worth counting through
 _BATTERY = 3  # grades in this many columns are ratings, and not classes
 _MARKER = re.compile(r"(?i)^\(?(\d+|[a-g](?=[.、)]))[\s.、):=-]*(?=\D)|\s*[(=:-]\s*(\d+)\s*分?\)?$")
 _ATTITUDE = "attitude"

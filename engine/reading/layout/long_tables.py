@@ -17,7 +17,7 @@ from .block import TableBlock
 from .headings import distinct_names
 
 _SURE, _POSSIBLE, _MOST_BY_SHAPE = 5, 3, 2
-_LOOK = 2000  # rows that show whether a table is long
+_LOOK = 1000  # rows that show whether a table is long
 
 
 class LongColumn:
@@ -90,7 +90,8 @@ def _may_be_long(block: TableBlock) -> bool:
     words = [key(column.heading.own_name) for column in block.columns]
     if known.long_names.among(words) or known.long_codes.among(words):
         return True
-    return len(words) < 12 and sum(column.raw.holds_numbers for column in block.columns) <= 3
+    head = block.keeping(np.arange(min(len(block), 200))).columns if len(words) < 12 else ()
+    return 0 < sum(column.raw.holds_numbers for column in head) <= 3
 
 
 def _long_columns(block: TableBlock) -> list[LongColumn]:

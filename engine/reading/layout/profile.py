@@ -102,7 +102,7 @@ class SheetRow:
 
     @cached_property
     def texts(self) -> list[str]:
-        return [self.text(column) if filled else "" for column, filled in enumerate(self.types)]
+        return [self.text(at) if filled else "" for at, filled in enumerate(self.types.tolist())]
 
     @cached_property
     def wording(self) -> tuple[str, ...]:

@@ -10,8 +10,6 @@ from ..sources.grid import Grid
 from .profile import SheetProfile
 from .row_kinds import RowKind, classify, kind_in_header, mark_notes
 
-_OF_HEADER = (RowKind.HEADER, RowKind.UNITS, RowKind.DETAIL)
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -109,7 +107,7 @@ def _main_table(profile: SheetProfile, bottom_given: bool) -> Layout:
 def _runs(kinds: Ints) -> list[_Run]:
     data, heading = (
         np.flatnonzero(kinds == RowKind.DATA),
-        np.flatnonzero(np.isin(kinds, _OF_HEADER)),
+        np.flatnonzero((kinds >= RowKind.HEADER) & (kinds <= RowKind.DETAIL)),
     )
     places = data.searchsorted(heading)
     starts = np.unique([0, *places[kinds[heading] == RowKind.HEADER]]).tolist()

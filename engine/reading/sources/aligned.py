@@ -4,8 +4,9 @@ import io
 import itertools
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from statistics import median
 from unicodedata import east_asian_width
+
+import numpy as np
 
 from ...table.cells import CellType, parse
 
@@ -75,7 +76,7 @@ def _table_lines(lines: Sequence[str]) -> range:
     """From the header, with a line of units or of dashes below it, to the last line of numbers."""
     ends = {*range(len(lines))[:200], *range(len(lines))[-50:]}
     counts = {i: _count_numbers(lines[i]) for i in ends if has_spaced_numbers(lines[i])}
-    usual = median(counts.values() or [0])
+    usual = np.median([*counts.values()] or [0])
     records = [i for i, count in counts.items() if count > usual / 2]
     top = first = min(records, default=0)
     while top > max(first - 3, 0) and _may_head(lines[top - 1]):

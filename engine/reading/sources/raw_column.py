@@ -72,7 +72,7 @@ class RawColumn:
         return cls(numbers, at, others, parsed, _settle_unit(parsed, numbers))
 
     def cell(self, row: int) -> Any:
-        index = np.searchsorted(self.at, row)
+        index = self.at.searchsorted(row)
         if index < len(self.at) and self.at[index] == row:
             return self.others[index]
         return None if np.isnan(self.numbers[row]) else float(self.numbers[row])
@@ -87,7 +87,7 @@ class RawColumn:
     def take(self, rows: Ints) -> "RawColumn":
         """Some rows, given in rising order."""
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
-            kept = slice(*np.searchsorted(self.at, [rows[0], rows[-1] + 1]))
+            kept = slice(*self.at.searchsorted((rows[0], rows[-1] + 1)))
             numbers, at = self.numbers[rows[0] : rows[-1] + 1], self.at[kept] - rows[0]
             return RawColumn(numbers, at, self.others[kept], self.parsed[kept], self.unit)
         among = np.flatnonzero(np.isin(self.at, rows))

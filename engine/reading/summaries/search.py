@@ -73,6 +73,8 @@ class _Search:
         self.claims = dict.fromkeys(self._apart_at_the_end(), Claim.NONE) | self.names.claims()
         self.counts = Counter(self.claims.values())
         suspects = sorted(self.claims)
+        if not suspects:
+            return
         plain = np.delete(np.arange(len(self.data)), suspects)
         runs = defaultdict(list)  # by their place among the plain rows
         for place, row in zip(plain.searchsorted(suspects).tolist(), suspects, strict=True):
