@@ -1,159 +1,109 @@
-"""How often the recommended number of clusters is right.
+"""How good and how quick the automatic answer is.
 
-python -m benchmarks.choosing [FOLDER of CSV files whose last column is `class`]
+python -m benchmarks.choosing [speed | generated | FOLDER]...
+
+A folder holds CSV files whose last column is `class`.
 """
 
 import sys
+import time
+import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
 
 import engine
 from engine.core.arrays import Floats
 from tools.dev import ROOT
 
 from .common import print_table
+from .groups import CLOUDS, GROUPS
+from .mistakes import MISLEADING, WITH_WILD_CELLS
 
-Random = np.random.Generator
-Case = tuple[Floats, int]  # rows, and the right answer
-
-TRIALS = 20
-SEED = 2
-
-
-def separated(rng: Random, groups: int, width: int, gap: float) -> Floats:
-    """Centers whose nearest two are `gap` apart."""
-    rivals = rng.uniform(size=(30 * groups, width))
-    centers = rivals[:1]
-    while len(centers) < groups:
-        room = np.linalg.norm(rivals[:, None] - centers, axis=2).min(1)
-        centers = np.vstack([centers, rivals[rng.choice(np.argsort(room)[-15 * groups :])]])
-    distances = np.linalg.norm(centers[:, None] - centers, axis=2)
-    return centers * gap / distances[distances > 0].min()
+TRIALS = 10
+SEED = 2  # the weights were learned with another
+SHARED = ROOT.parent / "shared" / "data"
 
 
-def gaussians(rng: Random, gap: float = 6, most: int = 40) -> Case:
-    groups, width = int(rng.integers(2, most + 1)), int(rng.choice([2, 3, 5, 10, 20, 30]))
-    x = np.repeat(separated(rng, groups, width, gap), rng.integers(25, 120, groups), axis=0)
-    return x + rng.normal(size=x.shape), groups
+def labelled(folder: Path) -> Iterator[tuple[object, ...]]:
+    scores = []
+    for path in sorted(folder.glob("*.csv")):
+        frame = pd.read_csv(path)
+        classes = frame.pop("class")
+        run = partial(engine.cluster, frame, features=list(frame))
+        results = run(), run(clusters=classes.nunique()), run(method="fcm")
+        scores.append([adjusted_rand_score(classes, result.labels) for result in results])
+        found = f"`{results[0].settings.method}`, {results[0].clusters}"
+        yield path.stem, classes.nunique(), found, *(f"{score:.2f}" for score in scores[-1])
+    yield "Mean", "", "", *(f"{score:.3f}" for score in np.mean(scores, axis=0))
 
 
-def unequal(rng: Random) -> Case:
-    groups, width = int(rng.integers(2, 51)), int(rng.choice([2, 3, 5, 10, 20, 30]))
-    group = np.repeat(np.arange(groups), rng.integers(20, 201, groups))
-    noise = rng.normal(size=(len(group), width)) * rng.uniform(0.4, 1, (groups, 1))[group]
-    return separated(rng, groups, width, 5)[group] + noise, groups
+def generated() -> Iterator[tuple[str, str, str]]:
+    def draws(family: int) -> list[np.random.Generator]:
+        return [np.random.default_rng([SEED, family, trial]) for trial in range(TRIALS)]
+
+    kinds: dict[str, Callable[..., Any]] = {**GROUPS, **MISLEADING, **WITH_WILD_CELLS}
+    for family, (name, make) in enumerate(kinds.items()):
+        scores, right = [], 0
+        for x, groups, *_ in map(make, draws(family)):
+            result, known = engine.cluster(x), groups >= 0
+            scores.append(adjusted_rand_score(groups[known], result.labels[known]))
+            right += result.clusters == groups.max() + 1
+        yield name, f"{right} of {TRIALS}", f"{np.mean(scores):.2f}"
+    for family, (name, cloud) in enumerate(CLOUDS.items()):
+        right = sum(engine.choose(cloud(rng)).recommended == 1 for rng in draws(family))
+        yield name, f"{right} of {TRIALS}", ""
 
 
-def overlapping(rng: Random) -> Case:
-    groups = int(rng.integers(5, 21))
-    x = np.repeat(separated(rng, groups, 2, 3), 300, axis=0)
-    return x + rng.normal(size=x.shape), groups
+def bic_scan(x: Floats) -> None:
+    for kind in ("full", "tied", "diag", "spherical"):
+        for count in range(1, 11):
+            GaussianMixture(count, covariance_type=kind, random_state=0).fit(x).bic(x)
 
 
-def ellipsoids(rng: Random) -> Case:
-    groups, width = int(rng.integers(2, 9)), int(rng.choice([2, 4, 8]))
-    parts = []
-    for center in separated(rng, groups, width, 10):
-        turn = np.linalg.qr(rng.normal(size=(width, width)))[0]
-        cloud = rng.normal(size=(rng.integers(40, 200), width)) * rng.uniform(0.3, 2.2, width)
-        parts.append(center + cloud @ turn)
-    return np.vstack(parts), groups
+def processor_seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
 
 
-def concentrations(rng: Random) -> Case:
-    groups, width = int(rng.integers(2, 6)), int(rng.integers(8, 30))
-    x = np.repeat(rng.normal(size=(groups, width)), rng.integers(10, 30, groups), axis=0)
-    return np.exp(0.8 * x + 0.4 * rng.normal(size=x.shape)), groups
+def speed() -> Iterator[tuple[str, ...]]:
+    """The click is a run with its verdict. Libraries are loaded first, on both sides."""
+    warnings.simplefilter("ignore")
+    engine.cluster(few := make_blobs(200, 10, random_state=0)[0]).precompute()
+    bic_scan(few)
+    for rows in (1000, 100_000):
+        blobs = make_blobs(rows, 10, centers=5, cluster_std=2, random_state=0)[0]
+        cloud = np.random.default_rng(0).normal(size=(rows, 10))
+        tables = {"5 groups": blobs, "5 log-normal groups": np.exp(blobs / 5), "one cloud": cloud}
+        for name, x in tables.items():
+            ours = processor_seconds(lambda: engine.cluster(x).precompute())  # noqa: B023
+            peer = processor_seconds(partial(bic_scan, (x - x.mean(0)) / x.std(0)))
+            yield f"{rows:,} × 10, {name}", f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}"
 
 
-def ratings(rng: Random) -> Case:
-    groups, width = int(rng.integers(2, 6)), int(rng.integers(6, 20))
-    x = np.repeat(rng.uniform(1, 5, (groups, width)), rng.integers(40, 150, groups), axis=0)
-    return np.clip(np.round(x + 0.8 * rng.normal(size=x.shape)), 1, 5), groups
-
-
-def waves(rng: Random) -> Case:
-    groups = int(rng.integers(2, 5))
-    along = rng.uniform(0, 8, 300 * groups)
-    x = np.c_[along, np.sin(along) + 2.2 * (np.arange(len(along)) % groups)]
-    return x + rng.normal(size=x.shape) * rng.uniform(0.1, 0.2), groups
-
-
-def ring_around_blobs(rng: Random) -> Case:
-    blobs, angles = int(rng.integers(1, 4)), rng.uniform(0, 2 * np.pi, 500)
-    ring = np.c_[np.cos(angles), np.sin(angles)] * rng.normal(10, 0.5, (500, 1))
-    turns = np.repeat(np.arange(blobs) * 2 * np.pi / blobs, 120)
-    inside = 3.5 * np.c_[np.cos(turns), np.sin(turns)] + 0.7 * rng.normal(size=(len(turns), 2))
-    return np.vstack([ring, inside]), blobs + 1
-
-
-def pinwheel(rng: Random) -> Case:
-    groups = int(rng.integers(3, 7))
-    radii = rng.normal(1, 0.22, 150 * groups)
-    angles = np.arange(len(radii)) * 2 * np.pi / groups + 0.9 * radii
-    x = radii[:, None] * np.c_[np.cos(angles), np.sin(angles)]
-    return x + 0.04 * rng.normal(size=x.shape), groups
-
-
-def linked_rings(rng: Random) -> Case:
-    groups = int(rng.integers(2, 5))
-    ring, angles = np.arange(400 * groups) % groups, rng.uniform(0, 2 * np.pi, 400 * groups)
-    x = np.c_[np.cos(angles) + 1.35 * ring, np.sin(angles)[:, None] * np.eye(2)[ring % 2]]
-    return x + rng.normal(size=x.shape) * rng.uniform(0.04, 0.09), groups
-
-
-def cloud_size(rng: Random) -> tuple[int, int]:
-    return int(rng.choice([40, 100, 300, 1000, 5000])), int(rng.choice([2, 3, 5, 10, 30]))
-
-
-def correlated(rng: Random) -> Case:
-    x = rng.normal(size=cloud_size(rng))
-    return x @ rng.normal(size=(x.shape[1], x.shape[1])), 1
-
-
-FAMILIES: dict[str, Callable[[Random], Case]] = {
-    "2 to 40 Gaussians, 2 to 30 features, 6 SD apart": gaussians,
-    "2 to 10 Gaussians, 4 SD apart": lambda rng: gaussians(rng, 4, 10),
-    "Ellipsoids": ellipsoids,
-    "Log-normal concentrations, 10 to 30 rows a group": concentrations,
-    "Ratings from 1 to 5": ratings,
-    "Parallel waves": waves,
-    "A ring around blobs": ring_around_blobs,
-    "Pinwheel": pinwheel,
-    "One uniform cloud": lambda rng: (rng.random(cloud_size(rng)), 1),
-    "One Gaussian cloud": lambda rng: (rng.normal(size=cloud_size(rng)), 1),
-    "One correlated Gaussian cloud": correlated,
-    "A chain of rings in 3-D": linked_rings,
-    "2 to 50 Gaussians of 20 to 200 rows and unequal spread, 5 SD apart": unequal,
-    "5 to 20 Gaussians in a plane, 3 SD apart": overlapping,
-}
-
-
-def generated() -> Iterator[tuple[str, str]]:
-    for family, (name, make) in enumerate(FAMILIES.items()):
-        cases = (make(np.random.default_rng([SEED, family, trial])) for trial in range(TRIALS))
-        hits = sum(engine.choose(x).recommended == groups for x, groups in cases)
-        yield name, f"{hits} of {TRIALS}"
-
-
-def labelled(folder: Path) -> Iterator[tuple[str, int, int]]:
-    """Sets with two features are taken raw, and the others z-scored."""
-    frames = {path.stem: pd.read_csv(path) for path in sorted(folder.glob("*.csv"))}
-    sets = {name: (f.drop(columns="class").to_numpy(), f["class"]) for name, f in frames.items()}
-    sets["scikit-learn's breast cancer"] = datasets.load_breast_cancer(return_X_y=True)
-    sets["scikit-learn's digits"] = datasets.load_digits(return_X_y=True)
-    for name, (x, classes) in sets.items():
-        scan = engine.choose(x, scale="none" if x.shape[1] == 2 else "zscore")
-        yield name, len(set(classes)), scan.recommended
-
-
-def main(folder: str | Path = ROOT.parent / "shared" / "data" / "labelled") -> None:
-    print_table("Labelled sets", ("Set", "Classes", "Recommended"), labelled(Path(folder)))
-    print_table("Generated tables, default settings", ("Family", "Right"), generated())
+def main(*parts: str) -> None:
+    folders = (str(SHARED / name) for name in ("real", "labelled", "mixed"))
+    for part in parts or (
+        *filter(lambda folder: Path(folder).is_dir(), folders),
+        "generated",
+        "speed",
+    ):
+        if part == "speed":
+            headers = ("Table", "The click", "scikit-learn's BIC scan", "Times sooner")
+            print_table("Processor seconds", headers, speed())
+        elif part == "generated":
+            print_table("Generated tables", ("Kind", "Right count", "Mean ARI"), generated())
+        else:
+            columns = ("Table", "Classes", "Chosen", "Automatic", "With c given", "`fcm`")
+            print_table(f"ARI on {Path(part).name}", columns, labelled(Path(part)))
 
 
 if __name__ == "__main__":

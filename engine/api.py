@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .clustering.general_options import MOST_CLUSTERS
-from .clustering.method_options import METHOD
+from .clustering.method_options import NAMED_METHOD
 from .clustering.methods import METHODS
 from .clustering.model import Prediction
 from .core import messages
@@ -94,7 +94,7 @@ def noise_test(
 ) -> Result:
     """The result with `.noise_test`: how methods fare as random rows are added."""
     usual = noise.usual_methods(result)
-    names = chosen(METHOD, "noise_test", usual if methods is None else methods)
+    names = chosen(NAMED_METHOD, "noise_test", usual if methods is None else methods)
     return result.having(noise_test=noise.noise_test(result, names, progress))
 
 
@@ -143,7 +143,7 @@ def save(result: Result, path: FilePath, *, progress: Progress = UNWATCHED) -> N
             count=count,
         )
         raise InputError(message, "output")
-    save_project(Project(result.table, result.settings, (result,), 0), Path(path), progress)
+    save_project(Project(result.table, result.asked, (result,), 0), Path(path), progress)
 
 
 def load(path: FilePath, *, progress: Progress = UNWATCHED) -> Result:
@@ -162,7 +162,7 @@ def load(path: FilePath, *, progress: Progress = UNWATCHED) -> Result:
 
 def variants(methods: Iterable[str] | None, scales: Iterable[str] | None) -> list[dict[str, str]]:
     if scales is None:
-        names = chosen(METHOD, "methods", METHODS if methods is None else methods)
+        names = chosen(NAMED_METHOD, "methods", METHODS if methods is None else methods)
         return [{"method": name} for name in names]
     by_method = [{}] if methods is None else variants(methods, None)
     return [each | {"scale": s} for each in by_method for s in chosen(SCALE, "scales", scales)]

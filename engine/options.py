@@ -6,19 +6,31 @@ from typing import Any
 
 from .clustering.method_options import CLUSTERING, method_parameters
 from .core.messages import Fix, InputError, Text
-from .core.parameters import Settings
+from .core.parameters import AUTO, Settings
 from .fields.options import FIELD_OPTIONS
 from .preparation.pipeline import PREPARATION
 from .reading.read_options import READING
 from .table.edits import COLUMNS
 
 PARAMETERS = {p.name: p for p in (*READING, *COLUMNS, *PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
-DEFAULTS = Settings({name: parameter.default for name, parameter in PARAMETERS.items()})
+NAMED_DEFAULTS = Settings({name: parameter.default for name, parameter in PARAMETERS.items()})
+# The automatic method chooses these too. A named method leaves them as they are declared.
+DEFAULTS = Settings({**NAMED_DEFAULTS, "transform": AUTO, "wild": "replace", "covariance": AUTO})
+# An option that is typed without a method says which one is meant.
+IMPLIED_METHODS = {
+    **dict.fromkeys(("fuzzifier", "start", "start_centers"), "fcm"),
+    **dict.fromkeys(("cut", "similarity"), "closure"),
+    "noise_distance": "noise",
+}
+
+
+def defaults_for(method: str) -> Settings:
+    return DEFAULTS if method == AUTO else NAMED_DEFAULTS
 
 
 def configure(base: Settings = DEFAULTS, /, **changes: Any) -> Settings:
     """Settings with some values changed and checked. None stands for an option's default."""
-    values = dict(base)
+    typed = {}
     for name, value in changes.items():
         if name not in PARAMETERS:
             close = get_close_matches(name, PARAMETERS, cutoff=0)
@@ -26,9 +38,17 @@ def configure(base: Settings = DEFAULTS, /, **changes: Any) -> Settings:
                 "There is no option “{name}”. The nearest are {close}.", name=name, close=close
             )
             raise InputError(message)
-        parameter = PARAMETERS[name]
-        values[name] = parameter.default if value is None else parameter.parse(value)
-    return Settings(values)
+        typed[name] = None if value is None else PARAMETERS[name].parse(value)
+    method = typed.get("method", base.method) or AUTO
+    if method == AUTO and not typed.get("method"):
+        implied = (
+            to for name, to in IMPLIED_METHODS.items() if typed.get(name) not in (None, AUTO)
+        )
+        method = next(implied, AUTO)
+    before, now = defaults_for(base.method), defaults_for(method)
+    values = {name: now[name] if value == before[name] else value for name, value in base.items()}
+    values |= {name: now[name] if value is None else value for name, value in typed.items()}
+    return Settings({**values, "method": method})
 
 
 def apply_fix(settings: Settings, fix: Fix) -> Settings:
@@ -44,4 +64,11 @@ def changed(settings: Settings) -> Mapping[str, Any]:
     """The options that matter and are not at their defaults."""
     of_fields = (option for option in FIELD_OPTIONS if option.applies(settings))
     relevant = (*READING, *COLUMNS, *PREPARATION, *method_parameters(settings), *of_fields)
-    return {p.name: settings[p.name] for p in relevant if settings[p.name] != p.default}
+    usual = defaults_for(settings.method)
+    return {p.name: settings[p.name] for p in relevant if settings[p.name] != usual[p.name]}
+
+
+def plain_options(settings: Settings) -> dict[str, Any]:
+    """What repeats a run of a named method, in plain Python values."""
+    options = changed(settings).items()
+    return {name: dict(value) if isinstance(value, dict) else value for name, value in options}

@@ -17,7 +17,8 @@ from .clustering.partition import Partition
 from .clustering.styles import Style, cluster_name
 from .core.arrays import Floats
 from .core.frozen import FrozenDict, freeze
-from .core.messages import InputError, Notice, Text
+from .core.messages import InputError, Notice, Text, prose
+from .core.parameters import AUTO, Settings
 from .core.progress import UNWATCHED, Progress
 from .fields.catalog import fields_for, offers
 from .fields.field import Field
@@ -26,7 +27,9 @@ from .fields.water.sites import Visits, visits_of
 from .fields.zones.verdict import judge_zones
 from .fields.zones.zoning import Zoning
 from .judging.verdict import Verdict, judge
+from .options import plain_options
 from .reading import table_from
+from .selection.answer import Alternative, Decision
 from .selection.scan import Scan
 from .studies.comparison import Comparison
 from .studies.fuzziness import FuzzinessMap
@@ -45,6 +48,7 @@ class Result(Partition):
     comparison: Comparison | None = None
     noise_test: NoiseTest | None = None
     zones: Zoning | None = None  # if the clusters were made to hang together on the map
+    decision: Decision | None = None  # if the program chose more than the fuzzifier
 
     def __post_init__(self) -> None:
         freeze(self)
@@ -58,6 +62,30 @@ class Result(Partition):
         if changes.keys().isdisjoint(("prepared", "model", "assignment", "fit_notices")):
             vars(result).update(vars(self) | changes)
         return result
+
+    @property
+    def asked(self) -> Settings:
+        """The settings as they were given. `settings` says what they came to."""
+        return self.decision.asked if self.decision else self.settings
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The plain options, with a named method, that give these clusters again."""
+        options = plain_options(self.settings)
+        if "clusters" not in self.method.without:
+            options["clusters"] = self.clusters
+        if self.prepared.aside is not None:
+            options["set_aside"] = tuple(self.prepared.row_numbers(self.prepared.aside))
+        return options
+
+    @property
+    def why(self) -> str:
+        given = (Text("The method and its settings were given."),)
+        return prose(self.decision.reasons if self.decision else given)
+
+    @property
+    def alternatives(self) -> tuple[Alternative, ...]:
+        return self.decision.alternatives if self.decision else ()
 
     @property
     def names(self) -> list[str]:
@@ -162,7 +190,8 @@ class Result(Partition):
     def _judged(self, progress: Progress) -> Verdict:
         if self.zones:
             return judge_zones(self, self.zones)
-        return judge(self, self.indices["silhouette"], self.scan is not None, progress)
+        searched = self.scan is not None or self.asked.method == AUTO
+        return judge(self, self.indices["silhouette"], searched, progress)
 
     @property
     def notices(self) -> tuple[Notice, ...]:

@@ -3,16 +3,19 @@
 from dataclasses import replace
 
 from .analysis.agreement import matching_clusters
-from .clustering.partition import Partition, fit_partition, needs_scan
+from .clustering.partition import Partition, fit_partition
 from .clustering.styles import default_style
 from .core.messages import Text
-from .core.parameters import Settings
+from .core.parameters import AUTO, Settings
 from .core.progress import UNWATCHED, Progress
 from .fields.zones.dividing import divide_field
+from .options import configure
 from .preparation.pipeline import PREPARATION
 from .result import Result
+from .selection.answer import Decision, decide
 from .selection.candidate import Baseline
-from .selection.scan import Scan, scan_clusters
+from .selection.scan import scan_of
+from .selection.search import needs_count, needs_search, search
 from .table.edits import COLUMNS
 from .table.table import Table
 
@@ -26,24 +29,30 @@ def cluster_table(
     else:
         baseline = Baseline.of(table, settings, progress.part(0, 0.1, Text("Preparing")))
     if settings.zones:
-        partition, zoning, _ = divide_field(baseline, progress.part(0.1, 1, Text("Making zones")))
-        partition = replace(partition, model=replace(partition.model, settings=settings))
-        return as_result(partition).having(zones=zoning)
-    scan, done = None, 0.1
-    if needs_scan(settings):
-        done = 0.6
-        choosing = progress.part(0.1, done, Text("Choosing the number of clusters"))
-        scan = scan_clusters(baseline, choosing)
-        baseline = baseline.setting_aside(scan.outliers, progress)
-    fitting = progress.part(done, 1, Text("Clustering"))
-    clusters = scan.best if scan else None
-    return as_result(fit_partition(baseline.prepared, settings, fitting, clusters=clusters), scan)
+        return _zoned(baseline, progress.part(0.1, 1, Text("Making zones")))
+    if not needs_search(settings):
+        fitting = progress.part(0.1, 1, Text("Clustering"))
+        return as_result(fit_partition(baseline.prepared, settings, fitting))
+    finding = search(baseline, progress.part(0.1, 0.6, Text("Searching for the best clusters")))
+    scan = scan_of(finding, progress.part(0.6, 0.7)) if needs_count(settings) else None
+    partition, decision = decide(settings, finding, progress.part(0.7, 1, Text("Clustering")))
+    return as_result(partition).having(scan=scan, decision=decision)
 
 
-def as_result(partition: Partition, scan: Scan | None = None) -> Result:
+def _zoned(baseline: Baseline, progress: Progress) -> Result:
+    """The map decides on the number of zones, so there is no search."""
+    asked = baseline.settings
+    named = configure(asked, method="fcm", wild=asked.wild) if asked.method == AUTO else asked
+    partition, zoning, reason = divide_field(replace(baseline, settings=named), progress)
+    partition = replace(partition, model=replace(partition.model, settings=named))
+    reasons = (reason or Text("The zones were made with {method}.", method=partition.method.label),)
+    return as_result(partition).having(zones=zoning, decision=Decision(asked, reasons))
+
+
+def as_result(partition: Partition) -> Result:
     styles = tuple(map(default_style, range(partition.clusters)))
     parts = (partition.prepared, partition.model, partition.assignment, partition.fit_notices)
-    return Result(*parts, styles, scan)
+    return Result(*parts, styles)
 
 
 def styled_like(result: Result, earlier: Result) -> Result:

@@ -7,6 +7,8 @@ from typing import Any
 
 from ..clustering.model import Prediction
 from ..core.messages import Notice, Text, tr
+from ..options import changed
+from ..presentation.command import flags, join
 from ..presentation.listing import Listing
 from ..presentation.registry import listings
 from ..presentation.tables.inputs import columns_listing
@@ -44,6 +46,7 @@ def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) 
     yield wrap(result.verdict.text)
     yield "\n".join(map(wrap, _facts(result)))
     yield "\n".join(_clusters(result))
+    yield "\n".join(_decision(result))
     for exhibit, listing in listings(result, lambda exhibit: exhibit.in_terminal):
         yield wrap(listing.note) if exhibit.lengthy else _table(listing)
     yield _notices(notices)
@@ -108,6 +111,22 @@ def _facts(result: Result) -> Iterator[Text]:
             accuracy=result.accuracy,
             ari=result.ari,
         )
+
+
+def _decision(result: Result) -> Iterator[str]:
+    """Why the program chose as it did, with the flags for that answer and for the others."""
+    if not result.decision:
+        return
+
+    def spelled(chosen: Mapping[str, Any]) -> str:
+        given = changed(result.asked)
+        return "    " + join(flags({k: v for k, v in chosen.items() if given.get(k) != v}))
+
+    yield wrap(result.why)
+    yield spelled(result.chosen)
+    for other in result.alternatives:
+        yield wrap(Text("{subject}: {text}", subject=other.title, text=other.why))
+        yield spelled(other.chosen)
 
 
 def _clusters(result: Result) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ..core import parameters as kinds
 from ..core.messages import LANGUAGES, Text
 from ..core.parameters import Parameter
 from ..fields.options import FIELD_OPTIONS
-from ..options import PARAMETERS
+from ..options import DEFAULTS, PARAMETERS
 from ..preparation.pipeline import PREPARATION
 from ..presentation.outline import SECTIONS
 from ..reading.read_options import READING
@@ -66,7 +66,7 @@ def flag_of(option: Parameter) -> Flag:
     elif option.default == kinds.AUTO:
         value += "|auto"
     text = option.help
-    if value and option.default not in (None, (), {}):
+    if value and option.default not in (None, (), {}) and option.default == DEFAULTS[option.name]:
         text = Text("{help} Default: {value}.", help=text, value=option.spell(option.default))
     if users := [name for name, method in METHODS.items() if _has(method.parameters, option)]:
         text = Text("For {methods:all}: {help}", methods=users, help=text)

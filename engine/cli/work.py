@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import api
-from ..clustering.method_options import CLUSTERING, METHOD, method_parameters
+from ..clustering.method_options import CLUSTERING, NAMED_METHOD, method_parameters
 from ..core.messages import InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import Progress
@@ -69,7 +69,7 @@ class Invocation(NamedTuple):
 
 
 def _settings_of(project: Project) -> Settings:
-    return project.result.settings if project.result else project.settings
+    return project.result.asked if project.result else project.settings
 
 
 def _show(request: Request, answer: str, *values: Any) -> None:
@@ -207,7 +207,7 @@ def _outline(flags: Mapping[str, Any]) -> Outline:
 def _check_studies(flags: Mapping[str, Any]) -> None:
     api.variants(flags.get("methods"), flags.get("scales"))
     if isinstance(flags.get("noise_test"), str):
-        api.chosen(METHOD, "noise_test", flags["noise_test"])
+        api.chosen(NAMED_METHOD, "noise_test", flags["noise_test"])
 
 
 def _with_studies(

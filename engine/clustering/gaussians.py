@@ -1,4 +1,4 @@
-"""Gaussian mixtures on a survey, many at once. Arrays are mixtures × clusters × whatever else."""
+"""Gaussian mixtures on a sketch, many at once. Arrays are mixtures × clusters × whatever else."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.progress import Progress
-from .survey import Survey
+from .sketch import Sketch
 
 MOST_STEPS = 30
 SETTLED = 5e-4  # of the mean log-likelihood
@@ -63,8 +63,8 @@ class Mixtures:
 class Moments:
     """Each row's products, values and 1: one matrix product then makes either step of a fit."""
 
-    def __init__(self, survey: Survey) -> None:
-        self.survey, lines = survey, survey.points.T
+    def __init__(self, sketch: Sketch) -> None:
+        self.sketch, lines = sketch, sketch.points.T
         self._pairs = first, second = np.triu_indices(len(lines))
         self._lines = np.vstack([lines[first] * lines[second], lines, np.ones(lines.shape[1])])
         self._square = np.empty((len(lines), len(lines)), np.intp)
@@ -81,7 +81,7 @@ class Moments:
         return masses, centers, sums[..., self._square] - totals[..., None] * centers[..., None, :]
 
     def mixtures(self, masses: Floats, centers: Floats, scatters: Floats, own: bool) -> Mixtures:
-        return Mixtures(masses, centers, covariances(masses, scatters, own, self.survey.rounding))
+        return Mixtures(masses, centers, covariances(masses, scatters, own, self.sketch.rounding))
 
     def log_densities(self, mixtures: Mixtures) -> Floats:
         """Of each row in each cluster, times the cluster's share, less a constant."""

@@ -1,4 +1,4 @@
-"""Quick, hard partitions of a survey for any number of clusters. None depends on a seed."""
+"""Quick, hard partitions of a sketch for any number of clusters. None depends on a seed."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +10,8 @@ from ..core.progress import Progress
 from ..core.statistics import principal_axes
 from .gaussians import indicators
 from .neighbors import nearest
+from .sketch import Sketch
 from .spectrum import USUAL_LINKS, eigenvectors, neighbor_graph, on_sphere
-from .survey import Survey
 
 FEW = 16  # clusters; every kind of grouping is worked out for so many at once
 MANY = 76  # k-means is, for so many
@@ -73,34 +73,34 @@ class Spectrum:
 class Groupings:
     """The attributes are the values of the option `start_groups`."""
 
-    survey: Survey
+    sketch: Sketch
     most: int  # clusters
     progress: Progress
 
     @cached_property
     def kmeans(self) -> Ladder:
-        return self._ladder(self.survey.points, MANY)
+        return self._ladder(self.sketch.points, MANY)
 
     @cached_property
     def whitened(self) -> Ladder:
         """With all directions equally wide, so that a thin gap counts as much as a long axis."""
-        points = self.survey.points - self.survey.points.mean(0)
+        points = self.sketch.points - self.sketch.points.mean(0)
         variances, axes = principal_axes(points)
         kept = variances > 1e-6 * variances[0]
         return self._ladder(points @ (axes[:, kept] / np.sqrt(variances[kept])), FEW + 4)
 
     @cached_property
     def graph(self) -> Spectrum:
-        return self.spectrum(self.survey.points, USUAL_LINKS)
+        return self.spectrum(self.sketch.points, USUAL_LINKS)
 
     @cached_property
     def local(self) -> Spectrum:
         """A graph after the steps between neighbors, which lie within groups, are made round."""
-        points = stretched = self.survey.points
+        points = stretched = self.sketch.points
         for _ in range(2):
             neighbors = nearest(stretched, stretched, LOCAL_NEIGHBORS + 1, self.progress)[1][:, 1:]
             steps = (points[neighbors] - points[:, None]).reshape(-1, points.shape[1])
-            spread = steps.T @ steps / len(steps) + 2 * self.survey.rounding
+            spread = steps.T @ steps / len(steps) + 2 * self.sketch.rounding
             variances, axes = np.linalg.eigh(spread)
             stretched = points @ (axes / np.sqrt(variances + 0.05 * variances.mean()))
         return self.spectrum(stretched, USUAL_LINKS)

@@ -1,18 +1,27 @@
 """The choice of a method, and which of the clustering options then matter."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..core.messages import Text
-from ..core.parameters import Choice, Parameter, Settings
+from ..core.parameters import AUTO, Choice, Parameter, Settings
 from .general_options import GENERAL
 from .methods import METHODS
 
-METHOD = Choice(
+SEARCHED = ("fcm", "gg", "graph")  # what the automatic method chooses from, the plainest first
+
+NAMED_METHOD = Choice(
     "method",
     Text("Method"),
-    Text("Start with fuzzy c-means. The verdict says when another method would fit better."),
+    Text(
+        "Automatic tries several methods and transforms, and says what it chose and why. Whatever "
+        "you set yourself is kept."
+    ),
     "fcm",
     choices={name: method.label for name, method in METHODS.items()},
+)
+METHOD = replace(
+    NAMED_METHOD, default=AUTO, choices={AUTO: Text("Automatic"), **NAMED_METHOD.choices}
 )
 _OWN = {own.name: own for method in METHODS.values() for own in method.parameters}
 CLUSTERING: tuple[Parameter, ...] = (METHOD, *GENERAL, *_OWN.values())
@@ -20,8 +29,15 @@ CLUSTERING: tuple[Parameter, ...] = (METHOD, *GENERAL, *_OWN.values())
 
 def method_parameters(settings: Settings) -> tuple[Parameter, ...]:
     """The clustering options that matter to the chosen method, as it is set up."""
-    method = METHODS[settings.method]
-    offered = [p for p in (METHOD, *GENERAL, *method.parameters) if p.name not in method.without]
+    methods = [METHODS[n] for n in (SEARCHED if settings.method == AUTO else [settings.method])]
+    offered = list(
+        {
+            parameter.name: parameter
+            for method in methods
+            for parameter in (METHOD, *GENERAL, *method.parameters)
+            if parameter.name not in method.without
+        }.values()
+    )
     in_force = _keeping(settings, offered)
     return tuple(parameter for parameter in offered if parameter.applies(in_force))
 

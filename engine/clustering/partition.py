@@ -85,20 +85,15 @@ def fit_partition(
     settings: Settings,
     progress: Progress = UNWATCHED,
     begin: Floats | None = None,
-    clusters: int | None = None,
 ) -> Partition:
-    """Fit `settings.method`, from the prepared centers `begin` if they are given.
-
-    `clusters` settles a number that the settings leave to `auto`.
-    """
+    """Fit `settings.method`, from the prepared centers `begin` if they are given."""
     method, core = METHODS[settings.method], prepared.core
     rows = Rows.centered(core.x, core.weights)
     begin = _own_centers(prepared, settings_in_use(settings)) if begin is None else begin
     start = None if begin is None else begin - rows.origin
     placed = rows if core is prepared else Rows(prepared.x, prepared.weights, rows.origin)
     axes = prepared.pipeline.axes
-    counted = Settings({**settings, "clusters": clusters or settings.clusters})
-    fit, assignment = fit_rows(rows, counted, progress, axes, start, placed)
+    fit, assignment = fit_rows(rows, settings, progress, axes, start, placed)
     centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
     order = _numbering(cluster_sizes(assignment), prepared_centers - rows.origin, rows, axes)
     assignment, prepared_centers = renumbered(assignment, order), prepared_centers[order]
@@ -136,10 +131,10 @@ def fit_rows(
     elif "clusters" in method.without:
         clusters = 2  # the fewest that are worth looking for
     elif clusters == AUTO and method.count:
-        _require_distinct_rows(rows.x, 2)
+        require_distinct_rows(rows.x, 2)
         clusters = method.count(rows, used, progress.part(0, 0.4))
         progress = progress.part(0.4, 1)
-    _require_distinct_rows(rows.x, clusters)
+    require_distinct_rows(rows.x, clusters)
     require_memory(len(rows), rows.width, clusters)
     task = Task(rows, clusters, used, progress.part(0, 0.8), axes, start, -rows.origin)
     placed = placed or rows
@@ -149,13 +144,6 @@ def fit_rows(
         correcting = replace(task, rows=placed, progress=progress.part(0.9, 1))
         assignment = method.correct(assignment, correcting)
     return fit, assignment
-
-
-def needs_scan(settings: Settings) -> bool:
-    """Whether the number of clusters has to come from outside the method."""
-    method, used = METHODS[settings.method], settings_in_use(settings)
-    counts_itself = method.count is not None or "clusters" in method.without
-    return used.clusters == AUTO and used.start_centers is None and not counts_itself
 
 
 def distinct_rows(x: Floats, enough: int) -> int:
@@ -168,7 +156,7 @@ def distinct_rows(x: Floats, enough: int) -> int:
     return min(count, enough)
 
 
-def _require_distinct_rows(x: Floats, clusters: int) -> None:
+def require_distinct_rows(x: Floats, clusters: int) -> None:
     count = distinct_rows(x, clusters)
     if count < 2:
         raise InputError(Text("Nothing varies: all rows are the same in every feature."))

@@ -47,6 +47,15 @@ def rounding_steps(x: Floats) -> Floats:
     return steps
 
 
+def heap_steps(x: Floats) -> Floats:
+    """For each column, how far a heap of one value may truly lie from it: across its wider gap."""
+    steps = np.zeros(x.shape[1])
+    for j, values, counts in _tied_columns(x):
+        gaps = np.diff(values, prepend=values[0], append=values[-1])
+        steps[j] = 2 * np.maximum(gaps[:-1], gaps[1:])[_heaps(counts)].max(initial=0)
+    return steps
+
+
 def spread_heaps(x: Floats) -> Floats:
     """A heap of one value is scattered as widely as its column; outward, if it lies at an end."""
     spread, rng = x.astype(float), np.random.default_rng(0)

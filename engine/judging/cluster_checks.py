@@ -6,7 +6,7 @@ import numpy as np
 
 from ..analysis.agreement import adjusted_rand
 from ..analysis.sampling import refit
-from ..clustering.counting import SMALLEST_GROUP, shape_count
+from ..clustering.density import peak_count
 from ..clustering.geometry import separations
 from ..clustering.method_options import settings_in_use
 from ..clustering.methods import METHODS
@@ -14,9 +14,8 @@ from ..clustering.partition import Partition
 from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints
 from ..core.messages import Fix, InputError, Notice, Text
-from ..core.progress import UNWATCHED
 from ..selection.candidate import Baseline, evaluate
-from ..selection.outliers import ISOLATION, find_outliers
+from ..selection.outliers import ISOLATION, SMALLEST_GROUP, find_outliers
 from .evidence import Evidence, group_means
 
 MOST_PEELINGS = 5
@@ -161,7 +160,7 @@ def other_shapes(evidence: Evidence) -> Notice | None:
     radius = np.median(np.linalg.norm(evidence.within(x), axis=1))
     if np.median(evidence.neighbors[0]) > DENSE_BELOW * radius:
         return None  # too sparse for any shape to show
-    connected = shape_count(Rows.centered(x), 0, UNWATCHED)
+    connected = peak_count(x[evidence.distinct])
     for count in dict.fromkeys((connected, partition.clusters)):
         labels = _trial(evidence, method="graph", clusters=count) if count > 1 else None
         if labels is None or np.bincount(labels, minlength=count).min() < 2 * FEWEST_MEMBERS:

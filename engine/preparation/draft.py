@@ -60,6 +60,7 @@ class Draft:
         self.gaps: dict[Column, Bools] = {}  # only for columns that have some
         self.left_out: dict[LeftOut, Ints] = {}
         self.filled: dict[str, tuple[Ints, Floats]] = {}
+        self.replaced: dict[str, tuple[Ints, Floats]] = {}
         self.closed: set[str] = set()  # the columns whose gaps an earlier step sees to
         self.notices: list[Notice] = []
         self.steps: list[Step] = []

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..core.arrays import Ints
 from ..core.messages import InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
@@ -23,6 +24,7 @@ from .steps.rows import ChosenRows
 from .steps.scaling import Scaling
 from .steps.sparse import SparseColumns
 from .steps.transform import Transform
+from .steps.wild import WildCells
 
 # Up to the transform, each line is one column. Later steps may add axes or mix them.
 STEPS: list[type[Step]] = [
@@ -34,6 +36,7 @@ STEPS: list[type[Step]] = [
     Gaps,
     ConstantColumns,
     OutliersAside,
+    WildCells,
     Transform,
     Replicates,
     Scaling,
@@ -45,13 +48,16 @@ PREPARATION = tuple(option for step in STEPS for option in step.options)
 
 
 @one_blas_thread()
-def prepare(table: Table, settings: Settings, progress: Progress = UNWATCHED) -> Prepared:
-    """Fit the steps to a table whose roles are arranged."""
+def prepare(
+    table: Table, settings: Settings, progress: Progress = UNWATCHED, rows: Ints | None = None
+) -> Prepared:
+    """Fit the steps to a table whose roles are arranged, or to some of its rows."""
     offered = table.with_role(Role.FEATURE)
     if not offered:
         message = Text("No column of numbers is chosen as a feature. Choose at least one.")
         raise InputError(message, "features")
     draft = Draft(table, offered, is_new=False, progress=progress)
+    draft.rows = draft.rows if rows is None else rows
     for kind, _ in progress.each(STEPS):
         if step := kind.fit(draft, settings):
             draft.take(step)
@@ -126,6 +132,7 @@ def _finished(draft: Draft, pipeline: Pipeline) -> Prepared:
         weights=None,
         left_out=draft.left_out,
         filled=draft.filled,
+        replaced=draft.replaced,
         notices=notices,
         aside=draft.aside,
     )

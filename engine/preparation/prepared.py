@@ -106,6 +106,7 @@ class Prepared:
     filled: Mapping[str, tuple[Ints, Floats]]  # feature → the table's rows filled, and with what
     notices: tuple[Notice, ...]
     aside: Ints | None = None  # which of the used rows are placed, but shape nothing
+    replaced: Mapping[str, tuple[Ints, Floats]] = field(default_factory=dict)  # wild cells
 
     @property
     def core(self) -> "Prepared":
@@ -119,14 +120,15 @@ class Prepared:
         return tuple(self.table.column(name) for name in self.pipeline.names)
 
     def original(self, feature: int) -> Floats:
-        """One feature in original units, with censored values resolved and gaps filled."""
+        """One feature in original units, with censored values, gaps and wild cells resolved."""
         column = self.table.column(self.pipeline.features[feature].name)
         line = column.values.copy()
         if column.marks is not None and (censoring := self.pipeline.step(Censoring)):
             resolve_censored(line, column.marks, censoring.rule, censoring.floors[column.name])
-        if column.name in self.filled:
-            rows, values = self.filled[column.name]
-            line[rows] = values
+        for changes in (self.filled, self.replaced):
+            if column.name in changes:
+                rows, values = changes[column.name]
+                line[rows] = values
         return line if len(self.rows) == len(line) else line[self.rows]
 
     def originals(self) -> Floats:

@@ -10,6 +10,7 @@ from ..clustering.method_options import method_parameters
 from ..core.messages import Text
 from ..core.parameters import AUTO
 from ..result import Result
+from ..selection.search import needs_count
 
 BALANCING = {
     "weights": Text(
@@ -40,6 +41,7 @@ def method_sentences(result: Result) -> Iterator[Text]:
         method=result.method.phrase or result.method.label,
     )
     yield from _count(result)
+    yield from _search(result)
     yield from _fuzzifier(result)
     yield from (result.method.describe or _own_options)(result)
     if balancing := BALANCING.get(result.settings_in_use.balance):
@@ -54,17 +56,32 @@ def _count(result: Result) -> Iterator[Text]:
     settings = result.settings_in_use
     if "clusters" in result.method.without:
         return
-    if settings.clusters != AUTO or settings.start_centers is not None:
+    if result.decision and needs_count(result.asked):
+        yield Text("The number of clusters was chosen automatically.")
+    elif settings.clusters != AUTO or settings.start_centers is not None:
         yield Text("The number of clusters was set by the analyst.")
     elif result.method.describe_count:
         yield result.method.describe_count(settings)
-    else:
+    else:  # a run that version 1.0.0 saved
         yield Text(
             "The number of clusters was chosen automatically, from the elbow of the k-means error "
             "and from the peaks of the rows' density."
         )
         if result.scan and result.scan.recommended == result.clusters:
             yield result.scan.reason
+
+
+def _search(result: Result) -> Iterator[Text]:
+    if not result.decision or result.zones:
+        return
+    if result.asked.method == AUTO:
+        yield Text("The method and the open parts of the preparation were chosen automatically.")
+    yield Text(
+        "To choose, partitions by k-means, Gaussian mixtures and spectral clustering were scored "
+        "by their likelihood, their separation and their agreement with each other, and the one "
+        "that agreed best with the highest-scoring ones was kept."
+    )
+    yield from result.decision.reasons
 
 
 def _fuzzifier(result: Result) -> Iterator[Text]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..clustering.counting import SMALLEST_GROUP
 from ..clustering.neighbors import nearest
 from ..clustering.rows import Rows
 from ..core.arrays import Ints
 from ..preparation.prepared import Prepared
 
+SMALLEST_GROUP = 3
 ISOLATION = 3  # times the typical distance from the middle
 REMOTE = 1.5  # likewise
 HARMFUL_SHARE = 0.05  # of the total sum of squares

@@ -10,7 +10,6 @@ import numpy as np
 from ..analysis.agreement import adjusted_rand, agreement_with_labels, matched_alike
 from ..analysis.projection import project_rows
 from ..analysis.sampling import rows_for
-from ..clustering.partition import needs_scan
 from ..core.arrays import Floats, Ints
 from ..core.messages import Fix, InputError, Notice, Text, failure_message
 from ..core.parameters import AUTO, Choice, Settings
@@ -19,6 +18,7 @@ from ..core.threads import one_blas_thread
 from ..options import PARAMETERS, configure
 from ..selection.candidate import Baseline, Candidate, evaluate
 from ..selection.scan import scan_clusters
+from ..selection.search import needs_count
 from ..table.table import Table
 
 SAMPLE_ROWS = 20_000
@@ -67,10 +67,12 @@ def compare(
 
     An automatic number of clusters is chosen once, for all variants that do not count themselves.
     """
+    if settings.method == AUTO:  # every entry is one plain fit
+        settings = configure(settings, method="fcm")
     common = Baseline.of(table, settings, progress.part(0, 0.05, Text("Preparing")))
     chosen: dict[str, Any] = {}
     notices: tuple[Notice, ...] = ()
-    if any(needs_scan(configure(settings, **variant)) for variant in variants):
+    if any(needs_count(configure(settings, **variant)) for variant in variants):
         scan = scan_clusters(
             common, progress.part(0.05, 0.3, Text("Choosing the number of clusters"))
         )
@@ -86,7 +88,7 @@ def compare(
     common_ground = {name: settings[name] for each in (["clusters"], *variants) for name in each}
     entries, labels = list[Entry](), dict[int, Ints]()
     for variant, part in progress.part(0.3, 1, Text("Comparing")).each(variants):
-        scanned = needs_scan(configure(settings, **variant))
+        scanned = needs_count(configure(settings, **variant))
         applying = {name: value for name, value in chosen.items() if scanned or name != "clusters"}
         changes = {**common_ground, **variant, **applying}
         title = variant_title(variant)

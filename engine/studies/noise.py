@@ -7,7 +7,7 @@ import numpy as np
 
 from ..analysis.agreement import relabeled
 from ..analysis.sampling import core_sample, refit, rows_for
-from ..clustering.method_options import METHOD
+from ..clustering.method_options import NAMED_METHOD
 from ..clustering.methods import METHODS
 from ..clustering.partition import Partition
 from ..core.arrays import Floats, Ints
@@ -53,7 +53,7 @@ def noise_test(
     partition: Partition, methods: Sequence[str], progress: Progress = UNWATCHED
 ) -> NoiseTest:
     """Noise is added to the prepared rows, and every method meets the same noise."""
-    methods = tuple(map(METHOD.parse, methods))
+    methods = tuple(map(NAMED_METHOD.parse, methods))
     prepared = partition.prepared
     size = max(rows_for(prepared.x.shape[1], SAMPLE_ROWS), 30 * partition.clusters)
     sample = core_sample(prepared, size)

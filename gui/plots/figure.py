@@ -122,7 +122,7 @@ class Subject:
 
     @classmethod
     def of(cls, result: Result, progress: Progress = UNWATCHED) -> "Subject":
-        return cls(result.table, result.settings, result, progress=progress)
+        return cls(result.table, result.asked, result, progress=progress)
 
     @property
     def result(self) -> Result:
@@ -132,7 +132,7 @@ class Subject:
     @cached_property
     def prepared(self) -> Prepared:
         """By the present settings, which may be newer than the result."""
-        if self.found is not None and self.prepared_alike(self.found.settings):
+        if self.found is not None and self.prepared_alike(self.found.asked):
             return self.found.prepared
         return prepare(self.table, self.settings, self.progress)
 

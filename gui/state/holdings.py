@@ -19,7 +19,7 @@ class Holding(NamedTuple):
 
 
 def holdings(settings: Settings, runs: Sequence[Result]) -> frozenset[Holding]:
-    found = set(_edits([settings, *(run.settings for run in runs)]))
+    found = set(_edits([settings, *(run.asked for run in runs)]))
     for run in runs:
         fit = run.table.source.checksum, run.settings.method, run.centers.tobytes()
         found.add(Holding("run", fit))

@@ -97,7 +97,7 @@ class Session(QObject):
     def out_of_date(self) -> bool:
         if self.result is None:
             return False
-        return options.changed(self.result.settings) != options.changed(self.settings)
+        return options.changed(self.result.asked) != options.changed(self.settings)
 
     @property
     def unsaved(self) -> bool:
@@ -226,7 +226,7 @@ class Session(QObject):
         """Go back to a run, and to its settings."""
         if index != self.state.current:
             run = self.runs[index]
-            shown = replace(self.state, table=run.table, settings=run.settings, current=index)
+            shown = replace(self.state, table=run.table, settings=run.asked, current=index)
             self.commit(replace(shown, prediction=None))
 
     def restyle(self, cluster: int, **changes: str) -> None:

@@ -127,7 +127,7 @@ class Saver(QObject):
     def copy_command(self) -> None:
         session = self.session
         assert session.table is not None
-        settings = session.result.settings if session.result else session.settings
+        settings = session.result.asked if session.result else session.settings
         line = command_line(session.table.source, settings)
         QApplication.clipboard().setText(line)
         shown = line if len(line) < 200 else line[:200] + "…"

@@ -97,7 +97,7 @@ def iris_session(session, wait, iris_file):
     """Iris in three clusters, without a window."""
     session.open(iris_file)
     wait(session)
-    session.change(clusters=3)
+    session.change(method="fcm", clusters=3)
     session.run()
     wait(session)
     assert session.result, session.error

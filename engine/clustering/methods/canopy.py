@@ -11,11 +11,12 @@ from ...core.formats import format_number
 from ...core.messages import InputError, Text
 from ...core.parameters import AUTO, Number, Settings
 from ...core.progress import Progress
-from ..counting import shape_count
+from ..density import peak_count
 from ..general_options import GENERAL, MOST_CLUSTERS
 from ..geometry import nearest_centers
 from ..method import Fit, Method, Task
 from ..rows import Rows
+from ..sketch import Sketch, sketch_rows
 from ..starts import starting_centers
 from . import kmeans
 
@@ -117,7 +118,11 @@ def _best_count(rows: Rows, runs: list[tuple[float, Floats]], seed: int, progres
     while best != earlier:
         earlier, best = best, max(range(max(best - 2, 2), min(best + 2, most) + 1), key=index)
     round_groups = index(best) >= 1.1 * index(min(2 * best, len(rows)))
-    shapes = 1 if round_groups else shape_count(rows, seed, progress.silent())
+    shapes = (
+        1
+        if round_groups
+        else peak_count(Sketch.of(rows.points(sketch_rows(rows.x, 2, seed))).loosened)
+    )
     return min(shapes, most) if shapes > 1 else best
 
 

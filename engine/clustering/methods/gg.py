@@ -17,7 +17,7 @@ from ..groupings import FEW, Groupings
 from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Block, Rows
 from ..rules import Rule, at_least
-from ..survey import Survey, least_variances, survey_rows
+from ..sketch import Sketch, least_variances, sketch_rows
 from .gk import require_few_features
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ class Gaussian(Euclidean):
 def fit(task: Task) -> Fit:
     require_few_features(task, GG.label)
     settings, rows = task.settings, task.rows
-    some = Rows.of(rows.points(survey_rows(rows.x, task.clusters, settings.seed)))
+    some = Rows.of(rows.points(sketch_rows(rows.x, task.clusters, settings.seed)))
     if len(np.unique(some.x, axis=0)) < task.clusters:  # nearly all rows are equal
         some = Rows.of(np.unique(rows.points(), axis=0))
     fuzzifier = USUAL_FUZZIFIER if settings.fuzzifier == AUTO else settings.fuzzifier
@@ -129,12 +129,12 @@ def fit(task: Task) -> Fit:
 
 
 def _start(task: Task, some: Rows) -> Gaussian:
-    """The likeliest of the mixtures that grow from some groupings of a survey."""
-    own, survey = task.settings.covariance != "shared", Survey.of(some.x)
-    starts = indicators(np.array(list(_first_groups(task, some, survey))), task.clusters)
+    """The likeliest of the mixtures that grow from some groupings of a sketch."""
+    own, sketch = task.settings.covariance != "shared", Sketch.of(some.x)
+    starts = indicators(np.array(list(_first_groups(task, some, sketch))), task.clusters)
     least = 1e-6 * _typical_variances(some.x)
     if len(np.unique(some.x, axis=0)) > task.clusters:  # or else nothing is left to round
-        memberships, likelihoods = Moments(survey).refine(starts, own, task.progress)
+        memberships, likelihoods = Moments(sketch).refine(starts, own, task.progress)
         starts, least = memberships[[likelihoods.argmax()]], least + least_variances(some.x)
     pulls = starts[0] + 1e-100
     centers = pulls @ some.x / pulls.sum(1)[:, None]
@@ -143,11 +143,11 @@ def _start(task: Task, some: Rows) -> Gaussian:
     return rough.moved(*rough.add_up(some.block(slice(None)), pulls, pulls[0])[1:])
 
 
-def _first_groups(task: Task, some: Rows, survey: Survey) -> Iterator[Ints]:
+def _first_groups(task: Task, some: Rows, sketch: Sketch) -> Iterator[Ints]:
     if task.start is not None:
         yield nearest_centers(some, task.start)
         return
-    groupings = Groupings(survey, task.clusters, task.progress.silent())
+    groupings = Groupings(sketch, task.clusters, task.progress.silent())
     usual = list(START_GROUPS) if task.clusters <= FEW else ["kmeans"]
     asked = task.settings.start_groups
     for kind, _ in task.progress.part(0, 0.3).each(usual if asked == "best" else [asked]):
@@ -186,7 +186,7 @@ COVARIANCE = Choice(
     Text("Shapes of the clusters"),
     Text("Each cluster can have its own shape and spread. One shape for all suits small tables."),
     "own",
-    choices={"own": Text("Each its own"), "shared": Text("One for all")},
+    choices={AUTO: Text("Automatic"), "own": Text("Each its own"), "shared": Text("One for all")},
 )
 
 GG = Method(

@@ -8,9 +8,8 @@ import numpy as np
 
 from ...core.arrays import sample_indices
 from ...core.messages import Text
-from ...core.parameters import Number, Settings
+from ...core.parameters import Number
 from ...core.progress import Progress
-from ..counting import group_count
 from ..method import Assignment, Fit, Method, Task
 from ..neighbors import nearest
 from ..rows import Rows
@@ -50,10 +49,6 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
             w[:, None] * positions[k] for w, k in zip(weights.T, found.T, strict=True)
         )
     return fcm.assign_rows(fit, Rows.of(placed, rows.weights), progress.silent())
-
-
-def count(rows: Rows, settings: Settings, progress: Progress) -> int:
-    return max(2, group_count(rows, settings.seed, progress))
 
 
 def describe(partition: "Partition") -> Iterator[Text]:
@@ -98,5 +93,4 @@ GRAPH = Method(
     ),
     without=("balance", "start_centers"),
     has_centers=False,
-    count=count,
 )

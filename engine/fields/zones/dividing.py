@@ -86,7 +86,6 @@ def divide_field(baseline: Baseline, progress: Progress) -> tuple[Partition, Zon
     neighbors = best if settings.smooth == AUTO else settings.smooth
     smooth = smoother(survey, points, neighbors, progress.part(0.05, 0.25))
     site = _Site(prepared, ground, smooth, _least_area(settings, ground))
-    settings = configure(settings, method="fcm" if settings.method == AUTO else settings.method)
     divisions, reason = _trials(site, settings, progress.part(0.25, 0.75)), None
     if divisions and settings.clusters == AUTO and settings.start_centers is None:
         chance = CHANCE * (1 - shares[best]) / (best + 1)

@@ -18,6 +18,7 @@ from ...preparation.draft import LeftOut
 from ...preparation.pipeline import STEPS
 from ...preparation.prepared import Feature, Pipeline, Prepared
 from ...result import Result
+from ...selection.answer import Alternative, Decision
 from ...selection.scan import Scan
 from ...studies.comparison import Comparison, Entry
 from ...studies.fuzziness import FuzzinessMap
@@ -74,7 +75,7 @@ _RECORDS = (
         "run",
         Result,
         "prepared model assignment fit_notices styles "
-        "scan fuzziness stability comparison noise_test zones",
+        "scan fuzziness stability comparison noise_test zones decision",
     ),
     Record("zoning", Zoning, "ground map neighbors least pattern columns divisions count"),
     Record("ground", Ground, "corner step owners cells line_areas"),
@@ -84,11 +85,13 @@ _RECORDS = (
         "count filled patches variance_reduction by_column fpi nce",
         small=True,
     ),
+    Record("decision", Decision, "asked reasons alternatives"),
+    Record("alternative", Alternative, "title options reasons rows labels points"),
     Record("style", Style, "color marker name", small=True),
     Record(
         "prepared",
         Prepared,
-        "table pipeline x rows weights left_out filled notices aside",
+        "table pipeline x rows weights left_out filled notices aside replaced",
         readers={"left_out": lambda saved: {LeftOut(why): rows for why, rows in saved.items()}},
     ),
     Record("pipeline", Pipeline, "features offered steps categories"),

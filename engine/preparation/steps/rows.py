@@ -38,7 +38,8 @@ class ChosenRows(Step):
 
     @classmethod
     def fit(cls, draft: Draft, settings: Settings) -> Self:
-        draft.drop_rows(np.isin(draft.table.source_rows, settings.leave_out), LeftOut.BY_USER)
+        numbers = draft.table.source_rows[draft.rows]
+        draft.drop_rows(np.isin(numbers, settings.leave_out), LeftOut.BY_USER)
         if settings.sample:
             unsampled = np.ones(len(draft.rows), bool)
             unsampled[sample_indices(len(draft.rows), settings.sample, 0)] = False

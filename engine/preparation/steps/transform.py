@@ -1,14 +1,14 @@
 """The logarithm and the centered log-ratio."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ...core.arrays import Floats
 from ...core.messages import InputError, Notice, Text, listed
-from ...core.parameters import Choice, PerColumn, Settings
+from ...core.parameters import AUTO, Choice, PerColumn, Settings
 from ..draft import Draft
 from ..step import Learned, Step
 from .censoring import Censoring
@@ -16,12 +16,13 @@ from .censoring import Censoring
 if TYPE_CHECKING:
     from ..prepared import Prepared
 
-TRANSFORM = Choice(
+RULE = Choice(
     "transform",
     Text("Transform"),
     Text(
         "Applied before scaling. The logarithm suits concentrations and incomes that span orders "
-        "of magnitude. The centered log-ratio suits parts that add up to a whole."
+        "of magnitude. The centered log-ratio suits parts that add up to a whole. The "
+        "automatic method chooses among them, unless you do."
     ),
     "none",
     choices={
@@ -30,12 +31,13 @@ TRANSFORM = Choice(
         "clr": Text("Centered log-ratio"),
     },
 )
+TRANSFORM = replace(RULE, choices={AUTO: Text("Automatic"), **RULE.choices})
 COLUMN_TRANSFORM = PerColumn(
     "column_transform",
     Text("Transform, by column"),
     Text("A transform for single columns, such as the logarithm for the skewed ones only."),
     {},
-    of=TRANSFORM,
+    of=RULE,
     advanced=True,
 )
 AITCHISON = "Aitchison, J. (1986). The Statistical Analysis of Compositional Data. Chapman & Hall."
@@ -52,7 +54,7 @@ class Transform(Step):
     @classmethod
     def fit(cls, draft: Draft, settings: Settings) -> Self:
         asked, lines = draft.per_column(settings, "transform"), draft.by_column().items()
-        rules = {column.name: asked[column.name] for column in draft.columns}
+        rules = {c.name: "none" if asked[c.name] == AUTO else asked[c.name] for c in draft.columns}
         if negative := [c.name for c, line in lines if rules[c.name] != "none" and line.min() < 0]:
             message = Text("Not transformed, because of negative values: {names}.", names=negative)
             draft.notices.append(Notice("not_transformed", message, "warning"))

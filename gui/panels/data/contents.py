@@ -59,7 +59,7 @@ def _prepared(
     state: State, table: Table, mode: str, before: Shown | None, progress: Progress
 ) -> Prepared:
     options = (*COLUMNS, *PREPARATION)
-    if state.result and state.settings.agree(state.result.settings, options):
+    if state.result and state.settings.agree(state.result.asked, options):
         return state.result.prepared
     if before and before.content.table is table and before.state.result is state.result:
         kept = before.content.prepared

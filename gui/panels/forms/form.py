@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.core.messages import InputError, tr
 from engine.core.parameters import Parameter, Settings
+from engine.options import defaults_for
 from engine.table.table import Table
 from gui.panels.forms.editors import Editor, SwitchEditor, editor_for
 from gui.panels.notices import MessageBar, offers
@@ -84,7 +85,7 @@ class ParameterForm(QWidget):
             field.setVisible(shown)
             field.editor.show_value(settings[name], table)
             if shown and field.parameter.advanced:
-                advanced.append(settings[name] != field.parameter.default)
+                advanced.append(settings[name] != defaults_for(settings.method)[name])
         self._changed = sum(advanced)
         self.fold.setVisible(bool(advanced))
         self._show_fold()

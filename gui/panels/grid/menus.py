@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from engine.core.messages import Text, tr
-from engine.core.parameters import Choice
+from engine.core.parameters import AUTO, Choice
 from engine.options import PARAMETERS
 from engine.preparation.steps.gaps import MISSING
 from engine.preparation.steps.transform import TRANSFORM
@@ -65,7 +65,7 @@ def _add_rules(menu: QMenu, session: Session, names: list[str], option: Choice) 
     own = session.settings[setting]
     others = {name: rule for name, rule in own.items() if name not in names}
     usual = Text("As the table: {rule}", rule=option.choices[session.settings[option.name]])
-    for rule, text in [(None, usual), *option.choices.items()]:
+    for rule, text in [(None, usual), *((k, v) for k, v in option.choices.items() if k != AUTO)]:
         rules = others | (dict.fromkeys(names, rule) if rule else {})
         checked = all(own.get(name) == rule for name in names)
         add_item(menu, text, partial(session.change, **{setting: rules}), checked)

@@ -6,10 +6,16 @@ from PySide6.QtCore import Qt
 
 from engine.clustering.method_options import CLUSTERING, METHOD, method_parameters
 from engine.clustering.methods import METHODS
+from engine.core.messages import Text
 from gui.panels.forms.editors import ChoiceEditor
 from gui.panels.forms.form import ParameterForm
 from gui.state.session import Session
 from gui.widgets import label, tooltip
+
+
+def _advice(method: str) -> Text:
+    automatic = Text("Tries several methods and transforms, and says what it chose and why.")
+    return METHODS[method].advice if method in METHODS else automatic
 
 
 class AlgorithmPanel(ParameterForm):
@@ -24,14 +30,14 @@ class AlgorithmPanel(ParameterForm):
         editor = self.fields[METHOD.name].editor
         assert isinstance(editor, ChoiceEditor)
         editor.refresh()
-        for index, method in enumerate(METHODS.values()):
-            editor.box.setItemData(index, tooltip(method.advice), Qt.ItemDataRole.ToolTipRole)
+        for index, method in enumerate(METHOD.choices):
+            editor.box.setItemData(index, tooltip(_advice(method)), Qt.ItemDataRole.ToolTipRole)
 
     def refresh(self) -> None:
         settings = self.session.settings
         relevant = {parameter.name for parameter in method_parameters(settings)}
         self.show_settings(settings, self.session.table, relevant)
-        self.advice.setText(str(METHODS[settings.method].advice))
+        self.advice.setText(str(_advice(settings.method)))
 
     def _change(self, name: str, value: Any) -> None:
         self.session.change(**{name: value})

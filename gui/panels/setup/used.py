@@ -35,8 +35,12 @@ def departures(name: str, settings: Settings) -> Text | None:
 
 def chosen_by(result: Result) -> dict[str, Text | str]:
     """The value of each option that was left to the program."""
-    found = {"clusters": result.clusters, "fuzzifier": result.fuzzifier}
-    return {name: spelled(name, to) for name, to in found.items() if result.settings[name] == AUTO}
+    settings, own = result.settings, {parameter.name for parameter in result.method.parameters}
+    found = {name: settings[name] for name in ("method", "transform", *own & {"covariance"})}
+    found |= {"clusters": result.clusters, "fuzzifier": result.fuzzifier}
+    shown = {name: spelled(name, to) for name, to in found.items()}
+    shown["transform"] = departures("transform", settings) or shown["transform"]
+    return {name: text for name, text in shown.items() if result.asked[name] == AUTO}
 
 
 def captions(settings: Settings, result: Result | None) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What all studies share: a sentence, a start button, progress, and room for the outcome."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -91,11 +92,17 @@ class StudyPage(Panel):
     def adopt(self, fix: Fix, *kept: str) -> None:
         """Show one of the study's entries, with this study and the `kept` ones still at hand."""
         session, result = self.session, self.session.result
+        assert result
         studies = {field: getattr(result, field) for field in (self.field, *kept)}
+        if self.field != "scan":  # these studies vary what the run came to, not what was asked
+            settled = {k: v for k, v in result.settings.items() if v != result.asked[k]}
+            fix = replace(
+                fix, changes={"transform": result.settings.transform, **settled, **fix.changes}
+            )
         wanted = options.changed(options.apply_fix(session.settings, fix))
         for index, run in enumerate(session.runs):
             same_study = getattr(run, self.field) is studies[self.field]
-            if same_study and options.changed(run.settings) == wanted:
+            if same_study and options.changed(run.asked) == wanted:
                 session.cancel()
                 session.show_run(index)
                 return

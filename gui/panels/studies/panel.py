@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout
 from engine.clustering.general_options import MOST_CLUSTERS
 from engine.clustering.methods import METHODS
 from engine.core.messages import Fix, tr
+from engine.core.progress import Progress
 from engine.preparation.steps.scaling import SCALE
 from engine.presentation.tables import studies
 from engine.result import Result
@@ -52,12 +53,12 @@ class ScanPage(StudyPage):
 
     def work(self, result: Result) -> Work:
         first, last = sorted((self.first.value(), self.last.value()))
-        counts = range(first, last + 1)
-        return partial(
-            scan_clusters,
-            Baseline.like(result).changed(fuzzifier=result.settings.fuzzifier),
-            counts=counts,
-        )
+
+        def scan(progress: Progress) -> Scan:
+            baseline = Baseline.like(result).changed(progress, **result.asked)
+            return scan_clusters(baseline, progress, range(first, last + 1))
+
+        return scan
 
     def show_study(self, scan: Scan, result: Result) -> None:
         counts = _counts(scan)

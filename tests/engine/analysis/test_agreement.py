@@ -44,7 +44,9 @@ def test_ari_does_not_overflow_on_a_million_rows():
 
 def test_raw_iris_has_sixteen_errors_off_the_diagonal(iris):
     x, y = iris
-    result = cluster(with_labels(x, np.array(list("pqr"))[y]), clusters=3, scale="none")
+    result = cluster(
+        with_labels(x, np.array(list("pqr"))[y]), method="fcm", clusters=3, scale="none"
+    )
     agreement = result.agreement
     assert agreement.errors == 16 == 150 - np.trace(agreement.confusion)
     assert agreement.accuracy == pytest.approx(134 / 150)

@@ -67,7 +67,7 @@ def test_a_filled_row_is_not_called_typical():
 def test_a_large_table_is_sampled_without_losing_a_small_cluster():
     x = np.random.default_rng(0).normal(size=(100_000, 2))
     x[:4, 1] += 1e4
-    description = cluster(x, clusters=2, scale="none").description
+    description = cluster(x, method="fcm", clusters=2, scale="none").description
     assert description.sampled
     assert [(t.name, t.level) for t in description.clusters[1].traits] == [("2", "high")]
 

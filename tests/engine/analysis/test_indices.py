@@ -67,7 +67,7 @@ def test_any_partition_agrees_with_scikit_learn(seed, count, width, clusters):
 
 
 def test_a_run_agrees_with_scikit_learn_row_by_row(iris):
-    result = fitted(iris[0], clusters=3, scale="none")
+    result = fitted(iris[0], method="fcm", clusters=3, scale="none")
     assert not silhouette_is_sampled(result)
     expected = metrics.silhouette_samples(iris[0], result.labels)
     assert row_silhouettes(result) == pytest.approx(expected, abs=1e-7)

@@ -30,7 +30,7 @@ def test_the_summary_is_a_group_by_of_the_measured_values(seed, rows, offset):
 
 
 def test_without_gaps_the_fuzzy_means_are_the_centers(iris):
-    result = cluster(iris[0], clusters=3, tol=1e-10)
+    result = cluster(iris[0], method="fcm", clusters=3, tol=1e-10)
     assert_allclose(result.summary.fuzzy_mean, result.centers, rtol=1e-8)
 
 

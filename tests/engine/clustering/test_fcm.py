@@ -13,6 +13,8 @@ from sklearn.metrics import adjusted_rand_score
 import engine
 from engine.core import threads
 
+fcm = partial(engine.cluster, method="fcm")
+
 
 def textbook_step(x, centers, m, weights=1):
     squares = np.square(x[:, None] - centers).sum(2)
@@ -23,7 +25,7 @@ def textbook_step(x, centers, m, weights=1):
 
 
 def test_iris_reference_figures(iris):
-    result = engine.cluster(iris[0], clusters=3, scale="none")
+    result = fcm(iris[0], clusters=3, scale="none")
     assert result.fuzzifier == 2
     assert result.objective == pytest.approx(60.5057, abs=5e-5)
     assert sum(np.bincount(iris[1][result.labels == k]).max() for k in range(3)) == 150 - 16
@@ -36,7 +38,7 @@ def test_agrees_with_scikit_fuzzy_from_the_same_start(fuzzifier, rows):
     start = x[:3] + 0.1
     first = textbook_step(x, start, fuzzifier)[0]
     centers, memberships, *_ = skfuzzy.cmeans(x.T, 3, fuzzifier, 1e-9, 1000, init=first.T)
-    result = engine.cluster(x, fuzzifier=fuzzifier, scale="none", start_centers=start, tol=1e-9)
+    result = fcm(x, fuzzifier=fuzzifier, scale="none", start_centers=start, tol=1e-9)
     order = np.argsort(-np.bincount(memberships.argmax(0)))
     assert np.allclose(result.centers, centers[order], rtol=0, atol=1e-6)
     assert np.allclose(result.memberships, memberships[order].T, rtol=0, atol=1e-6)
@@ -44,7 +46,7 @@ def test_agrees_with_scikit_fuzzy_from_the_same_start(fuzzifier, rows):
 
 def test_tolerance_zero_takes_exactly_the_textbook_steps(iris):
     x, centers = iris[0], iris[0][[0, 1, 2]] + 0.01
-    result = engine.cluster(x, scale="none", start_centers=centers, tol=0, max_iter=7)
+    result = fcm(x, scale="none", start_centers=centers, tol=0, max_iter=7)
     for _ in range(7):
         centers = textbook_step(x, centers, 2)[1]
     assert result.iterations == 7
@@ -54,7 +56,7 @@ def test_tolerance_zero_takes_exactly_the_textbook_steps(iris):
 @given(st.integers(0, 999), st.integers(1, 6), st.integers(2, 6), st.floats(1.1, 3))
 def test_the_result_is_a_fixed_point_and_the_objective_never_rises(seed, width, clusters, m):
     x = np.random.default_rng(seed).lognormal(size=(200, width))
-    result = engine.cluster(x, clusters=clusters, fuzzifier=m, scale="none")
+    result = fcm(x, clusters=clusters, fuzzifier=m, scale="none")
     memberships, centers, objective = textbook_step(x, result.centers + 1e-13, m)
     assert np.allclose(result.memberships, memberships, atol=1e-6)
     assert np.allclose(result.centers, centers, atol=1e-3)
@@ -66,9 +68,9 @@ def test_the_result_is_a_fixed_point_and_the_objective_never_rises(seed, width, 
 def test_the_start_finds_the_best_optimum(labelled, name):
     x, classes = labelled(name)
     means = [x[classes == k].mean(0) for k in range(classes.max() + 1)]
-    best = engine.cluster(x, scale="none", start_centers=means).objective
+    best = fcm(x, scale="none", start_centers=means).objective
     for seed in range(10):
-        result = engine.cluster(x, clusters=len(means), scale="none", seed=seed)
+        result = fcm(x, clusters=len(means), scale="none", seed=seed)
         assert result.objective <= best * (1 + 1e-6)
 
 
@@ -76,13 +78,13 @@ def test_the_start_finds_the_best_optimum(labelled, name):
 def test_tiny_classes_do_not_lead_the_start_astray(labelled, scale):
     options = {"clusters": 6, "fuzzifier": 2, "scale": scale}
     x = labelled("glass")[0]
-    best = engine.cluster(x, start="random", restarts=20, **options).objective
-    assert engine.cluster(x, **options).objective <= best * (1 + 1e-6)
+    best = fcm(x, start="random", restarts=20, **options).objective
+    assert fcm(x, **options).objective <= best * (1 + 1e-6)
 
 
 def test_the_automatic_fuzzifier_rescues_digits():
     x, digits = load_digits(return_X_y=True)
-    result = engine.cluster(x, clusters=10, scale="none")
+    result = fcm(x, clusters=10, scale="none")
     assert 1.2 < result.fuzzifier < 1.45
     assert adjusted_rand_score(result.labels, digits) > 0.6
 
@@ -92,7 +94,7 @@ def test_a_small_distant_group_survives_the_sample():
     x = rng.normal(size=(100_000, 3))
     x[:50_000, 0] += 10
     x[:15] += 400
-    assert engine.cluster(x, clusters=3, scale="none").sizes.tolist()[2] == 15
+    assert fcm(x, clusters=3, scale="none").sizes.tolist()[2] == 15
 
 
 def test_the_number_of_threads_changes_nothing(monkeypatch):
@@ -100,7 +102,7 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     outcomes = []
     for count in (1, 3):
         monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
-        outcomes.append(engine.cluster(x, clusters=4).memberships)
+        outcomes.append(fcm(x, clusters=4).memberships)
     assert np.array_equal(*outcomes)
 
 

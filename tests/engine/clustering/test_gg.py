@@ -8,7 +8,7 @@ from sklearn.mixture import GaussianMixture
 
 import engine
 from engine.clustering.methods.gg import START_GROUPS
-from engine.clustering.survey import survey_rows
+from engine.clustering.sketch import sketch_rows
 from engine.presentation.paragraph import methods_paragraph
 
 
@@ -77,8 +77,8 @@ def test_columns_that_repeat_each_other_or_hold_only_0_and_1_do_no_harm():
     assert adjusted_rand_score(result.labels, truth) == 1
 
 
-def test_a_survey_holds_a_remote_handful_but_no_extra_tail():
+def test_a_sketch_holds_a_remote_handful_but_no_extra_tail():
     x = np.random.default_rng(5).normal(size=(60_000, 4))
-    assert len(survey_rows(x, 2, 0)) <= 602
+    assert len(sketch_rows(x, 2, 0)) <= 602
     x[:9] += 12
-    assert set(range(9)) <= set(survey_rows(x, 2, 0))
+    assert set(range(9)) <= set(sketch_rows(x, 2, 0))

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,11 +8,13 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_wine, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
-from engine import cluster
+import engine
 from engine.core.progress import Cancelled, Progress
 from engine.judging.verdict import judge
 from engine.options import apply_fix
 from engine.run import cluster_table
+
+cluster = partial(engine.cluster, method="fcm")
 
 
 def blobs(clusters=3, width=4, size=60, seed=0, apart=10):

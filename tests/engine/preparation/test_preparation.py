@@ -126,8 +126,10 @@ def test_centers_without_an_inverse_are_weighted_means(iris, options):
 def test_a_row_weight_counts_like_repeated_rows(iris):
     counts = np.random.default_rng(0).integers(1, 4, 150)
     frame = pd.DataFrame(iris[0], columns=list("abcd")).assign(w=counts)
-    weighted = engine.cluster(frame, clusters=3, scale="none", weight="w")
-    repeated = engine.cluster(np.repeat(iris[0], counts, axis=0), clusters=3, scale="none")
+    weighted = engine.cluster(frame, method="fcm", clusters=3, scale="none", weight="w")
+    repeated = engine.cluster(
+        np.repeat(iris[0], counts, axis=0), method="fcm", clusters=3, scale="none"
+    )
     assert np.allclose(np.sort(weighted.centers, 0), np.sort(repeated.centers, 0), atol=1e-3)
     assert weighted.objective == pytest.approx(repeated.objective)
 

@@ -60,6 +60,7 @@ def test_every_method_is_named_with_its_sources(frame, method):
         ({"weight": "w"}, "weighted by “w”"),
         ({"balance": "smote"}, "SMOTE"),
         ({"clusters": "auto"}, "chosen automatically"),
+        ({"method": "auto"}, "preparation were chosen automatically"),
         ({"fuzzifier": 1.5}, "m = 1.5"),
         ({"start": "random", "restarts": 7, "seed": 4}, "7 starts"),
         ({"max_iter": 2}, "before it had converged"),
@@ -71,8 +72,8 @@ def test_every_method_is_named_with_its_sources(frame, method):
     ],
 )
 def test_a_step_is_stated_only_when_it_was_taken(frame, options, words):
-    assert words not in methods_paragraph(cluster(frame, clusters=3))
-    assert words in assert_complete(cluster(frame, **{"clusters": 3, **options}))
+    assert words not in methods_paragraph(cluster(frame, method="fcm", clusters=3))
+    assert words in assert_complete(cluster(frame, **{"method": "fcm", "clusters": 3, **options}))
 
 
 def test_the_default_steps_are_stated_with_their_counts(frame):

@@ -12,16 +12,17 @@ from engine.run import cluster_table
 from engine.selection.candidate import Baseline, evaluate
 from engine.selection.outliers import find_outliers
 from engine.selection.scan import scan_clusters
-from engine.selection.structure import has_structure
 from engine.studies.fuzziness import map_fuzziness
 
+FCM = configure(method="fcm")
 
-def prepared(x, settings=DEFAULTS):
+
+def prepared(x, settings=FCM):
     return Baseline.of(table_from(np.asarray(x, float)), settings)
 
 
 def scan(x, counts=None, **options):
-    settings = configure(**options)
+    settings = configure(FCM, **options)
     return scan_clusters(prepared(x, settings), counts=counts)
 
 
@@ -46,19 +47,17 @@ def test_iris_gets_three_with_a_reason_and_a_runner_up(iris):
 @pytest.mark.parametrize("clusters", [2, 3, 5])
 def test_an_entry_is_the_result_that_it_adopts(iris, clusters):
     found = scan(iris[0])
-    result = cluster_table(table_from(iris[0]), apply_fix(DEFAULTS, found.adopt(clusters)))
+    result = cluster_table(table_from(iris[0]), apply_fix(FCM, found.adopt(clusters)))
     expected = {"clusters": clusters, "fuzzifier": 2, "objective": result.objective}
     assert found.entries[clusters - 2] == pytest.approx(expected | dict(result.indices), rel=0.01)
 
 
 def test_noise_is_one_cloud_but_a_run_still_partitions_it():
     x = np.random.default_rng(0).normal(size=(300, 3))
-    result = cluster_table(table_from(x), DEFAULTS)
+    result = cluster_table(table_from(x), FCM)
     assert result.scan.recommended == 1
     assert result.clusters == result.scan.best >= 2
     assert [notice.code for notice in result.notices].count("no_structure") == 1
-    assert not has_structure(prepared(x), 0)
-    assert has_structure(prepared(blobs(3, 30)), 0)
 
 
 @pytest.mark.parametrize("rows", [2, 3, 4, 9])
@@ -91,11 +90,11 @@ def test_outliers_are_set_aside_even_when_one_hides_another(size):
     x = blobs(3, size)
     x[5, 0], x[17, 0] = 1e7, 1e4
     table = table_from(x)
-    result = cluster_table(table, DEFAULTS)
+    result = cluster_table(table, FCM)
     assert result.scan.outliers == tuple(table.source_rows[[5, 17]])
     assert result.scan.recommended == 3
     assert result.sizes.min() >= size - 2
-    assert apply_fix(DEFAULTS, result.scan.adopt(4)).set_aside == result.scan.outliers
+    assert apply_fix(FCM, result.scan.adopt(4)).set_aside == result.scan.outliers
 
 
 def test_a_far_pair_are_outliers_but_a_far_handful_is_a_group():
@@ -107,7 +106,7 @@ def test_a_far_pair_are_outliers_but_a_far_handful_is_a_group():
 
 def test_rows_already_aside_are_not_found_again():
     x = np.r_[[[900.0] * 4], blobs(2, 50), [[-900.0] * 4]]
-    settings = configure(set_aside=[int(table_from(x).source_rows[0])])
+    settings = configure(FCM, set_aside=[int(table_from(x).source_rows[0])])
     assert find_outliers(prepared(x, settings).prepared).tolist() == [101]
 
 
@@ -167,7 +166,7 @@ def test_the_fuzziness_map_holds_the_fits_that_it_adopts(iris):
     assert list(grid.indices) == list(INDEX_GUIDE)
     assert (np.diff(grid.indices["partition_coefficient"], axis=1) < 0).all()
     assert not grid.changed[:, grid.fuzzifiers.index(2)].any()
-    result = cluster_table(table_from(iris[0]), apply_fix(DEFAULTS, grid.adopt(3, 1.6)))
+    result = cluster_table(table_from(iris[0]), apply_fix(FCM, grid.adopt(3, 1.6)))
     cell = grid.counts.index(3), grid.fuzzifiers.index(1.6)
     shown = {name: values[cell] for name, values in grid.indices.items()}
     assert shown == pytest.approx(result.indices, rel=0.01)

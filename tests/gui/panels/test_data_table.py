@@ -174,7 +174,7 @@ def test_roles_and_rules_change_by_mouse_and_keyboard(lab, session, qtbot):
     assert settings.lower_is_better == ("Cl",)
     assert "Filled with 22.1." in tip(lab, 1, "Cl")
     click_header(qtbot, lab, "Cl", role=True)
-    choose("As the table: No transform")
+    choose("As the table: Automatic")
     assert session.settings.column_transform == {}
 
 

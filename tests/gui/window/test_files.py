@@ -44,6 +44,8 @@ def test_from_a_workbook_to_the_exported_one(window, press, answers, qtbot, iris
     scale = setup.preprocessing.fields["scale"].editor.box
     scale.setFocus()
     press("End")  # no scaling
+    setup.algorithm.fields["method"].editor.box.setFocus()
+    press("Down")  # fuzzy c-means
     clusters = setup.algorithm.fields["clusters"].editor
     clusters.setFocus()
     clusters.line.selectAll()

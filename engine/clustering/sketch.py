@@ -4,25 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, sample_indices
+from ..core.arrays import Bools, Floats, Ints, sample_indices
 from ..core.statistics import leading_axes
 from .neighbors import nearest
-from .ties import ANSWERS, without_copies
+from .ties import ANSWERS, heap_steps, without_copies
 
-SURVEY_ROWS = 600
+SKETCH_ROWS = 600
 MAP_ROWS, MAP_AXES = 2000, 3  # with so few axes, thin shapes can show, and rows cost little
 ROWS_PER_CLUSTER = 50
 MOST_AXES, FEWEST_AXES, ROWS_PER_AXIS = 20, 5, 6
 FARTHEST = 1e4  # typical distances; beyond it, squares would lose the other rows' digits
+LINKED_FROM, MOST_COMPARED = 5, 300  # standard errors; columns
 
 SEARCHED_ROWS, SEARCHED_CELLS = 100_000, 2_000_000
 OUTER_SHARE = 0.02
 PILOTS, COMPANIONS, MOST_REMOTE = 32, 5, 20
 
 
-def survey_rows(x: Floats, clusters: int, seed: int) -> Ints:
+def sketch_rows(x: Floats, clusters: int, seed: int) -> Ints:
     """A random sample without copies, with some rows of any small, remote group."""
-    size = max(MAP_ROWS if x.shape[1] <= MAP_AXES else SURVEY_ROWS, ROWS_PER_CLUSTER * clusters)
+    size = max(MAP_ROWS if x.shape[1] <= MAP_AXES else SKETCH_ROWS, ROWS_PER_CLUSTER * clusters)
     rows = sample_indices(len(x), size, seed)
     if len(x) > size:
         most = np.clip(SEARCHED_CELLS // x.shape[1], size, SEARCHED_ROWS)
@@ -62,17 +63,39 @@ def least_variances(x: Floats) -> Floats:
     steps = np.count_nonzero(gaps, axis=0)
     smallest = np.where(gaps > 0, gaps, np.inf).min(0, initial=np.inf)
     widths = np.where(steps < ANSWERS, np.sqrt(2) * gaps.sum(0), smallest)
-    return np.square(np.where(2 * steps < len(gaps), widths, 0)) / 12
+    return np.square(np.maximum(np.where(2 * steps < len(gaps), widths, 0), heap_steps(x))) / 12
+
+
+def answer_axes(x: Floats) -> Bools:
+    """Those that hold yes and no, as a category's do."""
+    return np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0) < ANSWERS
+
+
+def _without_coins(x: Floats) -> Floats:
+    """A yes or no that goes with no other column would only cut every group in two."""
+    if not (answers := answer_axes(x)).any() or x.shape[1] < 2:
+        return x
+    scores = (x - x.mean(0)) / (x.std(0) + 1e-300)
+    others = sample_indices(x.shape[1], MOST_COMPARED, 0)
+    yes = (x > (x.min(0) + x.max(0)) / 2).astype(float)
+    # The values of one category never meet. That is how they are written, and says nothing.
+    compared = (yes[:, answers].T @ yes[:, others] > 0) | ~answers[others]
+    compared &= np.flatnonzero(answers)[:, None] != others
+    excess = np.square(scores[:, answers].T @ scores[:, others]) / len(x) - 1
+    linked = ~answers
+    linked[answers] = (excess * compared).sum(1) > LINKED_FROM * np.sqrt(2 * compared.sum(1))
+    return x[:, linked] if np.ptp(x[:, linked], axis=0).any() else x
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Sketch:
     points: Floats  # centered, about 1 from the middle, and on few enough axes
     rounding: Floats  # the least covariance of a cluster
     loosened: Floats  # the points, each moved at random within its rounding, so that none are equal
 
     @classmethod
-    def of(cls, x: Floats) -> "Survey":
+    def of(cls, x: Floats) -> "Sketch":
+        x = _without_coins(x)
         points = x - np.median(x, axis=0)
         lengths = np.linalg.norm(points, axis=1)
         typical = np.median(lengths[lengths > 0]) if lengths.any() else 1.0

@@ -1,0 +1,233 @@
+"""The search for all that the settings leave open, from the outliers to the number of clusters."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..analysis.sampling import rows_for
+from ..analysis.structure import Structure, structure_of
+from ..analysis.valleys import Terrain
+from ..clustering.general_options import GENERAL
+from ..clustering.method_options import SEARCHED, method_parameters, settings_in_use
+from ..clustering.methods import METHODS
+from ..clustering.partition import distinct_rows, require_distinct_rows
+from ..core.messages import InputError, Text
+from ..core.parameters import AUTO, Settings
+from ..core.progress import UNWATCHED, Progress
+from ..core.threads import one_blas_thread
+from ..options import DEFAULTS, changed, configure
+from ..preparation.steps.wild import WildCells
+from .candidate import MOST_PAIRED_ROWS, Baseline
+from .contest import Contest, hold_contest
+from .outliers import SMALLEST_GROUP, captors, find_outliers, most_outliers
+from .proposals import ROWS_PER_GROUP, Proposal
+from .trials import trial_rows, try_count
+from .views import logarithms
+
+MOST_PEELINGS = 6  # one outlier can hide the next
+MOST_REPEATED = 4  # distinct rows; so few are each a cluster
+MOST_CLASSES = 4
+AS_GOOD, ALIKE = 0.01, 0.95  # a plainer answer wins if it is this near in standing and agreement
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    baseline: Baseline  # as it was asked for, with the outliers set aside
+    outliers: tuple[int, ...]  # by their row numbers in the source
+    contest: Contest
+    counts: range | None  # of clusters, if they were bounded
+
+    @cached_property
+    def eligible(self) -> list[Proposal]:
+        """Those that can be the answer, the highest standing first."""
+        contest, settings = self.contest, self.baseline.settings
+        flaws = {p: _flaws(p, settings, self.counts) for p in contest.places}
+        fewest = min(flaws.values())
+        fitting = (proposal for proposal in flaws if flaws[proposal] == fewest)
+        return sorted(fitting, key=lambda proposal: -contest.standing[contest.places[proposal]])
+
+    @cached_property
+    def structure(self) -> Structure:
+        terrain = Terrain.of(self.contest.view.x)
+        parted = terrain.valleys(self.eligible[0].labels).strongest >= 1
+        return "groups" if parted else structure_of(terrain)
+
+    @property
+    def is_one_cloud(self) -> bool:
+        return self.structure in ("cloud", "continuum")
+
+    @cached_property
+    def winner(self) -> Proposal:
+        contest, winner = self.contest, self.eligible[0]
+        if self.is_one_cloud:  # any cut is arbitrary, so a few compact classes serve best
+            return min(self.eligible, key=lambda p: (p.method != "fcm", p.clusters > MOST_CLASSES))
+        while True:
+            finer = contest.refinements(contest.places[winner])
+            if not (found := next((p for p in self.eligible if finer[contest.places[p]]), None)):
+                return winner
+            winner = found
+
+    @cached_property
+    def ranking(self) -> list[Proposal]:
+        """`eligible`, but led by the plainest ways to the winning partition or one as good."""
+        contest, won = self.contest, self.contest.places[self.winner]
+        equal = contest.standing >= contest.standing[won] - AS_GOOD
+        equal &= (contest.kinship.agreement[won] >= ALIKE) & (contest.counts == contest.counts[won])
+
+        def plainness(proposal: Proposal) -> tuple[int, ...]:
+            if proposal.clusters != self.winner.clusters or not equal[contest.places[proposal]]:
+                return (len(SEARCHED),)
+            view, own = contest.views.index(proposal.view), proposal.options.get("covariance")
+            return SEARCHED.index(proposal.method), view, own == "own", "links" in proposal.options
+
+        return sorted(self.eligible, key=plainness)
+
+    @property
+    def best(self) -> Proposal:
+        return self.ranking[0]
+
+    def baseline_for(self, proposal: Proposal) -> Baseline:
+        return self._plain.changed(**self.settings_for(proposal))
+
+    def settings_for(self, proposal: Proposal) -> Settings:
+        """With a named method and nothing left open."""
+        asked, plain = self.baseline.settings, self._plain.settings
+        options = {k: v for k, v in proposal.options.items() if asked[k] == AUTO}
+        if asked.method == AUTO:
+            options = {k: v for k, v in proposal.options.items() if k not in changed(asked)}
+        options |= {"wild": plain.wild, "transform": plain.transform, **proposal.view.changes}
+        return configure(asked, **options)
+
+    @cached_property
+    def _plain(self) -> Baseline:
+        """The same prepared rows, under settings that say outright how they were prepared."""
+        asked, prepared = self.baseline.settings, self.baseline.prepared
+        outright: dict[str, Any] = {"transform": "none"} if asked.transform == AUTO else {}
+        if asked.method == AUTO and not prepared.pipeline.step(WildCells):
+            outright["wild"] = "keep"
+        return replace(self.baseline, settings=configure(asked, **outright))
+
+
+def needs_count(settings: Settings) -> bool:
+    """Whether the number of clusters has to come from the search."""
+    used, method = settings_in_use(settings), METHODS.get(settings.method)
+    counts_itself = method and (method.count or "clusters" in method.without)
+    return used.clusters == AUTO and used.start_centers is None and not counts_itself
+
+
+def needs_search(settings: Settings) -> bool:
+    return needs_count(settings) or _is_open(settings)
+
+
+@one_blas_thread()
+def search(
+    baseline: Baseline, progress: Progress = UNWATCHED, counts: range | None = None
+) -> Finding:
+    """`counts` bounds the number of clusters, and overrules a typed one."""
+    if counts is not None:
+        baseline = baseline.changed(clusters=None, start_centers=None)
+    settings = baseline.settings
+    peels = settings.method == AUTO or needs_count(settings)
+    outliers: tuple[int, ...] = ()
+    for peelings in range(MOST_PEELINGS + 1):
+        finding, found = None, _lone_rows(baseline, progress) if peels else []
+        if not found:
+            finding = Finding(baseline, outliers, _contest(baseline, counts, progress), counts)
+            progress = progress.silent()
+            found = _captors(finding, progress) if peels and settings.method != AUTO else []
+        room = most_outliers(len(baseline.prepared.rows)) - len(outliers)
+        if not 0 < len(found) <= room or peelings == MOST_PEELINGS:
+            break
+        try:
+            without = baseline.setting_aside(found, progress)
+        except InputError:  # too little would be left for the preparation that was asked for
+            break
+        if distinct_rows(without.core.x, needed := _fewest(settings, counts)) < needed:
+            break
+        baseline, outliers = without, tuple(sorted((*outliers, *found)))
+    return finding or Finding(baseline, outliers, _contest(baseline, counts, progress), counts)
+
+
+def _is_open(settings: Settings) -> bool:
+    """Whether more is to be chosen than the number of clusters."""
+    used = settings_in_use(settings)
+    return AUTO in (used.method, used.transform, used.covariance)
+
+
+def _typed_count(settings: Settings) -> int | None:
+    used = settings_in_use(settings)
+    if used.clusters != AUTO:
+        return int(used.clusters)
+    return None if used.start_centers is None else max(len(used.start_centers), 2)
+
+
+def _fewest(settings: Settings, counts: range | None) -> int:
+    return counts[0] if counts else _typed_count(settings) or 2
+
+
+def _contest(baseline: Baseline, counts: range | None, progress: Progress) -> Contest:
+    x, fewest = baseline.core.x, _fewest(baseline.settings, counts)
+    if counts and distinct_rows(x, fewest) < fewest:
+        raise InputError(
+            Text("There are too few distinct rows for that many clusters."), "clusters"
+        )
+    require_distinct_rows(x, fewest)
+    if _typed_count(baseline.settings):
+        return hold_contest(baseline, fewest, False, progress)
+    distinct = distinct_rows(x, MOST_REPEATED + 1)
+    if distinct <= min(MOST_REPEATED, len(x) // ROWS_PER_GROUP) and distinct in (
+        counts or [distinct]
+    ):
+        return hold_contest(baseline, distinct, False, progress)
+    return hold_contest(baseline, fewest, True, progress)
+
+
+def _flaws(proposal: Proposal, settings: Settings, counts: range | None) -> tuple[float, ...]:
+    """What stands between a proposal and the answer, the gravest first."""
+    sizes = np.bincount(proposal.labels, minlength=proposal.clusters)
+    return (
+        proposal.method not in SEARCHED,
+        counts is not None and proposal.clusters not in counts,
+        proposal.method in SEARCHED and _ignored(proposal, settings),
+        sizes.min() < SMALLEST_GROUP,
+        sizes.min() == 0,
+    )
+
+
+def _ignored(proposal: Proposal, settings: Settings) -> float:
+    """How many typed options a proposal would not keep. For a count alone, any method will do."""
+    if settings.method != AUTO:
+        like = settings.method if settings.method in SEARCHED else "fcm"
+        return _is_open(settings) and proposal.method != like
+    method, own = METHODS[proposal.method], proposal.options
+    known = {parameter.name for parameter in (*GENERAL, *method.parameters)} - {*method.without}
+    typed = (
+        p.name for p in method_parameters(settings)[1:] if settings[p.name] != DEFAULTS[p.name]
+    )
+    ignored = sum(n not in known or own.get(n, settings[n]) != settings[n] for n in typed)
+    return np.inf if settings.distance == "manhattan" and not method.manhattan else ignored
+
+
+def _lone_rows(baseline: Baseline, progress: Progress) -> list[int]:
+    """A long tail holds no outliers, if a logarithm may be taken of it."""
+    prepared = baseline.prepared
+    found = find_outliers(prepared)
+    if len(found) and baseline.settings.transform == AUTO:
+        some = baseline.sample(rows_for(prepared.x.shape[1], MOST_PAIRED_ROWS)).core
+        rules = logarithms(baseline, some.originals())
+        found = find_outliers(baseline.changed(progress, column_transform=rules).prepared)
+    return prepared.row_numbers(found)
+
+
+def _captors(finding: Finding, progress: Progress) -> list[int]:
+    """Remote rows that fuzzy c-means would leave alone in a cluster. Most methods start from it."""
+    baseline = finding.baseline_for(finding.best)
+    rows = trial_rows(baseline)
+    if rows.sampled:  # a row in a sample stands for many
+        return []
+    fuzzifier = settings_in_use(rows.settings).fuzzifier
+    changes = {"method": "fcm", "balance": None, "fuzzifier": fuzzifier}
+    labels = try_count(rows, finding.best.clusters, progress, **changes).partition.labels
+    return baseline.prepared.row_numbers(captors(baseline.prepared, labels[baseline.core.rows]))

@@ -1,0 +1,123 @@
+"""The preparations that the search chooses from."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..clustering.methods.gk import MOST_FEATURES
+from ..clustering.sketch import Sketch
+from ..core.arrays import Bools, Floats, Ints
+from ..core.messages import InputError, Text
+from ..core.parameters import AUTO
+from ..core.progress import Progress
+from ..options import configure
+from ..preparation.pipeline import prepare
+from .candidate import Baseline
+
+SKEWED_FROM = 0.5
+FEWEST_VALUES = 8  # with fewer, a column holds ratings or codes, and no amounts
+FEWEST_PARTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    changes: Mapping[str, Any]  # the options that give it
+    reasons: tuple[Text, ...]
+    x: Floats  # the sketched rows, prepared so
+    sketch: Sketch
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether it has dropped the rows' overall level, and so cannot judge other views."""
+        return self.changes.get("transform") == "clr"
+
+
+def views_of(baseline: Baseline, rows: Ints, progress: Progress) -> list[View]:
+    """Of some of the table's rows, the plainest first. Then come logarithms, and log-ratios."""
+    core = baseline.core
+    some = core.subset(np.searchsorted(core.rows, rows))
+    plain: dict[str, Any] = {"transform": "none"} if baseline.settings.transform == AUTO else {}
+    views = [View(plain, (), some.x, Sketch.of(some.x))]
+    bends_shapes = baseline.settings.scale == "row"
+    for changes, reason in (
+        _transforms(baseline, some.originals()) if plain and not bends_shapes else ()
+    ):
+        settings = configure(baseline.settings, **plain | changes, sample=None)
+        try:
+            other = prepare(core.table, settings, progress.silent(), rows)
+        except InputError:  # these rows alone cannot be prepared as the table can
+            continue
+        if other.x.shape == some.x.shape:
+            views.append(View(plain | changes, (reason,), other.x, Sketch.of(other.x)))
+    return [_reduced(baseline, view) for view in views]
+
+
+def logarithms(baseline: Baseline, originals: Floats) -> dict[str, str]:
+    """`column_transform`, with the skewed columns added that a logarithm evens out."""
+    table, typed = baseline.prepared.table, baseline.settings.column_transform
+    fixed = {table.column(name).name for name in typed}
+    logs = np.log(np.where(originals > 0, originals, _floors(originals)))
+    before, after = _skewness(originals), _skewness(logs)
+    mended = (before > SKEWED_FROM) & (np.abs(after) < before) & _are_amounts(baseline, originals)
+    mended &= np.ptp(logs, axis=0) > np.log(2)  # or else, as for pH, it would change nothing
+    if baseline.settings.scale in ("none", "l2"):  # the columns share a unit, and must keep one
+        mended[:] = 2 * mended.sum() > len(mended) and _are_amounts(baseline, originals).all()
+    names = np.compress(mended, baseline.prepared.pipeline.names).tolist()
+    return {**typed, **{name: "log" for name in names if name not in fixed}}
+
+
+def _transforms(baseline: Baseline, originals: Floats) -> Iterator[tuple[dict[str, Any], Text]]:
+    typed, width = baseline.settings.column_transform, originals.shape[1]
+    rules = logarithms(baseline, originals)
+    if count := len(rules) - len(typed):
+        reason = Text(
+            "Logarithms were taken, because {count} of {width} columns are skewed.",
+            count=count,
+            width=width,
+        )
+        if count == 1:
+            reason = Text(
+                "The logarithm was taken of “{name}”, because it is skewed.", name=[*rules][-1]
+            )
+        yield {"transform": "log"} if count == width else {"column_transform": rules}, reason
+    if not typed and width >= FEWEST_PARTS and _are_amounts(baseline, originals).all():
+        reason = Text(
+            "Log-ratios were taken, because the groups differ more in the proportions between the "
+            "columns than in their overall level."
+        )
+        yield {"transform": "clr"}, reason
+
+
+def _reduced(baseline: Baseline, view: View) -> View:
+    """Principal components, for a wide table. They would hide that categories come in steps."""
+    settings, width = baseline.settings, view.x.shape[1]
+    typed = settings.components or settings.distance != "euclidean"
+    stepped = baseline.prepared.pipeline.categories and width <= MOST_FEATURES
+    if settings.method != AUTO or typed or stepped or view.sketch.points.shape[1] == width:
+        return view
+    points = view.sketch.points
+    count = int(np.linalg.matrix_rank(points - points.mean(0), rtol=1e-5))
+    reason = Text(
+        "The {width} columns are too many to learn the groups' shapes from, so {count} principal "
+        "components stand for them.",
+        count=count,
+        width=width,
+    )
+    return View({**view.changes, "components": count}, (*view.reasons, reason), view.x, view.sketch)
+
+
+def _are_amounts(baseline: Baseline, originals: Floats) -> Bools:
+    values = np.count_nonzero(np.diff(np.sort(originals, axis=0), axis=0), axis=0) + 1
+    negative = [(column.values < 0).any() for column in baseline.prepared.columns]
+    return (values >= FEWEST_VALUES) & ~np.array(negative, bool) & (originals.min(0) >= 0)
+
+
+def _floors(originals: Floats) -> Floats:
+    return np.where(originals > 0, originals, 1e300).min(0) / 2
+
+
+def _skewness(values: Floats) -> Floats:
+    scores = (values - values.mean(0)) / (values.std(0) + 1e-300)
+    return np.einsum("ij,ij,ij->j", scores, scores, scores) / len(scores)
