@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..clustering.methods.gk import MOST_FEATURES
-from ..clustering.sketch import Sketch
+from ..clustering.sketch import Sketch, axes_for
 from ..core.arrays import Bools, Floats, Ints
 from ..core.messages import InputError, Text
 from ..core.parameters import AUTO
@@ -95,7 +95,7 @@ def _reduced(baseline: Baseline, view: View) -> View:
     settings, width = baseline.settings, view.x.shape[1]
     typed = settings.components or settings.distance != "euclidean"
     stepped = baseline.prepared.pipeline.categories and width <= MOST_FEATURES
-    if settings.method != AUTO or typed or stepped or view.sketch.points.shape[1] == width:
+    if settings.method != AUTO or typed or stepped or axes_for(*view.x.shape) == width:
         return view
     points = view.sketch.points
     count = int(np.linalg.matrix_rank(points - points.mean(0), rtol=1e-5))
