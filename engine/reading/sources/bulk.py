@@ -56,7 +56,9 @@ def read_in_bulk(
         return None
     read = partial(_frames, document, sign, mark, top, len(columns))
     censored = any(samples[i] != typed[i] for i in numeric)
-    while True:
+    rest: list[list[Piece]] = [[] for _ in columns]
+    top = top if len(head) == HEAD else len(head)  # so few rows are sooner done without pandas
+    while top < len(head):
         try:
             rest = _pieces(read, numeric, len(columns), censored, height, progress)
         except InputError:
