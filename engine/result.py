@@ -18,7 +18,7 @@ from .clustering.styles import Style, cluster_name
 from .core.arrays import Floats
 from .core.frozen import FrozenDict, freeze
 from .core.messages import InputError, Notice, Text, prose
-from .core.parameters import AUTO, Settings
+from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
 from .fields.catalog import fields_for, offers
 from .fields.field import Field
@@ -190,8 +190,7 @@ class Result(Partition):
     def _judged(self, progress: Progress) -> Verdict:
         if self.zones:
             return judge_zones(self, self.zones)
-        searched = self.scan is not None or self.asked.method == AUTO
-        return judge(self, self.indices["silhouette"], searched, progress)
+        return judge(self, self.asked, self.indices["silhouette"], progress)
 
     @property
     def notices(self) -> tuple[Notice, ...]:

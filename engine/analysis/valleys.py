@@ -26,6 +26,7 @@ CROWDING = 0.15  # how fast the bar rises with the logarithm of the number of va
 MOST_AXES = 30
 HINT_FROM = 0.5  # a valley that is too faint to count alone
 APART_FROM = 4.2  # standard deviations; the halves of one cloud are 2.6 to 3.5 apart
+MERGED_BELOW = 2.4  # between clusters this close, a faint valley is chance
 BENT_ROWS = (10, 1500)  # the fewest in a cluster, and the most in a pair, to follow a bent border
 CURVE_ROWS, CURVE_NEIGHBORS = 300, 10
 BENT_DEPTH = 0.6  # a bent border can wind through chance gaps, so its valley must be this low
@@ -38,6 +39,7 @@ class Valleys:
     strongest: float  # at the last join: from 1, the rows are no single cloud
     weakest: float  # at the first: from 1, every cluster is a group of its own
     touching: tuple[tuple[int, int], ...]  # clusters with neither a valley nor room between them
+    room: float = 0  # standard deviations between the closest two
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +75,18 @@ class Terrain:
         members = self._members(labels)
         if len(members) < 2:
             return Valleys(0, 0, ())
-        strengths, touching = {}, {}
+        strengths, touching, narrowest = {}, {}, np.inf
         for pair, _ in progress.each(self._neighbors(members)):
             strengths[pair], room = self._between(members[pair[0]], members[pair[1]], bent)
+            narrowest = min(narrowest, room)
             if strengths[pair] < 1 and room < APART_FROM:
                 touching[pair] = strengths[pair]
         joins = [strengths[pair] for pair in _spanning(strengths)]
         # Among many valleys, one is strong by chance; but hardly several at once.
         bars = 1 + CROWDING * np.log(len(joins) / np.arange(len(joins), 0, -1) ** 1.5)
-        return Valleys(float(np.max(joins / bars)), joins[0], tuple(sorted(_spanning(touching))))
+        return Valleys(
+            float(np.max(joins / bars)), joins[0], tuple(sorted(_spanning(touching))), narrowest
+        )
 
     def across(self, side: Bools) -> Floats:
         """The `points` along the line that best parts those on one side from the others."""
@@ -121,7 +126,8 @@ class Terrain:
         deviation = (line[side].std() + line[~side].std()) / 2
         room = (line[side].mean() - line[~side].mean()) / max(deviation, 1e-12)
         some = sample_indices(len(rows), BENT_ROWS[1], 0)
-        if (strength >= 1 or room >= APART_FROM) and _is_one_curve(points, side):
+        merged = room < MERGED_BELOW and strength < peaks.SUREST_BELLS
+        if merged or ((strength >= 1 or room >= APART_FROM) and _is_one_curve(points, side)):
             strength = room = 0
         if bent and strength < 1 and np.bincount(side[some], minlength=2).min() >= BENT_ROWS[0]:
             line = _around(points[some], side[some], self.steps, noise[some])

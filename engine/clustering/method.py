@@ -174,6 +174,7 @@ class Method:
     # Whether `Fit.centers` are points among the rows. If not, centers are the clusters' means.
     has_centers: bool = True
     can_collapse: bool = True  # whether a high fuzzifier draws the centers together
+    learns_shapes: bool = False  # whether it has covariances, which discount repeated features
     manhattan: bool = False  # whether it can measure Manhattan distances
     weighs_rows: bool = True  # whether it heeds a column of row weights
     # The method's own way to a number of clusters, for `--clusters auto`.

@@ -110,6 +110,7 @@ class Notice:
     message: Text
     level: Literal["info", "warning"] = "info"
     fix: Fix | None = None
+    cells: tuple[str, ...] = ()  # the addresses of those that the user should look at
 
     @property
     def text(self) -> str:

@@ -48,28 +48,22 @@ class Evidence:
         return partition.settings.scale != "row" and self.scaled.shape[1] == len(partition.features)
 
     @cached_property
-    def distinct(self) -> Ints:
-        """Positions in the sample, one for each distinct row."""
+    def cut(self) -> float:
+        """The share of near neighbors that the borders part. Equal rows count once."""
         x = np.ascontiguousarray(self.prepared.x)
-        return np.sort(np.unique(x.view(f"V{x.itemsize * x.shape[1]}"), return_index=True)[1])
-
-    @cached_property
-    def neighbors(self) -> tuple[Floats, Ints]:
-        """The distances and the places of each `distinct` row's nearest others among them."""
-        x = self.prepared.x[self.distinct]
-        distances, places = nearest(x, x, min(NEIGHBORS + 1, len(x)), self.progress.silent())
-        return distances[:, 1:], places[:, 1:]
-
-    def cut(self, labels: Ints) -> float:
-        """The share of neighbors that some labels of the sample put in different groups."""
-        labels, places = labels[self.distinct], self.neighbors[1]
-        return float(np.mean(labels[places] != labels[:, None])) if places.size else 1.0
+        distinct = np.unique(x.view(f"V{x.itemsize * x.shape[1]}"), return_index=True)[1]
+        return cut_share(self.labels[distinct], neighbors_of(x[distinct], self.progress.silent()))
 
     def within(self, values: Floats) -> Floats:
         """Rows × columns of the sample, less their cluster's means."""
-        return values - group_means(values, self.labels)[self.labels]
+        belongs = self.labels == np.arange(self.labels.max() + 1)[:, None]
+        means = belongs @ values / np.maximum(belongs.sum(1, keepdims=True), 1)
+        return values - means[self.labels]
 
 
-def group_means(values: Floats, labels: Ints) -> Floats:
-    belongs = labels == np.arange(labels.max() + 1)[:, None]
-    return belongs @ values / np.maximum(belongs.sum(1, keepdims=True), 1)
+def neighbors_of(x: Floats, progress: Progress) -> Ints:
+    return nearest(x, x, NEIGHBORS + 1, progress)[1][:, 1:]
+
+
+def cut_share(labels: Ints, neighbors: Ints) -> float:
+    return float(np.mean(labels[neighbors] != labels[:, None])) if neighbors.size else 1.0

@@ -1,30 +1,21 @@
 """Features that distort the distance. Each check looks inside the clusters too, so that what the
-clusters themselves cause (a wide range, a lopsided histogram, a correlation) raises no alarm."""
+clusters themselves cause (a wide range, a correlation) raises no alarm."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..analysis.agreement import adjusted_rand
-from ..analysis.sampling import rows_for
 from ..core.arrays import Floats, Ints
-from ..core.messages import Fix, InputError, Notice, Text
-from ..options import apply_fix, configure
-from ..preparation.steps.censoring import Censoring
+from ..core.messages import Fix, Notice, Text
 from ..preparation.steps.rotation import Rotation
-from ..preparation.steps.transform import Transform
-from ..selection.candidate import Baseline, evaluate
-from .evidence import SAMPLE_ROWS, Evidence
+from .evidence import Evidence
 
 DOMINANT_SHARE = 0.9
 DOMINANT_RATIO = 25  # of variances: five times the spread
 DOMINANT_RATIO_WITHIN = 10
-SKEWED_FROM = 1.5
-LOPSIDED = 1.0
-SAME_FROM = 0.9  # ARI
 DUPLICATE_FROM = 0.98
 DUPLICATE_WITHIN = 0.9
-FEWEST_ROWS = 20  # for a skewness or a correlation
+FEWEST_ROWS = 20  # for a correlation
 MOST_COMPARED = 500  # features; among more, one repeat has no say
 
 
@@ -51,44 +42,11 @@ def dominant_features(evidence: Evidence) -> Notice | None:
     return Notice("feature_dominates", message, "warning", fix)
 
 
-def skewed_features(evidence: Evidence) -> Notice | None:
-    """Long upper tails that a logarithm evens out, if the clusters then change."""
-    if len(evidence.sample) < FEWEST_ROWS or not evidence.by_feature:
-        return None
-    prepared = evidence.partition.prepared
-    censoring, transform = prepared.pipeline.step(Censoring), prepared.pipeline.step(Transform)
-    assert censoring and transform
-    floors = np.array([censoring.floors[name] for name in transform.rules])
-    plain = (floors > 0) & np.array([rule == "none" for rule in transform.rules.values()], bool)
-    suspects = np.flatnonzero(plain & (_skewness(_without_extremes(evidence.scaled)) > LOPSIDED))
-    suspects = suspects[
-        np.array([prepared.original(j).min() >= 0 for j in suspects.tolist()], bool)
-    ]
-    if not len(suspects):
-        return None
-    values = evidence.scaled[:, suspects]
-    originals = np.transpose([evidence.prepared.original(j) for j in suspects.tolist()])
-    logs = np.log(np.maximum(originals, floors[suspects]))
-    skewness, within = _skewness(values), _skewness(evidence.within(values))
-    mended = np.abs(_skewness(logs)) < skewness / 2
-    strong = (skewness > SKEWED_FROM) & (within > LOPSIDED)
-    if not (strong & mended).any():
-        return None
-    # The milder cases come along, or they would shape the clusters in their turn.
-    order = np.argsort(-skewness)
-    names = _names(evidence, suspects[order[mended[order]]])
-    message = Text(
-        "A few high values shape the clusters, because of skewed features: {names}.", names=names
-    )
-    fix = Fix(Text("Take their logarithms"), {"column_transform": dict.fromkeys(names, "log")})
-    return Notice("skewed", message, "warning", fix) if _matters(evidence, fix) else None
-
-
 def duplicate_features(evidence: Evidence) -> Notice | None:
     partition, (count, width) = evidence.partition, evidence.scaled.shape
     settings = partition.settings
     own_weights = partition.feature_weights is not None and settings.feature_weights
-    discounted = settings.distance == "mahalanobis" or settings.method == "gk" or own_weights
+    discounted = settings.distance == "mahalanobis" or partition.method.learns_shapes or own_weights
     # Log-ratios and rows of length 1 tie the features together by construction.
     tied = not partition.prepared.pipeline.without(Rotation).invertible
     if discounted or tied or count < FEWEST_ROWS + partition.clusters or width > MOST_COMPARED:
@@ -118,21 +76,6 @@ def duplicate_features(evidence: Evidence) -> Notice | None:
     return Notice("duplicate_features", message, "warning", fix)
 
 
-def _matters(evidence: Evidence, fix: Fix) -> bool:
-    """Whether a change of the preparation gives other clusters, tried on a sample."""
-    partition = evidence.partition
-    size = min(rows_for(len(partition.features), SAMPLE_ROWS), partition.settings.sample or np.inf)
-    baseline = Baseline.like(partition)
-    try:
-        trial = evaluate(
-            baseline, **configure(apply_fix(baseline.settings, fix), sample=size)
-        ).partition
-    except InputError:
-        return True
-    before = partition.labels[trial.prepared.rows]
-    return adjusted_rand(before[before >= 0], trial.assignment.labels[before >= 0]) < SAME_FROM
-
-
 def _names(evidence: Evidence, features: Ints | Sequence[int]) -> list[str]:
     names = evidence.partition.features
     return [names[feature] for feature in features]
@@ -141,11 +84,6 @@ def _names(evidence: Evidence, features: Ints | Sequence[int]) -> list[str]:
 def _standardized(values: Floats) -> Floats:
     deviations = values.std(0)
     return (values - values.mean(0)) / np.where(deviations > 0, deviations, 1)
-
-
-def _skewness(values: Floats) -> Floats:
-    scores = _standardized(values)
-    return np.einsum("ij,ij,ij->j", scores, scores, scores) / len(scores)
 
 
 def _correlations(values: Floats) -> Floats:

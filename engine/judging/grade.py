@@ -20,6 +20,7 @@ SMALLEST_SHOWN = 30  # the rows of the smallest cluster that a larger sample sho
 # Kaufman and Rousseeuw's marks for the silhouette, and shares of neighbors in another cluster.
 CLEAR_SILHOUETTE, CLEAR_CUT = 0.5, 0.005
 FAIR_SILHOUETTE, FAIR_CUT = 0.25, 0.1
+CLEAR_ROOM = 6  # standard deviations between any two clusters
 
 Grade = Literal["clear", "fair", "weak", "none"]
 
@@ -66,10 +67,10 @@ def _as_measured(prepared: Prepared) -> Floats:
 
 
 def _parted(evidence: Evidence, valleys: Valleys, silhouette: float) -> Grade:
-    """The silhouette is unfair to long shapes and to many features; neighbors are not."""
-    if not valleys.touching and silhouette >= CLEAR_SILHOUETTE:
-        return "clear"
-    cut = evidence.cut(evidence.labels)
-    if not valleys.touching and cut <= CLEAR_CUT:
-        return "clear"
-    return "fair" if silhouette >= FAIR_SILHOUETTE or cut <= FAIR_CUT else "weak"
+    """Any one measure will do. The silhouette is unfair to long shapes and to many features, and
+    the neighbors to long groups that lie side by side."""
+    if not valleys.touching:
+        far = silhouette >= CLEAR_SILHOUETTE or valleys.room >= CLEAR_ROOM
+        return "clear" if far or evidence.cut <= CLEAR_CUT else "fair"
+    mostly = 2 * len(valleys.touching) < evidence.partition.clusters
+    return "fair" if mostly or silhouette >= FAIR_SILHOUETTE or evidence.cut <= FAIR_CUT else "weak"

@@ -9,25 +9,26 @@ from ..analysis.structure import Structure
 from ..clustering.partition import Partition
 from ..core.arrays import Ints
 from ..core.messages import Notice, Text, prose
+from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
 from ..core.threads import one_blas_thread
+from ..selection.outliers import find_outliers
+from ..selection.search import needs_count
 from . import cluster_checks, feature_checks
 from .evidence import Evidence
 from .grade import Grade, Grading, grade_clusters
+from .second_opinion import better_answer, second_opinion
 
 AMBIGUOUS_BELOW = 0.6  # a row's top membership
-MOST_PAIRS = 5  # of touching clusters, to be named
 
 # With any of these, the clusters are doubtful however well they seem separated.
 SPOILING = {"collapsed", "centers_coincide", "outlier_cluster", "feature_dominates"}
-# Another setting finds groups that these clusters miss.
-HIDING = {"unequal_groups", "not_round"}
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
     sentences: tuple[Text, ...]
-    notices: tuple[Notice, ...]  # the fit's, the scan's and the verdict's own, warnings first
+    notices: tuple[Notice, ...]  # the fit's and the verdict's own, warnings first
     outliers: Ints  # the table's rows that are set aside, or should be
     grade: Grade
     structure: Structure
@@ -40,17 +41,17 @@ class Verdict:
 
 
 @one_blas_thread()
-def judge(partition: Partition, silhouette: float, searched: bool, progress: Progress) -> Verdict:
-    """`searched` says that outliers have been sought, and set aside, already."""
+def judge(partition: Partition, asked: Settings, silhouette: float, progress: Progress) -> Verdict:
+    """`asked` are the settings before the program chose what they left open."""
     evidence, prepared = Evidence(partition, progress), partition.prepared
     grading = grade_clusters(evidence, silhouette)
-    progress.update(0.3)
-    outliers = cluster_checks.harmful_outliers(partition, searched)
-    notices = list(partition.fit_notices)
-    if len(evidence.sample):
-        notices += _findings(evidence, outliers, grading.grade != "none")
-    codes = {notice.code for notice in notices}
-    if codes & HIDING or (codes & SPOILING and grading.grade != "none"):
+    notices = [*partition.fit_notices, *_faults(evidence, asked, grading)]
+    outliers, better = _improvements(evidence, asked, grading, notices)
+    notices += filter(None, (cluster_checks.outlier_notice(partition, outliers), better))
+    spoiled = cluster_checks.is_shaped_by_wild_cells(partition) or _spoil(notices)
+    if grading.grade == "none":  # unless something may hide the groups
+        spoiled = not grading.too_few and (len(outliers) > 0 or _keeps_wild_cells(partition))
+    if spoiled or (better and better.level == "warning"):
         grading = replace(grading, grade="weak")
     if grading.grade == "none":
         notices.insert(0, _no_structure(grading))
@@ -70,25 +71,54 @@ def judge(partition: Partition, silhouette: float, searched: bool, progress: Pro
     )
 
 
-def _findings(evidence: Evidence, outliers: Ints, structured: bool) -> list[Notice]:
-    partition = evidence.partition
-    distortions = [
-        cluster_checks.outlier_notice(partition, outliers),
-        feature_checks.dominant_features(evidence),
-        feature_checks.skewed_features(evidence),
-    ]
-    found = [*distortions, feature_checks.duplicate_features(evidence)]
-    if structured:
-        found.append(cluster_checks.disagreeing_restarts(partition))
-    # Other settings are tried only once the distances and the memberships can be trusted.
-    if not any(distortions) and all(n.code != "collapsed" for n in partition.fit_notices):
-        better = cluster_checks.unequal_groups(evidence)
-        if structured and not better:
-            better = cluster_checks.other_shapes(evidence) or cluster_checks.unequal_sizes(
-                partition
-            )
-        found.append(better)
-    return list(filter(None, found))
+def _spoil(notices: list[Notice]) -> bool:
+    return any(notice.code in SPOILING for notice in notices)
+
+
+def _faults(evidence: Evidence, asked: Settings, grading: Grading) -> Iterator[Notice]:
+    """Those that can be seen without trying anything else."""
+    partition, found = evidence.partition, []
+    if len(evidence.sample):
+        found += [
+            feature_checks.dominant_features(evidence),
+            feature_checks.duplicate_features(evidence),
+        ]
+    if grading.grade != "none":
+        found += [
+            cluster_checks.disagreeing_restarts(partition),
+            cluster_checks.unequal_sizes(partition),
+        ]
+    if grading.grade == "fair":
+        found.append(cluster_checks.touching_clusters(partition, asked, grading.valleys.touching))
+    return filter(None, found)
+
+
+def _improvements(
+    evidence: Evidence, asked: Settings, grading: Grading, notices: list[Notice]
+) -> tuple[Ints, Notice | None]:
+    """Outliers to set aside, as positions among the used rows; or else a better answer."""
+    partition, prepared = evidence.partition, evidence.partition.prepared
+    captured = suspects = cluster_checks.captured_rows(partition)
+    if asked.method != AUTO and not needs_count(asked):  # or else they were sought already
+        suspects = np.union1d(captured, find_outliers(prepared))
+    # Other answers are worth weighing only once the distances and the memberships can be trusted.
+    settled = grading.grade == "clear" or _spoil(notices) or _keeps_wild_cells(partition)
+    finding = None
+    if len(suspects) or not settled:
+        finding = second_opinion(evidence, asked, evidence.progress.part(0.3, 1))
+    if finding:  # it sees the outliers that hide behind others, and takes no long tail for any
+        peeled = np.isin(prepared.table.source_rows[prepared.rows], finding.outliers)
+        suspects = np.union1d(captured, np.flatnonzero(peeled))
+        if not (settled or finding.outliers) and (
+            better := better_answer(evidence, asked, finding)
+        ):
+            return suspects[:0] if better.code == "skewed" else suspects, better
+    return suspects[partition.assignment.labels[suspects] >= 0], None
+
+
+def _keeps_wild_cells(partition: Partition) -> bool:
+    warned = {notice.code for notice in partition.prepared.notices if notice.level == "warning"}
+    return partition.settings.wild == "keep" and "wild_cells" in warned
 
 
 def _no_structure(grading: Grading) -> Notice:
@@ -123,9 +153,6 @@ def _on_the_grade(partition: Partition, grading: Grading) -> Iterator[Text]:
         yield Text("The {rows:,} rows form {count} clear clusters.", **facts)
     elif grading.grade == "fair":
         yield Text("The {rows:,} rows form {count} clusters that partly overlap.", **facts)
-        if count > 2 and 0 < len(touching := grading.valleys.touching) <= MOST_PAIRS:
-            pairs = [f"{first + 1}–{second + 1}" for first, second in touching]
-            yield Text("These clusters run into each other, with no valley: {pairs}.", pairs=pairs)
     elif grading.grade == "weak":
         yield Text(
             "The {rows:,} rows were divided into {count} clusters, but these are doubtful.", **facts
@@ -171,7 +198,8 @@ def _on_the_rest(partition: Partition, ambiguous: int, notices: list[Notice]) ->
         sentences.append(Text("No row lies between clusters."))
     if loose := rows - int(partition.sizes.sum()):
         sentences.append(Text("In no cluster: {count:row|rows}.", count=loose))
-    if problems := sum(notice.level == "warning" for notice in notices):
+    wild = (notice for notice in partition.prepared.notices if notice.code == "wild_cells")
+    if problems := sum(notice.level == "warning" for notice in (*notices, *wild)):
         sentences.append(
             Text("The checks found {count:problem|problems}; see below.", count=problems)
         )

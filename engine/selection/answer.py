@@ -14,14 +14,14 @@ from ..core.arrays import Floats, Ints
 from ..core.frozen import FrozenDict
 from ..core.messages import Text, prose
 from ..core.parameters import AUTO, Settings
-from ..core.progress import UNWATCHED, Progress
+from ..core.progress import Progress
 from ..core.statistics import principal_axes
 from ..options import plain_options
-from .candidate import Baseline, evaluate
+from .candidate import evaluate
 from .merits import Kinship
 from .proposals import Proposal
 from .reasons import reasons_for
-from .search import ALIKE, Finding, search
+from .search import ALIKE, Finding
 
 MOST_FITS = 3
 MOST_ALTERNATIVES = 3
@@ -81,11 +81,9 @@ def decide(asked: Settings, finding: Finding, progress: Progress) -> tuple[Parti
     return partitions[proposal], Decision(asked, reasons_for(finding, proposal), tuple(others))
 
 
-def best_answer(baseline: Baseline, progress: Progress = UNWATCHED) -> Alternative:
-    """What the baseline's settings would come to, without the fit on all rows."""
-    finding = search(baseline, progress)
-    proposal, labels = _truest(finding, lambda way: _rehearsed(finding, way, progress))
-    return _alternative(finding, proposal, labels, Text("Another view"))
+def best_answer(finding: Finding, progress: Progress) -> tuple[Proposal, Ints]:
+    """What `decide` would come to, with its labels of the searched rows. No other row is fitted."""
+    return _truest(finding, lambda way: _rehearsed(finding, way, progress))
 
 
 def _truest(finding: Finding, labels_of: Callable[[Proposal], Ints]) -> tuple[Proposal, Ints]:

@@ -68,6 +68,12 @@ class Contest:
         """For each partition, the likeness that it can expect to the right one."""
         return self.likeness @ self.votes
 
+    def expected_agreement(self, labels: Ints) -> float:
+        """Of any partition of the rows, with the right one."""
+        voters = np.flatnonzero(self.votes > 1e-4 / len(self.votes))
+        agreement = Kinship.of(labels[None], self.labels[voters]).agreement[0]
+        return float(agreement @ self.votes[voters])
+
     def refinements(self, place: int) -> Bools:
         """Partitions that cut one further, into groups that are surely there.
 

@@ -15,14 +15,17 @@ UNEQUAL_FROM = 3  # the largest cluster's rows over the smallest's
 def reasons_for(finding: Finding, proposal: Proposal, is_best: bool = True) -> tuple[Text, ...]:
     settings, reasons = finding.baseline.settings, proposal.view.reasons
     if not is_best:
-        return (*reasons, Text("The rows can also be seen as {groups}.", groups=_groups(proposal)))
+        return (
+            *reasons,
+            Text("The rows can also be seen as {groups}.", groups=groups_in_words(proposal)),
+        )
     if settings.method == AUTO:
         return (*reasons, _for_the_method(finding, proposal))
     if settings.transform == AUTO and not reasons:
         reasons = (Text("No transform was made, because none gives clearer groups."),)
     if needs_count(settings):
         return (*reasons, count_reason(finding))
-    return reasons or (Text("The best fit is {groups}.", groups=_groups(proposal)),)
+    return reasons or (Text("The best fit is {groups}.", groups=groups_in_words(proposal)),)
 
 
 def count_reason(finding: Finding) -> Text:
@@ -54,7 +57,7 @@ def cloud_reason(finding: Finding) -> Text:
 
 
 def _for_the_method(finding: Finding, proposal: Proposal) -> Text:
-    count, groups = proposal.clusters, _groups(proposal)
+    count, groups = proposal.clusters, groups_in_words(proposal)
     if len(finding.contest.rows) < FEWEST_ROWS:
         return Text("The rows are too few to choose by, so they are cut in {count}.", count=count)
     if finding.structure == "continuum":
@@ -68,7 +71,7 @@ def _for_the_method(finding: Finding, proposal: Proposal) -> Text:
     return Text("Round clusters fit less well than {groups}.", groups=groups)
 
 
-def _groups(proposal: Proposal) -> Text:
+def groups_in_words(proposal: Proposal) -> Text:
     count, sizes = proposal.clusters, np.bincount(proposal.labels)
     if proposal.method == "fcm":
         return Text("{count} round groups", count=count)

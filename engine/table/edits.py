@@ -187,11 +187,7 @@ def _in_role(column: Column, role: Role, chosen: bool) -> Column:
 def _corrected(table: Table, corrections: dict[str, str]) -> Table:
     edits: dict[int, dict[int, str]] = defaultdict(dict)
     for address, text in corrections.items():
-        match = re.fullmatch(r"([A-Z]{1,4})(\d{1,9})", address.upper())
-        across, down = (column_position(match[1]), int(match[2])) if match else (0, 0)
-        if table.source.transposed:
-            across, down = down, across
-        if not (places := _places(table, down, across)):
+        if not (places := cell_places(table, address)):
             message = Text("Cell {cell} is not among the table's data.", cell=address)
             raise InputError(message, "corrections")
         for position, row in places:
@@ -203,8 +199,12 @@ def _corrected(table: Table, corrections: dict[str, str]) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def _places(table: Table, down: int, across: int) -> list[tuple[int, int]]:
+def cell_places(table: Table, address: str) -> list[tuple[int, int]]:
     """The column's position and the row at which a cell of the source stands in the table."""
+    match = re.fullmatch(r"([A-Z]{1,4})(\d{1,9})", address.upper())
+    across, down = (column_position(match[1]), int(match[2])) if match else (0, 0)
+    if table.source.transposed:
+        across, down = down, across
     row = int(np.searchsorted(table.source_rows, down))
     places = []
     for column in table.columns if down else ():

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from engine.core.messages import Fix, Notice
+from engine.core.messages import Fix, Notice, tr
 from gui.platform.theme import colors, icon
 from gui.state.session import Session
 from gui.widgets import button, clear, fill, label, tooltip
@@ -62,12 +62,19 @@ class NoticeList(QWidget):
     def show_notices(self, notices: Iterable[Notice]) -> None:
         if (notices := tuple(notices)) == self.notices:
             return
-        self.notices, apply = notices, self.session.apply_fix
+        self.notices = notices
         clear(self._column)
         self.messages = [
-            MessageBar(n.text, n.level, offers([n.fix], apply), wide=self.compact) for n in notices
+            MessageBar(n.text, n.level, self._offers(n), wide=self.compact) for n in notices
         ]
         for message in self.messages:
             if self.compact:
                 message.row.setContentsMargins(6, 2, 2, 2)
             self._column.addWidget(message)
+
+    def _offers(self, notice: Notice) -> list[Offer]:
+        fixes = offers([notice.fix], self.session.apply_fix)
+        if not notice.cells:
+            return fixes
+        caption = tr("Go to the next cell") if len(notice.cells) > 1 else tr("Go to the cell")
+        return [(caption, partial(self.session.cells_wanted.emit, notice.cells)), *fixes]

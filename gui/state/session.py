@@ -47,6 +47,7 @@ class Session(QObject):
     error_changed = Signal()
     state_changed = Signal()  # after anything that undo can take back
     view_wanted = Signal(str)  # the key of a plot
+    cells_wanted = Signal(object)  # addresses, of which the next is to be shown
     opened = Signal(object)  # the `Source` of other work
     progressed = Signal(float, object)  # the share that is done and the stage, while busy
     # The reader needs a choice: (source, settings, error, what to call with better settings).

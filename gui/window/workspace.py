@@ -45,6 +45,7 @@ class Workspace(QMainWindow):
         session.result_changed.connect(self._show_first_result, Qt.ConnectionType.QueuedConnection)
         session.opened.connect(self._show_data)
         session.prediction_changed.connect(self._show_new_rows)
+        session.cells_wanted.connect(self._show_cell)
         session.state_changed.connect(self._mark_results)
         self._mark_results()
 
@@ -139,6 +140,10 @@ class Workspace(QMainWindow):
     def _show_data(self) -> None:
         if self.session.result is None:
             self.tabs.setCurrentWidget(self.data)
+
+    def _show_cell(self, addresses: tuple[str, ...]) -> None:
+        self.go_to("data")
+        self.data.go_to_next(addresses)
 
     def _show_new_rows(self) -> None:
         if self.session.prediction:

@@ -200,6 +200,7 @@ GG = Method(
     ),
     fit=fit,
     assign=assign_rows,
+    learns_shapes=True,
     describe=describe,
     parameters=(
         COVARIANCE,

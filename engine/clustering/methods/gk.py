@@ -145,5 +145,6 @@ GK = Method(
     ),
     fit=fit,
     assign=assign_rows,
+    learns_shapes=True,
     describe=describe,
 )

@@ -69,8 +69,8 @@ _RECORDS = (
     ),
     Record("source", Source, "name path checksum sheet sheets transposed pasted found"),
     Record("aside", SkippedRow, "source_row cells reason", small=True),
-    Record("notice", Notice, "code message level fix", small=True),
     Record("fix", Fix, "label changes view", small=True),
+    Record("notice", Notice, "code message level fix cells", small=True),
     Record(
         "run",
         Result,

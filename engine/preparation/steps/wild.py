@@ -73,13 +73,16 @@ class WildCells(Step):
         for line, rows in wild.items():
             lines[line, rows] = values[line]
             draft.replaced[draft.columns[line].name] = draft.rows[rows], values[line]
+        cells = _addresses(draft, wild)
         message = Text(
             "Far from the rest of their columns, and replaced by the values of similar rows: "
             "{cells}. If they are mistakes, correct them in the table.",
-            cells=_addresses(draft, wild),
+            cells=listed(cells),
         )
         fix = None if draft.is_new else Fix(Text("Keep these values"), {"wild": "keep"})
-        draft.notices.append(Notice("wild_cells", message, "warning", fix))
+        draft.notices.append(
+            Notice("wild_cells", message, "warning", fix, () if draft.is_new else cells)
+        )
 
     def describe(self, prepared: "Prepared") -> Iterator[Text]:
         yield Text(
@@ -92,19 +95,20 @@ class WildCells(Step):
 
 
 def _kept(draft: Draft, wild: dict[int, Ints]) -> Notice:
+    cells = _addresses(draft, wild)
     message = Text(
         "Far from the rest of their columns, so that they can decide the clusters: {cells}. If "
         "they are mistakes, correct them in the table.",
-        cells=_addresses(draft, wild),
+        cells=listed(cells),
     )
     harmless = draft.aside is not None and all(np.isin(r, draft.aside).all() for r in wild.values())
     fix = Fix(Text("Replace them from similar rows"), {"wild": "replace"})
-    return Notice("wild_cells", message, "info" if harmless else "warning", fix)
+    return Notice("wild_cells", message, "info" if harmless else "warning", fix, cells)
 
 
-def _addresses(draft: Draft, wild: dict[int, Ints]) -> Text:
+def _addresses(draft: Draft, wild: dict[int, Ints]) -> tuple[str, ...]:
     cells = sorted((row, line) for line, rows in wild.items() for row in draft.rows[rows].tolist())
-    return listed([draft.table.address(row, draft.columns[line]) for row, line in cells])
+    return tuple(draft.table.address(row, draft.columns[line]) for row, line in cells)
 
 
 def _beyond(lines: Floats, lows: Floats, highs: Floats) -> dict[int, Ints]:

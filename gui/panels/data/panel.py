@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout
 from engine.core.arrays import Bools, Ints
 from engine.core.messages import InputError, Text, tr
 from engine.core.progress import Progress
+from engine.table.edits import cell_places
 from engine.table.guesses import is_about_roles
 from engine.table.table import Column
 from gui.panels import clipboard
@@ -26,6 +27,7 @@ from gui.panels.grid.menus import add_column_choices
 from gui.panels.grid.model import NOTHING
 from gui.panels.grid.view import GridView
 from gui.state.jobs import Job
+from gui.state.row_filter import RowFilter
 from gui.state.session import NO_ROWS, Session
 from gui.widgets import ComboBox, Segments, add_item, fill, popup_menu, tool_button, tooltip
 
@@ -39,6 +41,7 @@ class DataPanel(Panel):
         super().__init__(session, session.state_changed)
         self.shown: Shown | None = None
         self._first: Bools | None = None  # rows that were brought to the top
+        self._visited = self._wanted = ""  # the cell gone to last, and one still to be marked
         self.sheets, self.sheets_label = ComboBox(), QLabel(tr("Sheet"))
         self.sheets.setMinimumContentsLength(12)
         self.sheets.setMinimumWidth(70)
@@ -113,6 +116,15 @@ class DataPanel(Panel):
         self._arrange()
         self.view.scrollToTop()
 
+    def go_to_next(self, addresses: tuple[str, ...]) -> None:
+        """Mark the cell that follows the one gone to last, so that typing corrects it."""
+        after = addresses.index(self._visited) + 1 if self._visited in addresses else 0
+        self._visited = self._wanted = addresses[after % len(addresses)]
+        if self.session.row_filter.kind != "all":
+            self.session.set_filter(RowFilter())
+        self.modes.buttons[ORIGINAL].setChecked(True)
+        self.invalidate()
+
     def copy(self) -> None:
         """The marked cells, or else the selected rows, or else all. Whole rows get their header."""
         grid, (rows, columns) = self.view.grid, self.view.marked()
@@ -160,6 +172,15 @@ class DataPanel(Panel):
         if self.shown and arranged[0] is self.shown.content:
             self.view.show_content(*arranged)
             self._follow()
+            self._mark_wanted()
+
+    def _mark_wanted(self) -> None:
+        grid = self.view.grid
+        for position, row in cell_places(grid.content.table, self._wanted)[:1]:
+            positions = [field.column and field.column.position for field in grid.content.fields]
+            if position in positions and len(places := np.flatnonzero(grid.lines == row)):
+                self.view.go_to(int(places[0]), positions.index(position))
+        self._wanted = ""
 
     def _follow(self) -> None:
         """Show the session's selection."""

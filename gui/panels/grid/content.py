@@ -107,6 +107,7 @@ class Content:
         occurs = {
             CellFlag.FILLED: bool(codes & {"values_filled", "blanks_as_zeros"}),
             CellFlag.CENSORED: "values_censored" in codes,
+            CellFlag.WILD: "wild_cells" in codes,
             CellFlag.CORRECTED: any(
                 isinstance(f, DataField) and f.corrections for f in self.fields
             ),
@@ -135,6 +136,7 @@ def data_fields(
     offered, used = set(), set()
     if prepared:
         offered, used = set(prepared.pipeline.offered), set(prepared.pipeline.names)
+    wild = frozenset(cell for n in (prepared.notices if prepared else ()) for cell in n.cells)
     fields = []
     for column in table.columns:
         left_out = column.role == Role.FEATURE and column.name in offered - used
@@ -155,6 +157,7 @@ def data_fields(
                 filled=prepared.filled.get(column.name) if prepared else None,
                 source=source.find(column.name) if source else None,
                 corrections=corrections,
+                wild=wild,
             )
         )
     return fields

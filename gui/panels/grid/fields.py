@@ -26,6 +26,7 @@ class CellFlag(Enum):
     GAP = Text("Gap")
     FILLED = Text("Filled")
     CENSORED = Text("Censored")
+    WILD = Text("Wild")
     CORRECTED = Text("Corrected")
 
 
@@ -81,6 +82,7 @@ class DataField(GridField):
     filled: tuple[Ints, Floats] | None = None
     source: Column | None = None  # before the corrections
     corrections: frozenset[str] = frozenset()  # the addresses of the table's corrected cells
+    wild: frozenset[str] = frozenset()  # and of its wild ones
 
     @property
     def title(self) -> str:
@@ -96,6 +98,8 @@ class DataField(GridField):
         column = self.column
         if self._is_corrected(row):
             return CellFlag.CORRECTED
+        if self._is_wild(row):
+            return CellFlag.WILD
         if self._fill(row) is not None:
             return CellFlag.FILLED
         if column.marks is not None and column.marks[row] != Mark.PLAIN:
@@ -108,6 +112,8 @@ class DataField(GridField):
         if self.source and self._is_corrected(row):
             before = self.source.text(row)
             remarks.append(tr("Corrected by you. The source has “{text}”.", text=before))
+        if self._is_wild(row):
+            remarks.append(tr("Far from the rest of its column. Type over it if it is a mistake."))
         limit = short_text(column.values[row])
         if mark == Mark.BELOW:
             remarks.append(tr("Below the detection limit of {limit}.", limit=limit))
@@ -134,6 +140,9 @@ class DataField(GridField):
 
     def _is_corrected(self, row: int) -> bool:
         return bool(self.corrections) and self.table.address(row, self.column) in self.corrections
+
+    def _is_wild(self, row: int) -> bool:
+        return bool(self.wild) and self.table.address(row, self.column) in self.wild
 
     def _is_gap(self, row: int) -> bool:
         measured = self.column.role in (Role.FEATURE, Role.WEIGHT) and not self.column.is_category

@@ -39,8 +39,8 @@ def faded(color: str, strength: float) -> QColor:
 
 
 def flag_color(flag: CellFlag) -> str:
-    if flag == CellFlag.CORRECTED:
-        return colors().success
+    if flag in (CellFlag.CORRECTED, CellFlag.WILD):
+        return colors().success if flag == CellFlag.CORRECTED else colors().error
     return {CellFlag.GAP: "#E0685A", CellFlag.FILLED: "#E6A417", CellFlag.CENSORED: "#9B6FD6"}[flag]
 
 

@@ -110,7 +110,7 @@ class GridView(QTableView):
         index = self.grid.index(row, column)
         self._kept = None
         self.selectionModel().setCurrentIndex(index, _COMMAND.ClearAndSelect)
-        self.scrollTo(index)
+        self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
 
     def selected_places(self) -> Ints:
         """Where the selected rows are in the grid."""

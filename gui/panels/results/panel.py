@@ -1,5 +1,6 @@
 """The Results tab: the verdict, the clusters in words, and then the tables."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -11,6 +12,7 @@ from engine.result import Result
 from gui.panels.base import Panel
 from gui.panels.notices import NoticeList
 from gui.panels.results.cluster_cards import ClusterCards
+from gui.panels.results.other_answers import OtherAnswers
 from gui.panels.results.sections import CrossSection, RunsSection, Section
 from gui.platform.theme import colors, icon
 from gui.state.session import Session
@@ -18,16 +20,19 @@ from gui.widgets import button, fill, label, scrolling
 
 
 class VerdictCard(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, show_others: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "card")
+        self.others = button(tr("Other answers"), show_others, "link")
         self.sign, self.grade, self.text = QLabel(), label(role="heading"), label(wrap=True)
         font = self.grade.font()
         font.setPointSizeF(1.2 * font.pointSizeF())
         self.grade.setFont(font)
-        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        top = fill(QHBoxLayout(), self.sign, self.grade, None, spacing=8)
-        fill(QVBoxLayout(self), top, self.text, margin=10, spacing=4)
+        self.why = label(role="muted", wrap=True)
+        for text in (self.text, self.why):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        top = fill(QHBoxLayout(), self.sign, self.grade, None, self.others, spacing=8)
+        fill(QVBoxLayout(self), top, self.text, self.why, margin=10, spacing=4)
 
     def show_result(self, result: Result) -> None:
         theme = colors()
@@ -42,16 +47,18 @@ class VerdictCard(QFrame):
         self.sign.setPixmap(icon(sign, ink).pixmap(20, 20))
         self.grade.setText(str(result.verdict.heading or heading))
         self.text.setText(result.verdict.text)
+        self.why.setText(tr("Why this answer: {reasons}", reasons=result.why))
+        self.why.setVisible(result.decision is not None)
 
 
 class ResultsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.result_changed, session.styles_changed)
-        self.verdict, self.notices = VerdictCard(), NoticeList(session)
-        self.clusters = ClusterCards(session)
+        self.verdict, self.notices = VerdictCard(self._show_others), NoticeList(session)
+        self.clusters, self.others = ClusterCards(session), OtherAnswers(session)
         self.sections = _sections(session)
         page = QWidget()
-        parts = (self.verdict, self.notices, self.clusters, *self.sections.values())
+        parts = (self.verdict, self.notices, self.clusters, self.others, *self.sections.values())
         fill(QVBoxLayout(page), *parts, None, margin=8, spacing=8)
         self.area = scrolling(page)
         self.empty = self._invitation()
@@ -75,8 +82,14 @@ class ResultsPanel(Panel):
         self.notices.show_notices(notices)
         self.notices.setVisible(bool(notices))
         self.clusters.show_result(result)
+        self.others.show_result(result)
+        self.verdict.others.setVisible(bool(self.others.cards))
         for section in self.sections.values():
             section.setVisible(bool(section.applies(result)))
+
+    def _show_others(self) -> None:
+        self.others.fold.setChecked(True)
+        self.area.verticalScrollBar().setValue(self.others.y())
 
     def _invitation(self) -> QWidget:
         text = label(tr("The verdict and the clusters will appear here."), "muted", wrap=True)

@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from engine.clustering.method_options import CLUSTERING, METHOD, method_parameters
 from engine.clustering.methods import METHODS
 from engine.core.messages import Text
+from engine.core.parameters import AUTO
+from engine.options import changed
 from gui.panels.forms.editors import ChoiceEditor
 from gui.panels.forms.form import ParameterForm
 from gui.state.session import Session
@@ -36,6 +38,8 @@ class AlgorithmPanel(ParameterForm):
     def refresh(self) -> None:
         settings = self.session.settings
         relevant = {parameter.name for parameter in method_parameters(settings)}
+        if settings.method == AUTO:  # the methods' own options show only once they are set
+            relevant &= {METHOD.name, "clusters", "seed", *changed(settings)}
         self.show_settings(settings, self.session.table, relevant)
         self.advice.setText(str(_advice(settings.method)))
 

@@ -33,6 +33,12 @@ def departures(name: str, settings: Settings) -> Text | None:
     return Text("{phrases:all}", phrases=parts) if parts else None
 
 
+def transform_used(settings: Settings) -> Text | str | None:
+    """None without any."""
+    whole = None if settings.transform == "none" else spelled("transform", settings.transform)
+    return departures("transform", settings) or whole
+
+
 def chosen_by(result: Result) -> dict[str, Text | str]:
     """The value of each option that was left to the program."""
     settings, own = result.settings, {parameter.name for parameter in result.method.parameters}

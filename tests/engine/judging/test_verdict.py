@@ -111,7 +111,10 @@ def test_independent_categories_have_no_structure_but_latent_classes_do():
 
 def test_a_group_that_was_cut_in_two_is_not_clear():
     verdict = cluster(blobs(3, 2, 100, apart=20)[0], method="fcm", clusters=4, scale="none").verdict
-    assert verdict.grade == "fair" and "3–4" in verdict.text
+    (notice,) = verdict.notices
+    assert (
+        verdict.grade == "fair" and "3–4" in notice.text and notice.fix.changes == {"clusters": 3}
+    )
 
 
 def test_groups_that_overlap_get_a_modest_grade():
@@ -125,7 +128,7 @@ def test_the_verdict_can_be_cancelled(iris):
     result, progress = cluster(iris[0], method="fcm", clusters=3), Progress()
     progress.cancel()
     with pytest.raises(Cancelled):
-        judge(result, 0.5, False, progress)
+        judge(result, result.asked, 0.5, progress)
 
 
 def test_a_handful_of_rows_is_not_judged():
@@ -197,10 +200,43 @@ def test_unequal_sizes_that_were_found_are_only_noted():
 @pytest.mark.parametrize("clusters", ["auto", 2])
 @pytest.mark.parametrize("make", [make_moons, lambda *a, **k: make_circles(*a, factor=0.4, **k)])
 def test_shapes_that_centers_cannot_follow(make, clusters):
-    x, classes = make(500, noise=0.05, random_state=0)
+    x, classes = make(500, noise=0.05, random_state=1)
     result = cluster(x, clusters=clusters)
     assert result.verdict.grade == "weak"
     assert adjusted_rand_score(classes, mended(result, "not_round").labels) > 0.95
+
+
+def test_a_column_of_chance_answers_does_not_pass_for_the_groups():
+    rng, classes = np.random.default_rng(0), np.repeat([0, 1], 100)
+    x = np.c_[8 * classes + rng.normal(size=200), rng.normal(size=200), rng.integers(0, 2, 200)]
+    result = cluster(x, clusters=2)
+    assert result.verdict.grade == "weak" and adjusted_rand_score(classes, result.labels) < 0.1
+    assert adjusted_rand_score(classes, mended(result, "better_answer").labels) > 0.95
+
+
+def test_groups_that_differ_in_shape_are_not_cut_by_size():
+    rng, classes = np.random.default_rng(0), np.repeat([0, 1], 100)
+    x = (
+        rng.normal(30, 6, (200, 1))
+        + np.outer(classes, [2, -2, 1, 0])
+        + rng.normal(0, 0.5, (200, 4))
+    )
+    result = cluster(x, clusters=2)
+    assert adjusted_rand_score(classes, mended(result, "better_answer").labels) > 0.95
+
+
+def test_a_cluster_of_mistyped_values_is_not_clear():
+    x = blobs()[0] + 50
+    x[::30, 1] += 200
+    result = cluster(x, clusters=4)
+    assert result.sizes[-1] == 6 and result.verdict.grade == "weak"
+    assert len(next(n for n in result.notices if n.code == "wild_cells").cells) == 6
+
+
+def test_rows_that_are_called_noise_are_no_harmful_outliers():
+    x = blobs()[0]
+    x[:2] += [[60], [-60]]
+    assert not warnings(cluster(x, method="noise", clusters=3))
 
 
 def test_restarts_that_disagree():

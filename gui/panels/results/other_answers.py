@@ -1,0 +1,133 @@
+"""The answers that came next in the automatic search, each with a small plot and a button."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
+
+from engine.analysis.agreement import matched_alike
+from engine.clustering.methods import METHODS
+from engine.clustering.styles import Style, default_style
+from engine.core.arrays import Floats, Ints
+from engine.core.messages import Text, tr
+from engine.core.parameters import Choice, Settings
+from engine.options import changed, configure
+from engine.result import Result
+from engine.selection.answer import Alternative
+from gui.panels.setup.used import transform_used
+from gui.plots.drawing.axis import Scale
+from gui.plots.drawing.cloud import SHADES, Cloud, Points
+from gui.plots.drawing.look import screen_look
+from gui.plots.drawing.marks import Viewport
+from gui.state.session import Session
+from gui.widgets import Fold, button, clear, fill, label, tooltip
+
+PLOT_HEIGHT = 84
+PLACES = 3
+
+
+class Thumbnail(QWidget):
+    """Rows as dots in their clusters' colors, without axes."""
+
+    def __init__(self, points: Floats, labels: Ints, styles: tuple[Style, ...]) -> None:
+        super().__init__()
+        self.setFixedHeight(PLOT_HEIGHT)
+        shown = Points(points[:, 0], points[:, 1], labels, np.full(len(labels), SHADES - 1))
+        self.cloud = Cloud(shown, styles, screen_look(), largest=3.5)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        x, y = (Scale.around("", line) for line in (self.cloud.points.x, self.cloud.points.y))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.cloud.paint(painter, Viewport(QRectF(self.rect()), x.low, x.high, y.high, y.low))
+
+
+class AnswerCard(QFrame):
+    def __init__(
+        self, answer: Alternative, source: Result, adopt: Callable[[], object], shown: bool
+    ) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setToolTip(tooltip(answer.why))
+        settings = _settings(answer, source)
+        title = tr("{title}: {count:cluster|clusters}", title=answer.title, count=answer.clusters)
+        method = METHODS[settings.method]
+        choices = (p for p in method.parameters if isinstance(p, Choice) and not p.advanced)
+        own = (
+            Text("{subject}: {text}", subject=c.label, text=c.choices[settings[c.name]])
+            for c in choices
+        )
+        facts = [method.label, *own, *filter(None, [transform_used(settings)])]
+        texts = (
+            label(title, wrap=True),
+            label(tr("{phrases:all}", phrases=facts), "muted", wrap=True),
+        )
+        for text in texts:
+            text.setMinimumWidth(40)
+        self.button = button(tr("Shown now") if shown else tr("Use this"), adopt, "link")
+        self.button.setEnabled(not shown)
+        self.button.setAccessibleDescription(f"{title}. {answer.why}")
+        plot = Thumbnail(answer.points, *_colored(answer, source))
+        column = fill(QVBoxLayout(self), plot, *texts, None, margin=6, spacing=2)
+        column.addWidget(self.button, 0, Qt.AlignmentFlag.AlignLeft)
+
+
+class OtherAnswers(QWidget):
+    """They stay while one of them is shown, so that one can be tried after another."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.cards = session, list[AnswerCard]()
+        self.fold = Fold(tr("Other answers"), unfolded=True)
+        self.fold.setStyleSheet("color: palette(text); font-weight: 600;")
+        self.back = button(tr("Back to the automatic answer"), self._go_back, "link")
+        body = QWidget()
+        self._row = fill(QHBoxLayout(body), spacing=6)
+        self.fold.toggled.connect(body.setVisible)
+        fill(QVBoxLayout(self), fill(QHBoxLayout(), self.fold, None, self.back), body, spacing=3)
+
+    def show_result(self, result: Result) -> None:
+        clear(self._row)
+        source, self.cards = self._source(), []
+        self.setVisible(source is not None)
+        if source is None:
+            return
+        self.back.setVisible(source is not result)
+        for answer in source.alternatives:
+            adopt = partial(self._adopt, _settings(answer, source))
+            self.cards.append(AnswerCard(answer, source, adopt, _is_shown(answer, source, result)))
+        for place in range(PLACES):
+            self._row.addWidget(self.cards[place] if place < len(self.cards) else QWidget(), 1)
+
+    def _source(self) -> Result | None:
+        """The automatic run that is shown, or that offered what is shown."""
+        result = self.session.result
+        if result is None or result.alternatives:
+            return result
+        runs = reversed(self.session.runs)
+        return next((r for r in runs if any(_is_shown(a, r, result) for a in r.alternatives)), None)
+
+    def _adopt(self, settings: Settings) -> None:
+        self.session.change(**settings)
+        self.session.run()
+
+    def _go_back(self) -> None:
+        if source := self._source():
+            self.session.show_run(self.session.runs.index(source))
+
+
+def _settings(answer: Alternative, source: Result) -> Settings:
+    return configure(source.asked, **answer.chosen)
+
+
+def _is_shown(answer: Alternative, source: Result, result: Result) -> bool:
+    return changed(_settings(answer, source)) == changed(result.asked)
+
+
+def _colored(answer: Alternative, source: Result) -> tuple[Ints, tuple[Style, ...]]:
+    """Labels and styles by which a group that both answers have keeps its color."""
+    labels = matched_alike([source.labels[answer.rows], answer.labels])[1]
+    return labels, (*source.styles, *map(default_style, range(source.clusters, labels.max() + 1)))
