@@ -152,6 +152,10 @@ class Result(Partition):
         """The fields of work that the table is for."""
         return tuple(fields_for(self.table, self.settings))
 
+    @property
+    def settled_by_fields(self) -> dict[str, Any]:
+        return {name: to for field in self.fields for name, to in field.settled(self).items()}
+
     @cached_property
     def offers(self) -> tuple[Notice, ...]:
         return offers(self.table, self.settings)

@@ -44,7 +44,6 @@ def _zoned(baseline: Baseline, progress: Progress) -> Result:
     asked = baseline.settings
     named = configure(asked, method="fcm", wild=asked.wild) if asked.method == AUTO else asked
     partition, zoning, reason = divide_field(replace(baseline, settings=named), progress)
-    partition = replace(partition, model=replace(partition.model, settings=named))
     reasons = (reason or Text("The zones were made with {method}.", method=partition.method.label),)
     return as_result(partition).having(zones=zoning, decision=Decision(asked, reasons))
 

@@ -1,8 +1,8 @@
 """What a field of work adds to the program, besides its listings and plots."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
@@ -21,6 +21,8 @@ class Field:
     offer: Callable[[Table, Settings], Notice | None]
     notices: Callable[["Result"], Iterable[Notice]] = lambda _: ()
     describe: Callable[["Result"], Iterable[Text]] = lambda _: ()  # in the methods paragraph
+    # What its options that were left to the program came to.
+    settled: Callable[["Result"], Mapping[str, Any]] = lambda _: {}
     sources: Callable[["Result"], Iterable[str]] = lambda _: ()
 
     def relevant(self, table: Table, settings: Settings) -> list[Parameter]:

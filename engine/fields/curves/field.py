@@ -56,7 +56,7 @@ def _notices(result: "Result") -> Iterator[Notice]:
         yield Notice("replicates", message, fix=fix)
     m = round(mfuzz_fuzzifier(*result.prepared.x.shape), 2)
     if (
-        settings.fuzzifier == AUTO
+        result.asked.fuzzifier == AUTO
         and result.fuzzifier > 1
         and result.fuzzifier != m <= MOST_FUZZIFIER
     ):

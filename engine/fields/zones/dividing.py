@@ -77,8 +77,8 @@ class _Site:
 
 @one_blas_thread()
 def divide_field(baseline: Baseline, progress: Progress) -> tuple[Partition, Zoning, Text | None]:
-    """With the reason for the number of zones, if that was left open."""
-    baseline = _without_coordinates(baseline, progress)
+    """With a named method. It gives the reason for the number of zones, if that was left open."""
+    given, baseline = baseline.settings, _without_coordinates(baseline, progress)
     prepared, settings, points = baseline.prepared, baseline.settings, len(baseline.prepared.rows)
     survey = _surveyed(prepared)
     ground, shares = ground_of(survey, points), foresight(survey, prepared)
@@ -105,7 +105,8 @@ def divide_field(baseline: Baseline, progress: Progress) -> tuple[Partition, Zon
         divisions=tuple(divisions[count] for count in sorted(divisions)),
         count=division.count,
     )
-    return _largest_first(fitted, prepared, assignment, order), zoning, reason
+    partition = _largest_first(fitted, prepared, assignment, order)
+    return replace(partition, model=replace(partition.model, settings=given)), zoning, reason
 
 
 def variance_reduction(values: Floats, labels: Ints) -> float:

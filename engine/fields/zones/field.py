@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ...analysis.coordinates import coordinates
 from ...core.formats import format_number
 from ...core.messages import Fix, Notice, Text
-from ...core.parameters import Settings
+from ...core.parameters import AUTO, Settings
 from ...table.table import Table
 from ..field import Field
 from ..water.ions import ion_columns
@@ -67,12 +67,19 @@ def _describe(result: "Result") -> Iterator[Text]:
             "membership was highest.",
             least=format_number(zoning.least),
         )
+    if result.decision and result.asked.clusters == AUTO:
+        yield from result.decision.reasons
     yield Text(
         "The zones formed {patches:patch|patches} and reduced the variance of the prepared "
         "features by {share:.1%}. FPI and NCE follow Fridgen et al. (2004).",
         patches=zoning.patches,
         share=zoning.variance_reduction,
     )
+
+
+def _settled(result: "Result") -> dict[str, float]:
+    zoning = result.zones
+    return {"smooth": zoning.neighbors, "min_patch": zoning.least} if zoning else {}
 
 
 ZONES = Field(
@@ -82,5 +89,6 @@ ZONES = Field(
     _offer,
     _notices,
     _describe,
+    _settled,
     lambda result: [FRIDGEN] * bool(result.zones),
 )

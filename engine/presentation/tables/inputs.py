@@ -58,6 +58,7 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
     found = {
         **source.found,
         **result.model.fit.learned,
+        **result.settled_by_fields,
         "sheet": source.sheet,
         "features": result.model.pipeline.columns,
         "label": table.label and table.label.name,

@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import engine
 from benchmarks.generated import LAYOUTS, field
+from engine.clustering.methods import METHODS
 from engine.core.examples import EXAMPLES
 from engine.core.progress import UNWATCHED
 from engine.fields.zones.ground import Ground
@@ -246,6 +247,28 @@ def test_zones_survive_in_a_project_and_place_new_points(small, tmp_path):
 
 def test_good_zones_are_stable_although_their_points_are_noisy(small):
     assert engine.stability(small[2]).stability.jaccard.min() > 0.85
+
+
+def test_what_was_chosen_gives_the_same_zones_again(small):
+    table, _, result = small
+    assert "4 zones account for" in result.why
+    np.testing.assert_array_equal(engine.cluster(table, **result.chosen).labels, result.labels)
+
+
+def test_a_few_wild_values_do_not_blind_a_measurement():
+    table, truth = field(1200)
+    table.loc[::100, "Yield"] = 900
+    assert adjusted_rand_score(truth, engine.cluster(table, zones=True).labels) > 0.85
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_makes_zones_that_a_project_keeps(method, tmp_path):
+    table, _ = field(200, noise=0.3)
+    result = engine.cluster(table, zones=True, method=method, clusters=3)
+    engine.save(result, tmp_path / "field.fuzzydesk")
+    np.testing.assert_array_equal(
+        engine.load(tmp_path / "field.fuzzydesk").place(table).labels, result.labels
+    )
 
 
 def test_only_a_field_is_offered_zones(small):
