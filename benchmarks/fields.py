@@ -47,6 +47,7 @@ def _zones(layout: str, noise: float) -> tuple[Any, ...]:
         result = engine.cluster(table, zones=True)
         plain = engine.cluster(table, method="fcm", clusters=4)
         scores = (adjusted_rand_score(truth, each.labels) for each in (result, plain))
+        assert result.zones
         error = abs(2 * result.zones.areas.sum() - 100)
         found.append((result.clusters == 4, result.zones.patches, *scores, error))
     right, patches, ours, theirs, errors = np.transpose(found)

@@ -44,6 +44,7 @@ def chosen_by(result: Result) -> dict[str, Text | str]:
     settings, own = result.settings, {parameter.name for parameter in result.method.parameters}
     found = {name: settings[name] for name in ("method", "transform", *own & {"covariance"})}
     found |= {"clusters": result.clusters, "fuzzifier": result.fuzzifier}
+    found |= result.settled_by_fields
     shown = {name: spelled(name, to) for name, to in found.items()}
     shown["transform"] = departures("transform", settings) or shown["transform"]
     return {name: text for name, text in shown.items() if result.asked[name] == AUTO}
