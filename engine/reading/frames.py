@@ -57,7 +57,7 @@ def _from_frame(frame: Any) -> Table:
     columns = []
     for position, (name, series) in enumerate(frame.items(), 1):
         if series.dtype.kind == "f" or (series.dtype.kind in "iu" and not _is_long(series)):
-            cells = number_piece(series.to_numpy(float, na_value=np.nan))
+            cells = number_piece(series.to_numpy(float, na_value=np.nan, copy=True))
         else:
             objects = series.astype(object).to_numpy(object, na_value=None, copy=True)
             cells = piece([_native(cell) for cell in objects])

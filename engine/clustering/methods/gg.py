@@ -51,7 +51,7 @@ class Posterior:
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussian(Euclidean):
+class Probabilistic(Euclidean):
     """ln d² = ½ ln det F − ln π + ½ (x − v)ᵀ F⁻¹ (x − v)."""
 
     shares: Floats
@@ -128,7 +128,7 @@ def fit(task: Task) -> Fit:
     return Fit.of(descent, fuzzifier, **{name: getattr(descent.geometry, name) for name in names})
 
 
-def _start(task: Task, some: Rows) -> Gaussian:
+def _start(task: Task, some: Rows) -> Probabilistic:
     """The likeliest of the mixtures that grow from some groupings of a sketch."""
     own, sketch = task.settings.covariance != "shared", Sketch.of(some.x)
     starts = indicators(np.array(list(_first_groups(task, some, sketch))), task.clusters)
@@ -139,7 +139,7 @@ def _start(task: Task, some: Rows) -> Gaussian:
     pulls = starts[0] + 1e-100
     centers = pulls @ some.x / pulls.sum(1)[:, None]
     blank = np.zeros((task.clusters if own else 1, some.width, some.width))
-    rough = Gaussian(centers, pulls.mean(1), blank, least)
+    rough = Probabilistic(centers, pulls.mean(1), blank, least)
     return rough.moved(*rough.add_up(some.block(slice(None)), pulls, pulls[0])[1:])
 
 
@@ -162,7 +162,9 @@ def _typical_variances(points: Floats) -> Floats:
 
 
 def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
-    return assign(rows, Gaussian(fit.centers, **fit.learned), Posterior(fit.fuzzifier), progress)
+    return assign(
+        rows, Probabilistic(fit.centers, **fit.learned), Posterior(fit.fuzzifier), progress
+    )
 
 
 def describe(partition: "Partition") -> Iterator[Text]:

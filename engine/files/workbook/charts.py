@@ -16,7 +16,7 @@ from ...core.messages import tr
 from ...result import Result
 from .cells import storable, storables
 from .layout import Charts
-from .parts import CHART_DATA, PLAIN, Band, Chart, Series, Span, Worksheet
+from .parts import CHART_DATA, PLAIN, Band, Chart, ChartSeries, Span, Worksheet
 
 MOST_POINTS = 2000
 FEWEST_POINTS = 20  # of each cluster, so that a small one is not lost in the sample
@@ -59,7 +59,7 @@ class Drawing:
         named = [s.name and name for s, name in zip(self._styles, self._names, strict=True)]
         x = self._add(tr("Cluster"), (name or str(k) for k, name in enumerate(named, 1)))
         y = self._add(tr("Rows"), self._placement.sizes.tolist())
-        series = Series(tr("Rows"), x, y, tuple(style.color for style in self._styles))
+        series = ChartSeries(tr("Rows"), x, y, tuple(style.color for style in self._styles))
         return Chart("bars", tr("Cluster sizes"), tr("Cluster"), tr("Rows"), (series,))
 
     def _profiles(self, result: Result) -> Chart:
@@ -68,7 +68,7 @@ class Drawing:
         x = self._add(tr("Feature"), (_label(result.features[j]) for j in shown))
         marked = len(shown) <= MOST_MARKED
         series = (
-            Series(name, x, self._add(name, line), (style.color,), style.marker * marked, 7)
+            ChartSeries(name, x, self._add(name, line), (style.color,), style.marker * marked, 7)
             for name, line, style in zip(self._names, scores.tolist(), self._styles, strict=True)
         )
         title = tr("Center profiles")
@@ -99,9 +99,9 @@ class Drawing:
         limits = tuple(map(_limits, np.concatenate(drawn).T))
         return Chart("points", title, x_title, y_title, tuple(series), limits)
 
-    def _points(self, name: str, points: Floats, color: str, marker: str, size: int) -> Series:
+    def _points(self, name: str, points: Floats, color: str, marker: str, size: int) -> ChartSeries:
         x, y = (self._add(name, line) for line in points.T.tolist())
-        return Series(name, x, y, (color,), marker, size)
+        return ChartSeries(name, x, y, (color,), marker, size)
 
     def _plane(self) -> tuple[Floats, Floats, list[str]]:
         """Rows and centers in two dimensions, with the axes' titles."""

@@ -32,7 +32,7 @@ from openpyxl.drawing.text import (
 from openpyxl.xml.functions import SubElement
 
 from ...table.table import column_letters
-from .parts import CHART_DATA, RULE_COLOR, Chart, PlacedChart, Series, Span
+from .parts import CHART_DATA, RULE_COLOR, Chart, ChartSeries, PlacedChart, Span
 
 POINT = 12_700  # in the drawing's units
 CHARACTER = 7 * 9_525
@@ -77,7 +77,7 @@ def _set_axes(native: Any, chart: Chart) -> None:
         axis.scaling.min, axis.scaling.max, axis.majorUnit, axis.crosses = start, end, step, "min"
 
 
-def _series(chart: Chart, series: Series) -> Any:
+def _series(chart: Chart, series: ChartSeries) -> Any:
     native = (XYSeries if chart.kind == "points" else NativeSeries)(tx=SeriesLabel(v=series.name))
     color, values = series.colors[0], NumDataSource(_numbers(series.y))
     if chart.kind == "points":

@@ -62,7 +62,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Series:
+class ChartSeries:
     name: str
     x: Span
     y: Span
@@ -77,7 +77,7 @@ class Chart:
     title: str
     x_title: str
     y_title: str
-    series: tuple[Series, ...]
+    series: tuple[ChartSeries, ...]
     limits: tuple[tuple[float, float, float], ...] = ()  # start, end and step of the x and y axes
 
 

@@ -24,7 +24,7 @@ BINS = 14
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Pairs(Figure):
+class ScatterMatrix(Figure):
     scales: tuple[Scale, ...]
     panels: tuple[Points, ...]  # in the order of `combinations`
     counts: Floats  # features × clusters × bins
@@ -62,7 +62,7 @@ def _options(subject: Subject) -> list[PlotOption]:
     return [paged(titles, MOST_FEATURES, subject.result.description.ranking), log_option()]
 
 
-def _build(subject: Subject, chosen: Chosen) -> Pairs:
+def _build(subject: Subject, chosen: Chosen) -> ScatterMatrix:
     result, prepared = subject.result, subject.result.prepared
     shown = np.arange(len(prepared.rows))[subject.shown(prepared.rows)]
     kept = shown[sample_indices(len(shown), MOST_POINTS, 0)]
@@ -81,7 +81,7 @@ def _build(subject: Subject, chosen: Chosen) -> Pairs:
         scales.append(scale)
     points = Points(lines[0], lines[0], labels, np.full(len(kept), SHADES - 1))
     panels = tuple(replace(points, x=x, y=y) for x, y in combinations(lines, 2))
-    return Pairs(
+    return ScatterMatrix(
         styles=result.styles,
         links=tuple(PointLink(prepared.rows[kept], panel) for panel in panels),
         scales=tuple(scales),
