@@ -6,6 +6,7 @@ Excel, Word and LibreOffice prefer the HTML. There, `007` keeps its zeros and `=
 import csv
 import html
 import io
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, time
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ DIGITS = 6  # the workbook has them all
 # The class is for Excel, and `sdnum` for LibreOffice.
 _TEXT_CELL = '<td class="text" sdnum="1033;0;@"{style}>{text}</td>'
 # Word shows the text, and a spreadsheet takes the number.
-_NUMBER_CELL = '<td x:num="{number}" sdval="{number}" sdnum="1033;"{style}>{text}</td>'
+_NUMBER_CELL = '<td x:num="{number}" sdval="{number}" sdnum="1033;1033;{shape}"{style}>{text}</td>'
 _THICK, _THIN = "1.5pt solid black", "0.75pt solid black"
 _PAGE = r"""<html xmlns:x="urn:schemas-microsoft-com:office:excel">
 <head><meta charset="utf-8"><style>
@@ -72,8 +73,12 @@ def copy_listing(listing: Listing) -> None:
 
 
 def _shown(cell: Any, text: str, style: str) -> str:
-    template = _NUMBER_CELL if isinstance(cell, int | float) else _TEXT_CELL
-    return template.format(number=cell, text=_escaped(text), style=style)
+    written = isinstance(cell, int | float) and re.fullmatch(r"-?[\d,]+(\.\d+)?(%?)", text)
+    if not written:  # of numbers, "<0.001" stays text, and "1e-12" is read again
+        template = _TEXT_CELL if isinstance(cell, str) or "<" in text else "<td{style}>{text}</td>"
+        return template.format(text=_escaped(text), style=style)
+    shape = "#,##0" + re.sub(r"\d", "0", written[1] or "") + written[2]  # LibreOffice needs it
+    return _NUMBER_CELL.format(number=cell, shape=shape, text=text, style=style)
 
 
 def _escaped(text: str) -> str:

@@ -15,7 +15,7 @@ GUTTER = 10  # more, between numbers and the text that follows them
 MARKER_ROOM = 15
 NARROWEST_PROSE = 105
 WIDEST_WORD = 170  # longer words are broken
-UNBROKEN = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef-]+-?|[\u2e80-\u9fff]{1,5}|\S{1,3}")
+UNBROKEN = re.compile(r"[^ \t\n\u2e80-\u9fff\uff00-\uffef-]+-?|[\u2e80-\u9fff]{1,5}|\S{1,3}")
 
 
 class TablePart(NamedTuple):

@@ -9,6 +9,7 @@ from ...analysis.indices import INDEX_GUIDE, silhouette_is_sampled
 from ...core.arrays import Ints
 from ...core.formats import Format, format_number
 from ...core.messages import prose, tr
+from ...preparation.steps.transform import Transform
 from ...result import Result
 from ..listing import Listing
 
@@ -83,7 +84,11 @@ def centers_listing(result: Result) -> Listing:
     columns = [*cluster_columns(result), *headed(feature_titles(result), "number")]
     leads = cluster_cells(result)
     rows = [(*lead, *center) for lead, center in zip(leads, result.centers.tolist(), strict=True)]
-    return Listing.of(tr("Centers"), columns, rows, clusters=range(result.clusters))
+    pipeline, note = result.model.pipeline, ""
+    if pipeline.invertible and result.method.has_centers and (step := pipeline.step(Transform)):
+        note = tr("After a logarithm, a center is a geometric mean, and so lies below the mean.")
+        note *= bool(step.floors)
+    return Listing.of(tr("Centers"), columns, rows, note, range(result.clusters))
 
 
 def upright_centers(result: Result, most: int) -> Listing:

@@ -14,6 +14,7 @@ from ..listing import Listing
 from .clusters import cluster_cells, cluster_columns, headed
 
 UNCLUSTERED = "†"
+UNBROKEN_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def differences_listing(result: Result) -> Listing:
@@ -48,7 +49,7 @@ def means_listing(result: Result, _: int) -> Listing:
     """The same with a column for each cluster, as a paper prints it."""
     contrasts, sizes = result.contrasts, result.sizes
     names = [
-        tr("{name} (n = {count:,})", name=name, count=size)
+        tr("{name} (n = {count:,})", name=name, count=size).replace(" = ", UNBROKEN_EQUALS)
         for name, size in zip(result.names, sizes.tolist(), strict=True)
     ]
     columns = [*headed([tr("Feature")], "text"), *headed(names, "estimate"), *_test_columns()]

@@ -101,7 +101,7 @@ def test_the_papers_layout(iris):
     options = {"method": "fcm", "clusters": 3, "scale": "none"}
     result = engine.cluster(frame, features=["a", "group"], **options)
     listing = means_listing(result, 4)
-    assert listing.headers[1] == "Cluster 1 (n = 50)"
+    assert listing.headers[1] == "Cluster 1 (n\xa0=\xa050)"
     first, _, second, *_ = listing.texts()
     assert first == [
         *("a", "5.01 ± 0.35 c", "5.94 ± 0.52 b", "6.59 ± 0.64 a"),

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.presentation.tables import clusters as cluster_tables
 from engine.presentation.tables import members
 from engine.presentation.tables.studies import comparison_listing
 
@@ -53,3 +54,10 @@ def test_a_comparison_gives_each_rows_cluster_and_each_methods_numbers(named):
     assert row["Iterations"] == alone.iterations
     assert row["Partition coefficient"] == pytest.approx(np.square(alone.memberships).sum() / 150)
     assert row["Partition entropy"] == pytest.approx(alone.indices["entropy"])
+
+
+def test_centers_after_a_logarithm_say_why_they_differ_from_the_means(named):
+    frame, plain = named
+    logged = engine.cluster(frame, method="fcm", clusters=3, transform="log")
+    assert "geometric" in cluster_tables.centers_listing(logged).note
+    assert not cluster_tables.centers_listing(plain).note

@@ -31,4 +31,5 @@ def test_a_listing_is_a_three_line_table_that_keeps_its_numbers(qapp):
         ["007", "6.500", "0.250"],
     ]
     assert [line[1].get("style").count("border") for line in lines] == [2, 0, 0, 1]
+    assert lines[1][1].get("sdnum").endswith("0.000") and lines[1][2].get("sdval") is None
     assert lines[1][1].get("sdval") == "5.00612" and "\t5.00612\t1e-09\n" in text

@@ -368,10 +368,13 @@ def test_no_saver_replaces_its_input_whatever_that_is_called(
     window.session.change(method="fcm", clusters=3)
     press("F5")
     press("Ctrl+P")
+    window.findChild(ReportDialog).accept()
+    wait(window.session)
     assert "input file" in banner(window, "unwritten")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(QMessageBox, "warning", lambda *words: said.append(words[-1]))
         said = []
         window.workspace.plots.save_button.click()
+        window.findChild(PrintDialog).accept()
     assert "input file" in said[0]
     assert answers.path.read_bytes() == iris_file.read_bytes()
