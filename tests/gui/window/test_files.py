@@ -313,7 +313,7 @@ def test_a_projects_settings_are_applied_without_its_rows(
 @pytest.mark.skipif(sys.platform == "win32", reason="quoted otherwise")
 def test_the_run_is_copied_as_a_command(clustered, iris_file):
     clustered.menus.commands["command"].trigger()
-    assert QApplication.clipboard().text() == f"fuzzydesk run {iris_file} --clusters 3"
+    assert QApplication.clipboard().text() == f"fuzzydesk run {iris_file} --method fcm --clusters 3"
 
 
 def test_a_project_whose_source_has_changed_offers_reload(
