@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from . import features, jobs, loop, reading, window
+from . import features, fields, jobs, loop, reading, window
 
 FULL_SHEET = 1_048_575
 PARTS: dict[str, Callable[[], None]] = {
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "features": features.report,
     "reading": reading.report,
     "window": window.report,
+    "fields": fields.pauses,
     "sheet": partial(window.report, FULL_SHEET),
 }
 

@@ -35,6 +35,7 @@ from .studies.comparison import Comparison
 from .studies.fuzziness import FuzzinessMap
 from .studies.noise import NoiseTest
 from .studies.stability import Stability, bootstrap
+from .table.places import placed_alike
 from .table.table import Table
 
 
@@ -230,7 +231,7 @@ class Result(Partition):
         return self.place_table(table, progress)
 
     def place_table(self, table: Table, progress: Progress = UNWATCHED) -> Prediction:
-        prediction = self.model.predict(table, progress)
+        prediction = self.model.predict(placed_alike(table, self.settings), progress)
         return self.zones.place(prediction, progress.silent()) if self.zones else prediction
 
     def _named_by_position(self, table: Table) -> Table:

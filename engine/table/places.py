@@ -35,6 +35,12 @@ PLACES = (
 )
 
 
+def placed_alike(table: Table, settings: Settings) -> Table:
+    """New rows, with those of the named columns that they have."""
+    absent = {p.name: None for p in PLACES if not table.find(settings[p.name] or "")}
+    return placed(table, Settings({**settings, **absent}))
+
+
 def placed(table: Table, settings: Settings) -> Table:
     """The named columns are no features, unless they are made so afterward."""
     named = {table.column(settings[p.name], p.name): p.name for p in PLACES if settings[p.name]}

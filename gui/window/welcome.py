@@ -23,6 +23,7 @@ from gui.window.dialogs import app_icon
 from gui.window.opening import Opener
 
 WIDTH = 860
+EXAMPLES_ACROSS = 4
 RECENT_SHOWN = 6
 
 
@@ -51,7 +52,11 @@ class Welcome(QScrollArea):
         column.addLayout(fill(QHBoxLayout(), self.open_tile, self.paste_tile, spacing=10))
         column.addSpacing(12)
         column.addWidget(label(tr("Or see an example clustered"), "heading"))
-        column.addLayout(fill(QHBoxLayout(), *self.examples, spacing=10))
+        column.addLayout(shelf := QGridLayout())
+        shelf.setSpacing(10)
+        for place, tile in enumerate(self.examples):
+            shelf.addWidget(tile, *divmod(place, EXAMPLES_ACROSS))
+            shelf.setColumnStretch(place % EXAMPLES_ACROSS, 1)
         self.recent: list[QPushButton] = []
         if paths := preferences.recent_files()[:RECENT_SHOWN]:
             column.addSpacing(12)

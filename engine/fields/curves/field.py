@@ -54,7 +54,8 @@ def _notices(result: "Result") -> Iterator[Notice]:
         message = Text("Some columns look like replicates. Each counts by itself.")
         fix = Fix(AVERAGE_REPLICATES.label, {"average_replicates": True})
         yield Notice("replicates", message, fix=fix)
-    m = round(mfuzz_fuzzifier(*result.prepared.x.shape), 2)
+    places = series_in(result).positions if settings.average_replicates else result.features
+    m = round(mfuzz_fuzzifier(len(result.prepared.rows), len(places)), 2)
     if (
         result.asked.fuzzifier == AUTO
         and result.fuzzifier > 1

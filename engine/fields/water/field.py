@@ -10,7 +10,7 @@ from ...core.parameters import AUTO, Settings
 from ...table.table import Table
 from ..field import Field
 from .analyses import DOUBTFUL, UNRELIABLE, Analyses
-from .ions import ALKALINITY, ion_columns
+from .ions import ALKALINITY, MAJOR, ion_columns
 from .options import ION_UNIT, WATER_OPTIONS
 from .sites import site_and_date
 
@@ -18,13 +18,19 @@ if TYPE_CHECKING:
     from ...result import Result
 
 
-def _offer_types(table: Table, settings: Settings) -> Notice:
+def _offer_types(table: Table, settings: Settings) -> Notice | None:
     fix = Fix(Text("Show water types"), {}, view="piper")
-    return Notice("major_ions", Text("These are major ions."), fix=fix)
+    offer = Notice("major_ions", Text("These are major ions."), fix=fix)
+    return offer if ion_columns(table, settings.ions) else None
 
 
 def _notices(result: "Result") -> Iterator[Notice]:
+    if unknown := [name for name in result.settings.ions if not result.table.find(name)]:
+        message = Text("These are named as ions, but are no columns: {names}.", names=unknown)
+        yield Notice("ions_not_found", message, "warning")
     if not (analyses := result.analyses):
+        message = Text("Water types need all of these ions: {names}.", names=MAJOR)
+        yield Notice("ions_not_found", message, "warning")
         return
     yield from _assumptions(analyses, result.settings)
     numbers, errors = result.table.source_rows, np.abs(analyses.balance)
@@ -100,7 +106,7 @@ def _offer_sites(table: Table, settings: Settings) -> Notice | None:
 WATER = Field(
     Text("Water"),
     WATER_OPTIONS,
-    lambda table, settings: ion_columns(table, settings.ions),
+    lambda table, settings: settings.ions or ion_columns(table, settings.ions),
     _offer_types,
     _notices,
     _describe,

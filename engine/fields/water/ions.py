@@ -84,7 +84,7 @@ class Quantity:
 
 def ion_columns(table: Table, named: Mapping[str, str]) -> dict[Column, Quantity]:
     """One for each ion, in the order of IONS; none unless all the major ones are there."""
-    typed = {table.column(name, "ions"): ion for name, ion in named.items()}
+    typed = {table.find(name): ion for name, ion in named.items()}
     found = [
         (column, quantity)
         for column in table.columns

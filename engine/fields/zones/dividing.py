@@ -139,6 +139,11 @@ def worth_managing(divisions: list[Division], chance: float) -> tuple[int, Text]
         most=counts[-1],
         best=max(each.variance_reduction for each in divisions),
     )
+    if round(reason.values["best"], 2) == round(reason.values["share"], 2):
+        reason = Text(
+            "{count} zones account for {share:.0%} of the variance, and more would add nothing.",
+            **reason.values,
+        )
     return counts[best], reason
 
 

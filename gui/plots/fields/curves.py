@@ -13,7 +13,7 @@ from engine.fields.curves.shapes import core_of, curves_of, own_memberships, ser
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.chart import Axes
 from gui.plots.drawing.links import REACH, Link, Veil, thinned
-from gui.plots.drawing.look import PlotColors, hex_color
+from gui.plots.drawing.look import PlotColors, hex_color, is_monochrome
 from gui.plots.drawing.marks import Drawable, Line, Viewport, pen
 from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
@@ -118,7 +118,8 @@ class CurvePanels(Figure):
         for chart, panel, style, center in zip(
             charts, self.panels, self.styles, self.centers, strict=False
         ):
-            shades = look.shades(style.color, PALEST + (1 - PALEST) * panel.memberships**2)
+            color = look.muted if is_monochrome() else style.color
+            shades = look.shades(color, PALEST + (1 - PALEST) * panel.memberships**2)
             chart.add(
                 Strands(panel.x, panel.curves[panel.drawn], [*map(hex_color, shades)], 0.8),
                 Line(panel.x, center, look.background, 3.6),

@@ -157,6 +157,16 @@ def test_doubtful_and_incomplete_analyses_are_named(meq):
     assert result.water.loc[7, ["Cl", "charge_balance", "water_type"]].isna().all()
 
 
+def test_columns_can_be_named_as_ions(meq):
+    table = in_mg(meq).rename(columns={"Cl": "Salt"})
+    named = engine.cluster(table, method="fcm", clusters=2, ions={"Salt": "Cl", "K": "none"})
+    np.testing.assert_allclose(named.water.Cl, meq.Cl)
+    assert named.water.K.isna().all()
+    mistyped = engine.cluster(table, method="fcm", clusters=2, ions="Slat=Cl")
+    assert mistyped.water is None and "Slat" in mistyped.field_notices[0].text
+    assert [notice.code for notice in mistyped.field_notices] == ["ions_not_found"] * 2
+
+
 def test_other_tables_hear_nothing_of_water(meq, iris):
     for table in (iris[0], meq.drop(columns="SO4"), meq.add_suffix(" (mg/kg)")):
         result = engine.cluster(table, clusters=2)

@@ -143,10 +143,10 @@ def test_degrees_feet_and_stray_points_give_the_same_field(small):
 def test_the_axes_can_be_named_and_are_no_features(small):
     table, _, result = small
     for names, options in ((["x", "y"], {}), (["a", "b"], {"x": "a", "y": "b"})):
-        other = engine.cluster(
-            table.set_axis([*names, *table.columns[2:]], axis=1), zones=True, **options
-        )
+        renamed = table.set_axis([*names, *table.columns[2:]], axis=1)
+        other = engine.cluster(renamed, zones=True, **options)
         np.testing.assert_array_equal(other.labels, result.labels)
+        np.testing.assert_array_equal(other.place(renamed).labels, result.labels)
 
 
 def test_what_cannot_be_zoned_says_why(small):
