@@ -47,8 +47,14 @@ def water_listing(result: "Result", most_columns: int | None = None) -> Listing:
     flags = np.select([errors > UNRELIABLE, errors > DOUBTFUL, np.isnan(errors)], [1, 2, 3])
     beyond = (tr("beyond ±{limit}%", limit=limit) for limit in (UNRELIABLE, DOUBTFUL))
     remarks = np.array([None, *beyond, tr("a major ion is missing")])
+    places = (result.visits.site_column, result.visits.date_column) if result.visits else ()
     cells: dict[tuple[str, Format], Iterable[object]] = {
         (tr("Sample"), "text"): map(table.row_name, rows.tolist()),
+        **{
+            (c.name, "text"): map(c.text, rows.tolist())
+            for c in places
+            if c and c is not table.identifier
+        },
         (tr("Cluster"), "integer"): [label + 1 or None for label in result.labels[rows].tolist()],
         (tr("Water type"), "text"): analyses.types[rows],
         (tr("Charge balance (%)"), "number"): analyses.balance[rows].tolist(),

@@ -178,6 +178,7 @@ def test_the_workbook_has_the_types_and_the_sites(tmp_path):
     engine.export(result, tmp_path / "out.xlsx")
     sheets = pd.read_excel(tmp_path / "out.xlsx", sheet_name=None)
     np.testing.assert_allclose(sheets["Water"]["Ca (meq/L)"], result.water.Ca)
+    assert sheets["Water"].loc[0, ["Well", "Date"]].tolist() == ["W01", "2022-04-15"]
     sites = sheets["Sites"].set_index("Well")
     assert [*sites.index[sites["Changed cluster"] == "Yes"]] == ["W03", "W09", "W14", "W17"]
     counts = pd.crosstab(result.table.column("Well").cells, result.labels)
