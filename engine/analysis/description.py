@@ -52,7 +52,7 @@ class Portrait:
 
     @property
     def words(self) -> Text:
-        """Such as "high Cl and Na, low pH, Land use mostly rural (82% against 40%)"."""
+        """Such as "high Cl and Na, low pH; Land use mostly rural (82% against 40%)"."""
         if not (self.traits or self.leanings):
             return Text("no feature stands out") if self.size else Text("no rows")
         levels = dict.fromkeys(trait.level for trait in self.traits)
@@ -60,8 +60,10 @@ class Portrait:
             phrase(level, joined([t.name for t in self.traits if t.level == level]))
             for level in levels
         ]
+        if phrases:
+            phrases = [reduce(lambda a, b: Text("{first}, {then}", first=a, then=b), phrases)]
         phrases += [leaning.words for leaning in self.leanings]
-        return reduce(lambda first, then: Text("{first}, {then}", first=first, then=then), phrases)
+        return reduce(lambda a, b: Text("{first}; {then}", first=a, then=b), phrases)
 
 
 @dataclass(frozen=True, eq=False)

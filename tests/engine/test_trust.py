@@ -16,6 +16,7 @@ from engine.files.project import Project, save_project
 from engine.options import DEFAULTS
 from engine.presentation.paragraph import methods_paragraph, sources
 from engine.presentation.tables.clusters import clusters_listing, indices_listing
+from engine.presentation.tables.inputs import settings_listing
 from engine.studies.stability import Stability
 
 FCM = {"method": "fcm", "clusters": 3}
@@ -155,3 +156,11 @@ def test_references_are_complete_and_the_automatic_fuzzifier_is_credited(iris):
     for fuzzifier, credited in (("auto", True), (2, False)):
         result = engine.cluster(iris[0], fuzzifier=fuzzifier, **FCM)
         assert any(source.startswith("Yu, Cheng") for source in sources(result)) == credited
+
+
+def test_the_settings_say_what_was_chosen_automatically(iris):
+    for options, marked in (({}, True), (FCM, False)):
+        shown = dict(settings_listing(engine.cluster(iris[0], **options)).rows)
+        assert [
+            shown[name].endswith("(automatic)") for name in ("Method", "Number of clusters")
+        ] == [marked] * 2

@@ -68,6 +68,7 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
         "fuzzifier": result.fuzzifier,
     }
     settings = dict(result.settings)
+    searched = {name for name in settings if result.asked[name] != settings[name]}
     if result.prepared.aside is not None:
         aside = result.prepared.rows[result.prepared.aside]
         settings["set_aside"] = tuple(table.source_rows[aside].tolist())
@@ -82,6 +83,8 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
     own = *method_parameters(result.settings), *field_parameters(table, result.settings)
     for parameter in (*own, *PREPARATION, *COLUMNS, *READING):
         text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
+        if parameter.name in searched:
+            text = tr("{value} (automatic)", value=text)
         minor = parameter in READING or (parameter.advanced and parameter in PREPARATION)
         minor |= not parameter.applies(result.settings) or text in idle
         untouched = settings[parameter.name] == parameter.default

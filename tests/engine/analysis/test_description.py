@@ -27,8 +27,8 @@ def waters(rows=90):
 def test_a_cluster_is_described_in_words_and_original_units():
     frame = waters()
     fresh, salty = cluster(frame, clusters=2).description.clusters
-    assert str(salty.words) == "high Cl and Na, low pH, site mostly coast (100% against 33%)"
-    assert str(fresh.words).startswith("low Cl and Na, high pH, site mostly")
+    assert str(salty.words) == "high Cl and Na, low pH; site mostly coast (100% against 33%)"
+    assert str(fresh.words).startswith("low Cl and Na, high pH; site mostly")
     assert (salty.size, salty.share) == (30, 1 / 3)
     assert salty.traits[0].median == pytest.approx(frame.Cl[::3].median())
     assert salty.traits[0].overall == pytest.approx(frame.Cl.median())
