@@ -45,6 +45,7 @@ KINDS: dict[str, tuple[Callable[[Generator], Floats], int]] = {
     "Gaussian cloud, 25 × 6": (lambda rng: rng.normal(size=(25, 6)), 2),
     "Gaussian cloud, 60 × 200": (lambda rng: rng.normal(size=(60, 200)), 3),
     "Uniform cloud, 500 × 2": (lambda rng: rng.random((500, 2)), 4),
+    "Uniform cloud, 3,000 × 12": (lambda rng: rng.random((3000, 12)), 6),
     "Gradient": (lambda rng: rng.uniform(0, 10, (200, 1)) + 0.3 * rng.normal(size=(200, 3)), 2),
     "Censored cloud": (lambda rng: censored(rng.normal(10, 2, (200, 3))), 3),
     "Censored, correlated cloud": (lambda rng: censored(10 + 2 * correlated(rng, 200, 4)), 2),

@@ -76,8 +76,16 @@ class Terrain:
         if len(members) < 2:
             return Valleys(0, 0, ())
         strengths, touching, narrowest = {}, {}, np.inf
-        for pair, _ in progress.each(self._neighbors(members)):
-            strengths[pair], room = self._between(members[pair[0]], members[pair[1]], bent)
+        means = {cluster: self.points[rows].mean(0) for cluster, rows in members.items()}
+        homeward = np.zeros(len(self.points))  # each row's squared distance from its own mean
+        for cluster, rows in members.items():
+            homeward[rows] = np.square(self.points[rows] - means[cluster]).sum(1)
+        for pair, _ in progress.each(_neighbors(means)):
+            first, second = (members[cluster] for cluster in pair)
+            halfway = (means[pair[0]] + means[pair[1]]) / 2
+            near = np.square(self.points - halfway).sum(1) < homeward
+            near[first] = near[second] = False
+            strengths[pair], room = self._between(first, second, np.flatnonzero(near), bent)
             narrowest = min(narrowest, room)
             if strengths[pair] < 1 and room < APART_FROM:
                 touching[pair] = strengths[pair]
@@ -90,7 +98,7 @@ class Terrain:
 
     def across(self, side: Bools) -> Floats:
         """The `points` along the line that best parts those on one side from the others."""
-        return self._across(self.points, side, self._noise)
+        return self._across(np.arange(len(side)), side)
 
     def _members(self, labels: Ints) -> dict[int, Ints]:
         """Rows in no cluster join the nearest, or their absence would pass for a valley."""
@@ -101,30 +109,22 @@ class Terrain:
         groups = {int(cluster): np.flatnonzero(labels == cluster) for cluster in np.unique(labels)}
         return {cluster: rows for cluster, rows in groups.items() if len(rows) >= FEWEST_MEMBERS}
 
-    def _neighbors(self, members: dict[int, Ints]) -> list[tuple[int, int]]:
-        """Each cluster with those whose means are nearest, and enough others to link them all."""
-        clusters = list(members)
-        gaps = separations(np.array([self.points[rows].mean(0) for rows in members.values()]))
-        close = gaps.argsort(1).argsort(1) < PARTNERS
-        pairs = list(combinations(range(len(gaps)), 2))
-        links = set(_spanning({pair: gaps[pair] for pair in pairs}))
-        return [
-            (clusters[i], clusters[j])
-            for i, j in pairs
-            if close[i, j] or close[j, i] or (i, j) in links
-        ]
+    def _between(self, first: Ints, second: Ints, near: Ints, bent: bool) -> tuple[float, float]:
+        """The valley's strength, and how many standard deviations lie between the two means.
 
-    def _between(self, first: Ints, second: Ints, bent: bool) -> tuple[float, float]:
-        """The valley's strength, and how many standard deviations lie between the two means."""
+        A third cluster may have taken the rows `near` the border. They still fill the valley.
+        """
         rows = np.concatenate([first, second])
         points, noise = self.points[rows], self._noise[rows]
         side = np.arange(len(rows)) >= len(first)
-        line = self._across(points, side, noise)
-        strength = peaks.valley_strength(line, len(first))
-        if HINT_FROM <= strength < 1:
-            strength = max(strength, peaks.two_bells(line, side))
+        line, others = np.split(self._across(np.append(rows, near), side), [len(rows)])
         deviation = (line[side].std() + line[~side].std()) / 2
         room = (line[side].mean() - line[~side].mean()) / max(deviation, 1e-12)
+        others = others[(others > 0) & (others < 1)]
+        line, sides = np.append(line, others), np.append(side, others > 0.5)
+        strength = peaks.valley_strength(line, int(np.sum(~sides)))
+        if HINT_FROM <= strength < 1:
+            strength = max(strength, peaks.two_bells(line, sides))
         some = sample_indices(len(rows), BENT_ROWS[1], 0)
         merged = room < MERGED_BELOW and strength < peaks.SUREST_BELLS
         if merged or ((strength >= 1 or room >= APART_FROM) and _is_one_curve(points, side)):
@@ -136,15 +136,18 @@ class Terrain:
             )
         return strength, float(room)
 
-    def _across(self, points: Floats, side: Bools, noise: Floats) -> Floats:
+    def _across(self, rows: Ints, side: Bools) -> Floats:
         """Positions along the direction that best parts two clusters, 0 and 1 at their means.
 
         It is learned without the rows that it places: among many features, some line has a gap.
+        Rows beyond those that have a `side` are only placed.
         """
+        points, noise = self.points[rows], self._noise[rows]
         positions, fold = np.empty(len(points)), np.arange(len(points)) % FOLDS
         rounding = self.steps.T @ self.steps / 12
         for held in (fold == number for number in range(FOLDS)):
-            first, second = points[~held & ~side], points[~held & side]
+            known = ~held[: len(side)]
+            first, second = (points[: len(side)][known & own] for own in (~side, side))
             origin, target = first.mean(0), second.mean(0)
             within = np.vstack([first - origin, second - target])
             spread = within.T @ within / len(within) + rounding
@@ -167,6 +170,20 @@ class Terrain:
     @cached_property
     def _noise(self) -> Floats:
         return np.random.default_rng(0).normal(size=len(self.points))
+
+
+def _neighbors(means: dict[int, Floats]) -> list[tuple[int, int]]:
+    """Each cluster with those whose means are nearest, and enough others to link them all."""
+    clusters = list(means)
+    gaps = separations(np.array([*means.values()]))
+    close = gaps.argsort(1).argsort(1) < PARTNERS
+    pairs = list(combinations(range(len(gaps)), 2))
+    links = set(_spanning({pair: gaps[pair] for pair in pairs}))
+    return [
+        (clusters[i], clusters[j])
+        for i, j in pairs
+        if close[i, j] or close[j, i] or (i, j) in links
+    ]
 
 
 def _is_one_curve(points: Floats, side: Bools) -> bool:

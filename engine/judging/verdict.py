@@ -50,7 +50,8 @@ def judge(partition: Partition, asked: Settings, silhouette: float, progress: Pr
     notices += filter(None, (cluster_checks.outlier_notice(partition, outliers), better))
     spoiled = cluster_checks.is_shaped_by_wild_cells(partition) or _spoil(notices)
     if grading.grade == "none":  # unless something may hide the groups
-        spoiled = not grading.too_few and (len(outliers) > 0 or _keeps_wild_cells(partition))
+        far = len(outliers) > 0 and len(find_outliers(prepared)) > 0
+        spoiled = not grading.too_few and (far or _keeps_wild_cells(partition))
     if spoiled or (better and better.level == "warning"):
         grading = replace(grading, grade="weak")
     if grading.grade == "none":

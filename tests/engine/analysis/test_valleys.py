@@ -34,6 +34,8 @@ CLOUDS = {
     "gaussian": lambda rng: rng.normal(size=(200, 3)),
     "wide": lambda rng: rng.normal(size=(40, 300)),
     "uniform": lambda rng: rng.random((300, 2)),
+    "large and uniform": lambda rng: rng.random((2000, 10)),
+    "large and Gaussian": lambda rng: rng.normal(size=(2000, 20)),
     "gradient": lambda rng: rng.uniform(0, 10, (200, 1)) + 0.3 * rng.normal(size=(200, 3)),
     "log-normal": lambda rng: np.exp(correlated(rng, 200, 4)),
     "censored": lambda rng: np.where((x := rng.normal(10, 2, (200, 3))) < 9.5, 4.75, x),
