@@ -28,6 +28,7 @@ HINT_FROM = 0.5  # a valley that is too faint to count alone
 APART_FROM = 4.2  # standard deviations; the halves of one cloud are 2.6 to 3.5 apart
 MERGED_BELOW = 2.4  # between clusters this close, a faint valley is chance
 BENT_ROWS = (10, 1500)  # the fewest in a cluster, and the most in a pair, to follow a bent border
+THINNING_ROWS, THINNING_FROM = 100, 5.3  # the fewest rows, and standard errors
 CURVE_ROWS, CURVE_NEIGHBORS = 300, 10
 BENT_DEPTH = 0.6  # a bent border can wind through chance gaps, so its valley must be this low
 
@@ -130,11 +131,22 @@ class Terrain:
         if merged or ((strength >= 1 or room >= APART_FROM) and _is_one_curve(points, side)):
             strength = room = 0
         if bent and strength < 1 and np.bincount(side[some], minlength=2).min() >= BENT_ROWS[0]:
-            line = _around(points[some], side[some], self.steps, noise[some])
-            strength = max(
-                strength, peaks.valley_strength(line, int(np.sum(~side[some])), BENT_DEPTH)
-            )
+            strength = max(strength, self._bent(points[some], side[some], noise[some]))
         return strength, float(room)
+
+    def _bent(self, points: Floats, side: Bools, noise: Floats) -> float:
+        """For a border of any shape, rows are lined up by how much nearer one cluster they are."""
+
+        def reach(own: Bools) -> Floats:
+            distances = nearest(points[own], points, 3)[0]
+            return np.where(own[:, None], distances[:, 1:], distances[:, :-1]).mean(1)
+
+        blur = 1.5 * np.linalg.norm(self.steps, axis=1).max(initial=0)
+        line = reach(~side) - reach(side) + blur * noise
+        strength = peaks.valley_strength(line, int(np.sum(~side)), BENT_DEPTH)
+        if strength < 1 and 1 < points.shape[1] <= 3 and len(points) >= THINNING_ROWS:
+            return max(strength, min(_thinning(points, side, blur), 1))
+        return strength
 
     def _across(self, rows: Ints, side: Bools) -> Floats:
         """Positions along the direction that best parts two clusters, 0 and 1 at their means.
@@ -202,15 +214,20 @@ def _is_one_curve(points: Floats, side: Bools) -> bool:
     return len(meeting) > 1 and np.median(meeting) < min(0.8 * emptiness, 1.4 * np.median(reaches))
 
 
-def _around(points: Floats, side: Bools, steps: Floats, noise: Floats) -> Floats:
-    """Positions for any shape: how much nearer a row is to the second cluster than to the first."""
+def _thinning(points: Floats, side: Bools, blur: float) -> float:
+    """How surely the rows at the border have farther neighbors than the rows around them have.
 
-    def reach(own: Bools) -> Floats:
-        distances = nearest(points[own], points, 3)[0]
-        return np.where(own[:, None], distances[:, 1:], distances[:, :-1]).mean(1)
-
-    blur = 1.5 * np.linalg.norm(steps, axis=1).max(initial=0)
-    return reach(~side) - reach(side) + blur * noise
+    Where rows are evenly spaced, this shows a valley too narrow for counts to tell from chance.
+    """
+    distances, places = nearest(points, points, 30)
+    reaches = distances[:, 8]
+    meeting = (side[places[:, :5]] != side[:, None]).any(1)
+    around = np.setdiff1d(places[meeting], np.flatnonzero(meeting))
+    if min(meeting.sum(), len(around)) < 5 or reaches.min() <= blur:
+        return 0
+    border, usual = np.log(reaches[meeting]), np.log(reaches[around])
+    excess = (border.mean() - usual.mean()) / max(usual.std(), 0.1)
+    return float(excess * np.sqrt(min(len(border), 10)) / THINNING_FROM)
 
 
 def _spanning(lengths: dict[tuple[int, int], float]) -> list[tuple[int, int]]:

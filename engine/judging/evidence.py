@@ -14,6 +14,7 @@ from ..preparation.prepared import Prepared
 
 SAMPLE_ROWS = 1500
 NEIGHBORS = 5
+SKEWED_FROM = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,12 @@ class Evidence:
         """Whether each column of `scaled` is one feature, whatever the row's others are."""
         partition = self.partition
         return partition.settings.scale != "row" and self.scaled.shape[1] == len(partition.features)
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether some axis has a long upper tail."""
+        centered = self.prepared.x - self.prepared.x.mean(0)
+        return bool(np.any(np.mean(centered**3, 0) > SKEWED_FROM * centered.std(0) ** 3))
 
     @cached_property
     def cut(self) -> float:

@@ -63,7 +63,10 @@ def judge(partition: Partition, asked: Settings, silhouette: float, progress: Pr
     if prepared.aside is not None:
         outliers = np.union1d(outliers, prepared.aside)
     return Verdict(
-        (*_on_the_grade(partition, grading), *_on_the_rest(partition, ambiguous, notices)),
+        (
+            *_on_the_grade(partition, grading),
+            *_on_the_rest(partition, grading.grade, ambiguous, notices),
+        ),
         tuple(notices),
         prepared.rows[outliers],
         grading.grade,
@@ -103,7 +106,8 @@ def _improvements(
     if asked.method != AUTO and not needs_count(asked):  # or else they were sought already
         suspects = np.union1d(captured, find_outliers(prepared))
     # Other answers are worth weighing only once the distances and the memberships can be trusted.
-    settled = grading.grade == "clear" or _spoil(notices) or _keeps_wild_cells(partition)
+    parted = grading.grade == "fair" and not grading.valleys.touching and not evidence.is_skewed
+    settled = grading.grade == "clear" or parted or _spoil(notices) or _keeps_wild_cells(partition)
     finding = None
     if len(suspects) or not settled:
         finding = second_opinion(evidence, asked, evidence.progress.part(0.3, 1))
@@ -176,7 +180,9 @@ def _on_the_grade(partition: Partition, grading: Grading) -> Iterator[Text]:
         )
 
 
-def _on_the_rest(partition: Partition, ambiguous: int, notices: list[Notice]) -> list[Text]:
+def _on_the_rest(
+    partition: Partition, grade: Grade, ambiguous: int, notices: list[Notice]
+) -> list[Text]:
     rows, sentences = len(partition.prepared.rows), []
     if ambiguous == 1:
         sentences.append(
@@ -199,11 +205,8 @@ def _on_the_rest(partition: Partition, ambiguous: int, notices: list[Notice]) ->
         sentences.append(Text("No row lies between clusters."))
     if loose := rows - int(partition.sizes.sum()):
         sentences.append(Text("In no cluster: {count:row|rows}.", count=loose))
-    wild = (notice for notice in partition.prepared.notices if notice.code == "wild_cells")
-    if problems := sum(notice.level == "warning" for notice in (*notices, *wild)):
-        sentences.append(
-            Text("The checks found {count:problem|problems}; see below.", count=problems)
-        )
-    else:
+    if any(notice.level == "warning" for notice in notices) or _keeps_wild_cells(partition):
+        sentences.append(Text("See the warnings below."))
+    elif grade != "weak":
         sentences.append(Text("The checks found nothing wrong with the clusters."))
     return sentences

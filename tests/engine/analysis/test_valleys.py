@@ -97,6 +97,11 @@ def test_groups_stay_apart_where_their_values_are_equal(made_equal):
     assert Terrain.of(x).valleys(classes).weakest >= 1
 
 
+def test_a_narrow_valley_shows_among_evenly_spaced_rows(labelled):
+    x, classes = labelled("flame")
+    assert Terrain.of(scaled(x)).valleys(classes).strongest >= 1
+
+
 def test_rows_that_are_in_no_cluster_still_fill_the_valley():
     x = np.random.default_rng(0).random((600, 2))
     labels = np.where(np.abs(x[:, 0] - 0.5) < 0.1, -1, x[:, 0] > 0.5)
