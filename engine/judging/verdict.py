@@ -47,12 +47,14 @@ def judge(partition: Partition, asked: Settings, silhouette: float, progress: Pr
     grading = grade_clusters(evidence, silhouette)
     notices = [*partition.fit_notices, *_faults(evidence, asked, grading)]
     outliers, better = _improvements(evidence, asked, grading, notices)
-    notices += filter(None, (cluster_checks.outlier_notice(partition, outliers), better))
+    notices[:0] = filter(None, (better, cluster_checks.outlier_notice(partition, outliers)))
     spoiled = cluster_checks.is_shaped_by_wild_cells(partition) or _spoil(notices)
     if grading.grade == "none":  # unless something may hide the groups
         far = len(outliers) > 0 and len(find_outliers(prepared)) > 0
         spoiled = not grading.too_few and (far or _keeps_wild_cells(partition))
-    if spoiled or (better and better.level == "warning"):
+    if better and better.level == "warning":
+        grading = replace(grading, grade="weak", structure="groups")
+    elif spoiled:
         grading = replace(grading, grade="weak")
     if grading.grade == "none":
         notices.insert(0, _no_structure(grading))

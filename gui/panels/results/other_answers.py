@@ -12,8 +12,8 @@ from engine.analysis.agreement import matched_alike
 from engine.clustering.methods import METHODS
 from engine.clustering.styles import Style, default_style
 from engine.core.arrays import Floats, Ints
-from engine.core.messages import Text, tr
-from engine.core.parameters import Choice, Settings
+from engine.core.messages import tr
+from engine.core.parameters import Settings
 from engine.options import changed, configure
 from engine.result import Result
 from engine.selection.answer import Alternative
@@ -54,13 +54,7 @@ class AnswerCard(QFrame):
         self.setToolTip(tooltip(answer.why))
         settings = _settings(answer, source)
         title = tr("{title}: {count:cluster|clusters}", title=answer.title, count=answer.clusters)
-        method = METHODS[settings.method]
-        choices = (p for p in method.parameters if isinstance(p, Choice) and not p.advanced)
-        own = (
-            Text("{subject}: {text}", subject=c.label, text=c.choices[settings[c.name]])
-            for c in choices
-        )
-        facts = [method.label, *own, *filter(None, [transform_used(settings)])]
+        facts = [METHODS[settings.method].label, *filter(None, [transform_used(settings)])]
         texts = (
             label(title, wrap=True),
             label(tr("{phrases:all}", phrases=facts), "muted", wrap=True),
