@@ -83,7 +83,7 @@ def speed() -> Iterator[tuple[str, ...]]:
         blobs = make_blobs(rows, 10, centers=5, cluster_std=2, random_state=0)[0]
         cloud = np.random.default_rng(0).normal(size=(rows, 10))
         tables = {"5 groups": blobs, "5 log-normal groups": np.exp(blobs / 5), "one cloud": cloud}
-        for name, x in tables.items():
+        for name, x in list(tables.items())[: 3 if rows == 1000 else 1]:  # the peer takes a minute
             ours = processor_seconds(lambda: engine.cluster(x).precompute())  # noqa: B023
             peer = processor_seconds(partial(bic_scan, (x - x.mean(0)) / x.std(0)))
             yield f"{rows:,} × 10, {name}", f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}"

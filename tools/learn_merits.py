@@ -9,7 +9,7 @@ import json
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +29,15 @@ from engine.selection.search import search
 PARTS, DRAWS = 5, 15  # of each real table, and of each kind of generated one
 SEED = 1  # the benchmark draws with another
 DECISIVENESS = 20  # how much a lead in standing favors a partition, while learning
-PENALTY = 5e-4
+PENALTY = 1e-3
 FOLDS = 5
+# Merits that a kind of table does as well without.
+UNUSED = {
+    "categories": "plain_fit certainty straight_borders gaps valleys valleys_within neighbors",
+    "map": "separation found_again",
+    "table": "gaps neighbors",
+    "table_with_count": "gaps neighbors valleys_within borders_kept agreement",
+}
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,6 @@ def lesson(family: str, is_whole: bool, frame: pd.DataFrame, classes: Ints) -> L
     scores = Kinship.of(contest.labels[:, known], classes[contest.rows][None, known]).agreement
     merits = pd.DataFrame(contest.merits)
     rewards = scores[:, 0] + SAME_COUNT * (contest.counts == len(np.unique(classes[classes >= 0])))
-    merits -= merits.mean()
     return Lesson(family, is_whole, contest.kind, merits, contest.likeness, scores[:, 0], rewards)
 
 
@@ -126,6 +132,24 @@ def learn(lessons: Sequence[Lesson]) -> Floats:
     return scaled / units
 
 
+def with_count(each: Lesson) -> Lesson:
+    """Among the partitions with the right number of clusters only."""
+    right = each.rewards > each.scores
+    parts = each.merits[right], each.likeness[np.ix_(right, right)], each.scores[right]
+    return Lesson(each.family, each.is_whole, "table_with_count", *parts, each.rewards[right])
+
+
+def syllabus(lessons: Sequence[Lesson]) -> list[Lesson]:
+    typed = (with_count(each) for each in lessons if each.kind == "table")
+    return [
+        replace(
+            each, merits=(each.merits - each.merits.mean()).drop(columns=UNUSED[each.kind].split())
+        )
+        for each in (*lessons, *typed)
+        if len(each.scores)
+    ]
+
+
 def by_kind(lessons: Sequence[Lesson]) -> dict[str, Floats]:
     kinds = sorted({each.kind for each in lessons})
     return {kind: learn([each for each in lessons if each.kind == kind]) for kind in kinds}
@@ -141,9 +165,9 @@ def cross_validated(lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, float]]
 
 
 def write(lessons: Sequence[Lesson]) -> None:
-    names = lessons[0].merits.columns
+    names = {each.kind: each.merits.columns for each in lessons}
     weights = {
-        kind: dict(zip(names, values.round(2).tolist(), strict=True))
+        kind: dict(zip(names[kind], values.round(2).tolist(), strict=True))
         for kind, values in by_kind(lessons).items()
     }
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
@@ -154,8 +178,9 @@ def main(*folders: str) -> None:
     if not paths:
         sys.exit(__doc__)
     lessons = [*(each for path in paths for each in real_lessons(path)), *generated_lessons()]
-    write(lessons)
-    scores = {each.family: score for each, score in cross_validated(lessons) if each.is_whole}
+    write(lessons := syllabus(lessons))
+    found = ((each, score) for each, score in cross_validated(lessons) if each.is_whole)
+    scores = {each.family: score for each, score in found if each.kind != "table_with_count"}
     for folder in folders:
         mean = np.mean([scores[path.stem] for path in Path(folder).glob("*.csv")])
         print(f"{folder}: mean ARI {mean:.3f}, cross-validated by table")

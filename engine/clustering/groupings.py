@@ -70,6 +70,33 @@ class Spectrum:
 
 
 @dataclass(frozen=True, eq=False)
+class Chain:
+    """Small pieces, joined across the narrowest gaps first. It cuts no large group for its size."""
+
+    pieces: Ints
+    tree: Floats
+
+    @classmethod
+    def of(cls, sketch: Sketch, pieces: Ints) -> "Chain":
+        from scipy.cluster.hierarchy import linkage
+
+        pieces = np.unique(pieces, return_inverse=True)[1]
+        members = indicators(pieces, pieces.max() + 1)
+        centers = members @ sketch.points / members.sum(1)[:, None]
+        within = sketch.points - centers[pieces]
+        variances, axes = np.linalg.eigh(within.T @ within / len(within) + sketch.rounding)
+        whitened = centers @ (axes / np.sqrt(variances))
+        return cls(
+            pieces, linkage(np.resize(whitened, (max(len(centers), 2), len(axes))), "single")
+        )
+
+    def at(self, count: int) -> Ints:
+        from scipy.cluster.hierarchy import fcluster
+
+        return fcluster(self.tree, count, "maxclust")[self.pieces] - 1
+
+
+@dataclass(frozen=True, eq=False)
 class Groupings:
     """The attributes are the values of the option `start_groups`."""
 
@@ -88,6 +115,11 @@ class Groupings:
         variances, axes = principal_axes(points)
         kept = variances > 1e-6 * variances[0]
         return self._ladder(points @ (axes[:, kept] / np.sqrt(variances[kept])), FEW + 4)
+
+    @cached_property
+    def joined(self) -> Chain:
+        pieces = max(FEW, 2 * self.most)
+        return Chain.of(self.sketch, self.kmeans.at(pieces))
 
     @cached_property
     def graph(self) -> Spectrum:

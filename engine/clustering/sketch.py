@@ -15,6 +15,7 @@ ROWS_PER_CLUSTER = 50
 MOST_AXES, FEWEST_AXES, ROWS_PER_AXIS = 20, 5, 6
 FARTHEST = 1e4  # typical distances; beyond it, squares would lose the other rows' digits
 LINKED_FROM, MOST_COMPARED = 5, 300  # standard errors; columns
+FAINT_LINK = 0.08  # a squared correlation
 
 SEARCHED_ROWS, SEARCHED_CELLS = 100_000, 2_000_000
 OUTER_SHARE = 0.02
@@ -84,6 +85,8 @@ def _without_coins(x: Floats) -> Floats:
     excess = np.square(scores[:, answers].T @ scores[:, others]) / len(x) - 1
     linked = ~answers
     linked[answers] = (excess * compared).sum(1) > LINKED_FROM * np.sqrt(2 * compared.sum(1))
+    if 2 * answers.sum() <= len(answers):  # among numbers, a faint link is not worth that cut
+        linked[answers] &= (excess * compared).max(1) > FAINT_LINK * len(x)
     return x[:, linked] if np.ptp(x[:, linked], axis=0).any() else x
 
 

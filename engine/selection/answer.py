@@ -21,9 +21,10 @@ from .candidate import evaluate
 from .merits import Kinship
 from .proposals import Proposal
 from .reasons import reasons_for
-from .search import ALIKE, Finding
+from .search import Finding
 
 MOST_FITS = 3
+KEPT, ROUGHLY_KEPT = 0.99, 0.93  # agreement; more rows than the sketch's move borders a little
 MOST_ALTERNATIVES = 3
 DIFFERENT_BELOW = 0.8  # agreement
 PLAUSIBLE_FROM = 0.3  # of the best standing
@@ -89,12 +90,13 @@ def best_answer(finding: Finding, progress: Progress) -> tuple[Proposal, Ints]:
 def _truest(finding: Finding, labels_of: Callable[[Proposal], Ints]) -> tuple[Proposal, Ints]:
     """A real fit may not give what the quick one promised. Then the next way is tried."""
     free = finding.baseline.settings.method == AUTO and not finding.is_one_cloud
+    whole = len(finding.contest.rows) == len(finding.baseline.core.rows)
     tried = []
     for way in islice(_ways(finding), MOST_FITS if free else 1):
         labels = labels_of(way)
         complete = len(np.unique(labels)) == way.clusters
         tried.append((complete * _agreement(labels, finding.winner.labels), way, labels))
-        if tried[-1][0] >= ALIKE:
+        if tried[-1][0] >= (KEPT if whole else ROUGHLY_KEPT):
             break
     return max(tried, key=lambda each: each[0])[1:]
 

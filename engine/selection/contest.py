@@ -13,16 +13,18 @@ from ..core.about import RESOURCES
 from ..core.arrays import Bools, Floats, Ints
 from ..core.progress import Progress
 from .candidate import Baseline
-from .merits import NESTED_FROM, Kinship, Merits, merits_of
+from .merits import ENOUGH_ROWS, NESTED_FROM, Kinship, Merits, as_latent_classes, merits_of
 from .proposals import SHARP, Proposal, counts_to_try, elbows, propose
 from .views import View, views_of
 
 WEIGHTS = RESOURCES / "merits.json"  # written by tools/learn_merits.py
+FEWEST_MAP_ROWS = 100
 SAME_COUNT = 0.1
 NEARLY_LIKELIEST = -0.4  # in the merit `fit`
 APART, FAR_APART = 3.6, 6  # standard deviations between clusters
 SIZABLE = 10  # rows
-CLEAR_GAP = 2.2
+CLEAR_GAP, REMOTE = 2.2, 2.07  # in the merits `gaps` and `separation`
+DOUBT = 0.07
 
 
 @cache
@@ -39,17 +41,15 @@ class Contest:
     labels: Ints  # distinct partitions × rows
     merits: Merits
     kinship: Kinship
-
-    @property
-    def kind(self) -> str:
-        """The merits weigh differently among categories, and where few axes let density show."""
-        if answer_axes(self.view.x).mean() > 0.5:
-            return "categories"
-        return "map" if self.view.sketch.points.shape[1] <= MAP_AXES else "table"
+    kind: str  # the set of weights that the merits get
 
     @cached_property
     def counts(self) -> Ints:
         return self.labels.max(1) + 1
+
+    @cached_property
+    def smallest(self) -> Ints:
+        return np.array([np.bincount(labels).min() for labels in self.labels])
 
     @cached_property
     def likeness(self) -> Floats:
@@ -65,8 +65,14 @@ class Contest:
 
     @cached_property
     def standing(self) -> Floats:
-        """For each partition, the likeness that it can expect to the right one."""
-        return self.likeness @ self.votes
+        """For each partition, the likeness that it can expect to the right one.
+
+        A few rows that no gap sets off are seldom a group, so such a cluster must win clearly.
+        """
+        few = self.smallest < np.minimum(ENOUGH_ROWS, self.labels.shape[1] / self.counts / 2)
+        remote = (self.merits["separation"] >= REMOTE) & (self.smallest < SIZABLE / 2)
+        set_off = remote | (self.merits["gaps"] >= CLEAR_GAP)  # which so few rows cannot show
+        return self.likeness @ self.votes - DOUBT * (few & ~set_off)
 
     def expected_agreement(self, labels: Ints) -> float:
         """Of any partition of the rows, with the right one."""
@@ -80,9 +86,8 @@ class Contest:
         One wide gap wins the vote, however real the narrower ones beside it are.
         """
         fit, apart = self.merits["fit"], np.exp(self.merits["separation"])
-        smallest = np.array([np.bincount(labels).min() for labels in self.labels])
         nested = (self.counts > self.counts[place]) & (self.kinship.contains[place] > NESTED_FROM)
-        sizable = smallest >= max(SIZABLE, smallest[place] / 2)
+        sizable = self.smallest >= max(SIZABLE, self.smallest[place] / 2)
         likeliest = (fit > NEARLY_LIKELIEST) & (apart >= APART) & sizable
         likeliest &= self.counts[place] == 2
         far_apart = (apart >= FAR_APART) & (self.merits["gaps"] >= CLEAR_GAP)
@@ -113,7 +118,19 @@ def hold_contest(baseline: Baseline, count: int, others_too: bool, progress: Pro
             bend = np.log(np.clip(sharpness.get(proposal.clusters, 1), 1, 2 * SHARP))
             rivals = labels.max(1) == labels[place].max()
             merits["elbow"][rivals] = bend * np.maximum(kinship.agreement[place, rivals], 0) ** 2
-    return Contest(rows, views, view, places, labels, merits, kinship)
+    if (kind := _kind(view, others_too)) == "categories":
+        merits |= as_latent_classes(view.x, labels)
+    return Contest(rows, views, view, places, labels, merits, kinship, kind)
+
+
+def _kind(view: View, is_count_open: bool) -> str:
+    """Valleys of density show only on a map: many rows, on two or three axes."""
+    if answer_axes(view.x).mean() > 0.5:
+        return "categories"
+    rows, width = view.sketch.points.shape
+    if width <= MAP_AXES and rows >= FEWEST_MAP_ROWS:
+        return "map"
+    return "table" if is_count_open else "table_with_count"
 
 
 def _sketched(

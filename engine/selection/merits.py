@@ -8,7 +8,7 @@ import numpy as np
 from ..clustering.density import Density
 from ..clustering.gaussians import Mixtures, Moments, imagined_rows, indicators, posteriors
 from ..clustering.neighbors import nearest
-from ..clustering.sketch import Sketch
+from ..clustering.sketch import Sketch, answer_axes
 from ..core.arrays import Floats, Ints
 from ..core.progress import Progress
 
@@ -67,8 +67,7 @@ def merits_of(
     for count, _ in progress.each(np.unique(counts).tolist()):
         for name, values in _as_gaussians(moments, labels[counts == count]):
             merits.setdefault(name, np.empty(len(labels)))[counts == count] = values
-    for name in ("fit", "plain_fit"):  # a small lead counts; a great one, hardly more
-        merits[name] = -np.log1p((merits[name].max() - merits[name]) / 10)
+    merits |= {name: _behind(merits[name]) for name in ("fit", "plain_fit")}
     for name, neighbors in (("gaps", 6), ("valleys", 15)):
         progress.check()
         merits[name] = np.log(3 + Density.of(sketch.loosened, neighbors).depths(labels))
@@ -82,6 +81,33 @@ def merits_of(
     merits["agreement"] = kinship.agreement @ found / found.sum()
     merits["borders_kept"] = ((kinship.contains * finer) @ found + 0.8) / (finer @ found + 1)
     return merits
+
+
+def as_latent_classes(x: Floats, labels: Ints) -> Merits:
+    """For rows that are mostly categories, with every column independent within a cluster."""
+    answers, rows = answer_axes(x), len(x)
+    yes = (x > (x.min(0) + x.max(0)) / 2)[:, answers].astype(float)
+    numbers = (x - x.mean(0))[:, ~answers] / x.std(0)[~answers]
+    price = np.log(rows) / 2 * (0.6 * yes.shape[1] + numbers.shape[1] + 1)
+    fits = np.empty(len(labels))
+    for index, own in enumerate(labels):
+        members = indicators(own, own.max() + 1)
+        sizes = members.sum(1, keepdims=True)
+        chances, means = (
+            (members @ yes + yes.mean(0) / 2) / (sizes + 0.5),
+            members @ numbers / sizes,
+        )
+        variances = np.square(numbers - means[own]).mean(0) + 0.02
+        logs = np.log(chances + 1e-9) @ yes.T + np.log(sizes) + (means / variances) @ numbers.T
+        logs -= (np.square(means) @ (0.5 / variances))[:, None] + np.log(variances).sum() / 2
+        by_row = posteriors(logs)[1] - np.square(numbers) @ (0.5 / variances)
+        fits[index] = by_row.sum() - price * len(sizes)
+    return {"class_fit": _behind(fits), "class_lead": (fits - fits.max()) / (np.ptp(fits) + 10)}
+
+
+def _behind(fits: Floats) -> Floats:
+    """From log-likelihoods: a small lag behind the best counts, and a great one hardly more."""
+    return -np.log1p((fits.max() - fits) / 10)
 
 
 def _neighbors_kept(sketch: Sketch, labels: Ints) -> Floats:

@@ -20,6 +20,7 @@ USUAL_COUNTS = (*range(2, 11), 12, 14, 16)
 LOOK_AHEAD = 8
 BLUNT, SHARP = 1.5, 2.0  # of an elbow
 THIN_LINKS = 6
+MOST_JOINED = 5  # clusters; further ones would only be stray rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,7 @@ def propose(
     thin = groupings.spectrum(sketch.points, THIN_LINKS) if is_map else None
     for count, _ in progress.each(counts):
         kinds = list(START_GROUPS) if count <= FEW else ["kmeans"]
+        kinds = [kind for kind in kinds if kind != "joined" or count <= MOST_JOINED]
         firsts = {kind: getattr(groupings, kind).at(count) for kind in kinds}
         found: list[tuple[dict[str, Any], Ints]] = [({"method": "fcm"}, firsts["kmeans"])]
         starts = indicators(np.array([*firsts.values()]), count)

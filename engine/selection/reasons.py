@@ -50,6 +50,10 @@ def cloud_reason(finding: Finding) -> Text:
         return Text(
             "There are too few rows to tell whether they form clusters: at least 10 are needed."
         )
+    if finding.structure == "continuum":
+        return Text(
+            "No valley parts the rows: they form a continuum. Any clusters cut it into classes."
+        )
     return Text(
         "No cluster structure was found: the rows form one cloud. Any clusters only cut it into "
         "convenient parts."

@@ -1,6 +1,6 @@
 """The search for all that the settings leave open, from the outliers to the number of clusters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,12 +24,12 @@ from .contest import Contest, hold_contest
 from .outliers import SMALLEST_GROUP, captors, find_outliers, most_outliers
 from .proposals import ROWS_PER_GROUP, Proposal
 from .trials import trial_rows, try_count
-from .views import logarithms
+from .views import View, logarithms
 
 MOST_PEELINGS = 6  # one outlier can hide the next
 MOST_REPEATED = 4  # distinct rows; so few are each a cluster
 MOST_CLASSES = 4
-AS_GOOD, ALIKE = 0.01, 0.95  # a plainer answer wins if it is this near in standing and agreement
+AS_GOOD, ALIKE = 0.01, 0.96  # a plainer answer wins if it is this near in standing and agreement
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,7 @@ class Finding:
     outliers: tuple[int, ...]  # by their row numbers in the source
     contest: Contest
     counts: range | None  # of clusters, if they were bounded
+    _prepared: dict[View, Baseline] = field(default_factory=dict, init=False)
 
     @cached_property
     def eligible(self) -> list[Proposal]:
@@ -62,7 +63,14 @@ class Finding:
     def winner(self) -> Proposal:
         contest, winner = self.contest, self.eligible[0]
         if self.is_one_cloud:  # any cut is arbitrary, so a few compact classes serve best
-            return min(self.eligible, key=lambda p: (p.method != "fcm", p.clusters > MOST_CLASSES))
+            return min(
+                self.eligible,
+                key=lambda p: (
+                    p.method != "fcm",
+                    p.view is not contest.view,
+                    p.clusters > MOST_CLASSES,
+                ),
+            )
         while True:
             finer = contest.refinements(contest.places[winner])
             if not (found := next((p for p in self.eligible if finer[contest.places[p]]), None)):
@@ -72,6 +80,8 @@ class Finding:
     @cached_property
     def ranking(self) -> list[Proposal]:
         """`eligible`, but led by the plainest ways to the winning partition or one as good."""
+        if self.is_one_cloud:
+            return sorted(self.eligible, key=lambda proposal: proposal is not self.winner)
         contest, won = self.contest, self.contest.places[self.winner]
         equal = contest.standing >= contest.standing[won] - AS_GOOD
         equal &= (contest.kinship.agreement[won] >= ALIKE) & (contest.counts == contest.counts[won])
@@ -89,7 +99,10 @@ class Finding:
         return self.ranking[0]
 
     def baseline_for(self, proposal: Proposal) -> Baseline:
-        return self._plain.changed(**self.settings_for(proposal))
+        """Each view is prepared once."""
+        known = self._prepared.get(proposal.view, self._plain)
+        self._prepared[proposal.view] = known.changed(**self.settings_for(proposal))
+        return self._prepared[proposal.view]
 
     def settings_for(self, proposal: Proposal) -> Settings:
         """With a named method and nothing left open."""

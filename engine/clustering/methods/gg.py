@@ -29,6 +29,7 @@ START_GROUPS = {
     "graph": Text("spectral clustering"),
     "local": Text("spectral clustering in the metric of near neighbors"),
     "whitened": Text("k-means on whitened rows"),
+    "joined": Text("small k-means clusters, joined by single linkage"),
 }
 
 
@@ -217,6 +218,7 @@ GG = Method(
                 "graph": Text("Neighbor graph"),
                 "local": Text("Neighbor graph, for long groups"),
                 "whitened": Text("K-means on whitened rows"),
+                "joined": Text("Joined pieces, for unequal groups"),
             },
             advanced=True,
         ),

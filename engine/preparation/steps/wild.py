@@ -27,6 +27,7 @@ WILD = Choice(
     advanced=True,
 )
 FEWEST_ROWS = 15
+MOST_COLUMNS = 500  # among more, one cell has no say, and some are far out by chance
 MOST_WILD = 0.12  # of a column
 MOST_ALIKE = 8  # more cells than this, close together but not equal, are a group
 SAMPLE_ROWS, DONOR_ROWS, SAMPLE_CELLS = 2000, 500, 200_000
@@ -46,7 +47,8 @@ class WildCells(Step):
     def fit(cls, draft: Draft, settings: Settings) -> Self | None:
         """They are named even where they are kept."""
         lines = draft.lines
-        if len(lines) < 2 or len(draft.rows) < FEWEST_ROWS or settings.scale == "row":
+        enough = 2 <= len(lines) <= MOST_COLUMNS and len(draft.rows) >= FEWEST_ROWS
+        if not enough or settings.scale == "row":
             return None
         size = max(SAMPLE_CELLS // len(lines), 100)
         some = sample_indices(len(draft.rows), min(size, SAMPLE_ROWS), 0)

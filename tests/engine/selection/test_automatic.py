@@ -241,11 +241,13 @@ def test_kinship_is_the_adjusted_rand_index(seed):
     assert np.allclose(Kinship.of(labels, labels).agreement, expected)
 
 
-def test_every_merit_has_its_weights_and_means_what_it_says():
+def test_every_weight_has_its_merit_and_merits_mean_what_they_say():
     x, truth = around(np.random.default_rng(0), [[0, 0], [5, 0]], [300, 300])
     labels, sketch = np.array([truth, x[:, 1] > 0]), Sketch.of(x)
     merits = merits_of(sketch, labels, np.ones(2, int), Kinship.of(labels, labels), UNWATCHED)
-    assert all(own.keys() == {*merits, "elbow"} for own in weights().values())
+    assert all(
+        own.keys() <= {*merits, "elbow", "class_fit", "class_lead"} for own in weights().values()
+    )
     assert np.exp(merits["separation"]) == pytest.approx([5, 2.65], rel=0.08)
     assert merits["explained"][0] == pytest.approx(6.25 / 8.25, rel=0.05)
     assert Moments(sketch).scatters(np.ones((1, 1, 600)))[2] == pytest.approx(
