@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from . import features, fields, jobs, loop, reading, window
+from . import choosing, features, fields, jobs, loop, reading, window
 
 FULL_SHEET = 1_048_575
 PARTS: dict[str, Callable[[], None]] = {

@@ -29,7 +29,8 @@ from engine.selection.search import search
 PARTS, DRAWS = 5, 15  # of each real table, and of each kind of generated one
 SEED = 1  # the benchmark draws with another
 DECISIVENESS = 20  # how much a lead in standing favors a partition, while learning
-PENALTY = 1e-3
+BOLDNESS = 0.4  # higher fits these tables better, and others worse
+PENALTY = 2e-4
 FOLDS = 5
 # Merits that a kind of table does as well without.
 UNUSED = {
@@ -49,22 +50,28 @@ class Lesson:
     likeness: Floats
     scores: Floats  # each partition's adjusted Rand index with the classes
     rewards: Floats  # and its likeness to them
+    handicaps: Floats  # taken from its standing; great where it cannot be the answer
 
-    def standing(self, weights: Floats) -> tuple[Floats, Floats]:
-        """And the votes."""
-        votes = softmax(self.merits.to_numpy() @ weights)
-        return self.likeness @ votes, votes
+    def votes(self, weights: Floats) -> Floats:
+        return softmax(self.merits.to_numpy() @ weights)
+
+    def score(self, weights: Floats) -> float:
+        """Of the partition that wins the vote."""
+        return float(self.scores[(self.likeness @ self.votes(weights) - self.handicaps).argmax()])
 
 
 def lesson(family: str, is_whole: bool, frame: pd.DataFrame, classes: Ints) -> Lesson:
     """Rows of class −1 belong to none, and are not scored."""
     settings = configure(features=list(map(str, frame.columns)))
-    contest = search(Baseline.of(table_from(frame), settings)).contest
+    finding = search(Baseline.of(table_from(frame), settings))
+    contest = finding.contest
+    eligible = np.isin(range(len(contest.labels)), [contest.places[p] for p in finding.eligible])
     known = classes[contest.rows] >= 0
     scores = Kinship.of(contest.labels[:, known], classes[contest.rows][None, known]).agreement
     merits = pd.DataFrame(contest.merits)
     rewards = scores[:, 0] + SAME_COUNT * (contest.counts == len(np.unique(classes[classes >= 0])))
-    return Lesson(family, is_whole, contest.kind, merits, contest.likeness, scores[:, 0], rewards)
+    parts = merits, contest.likeness, scores[:, 0], rewards, contest.doubts + ~eligible
+    return Lesson(family, is_whole, contest.kind, *parts)
 
 
 def real_lessons(path: Path) -> Iterator[Lesson]:
@@ -112,23 +119,23 @@ def learn(lessons: Sequence[Lesson]) -> Floats:
     units = pd.concat([each.merits for each in lessons]).std().to_numpy()
     says = np.array([1 + each.is_whole for each in lessons])
 
-    def loss(scaled: Floats, smooth: bool) -> tuple[float, Floats]:
+    def loss(scaled: Floats, boldness: float) -> tuple[float, Floats]:
+        """How far the standing is from the rewards, which is steady; and the winner's reward."""
         total, slope = PENALTY * scaled @ scaled, 2 * PENALTY * scaled
         for each, say in zip(lessons, says / says.sum(), strict=True):
-            standing, votes = each.standing(scaled / units)
-            if smooth:  # how far the standing is from the rewards, which has one valley
-                value, by_vote = votes @ (standing / 2 - each.rewards), standing - each.rewards
-            else:
-                odds = softmax(DECISIVENESS * standing)
-                value = -odds @ each.rewards
-                by_vote = -DECISIVENESS * each.likeness @ (odds * (each.rewards + value))
-            total += say * value
+            votes = each.votes(scaled / units)
+            standing = each.likeness @ votes
+            odds = softmax(DECISIVENESS * (standing - each.handicaps))
+            won = odds @ each.rewards
+            total += say * (votes @ (standing / 2 - each.rewards) - boldness * won)
+            by_vote = standing - each.rewards
+            by_vote -= boldness * DECISIVENESS * each.likeness @ (odds * (each.rewards - won))
             slope += say * (votes * (by_vote - votes @ by_vote)) @ each.merits.to_numpy() / units
         return float(total), slope
 
     scaled = np.zeros(len(units))
-    for smooth in (True, False):
-        scaled = minimize(loss, scaled, (smooth,), "L-BFGS-B", True, options={"maxiter": 25}).x
+    for boldness in (0, BOLDNESS):
+        scaled = minimize(loss, scaled, (boldness,), "L-BFGS-B", True, options={"maxiter": 20}).x
     return scaled / units
 
 
@@ -136,7 +143,8 @@ def with_count(each: Lesson) -> Lesson:
     """Among the partitions with the right number of clusters only."""
     right = each.rewards > each.scores
     parts = each.merits[right], each.likeness[np.ix_(right, right)], each.scores[right]
-    return Lesson(each.family, each.is_whole, "table_with_count", *parts, each.rewards[right])
+    more = each.rewards[right], each.handicaps[right]
+    return Lesson(each.family, each.is_whole, "table_with_count", *parts, *more)
 
 
 def syllabus(lessons: Sequence[Lesson]) -> list[Lesson]:
@@ -161,7 +169,7 @@ def cross_validated(lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, float]]
     for held in (families[fold::FOLDS] for fold in range(FOLDS)):
         weights = by_kind([each for each in lessons if each.family not in held])
         for each in (each for each in lessons if each.family in held):
-            yield each, each.scores[each.standing(weights[each.kind])[0].argmax()]
+            yield each, each.score(weights[each.kind])
 
 
 def write(lessons: Sequence[Lesson]) -> None:

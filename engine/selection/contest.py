@@ -65,14 +65,15 @@ class Contest:
 
     @cached_property
     def standing(self) -> Floats:
-        """For each partition, the likeness that it can expect to the right one.
+        """For each partition, the likeness that it can expect to the right one."""
+        return self.likeness @ self.votes - self.doubts
 
-        A few rows that no gap sets off are seldom a group, so such a cluster must win clearly.
-        """
+    @cached_property
+    def doubts(self) -> Floats:
+        """A few rows that no gap sets off are seldom a group: such a cluster must win clearly."""
         few = self.smallest < np.minimum(ENOUGH_ROWS, self.labels.shape[1] / self.counts / 2)
         remote = (self.merits["separation"] >= REMOTE) & (self.smallest < SIZABLE / 2)
-        set_off = remote | (self.merits["gaps"] >= CLEAR_GAP)  # which so few rows cannot show
-        return self.likeness @ self.votes - DOUBT * (few & ~set_off)
+        return DOUBT * (few & ~remote & (self.merits["gaps"] < CLEAR_GAP))
 
     def expected_agreement(self, labels: Ints) -> float:
         """Of any partition of the rows, with the right one."""
