@@ -18,6 +18,7 @@ import pandas as pd
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 
 import engine
 from engine.core.arrays import Floats
@@ -62,6 +63,7 @@ def generated() -> Iterator[tuple[str, str, str]]:
         yield name, f"{right} of {TRIALS}", ""
 
 
+@threadpool_limits.wrap(limits=1)  # idle threads would spin, and count against it
 def bic_scan(x: Floats) -> None:
     for kind in ("full", "tied", "diag", "spherical"):
         for count in range(1, 11):

@@ -14,7 +14,7 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.progress import Progress
 from .candidate import Baseline
 from .merits import ENOUGH_ROWS, NESTED_FROM, Kinship, Merits, as_latent_classes, merits_of
-from .proposals import SHARP, Proposal, counts_to_try, elbows, propose
+from .proposals import BLUNT, SHARP, Proposal, counts_to_try, elbows, propose
 from .views import View, views_of
 
 WEIGHTS = RESOURCES / "merits.json"  # written by tools/learn_merits.py
@@ -73,6 +73,7 @@ class Contest:
         """A few rows that no gap sets off are seldom a group: such a cluster must win clearly."""
         few = self.smallest < np.minimum(ENOUGH_ROWS, self.labels.shape[1] / self.counts / 2)
         remote = (self.merits["separation"] >= REMOTE) & (self.smallest < SIZABLE / 2)
+        few &= self.counts <= FEW  # among dozens, a sketch leaves the real ones few rows too
         return DOUBT * (few & ~remote & (self.merits["gaps"] < CLEAR_GAP))
 
     def expected_agreement(self, labels: Ints) -> float:
@@ -99,7 +100,7 @@ def hold_contest(baseline: Baseline, count: int, others_too: bool, progress: Pro
     """Among partitions into `count` clusters and, if `others_too`, into any likely number."""
     rows, groupings = _sketched(baseline, count, progress.part(0, 0.1))
     sharpness = _sharpest(groupings)
-    many = [c for c in sharpness if c > 12 and sharpness[c] > SHARP]
+    many = [c for c in sharpness if c > 12 and sharpness[c] > (BLUNT if c > FEW else SHARP)]
     if others_too and many and len(rows) < len(baseline.core.rows):  # they need more rows
         rows, groupings = _sketched(baseline, count, progress.silent(), max(*many, 2 * FEW))
         sharpness = _sharpest(groupings)
