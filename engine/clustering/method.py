@@ -175,6 +175,7 @@ class Method:
     has_centers: bool = True
     can_collapse: bool = True  # whether a high fuzzifier draws the centers together
     learns_shapes: bool = False  # whether it has covariances, which discount repeated features
+    has_noise: bool = False  # whether it has a cluster for scattered rows, which is not counted
     manhattan: bool = False  # whether it can measure Manhattan distances
     weighs_rows: bool = True  # whether it heeds a column of row weights
     # The method's own way to a number of clusters, for `--clusters auto`.

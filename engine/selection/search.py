@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..analysis.valleys import Terrain
 from ..clustering.general_options import GENERAL
 from ..clustering.method_options import SEARCHED, method_parameters, settings_in_use
 from ..clustering.methods import METHODS
+from ..clustering.neighbors import REFERENCE_ROWS, nearest
 from ..clustering.partition import distinct_rows, require_distinct_rows
 from ..core.messages import InputError, Text
 from ..core.parameters import AUTO, Settings
@@ -27,6 +29,8 @@ from .trials import trial_rows, try_count
 from .views import View, logarithms
 
 MOST_PEELINGS = 6  # one outlier can hide the next
+MOST_SHAPES, DEEP = 6, 1.8  # graph proposals whose valleys are looked at, and their strength
+NOISE_FROM = 3  # times the usual distance to the tenth neighbor
 MOST_REPEATED = 4  # distinct rows; so few are each a cluster
 MOST_CLASSES = 4
 AS_GOOD, ALIKE = 0.01, 0.96  # a plainer answer wins if it is this near in standing and agreement
@@ -50,10 +54,23 @@ class Finding:
         return sorted(fitting, key=lambda proposal: -contest.standing[contest.places[proposal]])
 
     @cached_property
+    def _terrain(self) -> Terrain:
+        return Terrain.of(self.contest.view.x)
+
+    @cached_property
+    def _parted(self) -> Proposal | None:
+        """The first in standing, if a valley parts it. But many straight cuts can outvote a shape,
+        so one with far deeper valleys all round comes before it."""
+        strength = self._terrain.valleys(self.eligible[0].labels).strongest
+        shapes = islice((p for p in self.eligible if p.method == "graph"), MOST_SHAPES)
+        for shape in shapes if strength < DEEP else ():
+            if self._terrain.valleys(shape.labels).weakest >= max(DEEP, 2 * strength):
+                return shape
+        return self.eligible[0] if strength >= 1 else None
+
+    @cached_property
     def structure(self) -> Structure:
-        terrain = Terrain.of(self.contest.view.x)
-        parted = terrain.valleys(self.eligible[0].labels).strongest >= 1
-        return "groups" if parted else structure_of(terrain)
+        return "groups" if self._parted else structure_of(self._terrain)
 
     @property
     def is_one_cloud(self) -> bool:
@@ -61,7 +78,7 @@ class Finding:
 
     @cached_property
     def winner(self) -> Proposal:
-        contest, winner = self.contest, self.eligible[0]
+        contest, winner = self.contest, self._parted or self.eligible[0]
         if self.is_one_cloud:  # any cut is arbitrary, so a few compact classes serve best
             return min(
                 self.eligible,
@@ -189,12 +206,23 @@ def _contest(baseline: Baseline, counts: range | None, progress: Progress) -> Co
     require_distinct_rows(x, fewest)
     if _typed_count(baseline.settings):
         return hold_contest(baseline, fewest, False, progress)
+    if baseline.settings.method != AUTO and METHODS[baseline.settings.method].has_noise:
+        baseline = _without_noise(baseline, fewest, progress)
     distinct = distinct_rows(x, MOST_REPEATED + 1)
     if distinct <= min(MOST_REPEATED, len(x) // ROWS_PER_GROUP) and distinct in (
         counts or [distinct]
     ):
         return hold_contest(baseline, distinct, False, progress)
     return hold_contest(baseline, fewest, True, progress)
+
+
+def _without_noise(baseline: Baseline, fewest: int, progress: Progress) -> Baseline:
+    """Scattered rows would count as one more cluster."""
+    some = baseline.sample(rows_for(baseline.core.x.shape[1], REFERENCE_ROWS)).core
+    reaches = nearest(some.x, some.x, 10, progress.silent())[0][:, -1]
+    dense = reaches <= NOISE_FROM * np.median(reaches)
+    enough = np.median(reaches) > 0 and distinct_rows(some.x[dense], fewest) == fewest
+    return baseline.only(some.rows[dense]) if enough else baseline
 
 
 def _flaws(proposal: Proposal, settings: Settings, counts: range | None) -> tuple[float, ...]:

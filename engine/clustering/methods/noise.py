@@ -112,6 +112,7 @@ NOISE = Method(
     fit=fit,
     assign=assign_rows,
     describe=describe,
+    has_noise=True,
     parameters=(
         Number(
             "noise_distance",

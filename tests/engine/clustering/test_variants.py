@@ -36,6 +36,12 @@ def test_noise_is_marked_and_the_groups_are_kept(width, scale, seed):
     assert adjusted_rand_score(truth, labels[:300]) > 0.95
 
 
+def test_the_noise_is_not_counted_as_a_cluster():
+    rng = np.random.default_rng(1)
+    x = np.r_[groups(rng)[0], rng.uniform(-15, 30, (75, 3))]
+    assert engine.cluster(x, method="noise").clusters == 3
+
+
 def test_noise_follows_daves_formulas():
     x = np.r_[groups(np.random.default_rng(0))[0], [[40, 40, 40]]]
     options = {"clusters": 3, "fuzzifier": 2, "scale": "none", "tol": 1e-10}

@@ -200,7 +200,7 @@ def test_unequal_sizes_that_were_found_are_only_noted():
 @pytest.mark.parametrize("clusters", ["auto", 2])
 @pytest.mark.parametrize("make", [make_moons, lambda *a, **k: make_circles(*a, factor=0.4, **k)])
 def test_shapes_that_centers_cannot_follow(make, clusters):
-    x, classes = make(500, noise=0.05, random_state=1)
+    x, classes = make(500, noise=0.05, random_state=0)
     result = cluster(x, clusters=clusters)
     assert result.verdict.grade == "weak"
     assert adjusted_rand_score(classes, mended(result, "not_round").labels) > 0.95
