@@ -40,7 +40,7 @@ class Valleys:
     strongest: float  # at the last join: from 1, the rows are no single cloud
     weakest: float  # at the first: from 1, every cluster is a group of its own
     touching: tuple[tuple[int, int], ...]  # clusters with neither a valley nor room between them
-    room: float = 0  # standard deviations between the closest two
+    room: float = 0  # standard deviations between the closest two; 0 if no straight line parts them
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +130,8 @@ class Terrain:
         merged = room < MERGED_BELOW and strength < peaks.SUREST_BELLS
         if merged or ((strength >= 1 or room >= APART_FROM) and _is_one_curve(points, side)):
             strength = room = 0
-        if bent and strength < 1 and np.bincount(side[some], minlength=2).min() >= BENT_ROWS[0]:
+        doubtful = strength < 1 or (strength < 2 and room < 1.5 * APART_FROM)
+        if bent and doubtful and np.bincount(side[some], minlength=2).min() >= BENT_ROWS[0]:
             strength = max(strength, self._bent(points[some], side[some], noise[some]))
         return strength, float(room)
 

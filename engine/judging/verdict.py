@@ -108,7 +108,8 @@ def _improvements(
     if asked.method != AUTO and not needs_count(asked):  # or else they were sought already
         suspects = np.union1d(captured, find_outliers(prepared))
     # Other answers are worth weighing only once the distances and the memberships can be trusted.
-    parted = grading.grade == "fair" and not grading.valleys.touching and not evidence.is_skewed
+    apart = not grading.valleys.touching and grading.valleys.room > 0  # 0 across a bent border
+    parted = grading.grade == "fair" and apart and not evidence.is_skewed
     settled = grading.grade == "clear" or parted or _spoil(notices) or _keeps_wild_cells(partition)
     finding = None
     if len(suspects) or not settled:
