@@ -89,7 +89,7 @@ def best_answer(finding: Finding, progress: Progress) -> tuple[Proposal, Ints]:
 
 def _truest(finding: Finding, labels_of: Callable[[Proposal], Ints]) -> tuple[Proposal, Ints]:
     """A real fit may not give what the quick one promised. Then the next way is tried."""
-    free = finding.baseline.settings.method == AUTO and not finding.is_one_cloud
+    free = finding.baseline.settings.method == AUTO and not finding.wants_round
     whole = len(finding.contest.rows) == len(finding.baseline.core.rows)
     tried = []
     for way in islice(_ways(finding), MOST_FITS if free else 1):

@@ -76,6 +76,12 @@ class Finding:
     def is_one_cloud(self) -> bool:
         return self.structure in ("cloud", "continuum")
 
+    @property
+    def wants_round(self) -> bool:
+        """A cloud has no groups to follow, and the axes of categories have no shape."""
+        by_categories = self.contest.kind == "categories" and needs_count(self.baseline.settings)
+        return self.is_one_cloud or by_categories
+
     @cached_property
     def winner(self) -> Proposal:
         contest, winner = self.contest, self._parted or self.eligible[0]
@@ -88,6 +94,10 @@ class Finding:
                     p.clusters > MOST_CLASSES,
                 ),
             )
+        if self.wants_round:  # the vote gives only the count
+            return min(
+                self.eligible, key=lambda p: (p.clusters != winner.clusters, p.method != "fcm")
+            )
         while True:
             finer = contest.refinements(contest.places[winner])
             if not (found := next((p for p in self.eligible if finer[contest.places[p]]), None)):
@@ -97,7 +107,7 @@ class Finding:
     @cached_property
     def ranking(self) -> list[Proposal]:
         """`eligible`, but led by the plainest ways to the winning partition or one as good."""
-        if self.is_one_cloud:
+        if self.wants_round:
             return sorted(self.eligible, key=lambda proposal: proposal is not self.winner)
         contest, won = self.contest, self.contest.places[self.winner]
         equal = contest.standing >= contest.standing[won] - AS_GOOD

@@ -141,3 +141,9 @@ def test_categories_go_through_principal_components(customers):
         engine.cluster(customers, categories="features", components=k, **FCM) for k in (None, 2)
     )
     assert np.allclose(reduced.prepared.unrotated(), plain.prepared.x)
+
+
+def test_one_click_on_categories_finds_their_groups_with_round_clusters():
+    result = engine.cluster(answers(10, faithful=0.8))
+    assert (result.chosen["method"], result.clusters) == ("fcm", 3)
+    assert adjusted_rand_score(result.labels, GROUPS) > 0.95
