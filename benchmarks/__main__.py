@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from . import choosing, features, fields, jobs, loop, reading, window
+from . import choosing, features, fields, jobs, loop, plots, reading, window
 
 FULL_SHEET = 1_048_575
 PARTS: dict[str, Callable[[], None]] = {
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "window": window.report,
     "fields": fields.pauses,
     "sheet": partial(window.report, FULL_SHEET),
+    "plots": plots.report,
 }
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from .clustering.styles import default_style
 from .core.messages import Text
 from .core.parameters import AUTO, Settings
 from .core.progress import UNWATCHED, Progress
+from .core.threads import one_blas_thread
 from .fields.zones.dividing import divide_field
 from .options import configure
 from .preparation.pipeline import PREPARATION
@@ -20,6 +21,7 @@ from .table.edits import COLUMNS
 from .table.table import Table
 
 
+@one_blas_thread()
 def cluster_table(
     table: Table, settings: Settings, progress: Progress = UNWATCHED, earlier: Result | None = None
 ) -> Result:
