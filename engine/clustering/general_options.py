@@ -5,6 +5,11 @@ from ..core.parameters import AUTO, Choice, Matrix, Number, Parameter
 from .loop import MOST_ITERATIONS, TOLERANCE
 
 MOST_CLUSTERS = 500
+# The source of the automatic fuzzifier.
+YU = (
+    "Yu, Cheng and Huang (2004). Analysis of the weighting exponent in the FCM. "
+    "IEEE Transactions on Systems, Man, and Cybernetics B 34."
+)
 
 GENERAL: tuple[Parameter, ...] = (
     Number(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..analysis.indices import silhouette_is_sampled
-from ..clustering.methods.fcm import YU
+from ..clustering.general_options import YU
 from ..clustering.ties import FEWEST_ROWS
 from ..core.about import VERSION
 from ..core.formats import format_number

@@ -91,11 +91,6 @@ BEZDEK = (
     "Bezdek, J. C. (1981). Pattern Recognition with Fuzzy Objective Function Algorithms. Plenum."
 )
 
-YU = (
-    "Yu, Cheng and Huang (2004). Analysis of the weighting exponent in the FCM. "
-    "IEEE Transactions on Systems, Man, and Cybernetics B 34."
-)
-
 FCM = Method(
     name="fcm",
     label=Text("Fuzzy c-means (FCM)"),
