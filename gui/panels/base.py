@@ -42,4 +42,4 @@ class Panel(QWidget):
             self.session.quiet_jobs.cancel(on_done)
             on_done(work(UNWATCHED))
         else:
-            self.session.compute(work, on_done)
+            self.session.quiet_jobs.compute(work, on_done)

@@ -164,7 +164,7 @@ class PlotPanel(QWidget):
         if not self._stale:
             self._impatience.start()
             request = FigureRequest(plot, subject, self.options.chosen)
-            self.session.compute(request.build, self._show, self._show_error)
+            self.session.quiet_jobs.compute(request.build, self._show, self._show_error)
 
     def _show(self, built: tuple[FigureRequest, Figure]) -> None:
         request, figure = built

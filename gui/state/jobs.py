@@ -4,8 +4,10 @@ import gc
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+import shiboken6
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from engine.core.messages import InputError, Text
@@ -135,6 +137,30 @@ class JobQueue(QObject):
                 job.on_done(outcome)
         finally:
             self._start_next()
+
+
+class ViewJobs(JobQueue):
+    """Work for the views, which the user does not wait for."""
+
+    def compute(
+        self,
+        work: Work,
+        on_done: Callable[[Any], object],
+        on_error: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """`on_done`, a bound method of a view, gets what `work(progress)` returns.
+
+        That is dropped if the view is gone, or has asked again with the same method.
+        """
+        method = getattr(on_done, "func", on_done)
+        view = getattr(method, "__self__", self)
+
+        def deliver(callback: Callable[[Any], object] | None, outcome: Any) -> None:
+            if callback and shiboken6.isValid(view):
+                callback(outcome)
+
+        self.cancel(method)
+        self.add(Job(work, partial(deliver, on_done), partial(deliver, on_error), kind=method))
 
 
 class GarbageCollector(QTimer):

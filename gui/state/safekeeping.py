@@ -42,6 +42,38 @@ class SheetWork:
         return self.latest.table is not None and self.latest is not (self.saved and self.saved())
 
 
+class Ledger:
+    """The work on every sheet that was saved or changed, and on the present one."""
+
+    def __init__(self, state: State, file: ProjectFile | None = None, saved: bool = False) -> None:
+        self.present = SheetWork(state, file, weakref.ref(state) if saved else None)
+        self.sheets = {state.sheet: self.present}
+
+    @property
+    def unsaved(self) -> list[State]:
+        """The present sheet's comes first."""
+        works = sorted(self.sheets.values(), key=lambda work: work is not self.present)
+        return [work.latest for work in works if work.unsaved]
+
+    def follow(self, state: State) -> None:
+        if state.sheet != self.present.latest.sheet:  # one that was only looked at is forgotten
+            self.sheets = {name: w for name, w in self.sheets.items() if w.file or w.unsaved}
+        untouched = SheetWork(state, saved=weakref.ref(state))
+        self.present = self.sheets.setdefault(state.sheet, untouched)
+        self.present.latest = state
+
+    def note_saved(self, work: SheetWork, state: State, file: ProjectFile) -> None:
+        """Any other sheet whose project was at that path has none any more."""
+        for other in self.sheets.values():
+            if other.file and other.file.path == file.path:
+                other.file = other.saved = None
+        work.file, work.saved = file, weakref.ref(state)
+
+    def forget_changes(self) -> None:
+        for work in self.sheets.values():
+            work.saved = weakref.ref(work.latest)
+
+
 def stamp_of(path: Path) -> tuple[int, int] | None:
     """Changes whenever the file is written. None if there is no file."""
     try:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import shiboken6
 from PySide6.QtCore import QObject, Signal
 
 from engine import options
@@ -24,9 +23,9 @@ from engine.table.edits import COLUMNS, arrange
 from engine.table.table import Source, Table
 from gui.state import loading, safekeeping
 from gui.state.history import History, State
-from gui.state.jobs import Job, JobQueue, Work
+from gui.state.jobs import Job, JobQueue, ViewJobs, Work
 from gui.state.row_filter import RowFilter
-from gui.state.safekeeping import ProjectFile, SheetWork, stamp_of
+from gui.state.safekeeping import Ledger, ProjectFile, stamp_of
 
 NO_ROWS: Ints = np.empty(0, np.intp)
 READ, ANALYZE = "read", "analyze"  # the kinds of job that a newer request makes pointless
@@ -61,8 +60,9 @@ class Session(QObject):
         self.visible_rows: Ints | None = None  # None for all
         self.error: InputError | None = None
         self.busy = False
-        self.sheets: dict[str | None, SheetWork] = {None: SheetWork(self.state)}
-        self.jobs, self.quiet_jobs = JobQueue(self), JobQueue(self)
+        self.ledger = Ledger(self.state)
+        self.jobs = JobQueue(self)
+        self.quiet_jobs = ViewJobs(self)  # cancelled by `table_changed` and `result_changed`
         self.jobs.changed.connect(self._follow_jobs)
         self.jobs.progressed.connect(self.progressed)
 
@@ -102,17 +102,16 @@ class Session(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return self.sheets[self.state.sheet].unsaved
+        return self.ledger.present.unsaved
 
     @property
     def unsaved_work(self) -> list[State]:
         """On any sheet, the present one first."""
-        states = (work.latest for work in self.sheets.values() if work.unsaved)
-        return sorted(states, key=lambda state: state is not self.state)
+        return self.ledger.unsaved
 
     @property
     def project_path(self) -> Path | None:
-        file = self.sheets[self.state.sheet].file
+        file = self.ledger.present.file
         return file and file.path
 
     def open(self, path: str | Path, run: bool = False) -> None:
@@ -125,7 +124,7 @@ class Session(QObject):
     def begin(self, state: State, file: ProjectFile | None = None, saved: bool = True) -> None:
         """Start on other work, with nothing to undo."""
         before, self.history = self.state, History(state)
-        self.sheets = {state.sheet: SheetWork(state, file, weakref.ref(state) if saved else None)}
+        self.ledger = Ledger(state, file, saved)
         self._announce(before)
 
     def take_up(self, begin: Callable[[State], object]) -> Callable[[State], None]:
@@ -149,13 +148,10 @@ class Session(QObject):
         agreed: bool = False,
     ) -> None:
         """As a project. Unless the user has `agreed`, it fails rather than lose what that held."""
-        state, work = self.state, self.sheets[self.state.sheet]
+        state, work = self.state, self.ledger.present
 
         def finish(file: ProjectFile) -> None:
-            for other in self.sheets.values():
-                if other.file and other.file.path == path:
-                    other.file = other.saved = None
-            work.file, work.saved = file, weakref.ref(state)
+            self.ledger.note_saved(work, state, file)
             self.state_changed.emit()
             on_done()
 
@@ -164,8 +160,7 @@ class Session(QObject):
 
     def forget_changes(self) -> None:
         """Let all work count as saved."""
-        for work in self.sheets.values():
-            work.saved = weakref.ref(work.latest)
+        self.ledger.forget_changes()
         self.state_changed.emit()
 
     def reload(self, settings: Settings | None = None, run: bool = False) -> None:
@@ -248,28 +243,6 @@ class Session(QObject):
         if (result := self.result) is not None:
             self.start(Job(work, keep, self.set_error, Text("Working"), ANALYZE))
 
-    def compute(
-        self,
-        work: Work,
-        on_done: Callable[[Any], object],
-        on_error: Callable[[InputError], object] | None = None,
-    ) -> None:
-        """Quiet work for a view, whose bound method `on_done` gets what `work(progress)` returns.
-
-        It is dropped if the view is gone, asks again with the same method, or is sent
-        `table_changed` or `result_changed` in the meantime.
-        """
-        method = getattr(on_done, "func", on_done)
-        view = getattr(method, "__self__", self)
-
-        def deliver(callback: Callable[[Any], object] | None, outcome: Any) -> None:
-            if callback and shiboken6.isValid(view):
-                callback(outcome)
-
-        self.quiet_jobs.cancel(method)
-        callbacks = partial(deliver, on_done), partial(deliver, on_error)
-        self.quiet_jobs.add(Job(work, *callbacks, kind=method))
-
     def select(self, rows: Ints | Iterable[int]) -> None:
         chosen = np.zeros(0 if self.table is None else len(self.table), bool)
         chosen[np.asarray(rows if isinstance(rows, np.ndarray) else list(rows), np.intp)] = True
@@ -323,7 +296,7 @@ class Session(QObject):
     def _take_reading(self, run: bool, state: State) -> None:
         """A sheet that was worked on comes back as it was left, and an unchanged one stays."""
         before = self.state
-        if state.sheet != before.sheet and (left := self.sheets.get(state.sheet)):
+        if state.sheet != before.sheet and (left := self.ledger.sheets.get(state.sheet)):
             self.commit(left.latest)
             typed = options.changed(state.settings).items()
             new = {name: value for name, value in typed if value != before.settings[name]}
@@ -384,9 +357,7 @@ class Session(QObject):
     def _announce(self, before: State) -> None:
         """Bring the selection and the filter into line, and then tell the views what changed."""
         now, old, new = self.state, before.result, self.result
-        if now.sheet != before.sheet:  # a sheet that was only looked at is forgotten
-            self.sheets = {name: w for name, w in self.sheets.items() if w.file or w.unsaved}
-        self.sheets.setdefault(now.sheet, SheetWork(now, saved=weakref.ref(now))).latest = now
+        self.ledger.follow(now)
         other_rows = now.source_table is not before.source_table
         other_fit = (old and old.model) is not (new and new.model)
         restyled = bool(old and new and not other_fit and old.styles != new.styles)
