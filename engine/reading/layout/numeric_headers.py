@@ -18,7 +18,8 @@ def numbers_head_columns(row: SheetRow, above: SheetRow | None, first: bool) -> 
     columns = np.flatnonzero(profile.solid & (row.types == CellType.NUMBER))[:200]
     if not len(below) or not len(columns):
         return bool(first and row.words)
-    if row.is_numbered_like_data or (row.has_category and not row.is_nameless):
+    may_be_sample = not row.is_nameless and not _names_a_scale(row)
+    if row.is_numbered_like_data or (row.has_category and may_be_sample):
         return False
     rows = np.r_[row.index, below]
     block = np.column_stack([profile.grid.columns[c].pick(rows).values() for c in columns[:40]])
@@ -70,7 +71,7 @@ def _by_stub(row: SheetRow, head: Floats, corner: bool) -> float:
     scaled = not (head % 1).any() or (np.diff(head) >= 0).all() or _repeats_a_cycle(head)
     return weigh(
         (4, word in known.stubs),
-        (14, word in known.scale_rows and odd and scaled),
+        (14, _names_a_scale(row) and scaled),
         (14, word in known.column_number_rows and _counts(np.abs(head))),
         (2, corner),
         (1.5, odd),
@@ -94,6 +95,11 @@ def _below_names(
         (9, echoes),
         (-2, row.words),
     )
+
+
+def _names_a_scale(row: SheetRow) -> bool:
+    """As "Time" does above samples that are named otherwise."""
+    return row.stub_word in known.scale_rows and bool(row.names) and not row.is_named_like_data
 
 
 def _are_years(values: Floats) -> Bools:

@@ -408,3 +408,18 @@ def test_dashes_between_two_header_rows(read, samples):
     header = [["Site", "a", "a", "b", "b"], [None, *"----"], [None, 1, 2, 1, 2]]
     table = read([*header, *([*row, row[1] + 0.5] for row in samples)])
     assert names(table) == ["Site", "a 1", "a 2", "b 1", "b 2"]
+
+
+@pytest.mark.parametrize("stub", ["TIME", "时间"])
+def test_a_row_of_times_is_no_sample_though_a_remark_was_filled_down_over_it(read, stub):
+    genes = [[f"g{k:02}", k / 7, 1 - k / 9, k % 3 / 4, k % 5 / 8, "checked"] for k in range(1, 13)]
+    header = ["Gene", "a", "b", "c", "d", "Remarks"]
+    table = read([header, [stub, 0, 15, 30, 45, "checked"], *genes])
+    assert table.source_rows.tolist() == list(range(3, 15))
+
+
+def test_a_first_sample_that_is_named_like_a_scale_stays_a_sample(read):
+    words = ["Depth", "Width", "Slope", "Speed", "Cover", "Shade", "Grain", "Force"]
+    rows = [[word, k + 2, 3 * k + 5, 40 - k, k % 3, "field"] for k, word in enumerate(words)]
+    table = read([["Trait", "a", "b", "c", "d", "Origin"], *rows])
+    assert table.source_rows.tolist() == list(range(2, 10))
