@@ -7,12 +7,10 @@ import numpy as np
 from ..clustering.model import Placement
 from ..core.arrays import Floats, Ints
 from ..core.statistics import is_constant
-from ..core.threads import in_parallel, one_blas_thread
+from ..core.threads import in_passes, one_blas_thread
 from ..table.table import Column, Kind, Reason, Role
 from . import tukey
 from .summary import ratio
-
-PARALLEL_FROM = 20_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +53,7 @@ def compare_clusters(placement: Placement) -> tuple[Difference, ...]:
 
     columns = [c for c in placement.table.columns if c.name in clustered or is_measurement(c)]
     columns.sort(key=lambda column: column.name not in clustered)
-    return tuple((in_parallel if len(rows) >= PARALLEL_FROM else map)(compare, columns))
+    return tuple(in_passes(compare, columns, len(rows)))
 
 
 def _difference(

@@ -1,6 +1,8 @@
 """Making values really immutable, so that no edit by a caller can change a result or a default."""
 
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -19,6 +21,27 @@ class FrozenDict(dict[str, Any]):
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
         return type(self), (dict(self),)
+
+
+class LazyDict(Mapping[str, Value]):
+    """Each value is worked out when it is first asked for."""
+
+    def __init__(self, names: Iterable[str], work_out: Callable[[str], Value]) -> None:
+        self._names, self._work_out = dict.fromkeys(names), cache(work_out)
+
+    def __getitem__(self, name: str) -> Value:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._work_out(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Value]]]:
+        return FrozenDict, (dict(self),)
 
 
 def freeze(value: Value) -> Value:

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 MOST_THREADS = 8  # beyond this, threads mostly wait for the interpreter
+MANY_ROWS = 20_000
 POLL_SECONDS = 0.05
 
 
@@ -51,6 +52,11 @@ def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[
     for error in filter(None, errors):
         raise error
     return outcomes
+
+
+def in_passes(work: Callable[[Item], Outcome], items: Sequence[Item], rows: int) -> list[Outcome]:
+    """For work that passes over some `rows` for each item: in parallel, if they are many."""
+    return in_parallel(work, items) if rows >= MANY_ROWS else [work(item) for item in items]
 
 
 def interruptible(work: Callable[[], Outcome], progress: Progress, seconds: float = 0) -> Outcome:

@@ -10,11 +10,9 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
-from ..core.threads import in_parallel
+from ..core.threads import in_passes
 from ..table.table import Column, Table
-from .step import Axis, Step
-
-CHUNK_CELLS = 1 << 17
+from .step import Axis, SomeStep, Step
 
 
 class LeftOut(StrEnum):
@@ -68,17 +66,11 @@ class Draft:
 
     @cached_property
     def lines(self) -> Floats:
-        """Copied when first needed, and in chunks, since columns may be views of one wide array."""
+        """Copied when first needed."""
         lines = np.empty((len(self.columns), len(self.rows)))
-        every_row = len(self.rows) == len(self.table)
-        size = max(CHUNK_CELLS // len(self.features), 4096)
-
-        def copy(start: int) -> None:
-            span = slice(start, start + size)
-            for line, column in zip(lines, self.columns, strict=True):
-                line[span] = column.values[span if every_row else self.rows[span]]
-
-        in_parallel(copy, range(0, len(self.rows), size))
+        rows = slice(None) if len(self.rows) == len(self.table) else self.rows
+        pairs = [*zip(lines, self.columns, strict=True)]
+        in_passes(lambda pair: np.copyto(pair[0], pair[1].values[rows]), pairs, len(self.rows))
         return lines
 
     @property
@@ -100,6 +92,10 @@ class Draft:
         self.axes = step.axes(self.axes)
         self.steps.append(step)
 
+    def step(self, kind: type[SomeStep]) -> SomeStep:
+        """One that is always taken, and comes earlier."""
+        return next(step for step in self.steps if isinstance(step, kind))
+
     def per_column(self, settings: Settings, option: str) -> dict[str, str]:
         """An option's value for each column's name, with the exceptions for single columns."""
         exceptions = f"column_{option}"
@@ -109,7 +105,7 @@ class Draft:
     def ranges(self) -> dict[Column, tuple[float, float]]:
         """Each column's lowest and highest value."""
         unknown = {c: line for c, line in self.by_column().items() if c not in self._ranges}
-        ends = in_parallel(lambda line: (float(line.min()), float(line.max())), [*unknown.values()])
+        ends = in_passes(_ends, [*unknown.values()], len(self.rows))
         known = self._ranges | dict(zip(unknown, ends, strict=True))
         return {column: known[column] for column in self.columns}
 
@@ -174,3 +170,7 @@ class Draft:
                 count=len(self.rows),
             )
             raise InputError(message, "missing" if LeftOut.INCOMPLETE in self.left_out else None)
+
+
+def _ends(line: Floats) -> tuple[float, float]:
+    return float(line.min()), float(line.max())

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,12 +10,10 @@ from ..core.arrays import Floats, Ints
 from ..core.messages import Notice
 from ..table.table import Column, Table
 from .draft import LeftOut
-from .step import Axis, Step
+from .step import Axis, SomeStep, Step
 from .steps.categories import Categories
-from .steps.censoring import Censoring, resolve_censored
+from .steps.censoring import Censoring
 from .steps.rotation import Rotation
-
-SomeStep = TypeVar("SomeStep", bound=Step)
 
 
 @dataclass(frozen=True)
@@ -122,9 +119,8 @@ class Prepared:
     def original(self, feature: int) -> Floats:
         """One feature in original units, with censored values, gaps and wild cells resolved."""
         column = self.table.column(self.pipeline.features[feature].name)
-        line = column.values.copy()
-        if column.marks is not None and (censoring := self.pipeline.step(Censoring)):
-            resolve_censored(line, column.marks, censoring.rule, censoring.floors[column.name])
+        censoring = self.pipeline.step(Censoring)
+        line = censoring.resolved(column) if censoring else column.values.copy()
         for changes in (self.filled, self.replaced):
             if column.name in changes:
                 rows, values = changes[column.name]

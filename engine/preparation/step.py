@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from ..core.arrays import Floats
 from ..core.messages import Notice, Text
@@ -68,3 +68,6 @@ class Step:
     def learned(self, prepared: "Prepared") -> Learned:
         """Its columns in the table of the scaling."""
         return {}
+
+
+SomeStep = TypeVar("SomeStep", bound=Step)

@@ -4,8 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Floats
+from ..core.frozen import freeze
 from ..core.messages import InputError, Text
+from ..core.threads import in_parallel
 from ..table.table import Column, Kind, Role, Table
+
+CHUNK_CELLS = 1 << 16  # so many stay in the processor's cache while they are transposed
 
 
 def table_from(data: Any) -> Table:
@@ -14,15 +19,24 @@ def table_from(data: Any) -> Table:
         return data
     if hasattr(data, "iloc") and data.ndim == 2:
         return _from_frame(data)
-    matrix = _matrix(data)
+    lines = _lines(_matrix(data))
     columns = (
         Column(str(position), position, Kind.NUMBER, Role.FEATURE, values)
-        for position, values in enumerate(matrix.T, 1)
+        for position, values in enumerate(lines, 1)
     )
-    return Table(tuple(columns), np.arange(1, len(matrix) + 1))
+    return Table(tuple(columns), np.arange(1, lines.shape[1] + 1))
 
 
-def _matrix(data: Any) -> np.ndarray:
+def _lines(matrix: Floats) -> Floats:
+    """The columns, in a copy that later edits of the caller's data cannot reach."""
+    lines = np.empty(matrix.shape[::-1])
+    size = max(CHUNK_CELLS // len(lines), 64)
+    spans = [slice(start, start + size) for start in range(0, len(matrix), size)]
+    in_parallel(lambda span: np.copyto(lines[:, span], matrix[span].T), spans)
+    return freeze(lines)
+
+
+def _matrix(data: Any) -> Floats:
     try:
         if isinstance(data, np.ma.MaskedArray):
             data = np.ma.filled(data.astype(float), np.nan)
@@ -31,12 +45,11 @@ def _matrix(data: Any) -> np.ndarray:
         matrix = np.asarray(data)
         if matrix.dtype.kind in "cmMV" or matrix.ndim not in (1, 2):
             raise TypeError(matrix.dtype)
-        matrix = matrix.astype(float)  # a copy, which later edits of `data` cannot reach
+        matrix = matrix.astype(float, copy=False)
     except (TypeError, ValueError):
         message = Text("The data must be a table of numbers, with rows of equal length.")
         raise InputError(message) from None
     _check_shape(matrix.shape)
-    matrix.flags.writeable = False
     return matrix.reshape(len(matrix), -1)
 
 

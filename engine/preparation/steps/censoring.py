@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ...core import statistics
 from ...core.arrays import Floats, Ints
+from ...core.frozen import LazyDict
 from ...core.messages import Notice, Text
 from ...core.parameters import Choice, Settings
-from ...core.threads import in_parallel
+from ...core.statistics import half_smallest_positive
 from ...table.table import Column, Mark
 from ..draft import Draft
 from ..step import Step
@@ -42,23 +42,28 @@ class Censoring(Step):
 
     @classmethod
     def fit(cls, draft: Draft, settings: Settings) -> Self:
-        lines, half_smallest = draft.by_column(), statistics.half_smallest_positive
+        columns, rows = {column.name: column for column in draft.columns}, draft.rows
 
-        def floor(column: Column) -> tuple[str, float]:
+        def floor(name: str) -> float:
             """From the measurements or, failing those, the detection limits."""
-            measured = lines[column] if column.marks is None else column.measured[draft.rows]
-            return column.name, half_smallest(measured) or half_smallest(lines[column])
+            measured = half_smallest_positive(columns[name].measured[rows])
+            return measured or half_smallest_positive(columns[name].values[rows])
 
-        return cls(settings.censored, dict(in_parallel(floor, draft.columns)))
+        return cls(settings.censored, LazyDict(columns, floor))
 
     def apply(self, draft: Draft) -> None:
         for column, line in draft.by_column().items():
             if column.marks is not None:
-                resolve_censored(
-                    line, column.marks[draft.rows], self.rule, self.floors[column.name]
-                )
+                line[:] = self.resolved(column)[draft.rows]
         draft.find_gaps()
         draft.drop_empty_rows()
+
+    def resolved(self, column: Column) -> Floats:
+        """What each of a column's cells counts as, in a new array."""
+        line = column.values.copy()
+        if column.marks is not None:
+            resolve_censored(line, column.marks, self.rule, self.floors[column.name])
+        return line
 
     def notices(self, draft: Draft) -> Iterator[Notice]:
         if counts := {c.name: n for c in draft.columns if (n := count_marked(c, draft.rows))}:

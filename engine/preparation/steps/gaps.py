@@ -8,12 +8,12 @@ import numpy as np
 
 from ...core import statistics
 from ...core.formats import format_number
+from ...core.frozen import LazyDict
 from ...core.messages import Notice, Text, listed
 from ...core.parameters import Choice, Number, PerColumn, Settings
-from ...core.threads import in_parallel
-from ...table.table import Column
 from ..draft import Draft, LeftOut
 from ..step import Learned, Step
+from .censoring import Censoring
 
 if TYPE_CHECKING:
     from ..prepared import Prepared
@@ -64,19 +64,17 @@ class Gaps(Step):
         rules = draft.per_column(settings, "missing")
         rules = {name: rule for name, rule in rules.items() if name not in draft.closed}
         _drop_incomplete_rows(draft, rules)
-        lines = {column: line for column, line in draft.by_column().items() if column.name in rules}
+        columns = {column.name: column for column in draft.columns if column.name in rules}
+        censoring, rows = draft.step(Censoring), draft.rows
 
-        def learn(column: Column) -> tuple[str, float]:
-            draft.progress.check()
-            line, rule = lines[column], rules[column.name]
-            present = line[~draft.gaps[column]] if column in draft.gaps else line
-            if rule == "constant" or not len(present):
-                return column.name, settings.fill_value
-            return column.name, float(
-                present.mean() if rule == "mean" else statistics.median(present)
-            )
+        def fill(name: str) -> float:
+            line = censoring.resolved(columns[name])[rows]
+            present = line[np.isfinite(line)]
+            if rules[name] == "constant" or not len(present):
+                return settings.fill_value
+            return float(present.mean() if rules[name] == "mean" else statistics.median(present))
 
-        return cls(rules, dict(in_parallel(learn, [*lines])))
+        return cls(rules, LazyDict(columns, fill))
 
     def apply(self, draft: Draft) -> None:
         _drop_incomplete_rows(draft, self.rules)

@@ -10,7 +10,7 @@ from ...core import statistics
 from ...core.arrays import Floats
 from ...core.messages import Text, listed
 from ...core.parameters import Choice, ColumnNames, Settings
-from ...core.threads import in_parallel
+from ...core.threads import in_passes
 from ..draft import Draft
 from ..step import Learned, Step
 from .constants import WIDEST_RANGE, too_extreme
@@ -79,7 +79,7 @@ class Scaling(Step):
             values = draft.lines[index][core]
             return _offset_and_spread(values, settings.scale, draft.axes[index].column in mirrored)
 
-        pairs = dict(zip(names, in_parallel(learn, range(len(names))), strict=True))
+        pairs = dict(zip(names, in_passes(learn, range(len(names)), len(draft.rows)), strict=True))
         offsets, spreads = ({name: pair[k] for name, pair in pairs.items()} for k in (0, 1))
         return cls(settings.scale, offsets, spreads)
 
@@ -97,7 +97,8 @@ class Scaling(Step):
                 line -= offset
                 line *= 1 / spread
 
-        in_parallel(scale, [*zip(lines, self.offsets.values(), self.spreads.values(), strict=True)])
+        each = [*zip(lines, self.offsets.values(), self.spreads.values(), strict=True)]
+        in_passes(scale, each, lines.shape[1])
         if self.rule == "row":
             statistics.standardize_rows(lines)
         return statistics.unit_length(lines.T).T if self.rule == "l2" else lines

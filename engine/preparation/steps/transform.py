@@ -64,7 +64,7 @@ class Transform(Step):
                 "The centered log-ratio needs at least two columns without negative values."
             )
             raise InputError(message, "transform")
-        floors = next(step.floors for step in draft.steps if isinstance(step, Censoring))
+        floors = draft.step(Censoring).floors
         return cls(rules, {name: floors[name] for name in rules if rules[name] != "none"})
 
     def apply(self, draft: Draft) -> None:
