@@ -40,7 +40,7 @@ def structure_of(terrain: Terrain, progress: Progress = UNWATCHED) -> Structure:
     rows, rng = Rows.centered(terrain.points), np.random.default_rng(0)
     pieces = []
     for count, part in progress.each([c for c in COUNTS if c * ROWS_PER_PIECE <= len(rows)]):
-        centers = starting_centers(rows, count, "kmeans", rng, part.silent())[0]
+        centers = starting_centers(rows, count, "kmeans", rng, part.silent()).centers
         pieces.append(nearest_centers(rows, centers))
         if terrain.among(pieces[-1], part, bent=False).strongest >= 1:
             return "groups"

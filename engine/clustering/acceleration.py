@@ -50,7 +50,7 @@ class Pace(Generic[Geometry]):
 
     def blocks(self) -> list[Block]:
         """The rows, in the precision that the next step needs."""
-        if not self._rough and (not self._patience or self._steps == self._max_iter - 1):
+        if not self._patience or (self._steps == self._max_iter - 1 and not self._rough):
             self._single = False
         return self._rows.quick_blocks if self._single else self._rows.blocks()
 
@@ -82,9 +82,7 @@ class Pace(Generic[Geometry]):
             self.change = self.movement if self._stop == "centers" else self._shift(origin, moved)
         if self._single:
             self._spend_patience()
-            self.has_arrived = self._rough and not self._patience
-        else:
-            self.has_arrived = 0 < self._tol >= self.change
+        self.has_arrived = 0 < self._tol >= self.change and (self._rough or not self._single)
         self._shortest = min(self._shortest, self.movement)
         near = self._tol < self.movement < LEAP_FROM and self._steps < self._max_iter - 1
         if self._may_leap and near and not self.has_arrived:

@@ -56,7 +56,7 @@ def _merged(task: Task, judge: Judge) -> Floats:
     """A start that sees small groups: many small clusters, merged where that costs least."""
     rows, rng = task.rows, np.random.default_rng(task.settings.seed)
     count = max(task.clusters, min(2 * task.clusters + 8, len(rows) // 10))
-    fine = starting_centers(rows, count, "reliable", rng, task.progress)[0]
+    fine = starting_centers(rows, count, "reliable", rng, task.progress).centers
     labels = nearest_centers(rows, fine)
     groups = [(label,) for label in np.unique(labels).tolist()]
     if len(groups) < task.clusters:

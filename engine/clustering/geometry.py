@@ -14,7 +14,8 @@ from .rules import Rule, at_least
 # A block's share of the objective, followed by whatever the geometry adds up over the rows.
 Sums = tuple[Floats, ...]
 
-REGISTER_BYTES = 32
+# A matrix product wastes the processor's registers on a few long lines, so those go one by one.
+REGISTER_BYTES, LONG_LINE = 32, 2000
 
 _thread = local()
 
@@ -63,9 +64,10 @@ class Euclidean:
         if block.weights is not None:
             pulls *= block.weights
             costs = costs * block.weights
-        if len(pulls) * pulls.itemsize < REGISTER_BYTES:  # too narrow for a quick matrix product
-            return costs.sum(), (block.lines @ pulls[:, :, None])[:, :, 0]
-        return costs.sum(), (block.lines @ pulls.T).T
+        # Not `@`, which keeps other threads waiting when its result is small.
+        if len(pulls) * pulls.itemsize < REGISTER_BYTES and len(costs) > LONG_LINE:
+            return costs.sum(), np.array([np.dot(block.lines, pull) for pull in pulls])
+        return costs.sum(), np.dot(block.lines, pulls.T).T
 
     def total(self, gathered: list[Sums]) -> Sums:
         """Of all blocks."""
@@ -78,9 +80,10 @@ class Euclidean:
 
     @cached_property
     def _factors(self) -> Floats:
-        factors = np.ones((len(self.centers), self.centers.shape[1] + 2))
+        factors = np.empty((len(self.centers), self.centers.shape[1] + 2))
         factors[:, :-2] = -2 * self.centers
-        factors[:, -2] = np.square(self.centers).sum(1)
+        factors[:, -2] = np.vecdot(self.centers, self.centers)
+        factors[:, -1] = 1
         return factors
 
 
@@ -101,12 +104,13 @@ def nearest_centers(rows: Rows, centers: Floats) -> Ints:
 
 def separations(centers: Floats) -> Floats:
     """The distances between centers, with infinity on the diagonal."""
-    between = np.array([np.sqrt(np.square(centers - center).sum(1)) for center in centers])
+    offsets = (centers - center for center in centers)
+    between = np.sqrt([np.vecdot(own, own) for own in offsets])
     np.fill_diagonal(between, np.inf)
     return between
 
 
 def coinciding(centers: Floats, spread: float) -> list[tuple[int, int]]:
     """The pairs of centers that are closer than 0.01·√R."""
-    close = np.triu(separations(centers) < 0.01 * np.sqrt(spread))
-    return [(first, second) for first, second in np.argwhere(close).tolist()]
+    close = np.argwhere(separations(centers) < 0.01 * np.sqrt(spread)).tolist()
+    return [(first, second) for first, second in close if first < second]

@@ -1,6 +1,7 @@
 """Keeping the methods that start from FCM from spoiling what it has found."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -45,26 +46,24 @@ def guarded_kernel(
     kernel is widened until the fit is a refinement of its start. The limit of that is FCM.
     `rule_for` gives the partition rule for a kernel that has been widened by some factor.
     """
-    rows, limit = task.sample, min(task.settings.max_iter, 200)
+    rows, tol, limit = task.sample, max(task.settings.tol, 1e-4), min(task.settings.max_iter, 200)
 
     def settle(geometry: Gaussian, widening: float) -> tuple[Gaussian, KernelRule]:
         for _ in range(2):  # the rule may depend on where the centers settle
             rule = rule_for(geometry, widening)
-            geometry = converge(
-                rows, geometry, rule, task.progress.silent(), 1e-4, limit, True
-            ).geometry
+            geometry = converge(rows, geometry, rule, task.progress.silent(), tol, limit).geometry
         return Gaussian(geometry.centers, geometry.width), rule
 
     if task.settings.width != AUTO:
         return settle(Gaussian(start, task.settings.width), 1)
     judge, before = Judge(rows), nearest_centers(rows, start)
-    bar = judge.score(before)
+    bar = cache(lambda: judge.score(before))
 
     def as_likely(centers: Floats) -> bool:
         """A row that changes cluster may lose half its likelihood, on average, and no more."""
         after = nearest_centers(rows, centers)
         moved = np.average(after != before, weights=rows.weights)
-        return not moved or judge.score(after) >= bar - moved * np.log(2)
+        return not moved or judge.score(after) >= bar() - moved * np.log(2)
 
     geometry, rule = settle(LearningGaussian(start, _first_width(rows, start)), 1)
     learned = geometry.width

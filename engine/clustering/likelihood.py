@@ -14,6 +14,7 @@ from .rows import Rows
 
 MOST_AXES = 12
 BACKGROUND_STEPS = 8
+SETTLED = 0.01  # of every row's chance of belonging
 FEW_STRAYS = 4
 
 
@@ -61,7 +62,9 @@ class Judge:
             densities[order] = self.log_densities(groups, masses)
             noise_share = max(1 - masses.mean(), 1e-6)
             totals = np.logaddexp(densities, np.log(noise_share) - self.log_volume)
-            belonging = np.exp(np.maximum(densities - totals, -30))
+            before, belonging = belonging, np.exp(np.maximum(densities - totals, -30))
+            if np.abs(belonging - before).max() < SETTLED:
+                break
         return float(totals @ self.weights / len(labels)), belonging
 
     def log_densities(self, groups: Sequence[Ints], masses: Floats) -> Floats:

@@ -45,6 +45,15 @@ def sweep(
     return geometry.total(in_parallel(gather, blocks))
 
 
+def rounding_error(rows: Rows, geometry: Euclidean, rule: Rule) -> float:
+    """How far single precision puts the centers off in one step, in units of √R."""
+    single, double = (
+        geometry.moved(*sweep(blocks, geometry, rule)[1:]).centers
+        for blocks in (rows.quick_blocks, rows.blocks())
+    )
+    return float(abs(single - double).max() / rows.spread**0.5)
+
+
 def converge(
     rows: Rows,
     geometry: Geometry,

@@ -13,9 +13,9 @@ from ..core.formats import format_number
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 from ..core.progress import Progress
-from ..core.threads import in_parallel
+from ..core.threads import in_parallel, in_passes
 from .geometry import Euclidean, Geometry, coinciding
-from .loop import Descent, converge
+from .loop import Descent, converge, rounding_error
 from .rows import Rows
 from .rules import Fuzzy, Rule
 from .starts import fuzzy_swaps, is_among, random_rows, starting_centers, trial_sample
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 RESTARTS_PER_SCOUT = 3
 SCOUTING_STEPS = 20
 MOST_UPSETS = 5
+NEGLIGIBLE = 0.1  # of the tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,13 @@ class Task:
             return [self.start]
         rng, starts = np.random.default_rng(self.settings.seed), dict[float, Floats]()
         for _ in range(self.settings.restarts):
-            centers, error = starting_centers(
+            start = starting_centers(
                 self.sample, self.clusters, self.settings.start, rng, self.progress, starts
             )
-            if not is_among(error, starts):
-                starts[error] = centers
+            if not is_among(start.error, starts):
+                starts[start.error] = start.centers
+            if start.is_unbeatable:
+                break
         return list(starts.values())
 
     def converge(
@@ -113,10 +116,13 @@ class Task:
         return None if coinciding(trial.centers, rows.spread) else trial
 
     def finish(self, trial: Descent[Euclidean], rule: Rule) -> Descent[Euclidean]:
-        """One of `try_starts`, on all the rows."""
+        """One of `try_starts`, on all the rows. Only in single precision, if that will do."""
         if self.start is not None or self.sample is self.rows:
             return trial
-        return self.converge(self.rows, trial.geometry, rule, self.progress.part(0.3, 1))
+        tol, max_iter, stop = self.settings.tol, self.settings.max_iter, self.settings.stop
+        single = rounding_error(self.sample, trial.geometry, rule) < NEGLIGIBLE * tol
+        progress = self.progress.part(0.3, 1)
+        return converge(self.rows, trial.geometry, rule, progress, tol, max_iter, single, stop)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +162,26 @@ class Assignment:
     typicalities: Floats | None = None  # rows × clusters; these do not sum to 1
     outlier_scores: Floats | None = None
     corrected: Bools | None = None  # rows that their neighbors moved to another cluster
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.labels + 1, minlength=self.memberships.shape[1] + 1)[1:]
+
+    def renumbered(self, order: Ints) -> "Assignment":
+        rows = len(self.labels)
+
+        def reordered(values: Floats) -> Floats:
+            lines = np.empty(values.shape[::-1], values.dtype)
+            in_passes(lambda k: np.copyto(lines[k], values[:, order[k]]), range(len(order)), rows)
+            return lines.T
+
+        numbers = np.append(np.argsort(order), -1)  # so that −1 stays −1
+        return replace(
+            self,
+            memberships=reordered(self.memberships),
+            labels=numbers.take(self.labels),
+            typicalities=None if self.typicalities is None else reordered(self.typicalities),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,6 +25,7 @@ METHOD = replace(
 )
 _OWN = {own.name: own for method in METHODS.values() for own in method.parameters}
 CLUSTERING: tuple[Parameter, ...] = (METHOD, *GENERAL, *_OWN.values())
+_DEFAULTS = {parameter.name: parameter.default for parameter in CLUSTERING}
 
 
 def method_parameters(settings: Settings) -> tuple[Parameter, ...]:
@@ -49,5 +50,4 @@ def settings_in_use(settings: Settings) -> Settings:
 
 def _keeping(settings: Settings, kept: Iterable[Parameter]) -> Settings:
     """Other clustering options count as their defaults, whatever was last typed for them."""
-    defaults = {parameter.name: parameter.default for parameter in CLUSTERING}
-    return Settings({**settings, **defaults, **{p.name: settings[p.name] for p in kept}})
+    return Settings({**settings, **_DEFAULTS, **{p.name: settings[p.name] for p in kept}})

@@ -1,6 +1,6 @@
 """A fitted model: all that is needed to place new rows in the same clusters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Model:
     def assign(self, x: Floats, progress: Progress = UNWATCHED) -> Assignment:
         """Place prepared rows."""
         rows = Rows(x, None, self.origin)
-        return renumbered(self.method.assign(self.fit, rows, progress), self.order)
+        return self.method.assign(self.fit, rows, progress).renumbered(self.order)
 
     def far(self, x: Floats) -> Bools:
         """Which prepared rows lie beyond the reach of every cluster."""
@@ -105,7 +105,7 @@ class Placement:
 
     @property
     def sizes(self) -> Ints:
-        return cluster_sizes(self.assignment)
+        return self.assignment.sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,18 +129,3 @@ class Prediction(Placement):
             rows=self.table.source_rows[self.prepared.rows[self.far]].tolist(),
         )
         return (*notices, Notice("far_rows", message, "warning"))
-
-
-def cluster_sizes(assignment: Assignment) -> Ints:
-    return np.bincount(assignment.labels + 1, minlength=assignment.memberships.shape[1] + 1)[1:]
-
-
-def renumbered(assignment: Assignment, order: Ints) -> Assignment:
-    numbers = np.append(np.argsort(order), -1)  # so that −1 stays −1
-    typicalities = assignment.typicalities
-    return replace(
-        assignment,
-        memberships=assignment.memberships.T[order].T,
-        labels=numbers[assignment.labels],
-        typicalities=None if typicalities is None else typicalities.T[order].T,
-    )

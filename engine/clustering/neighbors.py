@@ -67,11 +67,14 @@ def kth_distances(reference: Floats, points: Floats, count: int) -> Floats:
     """Roughly the last of `nearest`'s distances, several times sooner. For a small reference."""
     factors = np.vstack([-2 * reference.T, np.square(reference).sum(1)])
     place, blocks = min(count, len(reference)) - 1, 1 + len(points) // 64
-    ranks = (
-        np.c_[block, np.ones(len(block))] @ factors for block in np.array_split(points, blocks)
-    )
-    ranked = np.concatenate([np.partition(ranking, place)[:, place].copy() for ranking in ranks])
-    return np.sqrt(np.maximum(ranked + np.square(points).sum(1), 0))
+
+    def kth(block: Floats) -> Floats:
+        ranking = block @ factors
+        ranking.partition(place)
+        return ranking[:, place].copy()
+
+    ranked = in_parallel(kth, np.array_split(np.c_[points, np.ones(len(points))], blocks))
+    return np.sqrt(np.maximum(np.concatenate(ranked) + np.square(points).sum(1), 0))
 
 
 def _smallest(values: Floats, count: int) -> Ints:

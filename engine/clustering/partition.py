@@ -9,6 +9,7 @@ from ..core.memory import require_memory
 from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
+from ..core.statistics import median
 from ..core.threads import one_blas_thread
 from ..preparation.prepared import Prepared
 from .balance import balanced
@@ -16,7 +17,7 @@ from .geometry import coinciding
 from .method import Assignment, Fit, Method, Task
 from .method_options import settings_in_use
 from .methods import METHODS
-from .model import Model, Placement, cluster_sizes, renumbered
+from .model import Model, Placement
 from .rows import PROBE_ROWS, Rows
 
 
@@ -95,8 +96,9 @@ def fit_partition(
     axes = prepared.pipeline.axes
     fit, assignment = fit_rows(rows, settings, progress, axes, start, placed)
     centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
-    order = _numbering(cluster_sizes(assignment), prepared_centers - rows.origin, rows, axes)
-    assignment, prepared_centers = renumbered(assignment, order), prepared_centers[order]
+    sizes = assignment.sizes
+    order = _numbering(sizes, prepared_centers - rows.origin, rows, axes)
+    assignment, prepared_centers = assignment.renumbered(order), prepared_centers[order]
     reach = reach_of(prepared.x, assignment.labels, prepared_centers, placed.spread)
     model = Model(
         settings,
@@ -109,7 +111,7 @@ def fit_partition(
         reach,
         prepared.table.source,
     )
-    notices = (*fit.notices, *_faults(model, assignment, placed.spread))
+    notices = (*fit.notices, *_faults(model, assignment, sizes[order], placed.spread))
     return Partition(prepared, model, assignment, notices)
 
 
@@ -230,13 +232,14 @@ def reach_of(x: Floats, labels: Ints, centers: Floats, spread: float) -> Floats:
     """Half as far again as nearly all of a cluster's rows, and no less than is usual overall."""
     probe = sample_indices(len(x), PROBE_ROWS, 0)
     probe = probe[labels[probe] >= 0]
-    distances = np.linalg.norm(x[probe] - centers[labels[probe]], axis=1)
-    usual = max(2 * np.median(distances) if len(probe) else 0, 0.01 * np.sqrt(spread))
-    own = [np.sort(distances[labels[probe] == cluster]) for cluster in range(len(centers))]
+    labels = labels[probe]
+    distances = np.linalg.norm(x[probe] - centers[labels], axis=1)
+    usual = max(2 * median(distances) if len(probe) else 0, 0.01 * np.sqrt(spread))
+    own = [np.sort(distances[labels == cluster]) for cluster in range(len(centers))]
     return 1.5 * np.maximum([d[int(0.98 * len(d))] if len(d) else 0 for d in own], usual)
 
 
-def _faults(model: Model, assignment: Assignment, spread: float) -> list[Notice]:
+def _faults(model: Model, assignment: Assignment, sizes: Ints, spread: float) -> list[Notice]:
     settings, clusters, faults = model.settings, len(model.order), []
     automatic = Fix(Text("Use the automatic fuzzifier"), {"fuzzifier": AUTO})
 
@@ -266,7 +269,7 @@ def _faults(model: Model, assignment: Assignment, spread: float) -> list[Notice]
         )
         fix = automatic if typed else fewer(len({second for _, second in pairs}))
         faults.append(Notice("centers_coincide", message, "warning", fix))
-    if empty := (np.flatnonzero(cluster_sizes(assignment) == 0) + 1).tolist():
+    if empty := (np.flatnonzero(sizes == 0) + 1).tolist():
         message = Text("These clusters are no row's first choice: {numbers}.", numbers=empty)
         faults.append(Notice("empty_cluster", message, "warning", fewer(len(empty))))
     if not typed and 1 < model.fit.fuzzifier < 2:

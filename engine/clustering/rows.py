@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Ints, sample_indices
+from ..core.statistics import median, medians
 from ..core.threads import in_parallel
 
-BLOCK_ROWS = 25_000  # with fewer, threads spend their time passing the interpreter around
+BLOCK_ROWS = 35_000  # with fewer, threads spend their time passing the interpreter around
 BLOCK_CELLS = 1 << 20
 PROBE_ROWS = 2048
 FEW_ROWS = 100
@@ -49,7 +50,7 @@ class Rows:
     @classmethod
     def centered(cls, x: Floats, weights: Floats | None = None) -> "Rows":
         """About a median, so that neither a large offset nor an outlier costs digits."""
-        return cls(x, weights, np.median(x[sample_indices(len(x), PROBE_ROWS, 0)], axis=0))
+        return cls(x, weights, medians(x.T[:, sample_indices(len(x), PROBE_ROWS, 0)]))
 
     @classmethod
     def of(cls, points: Floats, weights: Floats | None = None) -> "Rows":
@@ -86,7 +87,7 @@ class Rows:
     def spread(self) -> float:
         """R: the median squared distance from the origin, or the mean where that is 0."""
         probe = self.points(sample_indices(len(self), PROBE_ROWS, 0))
-        return float(np.median(np.einsum("ij,ij->i", probe, probe))) or self.variance or 1.0
+        return median(np.einsum("ij,ij->i", probe, probe)) or self.variance or 1.0
 
     @cached_property
     def variance(self) -> float:
@@ -102,17 +103,19 @@ class Rows:
         size = math.ceil(len(self) / count)
         return [slice(start, start + size) for start in range(0, len(self), size)]
 
-    def block(self, span: slice, dtype: Any = np.float64, least: float = 0.0) -> Block:
-        source = self.x[span].T
-        lines = np.empty((self.width + 2, source.shape[1]), dtype)
+    def block(self, span: slice, dtype: Any = np.float64) -> Block:
+        return self._lay_out(span, np.empty((len(self.x[span]), self.width + 2), dtype), 0.0)
+
+    def _lay_out(self, span: slice, room: Floats, least: float) -> Block:
+        lines = room.reshape(self.width + 2, -1)
         points = lines[:-2]
         with np.errstate(over="ignore"):  # `quick_blocks` looks out for it
-            np.subtract(source, self.origin[:, None], out=points, casting="same_kind")
+            np.subtract(self.x[span].T, self.origin[:, None], out=points, casting="same_kind")
             if self.stretch is not None:
                 points *= self.stretch[:, None]
             lines[-2] = 1
             np.einsum("ij,ij->j", points, points, out=lines[-1])
-        weights = None if self.weights is None else self.weights[span].astype(dtype)
+        weights = None if self.weights is None else self.weights[span].astype(room.dtype)
         return Block(lines, weights, least)
 
     def exact_block(self, index: int) -> Block:
@@ -124,8 +127,9 @@ class Rows:
         """All the blocks, kept for the next iteration."""
         if dtype not in self._blocks:
             least = self.spread * float(np.finfo(dtype).eps) ** 2
+            room = np.empty((len(self), self.width + 2), dtype)  # one piece is sooner had than many
             self._blocks[dtype] = in_parallel(
-                lambda span: self.block(span, dtype, least), self.spans
+                lambda span: self._lay_out(span, room[span], least), self.spans
             )
         return self._blocks[dtype]
 

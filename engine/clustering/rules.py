@@ -50,8 +50,9 @@ class Fuzzy:
         shares = ratios if self.fuzzifier == 2 else self._power(ratios)
         shares[:, on_center] = hits
         totals = shares.sum(0)
-        shares *= 1 / totals
-        return shares, nearest * totals ** (1 - self.fuzzifier)
+        largest = np.divide(1, totals, out=totals)
+        shares *= largest
+        return shares, nearest * largest ** (self.fuzzifier - 1)
 
     def _power(self, ratios: Floats) -> Floats:
         """ratio^(1/(m−1)), held above the slow, subnormal numbers."""

@@ -1,6 +1,7 @@
 """Where the centers start, and the sample on which starts are tried."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,14 @@ from .rules import Fuzzy, Hard
 SAMPLE_ROWS = 4000
 ROWS_PER_CLUSTER = 100
 FAILED_SWAPS = 3
+FEW_ON_BORDERS = 0.01  # of the rows
 LEAST_ODDS = 0.7  # a cluster's share of J, over what J rises without another center
+
+
+class Start(NamedTuple):
+    centers: Floats
+    error: float  # of k-means
+    is_unbeatable: bool = False  # its clusters lie so far apart that no other start can do better
 
 
 def starting_centers(
@@ -25,19 +33,18 @@ def starting_centers(
     rng: np.random.Generator,
     progress: Progress,
     known: Collection[float] = (),
-) -> tuple[Floats, float]:
-    """Centers, and their k-means error. No swaps are tried on a start whose error is `known`."""
+) -> Start:
+    """No swaps are tried on a start whose error is `known`."""
     if kind == "random":
         return _kmeans(rows, random_rows(rows, count, rng), 0, progress)
-    centers, error = _kmeans(rows, _seeds(rows, count, rng, progress), 10, progress)
-    failures = 0
-    while kind == "reliable" and failures < FAILED_SWAPS and not is_among(error, known):
-        trial, trial_error = _kmeans(rows, _swapped(rows, centers, rng), 5, progress, error)
-        improved = trial_error < error * (1 - 1e-3)
-        if trial_error < error:
-            centers, error = trial, trial_error
-        failures = 0 if improved else failures + 1
-    return centers, error
+    best, failures = _kmeans(rows, _seeds(rows, count, rng, progress), 10, progress), 0
+    while kind == "reliable" and failures < FAILED_SWAPS and not is_among(best.error, known):
+        if (swapped := _swapped(rows, best.centers, rng)) is None:
+            return best._replace(is_unbeatable=True)
+        trial = _kmeans(rows, swapped, 5, progress, best.error)
+        failures = 0 if trial.error < best.error * (1 - 1e-3) else failures + 1
+        best = trial if trial.error < best.error else best
+    return best
 
 
 def fuzzy_swaps(
@@ -89,25 +96,21 @@ def trial_sample(rows: Rows, count: int, seed: int, progress: Progress) -> Rows:
         return rows
     rng = np.random.default_rng(seed)
     pilot_rows = rows.sample(size // 4, seed)
-    pilot = Euclidean(_kmeans(pilot_rows, _seeds(pilot_rows, count, rng, progress), 1, progress)[0])
+    seeds = _seeds(pilot_rows, count, rng, progress)
+    pilot = Euclidean(_kmeans(pilot_rows, seeds, 1, progress).centers)
 
     def remoteness(block: Block) -> Floats:
         progress.check()
         # Length counts as well, since the pilot may have put a center on the outlier itself.
         return pilot.quick_distances(block).min(0) + 0.05 * block.squares
 
-    chances = np.concatenate(in_parallel(remoteness, rows.quick_blocks), dtype=float)
-    chances += 2 * chances.mean()
-    if rows.weights is not None:
-        chances *= rows.weights
-    bounds = np.cumsum(chances)
-    stratum = bounds[-1] / size
-    draws = np.searchsorted(bounds, (np.arange(size) + rng.random(size)) * stratum)
+    remote = np.concatenate(in_parallel(remoteness, rows.quick_blocks))
+    remote += 2 * remote.mean()
+    bounds = remote.astype(float) if rows.weights is None else remote * rows.weights
+    stratum = bounds.cumsum(out=bounds)[-1] / size
+    draws = bounds.searchsorted((np.arange(size) + rng.random(size)) * stratum)
     drawn, times = np.unique(np.minimum(draws, len(rows) - 1), return_counts=True)
-    weights = (
-        times * stratum / chances[drawn] * (1 if rows.weights is None else rows.weights[drawn])
-    )
-    return Rows.of(rows.points(drawn), weights)
+    return Rows.of(rows.points(drawn), times * stratum / remote[drawn])
 
 
 def _weighted(rows: Rows, values: Floats) -> Floats:
@@ -116,12 +119,13 @@ def _weighted(rows: Rows, values: Floats) -> Floats:
 
 def _distances(rows: Rows, centers: Floats) -> Floats:
     geometry = Euclidean(centers)
-    return np.hstack([geometry.quick_distances(block).copy() for block in rows.quick_blocks])
+    parts = [geometry.quick_distances(block).copy() for block in rows.quick_blocks]
+    return np.hstack(parts) if len(parts) > 1 else parts[0]
 
 
 def _draw(chances: Floats, count: int, rng: np.random.Generator) -> np.ndarray:
-    bounds = np.cumsum(chances, dtype=float)
-    return np.searchsorted(bounds, rng.random(count) * bounds[-1])
+    bounds = chances.astype(float, copy=False).cumsum()
+    return bounds.searchsorted(rng.random(count) * bounds[-1])
 
 
 def _seeds(rows: Rows, count: int, rng: np.random.Generator, progress: Progress) -> Floats:
@@ -140,7 +144,7 @@ def _seeds(rows: Rows, count: int, rng: np.random.Generator, progress: Progress)
 
 def _kmeans(
     rows: Rows, centers: Floats, steps: int, progress: Progress, goal: float = np.inf
-) -> tuple[Floats, float]:
+) -> Start:
     """A few steps: fewer once the error has settled, or falls too slowly to reach the goal."""
     geometry, last = Euclidean(centers), np.inf
     for left in range(steps, -1, -1):
@@ -149,18 +153,25 @@ def _kmeans(
         if not left or gain <= 1e-4 * error or error - gain * left > goal:
             break
         geometry = geometry.moved(moments)
-    return geometry.centers, last
+    return Start(geometry.centers, last)
 
 
-def _swapped(rows: Rows, centers: Floats, rng: np.random.Generator) -> Floats:
-    """The center that would be missed least, moved into the cluster with the largest error."""
+def _swapped(rows: Rows, centers: Floats, rng: np.random.Generator) -> Floats | None:
+    """The center that would be missed least, moved into the cluster with the largest error.
+
+    None where nothing can be gained: few rows are near a border, and joining two clusters, which
+    costs at least half of that loss, costs more than the whole error of any one.
+    """
     distances = _weighted(rows, _distances(rows, centers))
     nearest = distances.min(0)
     members = (distances == nearest).astype(distances.dtype)
     distances += members * distances.max()
-    losses = members @ (distances.min(0) - nearest)
+    margins = distances.min(0) - nearest
+    losses = members @ margins
     errors = members @ nearest
     spare = losses.argmin()
+    if losses[spare] / 2 > errors.max() and np.mean(margins < nearest) < FEW_ON_BORDERS:
+        return None
     errors[spare] = -1
     swapped = centers.copy()
     swapped[spare] = rows.points(_draw(members[errors.argmax()] * nearest, 1, rng))

@@ -1,5 +1,6 @@
 """The kinds of array that the engine passes around, and seeded samples of them."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ Objects = NDArray[np.object_]
 
 def sample_indices(count: int, size: int, seed: int) -> Ints:
     """At most `size` of range(count), rising."""
-    if count <= size:
-        return np.arange(count)
+    return np.arange(count) if count <= size else _drawn(count, size, seed).copy()
+
+
+@lru_cache(16)
+def _drawn(count: int, size: int, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(count, size, replace=False, shuffle=False))

@@ -10,12 +10,15 @@ SPARE_AXES = 12
 
 
 def median(values: Floats) -> float:
+    return float(medians(values))
+
+
+def medians(lines: Floats) -> Floats:
     """Of finite values. One partition, which is several times faster than `np.median`."""
-    middle = len(values) // 2
-    parted = np.partition(values, middle)
-    return float(
-        parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
-    )
+    middle, odd = divmod(lines.shape[-1], 2)
+    parted = np.partition(lines, middle)
+    upper = parted[..., middle].copy()
+    return upper if odd else (parted[..., :middle].max(-1) + upper) / 2
 
 
 def half_smallest_positive(values: Floats) -> float:

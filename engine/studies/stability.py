@@ -19,6 +19,7 @@ from ..preparation.prepared import Prepared
 
 RESAMPLES = 100
 SAMPLE_ROWS = 5000
+TOLERANCE = 1e-4  # far less than the centers move from one draw to the next
 GRADES = {  # Hennig's, by the lowest mean overlap of each
     0.85: Text("highly stable"),
     0.75: Text("stable"),
@@ -49,6 +50,7 @@ def bootstrap(
 ) -> Stability:
     """Cluster rows drawn with replacement, from fresh starts and with the same preparation."""
     prepared, settings = partition.prepared, repeating(partition)
+    settings = configure(settings, tol=max(settings.tol, TOLERANCE))
     core = core_sample(prepared, len(prepared.rows))
     size = min(len(core), max(rows_for(prepared.x.shape[1], SAMPLE_ROWS), 50 * partition.clusters))
     rng = np.random.default_rng(settings.seed)
@@ -99,7 +101,7 @@ def _refit(
 def _overlaps(labels: Ints, other_labels: Ints, clusters: int) -> Floats:
     """Each cluster's best Jaccard overlap; NaN for one that has no rows here."""
     counts = contingency(labels, other_labels)
-    counts = np.pad(counts, ((0, clusters + 1 - len(counts)), (0, 0)))
+    counts = np.vstack([counts, np.zeros((clusters + 1 - len(counts), counts.shape[1]))])
     unions = counts.sum(1, keepdims=True) + counts.sum(0) - counts
     best = (counts / np.maximum(unions, 1))[1:, 1:].max(1, initial=0)
     return np.where(counts[1:].any(1), best, np.nan)

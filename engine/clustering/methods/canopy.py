@@ -103,7 +103,8 @@ def _separation(rows: Rows, seed: int, progress: Progress) -> Callable[[int], fl
 
     @cache
     def index(count: int) -> float:
-        error = starting_centers(rows, count, "reliable", np.random.default_rng(seed), progress)[1]
+        rng = np.random.default_rng(seed)
+        error = starting_centers(rows, count, "reliable", rng, progress).error
         error = max(error, 1e-9 * len(rows) * rows.spread)
         return (total - error) / (count - 1) / error * max(len(rows) - count, 0)
 

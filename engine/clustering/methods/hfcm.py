@@ -88,6 +88,10 @@ def without_noise(task: Task, plain: Fit) -> tuple[Floats, Bools]:
         part = replace(task, rows=rows.take(np.flatnonzero(kept)))
         return part.try_starts(Fuzzy(plain.fuzzifier))[0].centers
 
+    def loss(centers: Floats) -> float:
+        before, after = (judge.score(nearest_centers(rows, v)) for v in (plain.centers, centers))
+        return before - after
+
     reference = rows.sample(1000, task.settings.seed).points()
     radii = kth_distances(reference, rows.points(), min(11, len(rows) // 4))
     dense = radii <= np.quantile(radii, DENSE_SHARE) + 1e-6 * np.sqrt(rows.spread)
@@ -95,8 +99,7 @@ def without_noise(task: Task, plain: Fit) -> tuple[Floats, Bools]:
     signal = ~judge.noise(nearest_centers(rows, centers_of(dense)), dense)
     if not signal.all():
         centers = centers_of(signal)
-        before, after = (judge.score(nearest_centers(rows, v)) for v in (plain.centers, centers))
-        if before - after < MOST_LOSS * np.mean(~signal) or (~signal).sum() <= FEW_STRAYS:
+        if (~signal).sum() <= FEW_STRAYS or loss(centers) < MOST_LOSS * np.mean(~signal):
             return centers, signal
     return plain.centers, np.ones(len(rows), bool)
 

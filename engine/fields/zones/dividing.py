@@ -10,7 +10,6 @@ from ...analysis.differences import is_measurement
 from ...analysis.sampling import core_sample, rows_for
 from ...clustering.method import Assignment
 from ...clustering.methods import METHODS
-from ...clustering.model import cluster_sizes, renumbered
 from ...clustering.partition import Partition, fit_partition, reach_of
 from ...core.arrays import Floats, Ints
 from ...core.messages import Fix, InputError, Text
@@ -65,7 +64,7 @@ class _Site:
         entropy = -float((u * np.log(np.maximum(u, 1e-300))).sum()) / points
         division = Division(
             count=count,
-            filled=int(np.count_nonzero(cluster_sizes(assignment))),
+            filled=int(np.count_nonzero(assignment.sizes)),
             patches=len(patches_of(zones)[1]),
             variance_reduction=variance_reduction(self.prepared.core.x, labels[core]),
             by_column=tuple(variance_reduction(line[:, None], labels[core]) for line in values),
@@ -94,7 +93,7 @@ def divide_field(baseline: Baseline, progress: Progress) -> tuple[Partition, Zon
     fitted = fit_partition(site.calm, settings, progress.part(0.75, 0.95))
     division, assignment, zones = site.divide(fitted.assignment, progress)
     divisions[division.count] = division
-    order = np.argsort(-cluster_sizes(assignment), kind="stable")
+    order = np.argsort(-assignment.sizes, kind="stable")
     zoning = Zoning(
         ground=ground,
         map=np.append(np.argsort(order), -1).astype(zones.dtype)[zones],
@@ -211,7 +210,7 @@ def _largest_first(
     fitted: Partition, prepared: Prepared, assignment: Assignment, order: Ints
 ) -> Partition:
     """With the rows as they were measured, by which new rows count as near or far."""
-    model, assignment = fitted.model, renumbered(assignment, order)
+    model, assignment = fitted.model, assignment.renumbered(order)
     centers, spread = model.prepared_centers[order], float(prepared.x.var(0).sum())
     model = replace(
         model,

@@ -11,7 +11,10 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 import engine
+from engine.clustering.rows import Rows
+from engine.clustering.starts import starting_centers
 from engine.core import threads
+from engine.core.progress import UNWATCHED
 
 fcm = partial(engine.cluster, method="fcm")
 
@@ -112,3 +115,31 @@ def test_tiny_classes_do_not_keep_the_start_from_the_best_objective(shared_data,
     fit = partial(engine.cluster, table, method="fcm", clusters=clusters, fuzzifier=2)
     best = fit(start="random", restarts=30).objective
     assert max(fit(seed=seed).objective for seed in range(10)) < best * 1.0001
+
+
+@pytest.mark.parametrize("fuzzifier", [1.1, 2])
+@pytest.mark.parametrize("apart", [3, 1000])
+def test_a_large_table_rests_within_the_tolerance_in_any_precision(apart, fuzzifier):
+    """Single precision can hardly tell two small groups apart that lie far from all others."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(40_000, 3)) * 4
+    x[:4000] = apart + 0.05 * rng.normal(size=(4000, 3)) + rng.integers(2, size=(4000, 1))
+    result = fcm(x, clusters=4, fuzzifier=fuzzifier, scale="none")
+    memberships, centers, objective = textbook_step(x, result.centers, fuzzifier)
+    radius = np.median(np.linalg.norm(x - np.median(x, 0), axis=1))
+    assert result.converged
+    assert np.abs(centers - result.centers).max() < 1.2e-5 * radius
+    assert np.allclose(result.memberships, memberships, rtol=0, atol=1e-7)
+    assert result.objective == pytest.approx(objective, rel=1e-9)
+
+
+def test_only_a_start_among_separate_groups_is_unbeatable():
+    def start(x):
+        rows, rng = Rows.centered(x), np.random.default_rng(0)
+        return starting_centers(rows, 4, "reliable", rng, UNWATCHED)
+
+    corners = [[0, 0], [0, 30], [30, 0], [30, 30]]
+    assert start(make_blobs(400, centers=corners, random_state=0)[0]).is_unbeatable
+    assert not start(np.linspace(0, 1, 400)[:, None]).is_unbeatable  # its borders could be anywhere
+    five = make_blobs(400, centers=[*corners, [60, 0]], random_state=0)[0]
+    assert not start(five).is_unbeatable  # another pair could share a center
