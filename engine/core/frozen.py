@@ -1,13 +1,15 @@
 """Making values really immutable, so that no edit by a caller can change a result or a default."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
 Value = TypeVar("Value")
+
+_PLAIN = (str, int, float, type(None))
 
 
 class FrozenDict(dict[str, Any]):
@@ -48,11 +50,13 @@ def freeze(value: Value) -> Value:
     """The value, after every array within it has been made read-only."""
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
+        return value
+    parts: Iterable[Any] = value if isinstance(value, tuple) else ()
+    if isinstance(value, dict):
+        parts = value.values()
     elif is_dataclass(value):
-        for field in fields(value):
-            freeze(getattr(value, field.name))
-    elif isinstance(value, dict | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            if not isinstance(item, int | float | str):
-                freeze(item)
+        parts = [getattr(value, name) for name in value.__dataclass_fields__]
+    for part in parts:
+        if not isinstance(part, _PLAIN):
+            freeze(part)
     return value

@@ -4,7 +4,6 @@ import datetime
 import math
 import re
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,9 @@ from .table import Mark
 from .vocabulary import known, plain
 
 
-class CellType(IntEnum):
+class CellType:
+    """No `IntEnum`: to compare with one, NumPy first widens an array of types eightfold."""
+
     BLANK = 0
     NUMBER = 1  # censored ones included, if they give their limit
     UNDETECTED = 2
@@ -24,8 +25,11 @@ class CellType(IntEnum):
     QUANTITY = 6  # a number and a suffix, which may be its unit
 
 
+CELL_TYPES = CellType.QUANTITY + 1
+
+
 class Parsed(NamedTuple):
-    type: CellType
+    type: int  # a `CellType`
     point: float = math.nan  # the value if the decimal mark is a point; NaN if it cannot be
     comma: float = math.nan
     mark: Mark = Mark.PLAIN
@@ -144,14 +148,14 @@ class ParsedCells:
     suffix: Objects
 
     @classmethod
-    def alike(cls, count: int, sort: CellType) -> "ParsedCells":
+    def alike(cls, count: int, sort: int) -> "ParsedCells":
         point, comma = np.full((2, count), np.nan)
         suffix = np.empty(count, object)
         suffix.fill("")
         return cls(np.full(count, sort, np.int8), point, comma, np.zeros(count, np.int8), suffix)
 
     def __getitem__(self, which: Any) -> "ParsedCells":
-        return ParsedCells(*(values[which] for values in vars(self).values()))
+        return ParsedCells(*[values[which] for values in vars(self).values()])
 
     def __setitem__(self, which: Any, other: "ParsedCells") -> None:
         for name, values in vars(self).items():

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats
 from ...core.messages import Notice, Text
 from ...core.parameters import AUTO
-from ...table.cells import ANNOTATED, NEGATED, CellType
+from ...table.cells import ANNOTATED, CELL_TYPES, NEGATED, CellType
 from ...table.guesses import as_features
 from ...table.table import Column, Kind, Reason, Role, as_cells, cell_text
 from ..layout.block import BlockColumn, TableBlock
@@ -201,7 +201,7 @@ def as_typed(column: Column, raw: RawColumn) -> Column:
 
 
 def _kind(raw: RawColumn) -> Kind:
-    counts = np.bincount(raw.parsed.type, minlength=len(CellType)) if len(raw.at) else None
+    counts = np.bincount(raw.parsed.type, minlength=CELL_TYPES) if len(raw.at) else None
     if counts is None:
         empty = np.isnan(raw.numbers[:1]).all() and np.isnan(raw.numbers).all()
         return Kind.EMPTY if empty else Kind.NUMBER

@@ -37,7 +37,7 @@ class SheetProfile:
         self.grid, types = grid, grid.types
         if within is not None:
             types = types * within[:, None]
-        valued, worded = _valued(grid, types), types >= CellType.DATE
+        valued, worded = _valued(types), types >= CellType.DATE
         in_row = _count(valued)
         usual = np.quantile(in_row[in_row > 0], 0.75) if in_row.any() else 1
         self.core: Bools = in_row >= usual / 2  # the rows that are rich in numbers
@@ -176,15 +176,14 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W\d_]", "", text)
 
 
-def _valued(grid: Grid, types: Ints) -> Bools:
+def _valued(types: Ints) -> Bools:
     """“Not detected” counts as a number, except above all numbers, where Nd is an element."""
     valued = types == CellType.NUMBER
     first = np.argmax(_count(valued) > 0)
-    for column, raw in enumerate(grid.columns):
-        if (raw.parsed.type == CellType.UNDETECTED).any():
-            cells = types[:, column]
-            if valued[:, column].any() or np.count_nonzero(cells >= CellType.DATE) < 5:
-                valued[first:, column] |= cells[first:] == CellType.UNDETECTED
+    undetected = types == CellType.UNDETECTED
+    for column in np.flatnonzero(undetected.any(0)):
+        if valued[:, column].any() or np.count_nonzero(types[:, column] >= CellType.DATE) < 5:
+            valued[first:, column] |= undetected[first:, column]
     return valued
 
 
@@ -194,4 +193,4 @@ def _count(cells: Bools, columns: Bools | None = None) -> Ints:
 
 
 def _count_down(cells: Bools, rows: Bools) -> Ints:
-    return np.array([np.count_nonzero(column & rows) for column in cells.T])
+    return np.array([*map(np.count_nonzero, cells.T & rows)])

@@ -20,8 +20,8 @@ from .documents import Document
 from .grid import check_size
 from .raw_column import Piece, number_piece, objects, piece
 
-HEAD = 90  # the rows that show the form of the rest
-_STEPWISE_BYTES, _CELLS_A_STEP = 64 << 20, 2_000_000
+SHORT_HEAD = 30  # rows; a head with fewer is the whole file
+_STEPWISE_BYTES, _CELLS_A_STEP = 128 << 20, 2_000_000
 _BULK_GAPS = ("", "NA", "N/A", "NaN", "nan", "NULL", "null", "#N/A")
 _NUMBERS = {
     mark: rf" *-?(?:0|[1-9]\d{{0,13}})(?:[{mark}]\d+)?(?:[eE][-+]?\d\d?)? *" for mark in ".,"
@@ -30,7 +30,7 @@ _BULK_NUMBER = {mark: re.compile(number) for mark, number in _NUMBERS.items()}
 _BULK_COLUMN = {mark: re.compile(rf"(?:{number}\0)++") for mark, number in _NUMBERS.items()}
 _LIMIT_SIGNS = "<>≤≥"
 _MARK_BYTES = "S16"
-_WIDE = 200  # columns, from which pandas is sooner done if it takes the rows in one piece
+_WIDE = 200  # columns, from which options for single ones cost pandas more than their cells do
 _THOUSANDS = re.compile(r" *-?[1-9]\d{0,2}[.,]\d{3} *")
 _COMMA_NUMBER = re.compile(r" *-?[\d.]+,\d+ *")
 
@@ -57,7 +57,7 @@ def read_in_bulk(
     read = partial(_frames, document, sign, mark, top, len(columns))
     censored = any(samples[i] != typed[i] for i in numeric)
     rest: list[list[Piece]] = [[] for _ in columns]
-    top = top if len(head) == HEAD else len(head)  # so few rows are sooner done without pandas
+    top = top if len(head) >= SHORT_HEAD else len(head)  # so few are sooner done without pandas
     while top < len(head):
         try:
             rest = _pieces(read, numeric, len(columns), censored, height, progress)
@@ -130,7 +130,6 @@ def _frames(
         skip_blank_lines=False,
         skipinitialspace=sign != "\t" and f"{sign} ".encode() in document.raw[:50_000],
         keep_default_na=False,
-        low_memory=width < _WIDE,
         chunksize=max(_CELLS_A_STEP // width, 100) if stepwise else None,
         **options,
     )
@@ -156,17 +155,23 @@ def _pieces(
             yield frame
 
     columns: list[list[Piece]] = [[] for _ in range(width)]
-    texts = {column: object for column in range(width) if column not in numeric}
+    texts = [column for column in range(width) if column not in numeric]
+    read = partial(read, low_memory=height > width)  # few long rows are sooner read in one piece
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DtypeWarning)
         warnings.simplefilter("error", ParserWarning)
         spelled = watched(read(dtype=_MARK_BYTES) if censored else (), progress.part(0, 0.4))
         marks = [{i: _marks(frame[i].to_numpy()) for i in numeric} for frame in spelled]
-        gaps = {i: {*_BULK_GAPS}.union(*(step[i][1] for step in marks)) for i in numeric}
-        frames = read(dtype=texts or None, na_values=gaps)
+        gaps = {*_BULK_GAPS}.union(*(own[1] for step in marks for own in step.values()))
+        if width < _WIDE:
+            frames = read(
+                dtype=dict.fromkeys(texts, object), na_values=dict.fromkeys(numeric, gaps)
+            )
+        else:  # as bytes, a name such as NA is no gap
+            frames = read(converters=dict.fromkeys(texts, str.encode), na_values=gaps)
         for step, frame in enumerate(watched(frames, progress.part(0.4 * censored, 1))):
             for i, series in frame.items():
-                own = _series_piece(series)
+                own = _column_piece(series.to_numpy())
                 columns[i].append(
                     _merged(own, *marks[step][i]) if censored and i in numeric else own
                 )
@@ -189,12 +194,14 @@ def _merged(own: Piece, at: Ints, cells: Objects) -> Piece:
     return own[0], rows, np.r_[own[2], cells][firsts]
 
 
-def _series_piece(series: Any) -> Piece:
-    if series.dtype.kind in "iu":
-        return number_piece(series.to_numpy())  # joining the pieces makes floats of them
-    numeric = series.dtype.kind == "f"
+def _column_piece(cells: np.ndarray) -> Piece:
+    if cells.dtype.kind in "iu":
+        return number_piece(cells)  # joining the pieces makes floats of them
+    if type(cells[0]) is bytes:
+        return piece([*map(bytes.decode, cells)])
+    numeric = cells.dtype.kind == "f"
     numbers, at, others = (
-        number_piece(series.to_numpy(float)) if numeric else piece(series.to_numpy(object))
+        number_piece(cells) if numeric else piece(cells.astype(object, copy=False))
     )
     infinite = np.isinf(numbers)
     return np.where(infinite, np.nan, numbers) if infinite.any() else numbers, at, others

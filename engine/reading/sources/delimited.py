@@ -12,11 +12,13 @@ from ...table.cells import CellType, parse
 from ..layout.splitting import unclear_separator
 from ..read_options import SEPARATORS
 from .aligned import aligned_records, has_spaced_numbers, pads_with_tabs, splits_evenly
-from .bulk import HEAD, read_in_bulk
+from .bulk import SHORT_HEAD, read_in_bulk
 from .documents import Document
 from .grid import Grid, check_size, gather, join
 
 _BULK_BYTES = 1 << 20  # below this, reading cell by cell is sooner done than importing pandas
+_HEAD = 90  # the rows that show the form of the rest
+_FIRST_LINES, _FIRST_LETTERS = 600, 200_000
 _MOST_BYTES_A_CELL = 100  # on average over a line
 _SAMPLE_LINES, _SAMPLE_LETTERS = 20, 1500
 # Any separator but spaces. One comma between digits may be a decimal mark.
@@ -25,12 +27,12 @@ _NOT_SAMPLED = str.maketrans("", "", "'\0\r\n")  # only " quotes here
 
 
 def read_delimited(document: Document, separator: str, decimal: str, progress: Progress) -> Grid:
-    lines = list(itertools.islice(iter(document.open().readline, ""), 7 * HEAD))
+    lines = _first_lines(document)
     check_size(1, max(map(len, lines), default=0) // _MOST_BYTES_A_CELL)
     separator = _separator(lines) if separator == AUTO else separator
     sign, aligned = SEPARATORS[separator], separator == "aligned"
     records = aligned_records([*document.open()]) if aligned else _records(document.open(), sign)
-    head = list(itertools.islice(records, HEAD))
+    head = list(itertools.islice(records, min(max(len(lines), SHORT_HEAD), _HEAD)))
     _name_row_names(head)
     height = len(document.raw) * len(lines) // max(len("".join(lines).encode(document.encoding)), 1)
     check_size(height // 3, len(head[-1]) if head else 0)  # a rough estimate, so with room to spare
@@ -48,6 +50,12 @@ def read_delimited(document: Document, separator: str, decimal: str, progress: P
     if sign and not aligned and b'"' in document.raw:
         _check_quotes(grid, sign, lines[0][-1])
     return grid
+
+
+def _first_lines(document: Document) -> list[str]:
+    """Fewer where they are long."""
+    text = document.open()
+    return [*itertools.islice(text, SHORT_HEAD), *text.readlines(_FIRST_LETTERS)[:_FIRST_LINES]]
 
 
 def _separator(lines: list[str]) -> str:

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Objects
-from ...table.cells import BELOW_SUFFIXES, CellType, ParsedCells, parse, parse_all
+from ...table.cells import BELOW_SUFFIXES, CELL_TYPES, CellType, ParsedCells, parse, parse_all
 from ...table.table import Mark, as_cells, cell_text
 from ...table.vocabulary import plain
 from ..units import is_unit
 
 _SAMPLE = 200
+_NO_PLACES, _NO_CELLS = np.empty(0, np.intp), np.empty(0, object)
 
 # The numbers of some rows, and the places and contents of their other cells.
 Piece = tuple[Floats, Ints, Objects]
@@ -26,7 +27,7 @@ def objects(cells: Sequence[Any]) -> Objects:
 
 
 def number_piece(numbers: Floats) -> Piece:
-    return numbers, np.empty(0, np.intp), np.empty(0, object)
+    return numbers, _NO_PLACES, _NO_CELLS
 
 
 def piece(cells: Sequence[Any] | Objects) -> Piece:
@@ -158,7 +159,7 @@ def _parse(cells: Objects) -> ParsedCells:
     """Parse cells, except in the middle of a long column that is plainly all text or all dates."""
     if len(cells) > 20 * _SAMPLE:
         sample = parse_all(cells[:: len(cells) // _SAMPLE | 1]).type
-        counts = np.bincount(sample, minlength=len(CellType))
+        counts = np.bincount(sample, minlength=CELL_TYPES)
         worded = counts[CellType.TEXT] + counts[CellType.DATE]
         if worded > len(sample) / 2 and not counts[CellType.NUMBER]:
             usual = (
@@ -173,10 +174,8 @@ def _parse(cells: Objects) -> ParsedCells:
 
 def _settle_unit(parsed: ParsedCells, numbers: Floats) -> str:
     """Find the unit that most of a column's numbers carry, and mark those cells as numbers."""
-    if not any(parsed.suffix):
-        return ""
     suffixed = (parsed.type == CellType.QUANTITY) | (parsed.mark == Mark.BELOW)
-    if not suffixed.any():
+    if not any(parsed.suffix[suffixed]):
         return ""
     unit = Counter(parsed.suffix[suffixed].tolist()).most_common(1)[0][0]
     having = parsed.suffix == unit

@@ -70,3 +70,27 @@ def test_the_bar_moves_and_a_cancel_returns_while_a_sheet_loads(workbook, monkey
         read(path, progress=progress)
     released.set()
     assert np.diff(shares).min() > 0 and time.monotonic() - began < 50
+
+
+@pytest.mark.parametrize("titles", [0, 15])
+def test_a_wide_file_is_read_alike_both_ways(read_text, titles):
+    """With names that spell gaps, a blank line, a short row, and titles beyond its head."""
+    numbers = np.random.default_rng(0).normal(size=(60, 2500)).round(4)
+    names = [("NA", "007", "null", "", "张")[row % 5] for row in range(60)]
+    rows = [[f"S{i}", *map(str, numbers[i]), names[i]] for i in range(60)]
+    rows[45][7], rows[50], rows[55] = "NA", rows[50][:-9], []
+    header = ["Sample", *(f"Gene{j}" for j in range(2500)), "Land"]
+    lines = [["Title"]] * titles + [header, *rows]
+    text = "".join(",".join(line) + "\n" for line in lines)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delattr(delimited, "gather")
+        fast = read_text(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_BULK_BYTES", 10**9)
+        plain = read_text(text)
+    assert len(fast) == 59
+    assert fast.columns[-1].cells.tolist() == plain.columns[-1].cells.tolist()
+    assert fast.columns[-1].cell(45) == "NA"
+    for ours, theirs in zip(fast.columns, plain.columns, strict=True):
+        assert (ours.name, ours.kind, ours.role) == (theirs.name, theirs.kind, theirs.role)
+        assert np.array_equal(ours.values, theirs.values, equal_nan=True)
