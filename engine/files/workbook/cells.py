@@ -4,7 +4,7 @@ import datetime as dt
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -48,6 +48,15 @@ def storable(cell: Any) -> Any:
 
 def storables(cells: Iterable[Any]) -> Objects:
     return np.fromiter(map(storable, cells), object)
+
+
+def listed_column(cells: Sequence[Any]) -> np.ndarray:
+    """Many numbers are written sooner as an array of their own."""
+    if len(cells) > 20 and set(map(type, cells)) <= {float, int, type(None)}:
+        numbers = np.array(cells, float)
+        if not (np.abs(numbers) >= LARGEST_EXACT).any():
+            return numbers
+    return storables(cells)
 
 
 def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:

@@ -14,7 +14,7 @@ from ...clustering.styles import NO_CLUSTER_COLOR, Style, cluster_name
 from ...core.arrays import Floats, sample_indices
 from ...core.messages import tr
 from ...result import Result
-from .cells import storable, storables
+from .cells import listed_column, storable, storables
 from .layout import Charts
 from .parts import CHART_DATA, PLAIN, Band, Chart, ChartSeries, Span, Worksheet
 
@@ -46,9 +46,10 @@ class Drawing:
         return [pair]
 
     def sheet(self) -> Worksheet:
-        columns = tuple(map(storables, zip(*zip_longest(*self._columns), strict=True)))
-        band = Band(columns, (PLAIN,) * len(columns))
-        return Worksheet(str(CHART_DATA), (band,), (14,) * len(columns), hidden=True)
+        titles, *rows = zip_longest(*self._columns)
+        parts = storables(titles)[:, None], map(listed_column, zip(*rows, strict=True))
+        bands = tuple(Band(tuple(columns), (PLAIN,) * len(titles)) for columns in parts)
+        return Worksheet(str(CHART_DATA), bands, (14,) * len(titles), hidden=True)
 
     def _add(self, title: str, cells: Iterable[Any]) -> Span:
         span = Span(len(self._columns), tuple(cells))

@@ -12,6 +12,7 @@ from openpyxl.formatting.rule import CellIsRule, ColorScaleRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
+from openpyxl.writer.excel import ExcelWriter
 
 from ...table.table import column_letters
 from ..atomic import no_working_room
@@ -39,7 +40,7 @@ def build_frame(sheets: Sequence[Worksheet]) -> Frame:
     looks = [look for sheet in sheets for band in sheet.bands for look in band.looks]
     styles = {look: _style(book.active, look) for look in dict.fromkeys([*looks, *DATED.values()])}
     try:
-        book.save(saved)
+        ExcelWriter(book, ZipFile(saved, "w")).save()  # unlike `book.save`, without compressing
     except Exception as error:  # openpyxl passes each sheet through a temporary file
         if isinstance(error, OSError) or type(error).__name__ == "SerialisationError":  # lxml's
             raise no_working_room() from None

@@ -12,7 +12,7 @@ import numpy as np
 from ...clustering.styles import Style
 from ...core.formats import DIGITS, Cell, Format
 from ...presentation.listing import Listing
-from .cells import cell_width, fixed, likely_widest, storables, text_width, wrapped
+from .cells import cell_width, fixed, likely_widest, listed_column, storables, text_width, wrapped
 from .parts import LINE_HEIGHT, PLAIN, Band, CellStyle, Chart, PlacedChart, Worksheet
 
 ACCENT, MUTED = "#1F4E79", "#5F6B76"
@@ -108,7 +108,7 @@ def listing_sheet(listing: Listing, styles: Sequence[Style]) -> Worksheet:
     looks[0] = replace(looks[0], align="center")
     rows = zip(listing.rows, _row_looks(listing, looks, styles), strict=True)
     body = [
-        Band(tuple(map(_column, zip(*(row for row, _ in alike), strict=True))), own)
+        Band(tuple(map(listed_column, zip(*(row for row, _ in alike), strict=True))), own)
         for own, alike in groupby(rows, lambda pair: pair[1])
     ]
     return table_sheet(listing.title, listing.headers, body, listing.naming)
@@ -138,12 +138,6 @@ def page(name: str, parts: Sequence[Part], styles: Sequence[Style]) -> Worksheet
     return Worksheet(
         name, tuple(bands), tuple(widths), charts=tuple(charts), page_starts=tuple(starts)
     )
-
-
-def _column(cells: Sequence[Cell]) -> np.ndarray:
-    """Many numbers are written sooner as an array of their own."""
-    numeric = len(cells) > 20 and set(map(type, cells)) == {float}
-    return np.array(cells, float) if numeric else storables(cells)
 
 
 def _row(

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterator, Mapping
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -49,9 +50,9 @@ def sheet_data(sheet: Worksheet, styles: StyleNumbers, progress: Progress) -> It
 
 
 def most_bytes(sheet: Worksheet) -> int:
-    columns = (column for band in sheet.bands for column in band.columns if column.dtype == object)
-    texts = (cell for column in columns for cell in column if isinstance(cell, str))
-    worded = sum(TEXT_BYTES + CHARACTER_BYTES * len(text) for text in texts)
+    columns = [column for band in sheet.bands for column in band.columns if column.dtype == object]
+    characters = sum(sum(map(length_hint, column)) for column in columns)
+    worded = TEXT_BYTES * sum(map(len, columns)) + CHARACTER_BYTES * characters
     return CELL_BYTES * (sheet.cells + sheet.rows) + worded
 
 
@@ -68,12 +69,14 @@ def _row_pattern(band: Band, styles: StyleNumbers) -> bytes:
 def _column(cells: np.ndarray, look: CellStyle, styles: StyleNumbers) -> list[bytes]:
     if cells.dtype != object:
         return digits(cells)
-    own = styles[look]
+    own, listed = styles[look], cells.tolist()
+    before, after = f's="{own}" t="inlineStr"><is><t xml:space="preserve">', "</t></is>"
+    if set(map(type, listed)) == {str} and not _UNSAFE.search("".join(listed)):
+        return (before + f"{after}\0{before}".join(listed) + after).encode().split(b"\0")
 
     def element(cell: Any) -> str:
         if isinstance(cell, str):
-            text = _UNSAFE.sub(_escape, cell)
-            return f's="{own}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
+            return before + _UNSAFE.sub(_escape, cell) + after
         if cell is None:
             return f's="{own}">'
         if isinstance(cell, bool):
@@ -84,7 +87,7 @@ def _column(cells: np.ndarray, look: CellStyle, styles: StyleNumbers) -> list[by
             return f's="{style}"><v>{to_excel(cell)}</v>'
         return f's="{own}"><v>{str(cell).removesuffix(".0")}</v>'
 
-    return [element(cell).encode() for cell in cells.tolist()]
+    return [element(cell).encode() for cell in listed]
 
 
 def _escape(match: re.Match[str]) -> str:
