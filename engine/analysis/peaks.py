@@ -16,6 +16,7 @@ BELLS_FROM = 2.6  # standard errors
 WIDEST_BELL = 0.36  # its share of the variance; wider bells merge into one peak
 SUREST_BELLS = 1.3  # they assume a shape, so they never count as a deep valley does
 GRID = np.linspace(-6, 6, 241)  # in standard deviations
+SHIFTS = np.array([[-0.1], [0], [0.1]])
 STRAY = 1e-4  # the density of rows that no curve explains
 
 
@@ -78,14 +79,14 @@ def _single_peaks() -> Floats:
     flanks = (0.03, 0.1, 0.2, 0.35, 0.6, 1, 2, 5)
     for shape in product(flanks, flanks, (1, 2)):
         mass = _flat_top(fine, *shape)
-        mean = np.average(fine, weights=mass)
-        deviation = np.sqrt(np.average(np.square(fine - mean), weights=mass))
-        shapes += [_flat_top(mean + deviation * (GRID + shift), *shape) for shift in (-0.1, 0, 0.1)]
-    densities = np.array(shapes)
+        mean = fine @ mass / mass.sum()
+        deviation = np.sqrt(np.square(fine - mean) @ mass / mass.sum())
+        shapes.append(_flat_top(mean + deviation * (GRID + SHIFTS), *shape))
+    densities = np.vstack(shapes)
     return np.log(densities / (densities.sum(1, keepdims=True) * (GRID[1] - GRID[0])) + STRAY)
 
 
 def _flat_top(at: Floats, left: float, right: float, power: int) -> Floats:
     """One unit wide. Its flanks have these widths, and are exponential (1) or Gaussian (2)."""
     beyond = np.maximum(-at - 0.5, 0) / left + np.maximum(at - 0.5, 0) / right
-    return np.exp(-(beyond**power) / power)
+    return np.exp(-np.minimum(beyond**power / power, 50))  # beyond that it is slow, and all but 0

@@ -3,10 +3,12 @@
 import numpy as np
 
 from .arrays import Floats
+from .progress import UNWATCHED, Progress
 
 WORST_CONDITION = 1e6
 EXACT_UP_TO = 300  # rows or features
 SPARE_AXES = 12
+ROWS_AT_ONCE = 2000
 
 
 def median(values: Floats) -> float:
@@ -39,11 +41,16 @@ def unit_length(rows: Floats) -> Floats:
     return rows / np.where(lengths > 0, lengths, 1)[:, None]
 
 
-def principal_axes(centered: Floats) -> tuple[Floats, Floats]:
+def principal_axes(centered: Floats, progress: Progress = UNWATCHED) -> tuple[Floats, Floats]:
     """Variances, largest first, and axes as columns, each with its largest loading positive."""
     count, width = centered.shape
     if count >= width:
-        variances, axes = np.linalg.eigh(centered.T @ centered / count)
+        products = np.zeros((width, width))
+        for start in range(0, count, ROWS_AT_ONCE):
+            some = centered[start : start + ROWS_AT_ONCE]
+            products += some.T @ some
+            progress.check()
+        variances, axes = np.linalg.eigh(products / count)
         variances, axes = np.maximum(variances[::-1], 0), axes[:, ::-1]
     else:
         _, singular, transposed = np.linalg.svd(centered, full_matrices=False)
@@ -63,11 +70,11 @@ def leading_axes(centered: Floats, count: int) -> tuple[Floats, Floats]:
     return variances[:count], basis @ axes[:, :count]
 
 
-def whitening(centered: Floats) -> Floats:
+def whitening(centered: Floats, progress: Progress = UNWATCHED) -> Floats:
     """The matrix after which Euclidean distance is Mahalanobis distance; axes stay in place."""
     deviations = centered.std(0)
     deviations[deviations == 0] = 1
-    variances, axes = principal_axes(centered / deviations)
+    variances, axes = principal_axes(centered / deviations, progress)
     near_singular = variances[-1] * WORST_CONDITION < variances[0]
     shrinkage = 0.01 if near_singular else 0
     stretch = ((1 - shrinkage) * variances + shrinkage) ** -0.5

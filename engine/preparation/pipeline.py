@@ -58,7 +58,8 @@ def prepare(
         raise InputError(message, "features")
     draft = Draft(table, offered, is_new=False, progress=progress)
     draft.rows = draft.rows if rows is None else rows
-    for kind, _ in progress.each(STEPS):
+    for kind in STEPS:
+        progress.check()
         if step := kind.fit(draft, settings):
             draft.take(step)
     features = tuple(

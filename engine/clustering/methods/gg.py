@@ -11,6 +11,7 @@ from ...core.arrays import Floats, Ints
 from ...core.messages import Text
 from ...core.parameters import AUTO, Choice
 from ...core.progress import Progress
+from ...preparation.steps.rotation import require_few_axes
 from ..gaussians import Moments, covariances, imagined_rows, indicators
 from ..geometry import Euclidean, Sums, nearest_centers
 from ..groupings import FEW, Groupings
@@ -18,7 +19,7 @@ from ..method import Assignment, Fit, Method, Task, assign
 from ..rows import Block, Rows
 from ..rules import Rule, at_least
 from ..sketch import Sketch, least_variances, sketch_rows
-from .gk import require_few_features
+from .gk import MOST_FEATURES
 
 if TYPE_CHECKING:
     from ..partition import Partition
@@ -116,7 +117,7 @@ class Probabilistic(Euclidean):
 
 
 def fit(task: Task) -> Fit:
-    require_few_features(task, GG.label)
+    require_few_axes(task.rows.x, MOST_FEATURES, GG.label)
     settings, rows = task.settings, task.rows
     some = Rows.of(rows.points(sketch_rows(rows.x, task.clusters, settings.seed)))
     if len(np.unique(some.x, axis=0)) < task.clusters:  # nearly all rows are equal

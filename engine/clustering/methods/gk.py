@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.messages import Fix, InputError, Text
+from ...core.messages import Text
 from ...core.parameters import AUTO
 from ...core.progress import Progress
 from ...core.statistics import WORST_CONDITION
+from ...preparation.steps.rotation import require_few_axes
 from ..geometry import Euclidean, Sums, nearest_centers
 from ..likelihood import Judge
 from ..loop import converge
@@ -80,21 +81,8 @@ class Elliptic(Euclidean):
         return replace(super().moved(moments), shapes=shapes)
 
 
-def require_few_features(task: Task, method: Text) -> None:
-    if (width := task.rows.width) > MOST_FEATURES:
-        message = Text(
-            "{method} takes at most {most} features, and there are {count}.",
-            method=method,
-            most=MOST_FEATURES,
-            count=width,
-        )
-        count = min(10, len(task.rows) - 1)
-        fix = Fix(Text("Use {count} principal components", count=count), {"components": count})
-        raise InputError(message, "components", (fix,))
-
-
 def fit(task: Task) -> Fit:
-    require_few_features(task, GK.label)
+    require_few_axes(task.rows.x, MOST_FEATURES, GK.label)
     plain, width = fcm.fit(task.during(0, 0.2)), task.rows.width
     round_shapes = np.tile(np.eye(width) / width, (task.clusters, 1, 1))
     start, fuzzifier = Elliptic(plain.centers, round_shapes), plain.fuzzifier

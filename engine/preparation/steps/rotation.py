@@ -1,21 +1,26 @@
 """Principal components, and the whitening that gives Mahalanobis distances."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ...core import statistics
 from ...core.arrays import Floats
-from ...core.messages import InputError, Text
+from ...core.messages import Fix, InputError, Text
 from ...core.parameters import Choice, Number, Settings
-from ...core.threads import interruptible
+from ...core.progress import Progress
+from ...core.threads import Outcome, interruptible
 from ..draft import Draft
 from ..step import Axis, Step
 
 if TYPE_CHECKING:
     from ..prepared import Prepared
+
+MOST_WHITENED = 5000  # features
+PRODUCTS_A_SECOND = 2e10  # on a small laptop
 
 DISTANCE = Choice(
     "distance",
@@ -63,12 +68,14 @@ class Rotation(Step):
         count, whitens = settings.components, settings.distance == "mahalanobis"
         if count is None and not whitens:
             return None
+        if count is None:
+            require_few_axes(draft.lines.T, MOST_WHITENED, Text("The Mahalanobis distance"))
         mean = draft.lines[:, draft.core].mean(1)
         centered = draft.lines[:, draft.core].T - mean
         if count is None:
-            matrix = interruptible(lambda: statistics.whitening(centered), draft.progress)
+            matrix = _decomposed(statistics.whitening, centered, draft.progress)
             return cls(mean, matrix, reduces=False, whitens=True)
-        variances, axes = interruptible(lambda: statistics.principal_axes(centered), draft.progress)
+        variances, axes = _decomposed(statistics.principal_axes, centered, draft.progress)
         available = int(np.count_nonzero(variances > 1e-12 * variances[0]))
         if count > available:
             message = Text("This table has only {count} principal components.", count=available)
@@ -85,7 +92,11 @@ class Rotation(Step):
         return not self.reduces
 
     def invert(self, lines: Floats) -> Floats:
-        return (lines.T @ np.linalg.inv(self.matrix) + self.mean).T
+        return (lines.T @ self._inverse + self.mean).T
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.linalg.inv(self.matrix)
 
     def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
         if not self.reduces:
@@ -103,3 +114,25 @@ class Rotation(Step):
             yield Text(
                 "The data were whitened by their covariance, which gives Mahalanobis distances."
             )
+
+
+def require_few_axes(x: Floats, most: int, user: Text) -> None:
+    """For a `user` of matrices with a number for each pair of axes."""
+    if (width := x.shape[1]) > most:
+        message = Text(
+            "{method} takes at most {most} features, and there are {count}.",
+            method=user,
+            most=most,
+            count=width,
+        )
+        count = min(10, len(x) - 1)
+        fix = Fix(Text("Use {count} principal components", count=count), {"components": count})
+        raise InputError(message, "components", (fix,))
+
+
+def _decomposed(
+    decompose: Callable[[Floats, Progress], Outcome], centered: Floats, progress: Progress
+) -> Outcome:
+    short, long = sorted(centered.shape)
+    seconds = short**2 * (long + 4 * short) / PRODUCTS_A_SECOND
+    return interruptible(lambda: decompose(centered, progress), progress, seconds)

@@ -175,7 +175,7 @@ def test_a_sheet_beyond_the_memory_is_refused_before_it_is_loaded(monkeypatch):
 def test_a_cancel_does_not_wait_for_a_decomposition(iris, monkeypatch, options):
     progress, over = engine.Progress(), threading.Event()
 
-    def endless(_):
+    def endless(*_):
         progress.cancel()
         over.wait()
 
@@ -183,3 +183,24 @@ def test_a_cancel_does_not_wait_for_a_decomposition(iris, monkeypatch, options):
     with pytest.raises(engine.Cancelled):
         Baseline.of(table_from(iris[0]), configure(**options), progress)
     over.set()
+
+
+def test_a_cancelled_decomposition_stops_before_its_long_call(monkeypatch):
+    progress = engine.Progress()
+    progress.cancel()
+    monkeypatch.delattr(np.linalg, "eigh")
+    with pytest.raises(engine.Cancelled):
+        statistics.principal_axes(np.ones((9000, 3)), progress)
+
+
+def test_components_of_many_rows_match_scikit_learn():
+    x = np.random.default_rng(0).normal(size=(4500, 4)) @ np.triu(np.ones((4, 4)))
+    assert np.allclose(abs(prepared(x, components=2).x), abs(PCA(2).fit_transform(x)))
+
+
+def test_too_many_features_to_whiten_are_refused_with_a_fix():
+    x = np.random.default_rng(0).normal(size=(20, 5001))
+    with pytest.raises(InputError, match="Mahalanobis distance takes at most 5000") as refusal:
+        prepared(x, distance="mahalanobis")
+    changes = refusal.value.fixes[0].changes
+    assert prepared(x, distance="mahalanobis", **changes).x.shape == (20, 10)
