@@ -4,10 +4,11 @@ import compileall
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 import engine
 from tools.dev import ROOT

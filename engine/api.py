@@ -5,9 +5,10 @@ Keywords are the command line's options, with underscores. See docs/python.md.
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from .clustering.general_options import MOST_CLUSTERS
 from .clustering.method_options import NAMED_METHOD

@@ -1,9 +1,10 @@
 """A partition with all that can be said about it. Each part is computed when first asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+
+from msgspec.structs import replace
 
 from .analysis.agreement import Agreement, agreement_with_labels
 from .analysis.categories import CrossTable, cross_tables
@@ -39,7 +40,6 @@ from .table.places import placed_alike
 from .table.table import Table
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Result(Partition):
     styles: tuple[Style, ...]
     # Studies that were asked for. They go into the workbook, the report and the project.
@@ -61,7 +61,7 @@ class Result(Partition):
         """With other styles or further studies, keeping what has been computed."""
         result = replace(self, **changes)
         if changes.keys().isdisjoint(("prepared", "model", "assignment", "fit_notices")):
-            vars(result).update(vars(self) | changes)
+            vars(result).update(vars(self))
         return result
 
     @property

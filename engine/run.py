@@ -1,6 +1,6 @@
 """From a table and settings to a result: the one path of the window, command line and Python."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from .analysis.agreement import matching_clusters
 from .clustering.partition import Partition, fit_partition

@@ -1,17 +1,16 @@
 """How far two groupings of the same rows agree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
 from ..clustering.partition import Partition
 from ..core.arrays import Ints
+from ..core.frozen import Frozen
 
 
-@dataclass(frozen=True, eq=False)
-class Agreement:
+class Agreement(Frozen, eq=False):
     """Of clusters with the label column, over the rows that have a label."""
 
     accuracy: float

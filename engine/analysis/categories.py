@@ -1,12 +1,13 @@
 """How the values of each category are spread over the clusters."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import asdict
 
 from ..clustering.model import Placement
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import Text
 from ..table.table import Column
 from .agreement import contingency
@@ -17,8 +18,7 @@ LEAST_SURPRISE = 3  # the same in standard errors
 MOST_LEANINGS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class CrossTable:
+class CrossTable(Frozen, eq=False):
     column: Column
     values: tuple[str, ...]  # the most frequent first
     counts: Ints  # values × clusters
@@ -57,8 +57,7 @@ class CrossTable:
         return float(np.sqrt(ratio(np.array(self.chi_squared), most)))
 
 
-@dataclass(frozen=True)
-class Leaning:
+class Leaning(Frozen):
     """A value that a cluster has much more often than the other rows."""
 
     column: str
@@ -68,7 +67,7 @@ class Leaning:
 
     @property
     def words(self) -> Text:
-        facts = vars(self)
+        facts = asdict(self)
         if self.share > 0.5:
             return Text("{column} mostly {value} ({share:.0%} against {overall:.0%})", **facts)
         return Text("{column} often {value} ({share:.0%} against {overall:.0%})", **facts)

@@ -1,13 +1,14 @@
 """What sets each cluster apart, in words and original units."""
 
-from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..clustering.partition import Partition
 from ..core.arrays import Bools, Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import Text
 from ..core.statistics import median, standardize_rows
 from ..core.threads import one_blas_thread
@@ -27,8 +28,7 @@ SAMPLE_ROWS = 10_000
 Level = Literal["very high", "high", "medium", "low", "very low"]
 
 
-@dataclass(frozen=True)
-class Trait:
+class Trait(Frozen):
     feature: int  # in `pipeline.features`
     name: str
     unit: str
@@ -38,8 +38,7 @@ class Trait:
     contrast: float  # from −1, where all members are below all other rows, to 1
 
 
-@dataclass(frozen=True)
-class Portrait:
+class Portrait(Frozen):
     """One cluster."""
 
     size: int
@@ -66,8 +65,7 @@ class Portrait:
         return reduce(lambda a, b: Text("{first}; {then}", first=a, then=b), phrases)
 
 
-@dataclass(frozen=True, eq=False)
-class Description:
+class Description(Frozen, eq=False):
     clusters: tuple[Portrait, ...]
     separation: Floats  # for each feature, the share of its variance that lies between clusters
     sampled: bool  # whether `separation` and the choice of traits rest on a sample

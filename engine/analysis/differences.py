@@ -1,11 +1,10 @@
 """How each measured column differs between the clusters: ANOVA, Kruskal-Wallis and Tukey."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..clustering.model import Placement
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.statistics import is_constant
 from ..core.threads import in_passes, one_blas_thread
 from ..table.table import Column, Kind, Reason, Role
@@ -13,8 +12,7 @@ from . import tukey
 from .summary import ratio
 
 
-@dataclass(frozen=True, eq=False)
-class Difference:
+class Difference(Frozen, eq=False):
     """Of one column's measured values, as in `Summary`. A test that cannot be made gives NaN."""
 
     column: Column

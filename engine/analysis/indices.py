@@ -1,6 +1,5 @@
 """Numbers that say how good a partition is."""
 
-from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -11,15 +10,14 @@ from ..clustering.method import Assignment
 from ..clustering.partition import Partition
 from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints, sample_indices
-from ..core.frozen import freeze
+from ..core.frozen import Frozen, freeze
 from ..core.messages import Text
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import in_parallel, one_blas_thread
 from .silhouette import exact_rows, silhouettes
 
 
-@dataclass(frozen=True)
-class Guide:
+class Guide(Frozen):
     label: Text
     better: Literal["higher", "lower"]
     reading: Text

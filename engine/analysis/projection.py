@@ -1,11 +1,10 @@
 """The first principal components of the prepared rows, for plots."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..clustering.model import Placement
 from ..core.arrays import Floats
+from ..core.frozen import Frozen
 from ..core.statistics import leading_axes
 from ..core.threads import one_blas_thread
 from ..preparation.prepared import Prepared
@@ -15,8 +14,7 @@ COMPONENTS = 3
 BLOCK_CELLS = 1 << 20
 
 
-@dataclass(frozen=True, eq=False)
-class Projection:
+class Projection(Frozen, eq=False):
     """Three components, or two where there are fewer axes. With one axis, the second is 0."""
 
     points: Floats  # used rows × components

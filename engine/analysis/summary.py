@@ -1,18 +1,16 @@
 """Each feature's statistics in each cluster, from measured values in original units."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..clustering.model import Placement
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.threads import in_parallel, one_blas_thread
 
 CHUNK_CELLS = 1 << 20
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
+class Summary(Frozen, eq=False):
     """Arrays of clusters × features, NaN where there are too few values.
 
     Gaps and censored cells do not count. All but `fuzzy_mean` cover a cluster's own rows.

@@ -5,7 +5,6 @@ stretch with fewer rows than there are on either side. A valley's strength is 1 
 in one cloud, would hardly ever make it.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -15,6 +14,7 @@ from ..clustering.geometry import separations
 from ..clustering.neighbors import nearest
 from ..clustering.ties import are_answers, rounding_steps, spread_heaps, without_copies
 from ..core.arrays import Bools, Floats, Ints, sample_indices
+from ..core.frozen import Frozen
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import leading_axes
 from . import peaks
@@ -33,8 +33,7 @@ CURVE_ROWS, CURVE_NEIGHBORS = 300, 10
 BENT_DEPTH = 0.6  # a bent border can wind through chance gaps, so its valley must be this low
 
 
-@dataclass(frozen=True)
-class Valleys:
+class Valleys(Frozen):
     """Neighboring clusters are joined across their weakest valleys, until all hang together."""
 
     strongest: float  # at the last join: from 1, the rows are no single cloud
@@ -43,8 +42,7 @@ class Valleys:
     room: float = 0  # standard deviations between the closest two; 0 if no straight line parts them
 
 
-@dataclass(frozen=True, eq=False)
-class Terrain:
+class Terrain(Frozen, eq=False):
     """Rows, made fit for seeking valleys among them. One terrain serves many partitions."""
 
     kept: Ints  # the rows that are no copies

@@ -2,18 +2,17 @@
 
 import argparse
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+from ..core.frozen import Frozen
 from ..core.messages import Fix, InputError, Text
 from ..core.parameters import Parameter, Settings
 from ..options import apply_fix
 from .commands import COMMANDS, GENERAL, Command, Flag, flag_of
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Frozen):
     files: Sequence[str]
     flags: Mapping[str, Any]  # the command's own that were given; True where no value follows
     options: Mapping[str, Any]  # the options that were given, checked

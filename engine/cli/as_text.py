@@ -1,9 +1,10 @@
 """What each subcommand prints for people, as blocks of lines. The answer itself comes first."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from ..clustering.model import Prediction
 from ..core.messages import Notice, Text, tr

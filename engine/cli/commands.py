@@ -1,11 +1,11 @@
 """The subcommands and their flags. The flags of options come from `options.PARAMETERS`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from ..clustering.method_options import CLUSTERING
 from ..clustering.methods import METHODS
 from ..core import parameters as kinds
+from ..core.frozen import Frozen
 from ..core.messages import LANGUAGES, Text
 from ..core.parameters import Parameter
 from ..fields.options import FIELD_OPTIONS
@@ -16,8 +16,7 @@ from ..reading.read_options import READING
 from ..table.edits import COLUMNS
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Frozen):
     spelling: str
     value: str  # what follows it: nothing, NAME, or an optional [NAME]
     help: Text
@@ -28,8 +27,7 @@ class Flag:
         return self.spelling[2:].replace("-", "_")
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Frozen):
     name: str
     files: str
     summary: Text

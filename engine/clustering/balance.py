@@ -1,10 +1,10 @@
 """Giving small groups an equal say, by weights or by resampling. Labels play no part."""
 
-from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..core.arrays import Floats, Ints
 from .geometry import Euclidean, nearest_centers

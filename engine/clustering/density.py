@@ -1,10 +1,9 @@
 """How dense the rows lie, from the distances to their neighbors, and where that has valleys."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from .neighbors import nearest
 
 LONGEST_LINK = 1.3  # of the reach of the row that is linked to
@@ -12,8 +11,7 @@ SCALES, DEEP_FROM, CLEAR_LEAD = (7, 9, 11, 14), 2.7, 0.3
 FULL_DEPTH = 30.0  # deeper valleys, and gaps, count as this
 
 
-@dataclass(frozen=True, eq=False)
-class Density:
+class Density(Frozen, eq=False):
     sparseness: Floats  # of each row, in units of its own noise
     links: Ints  # 2 × pairs of neighbors, the densest first
     summit: int  # a group's height is that of its few densest rows, so that a handful has none

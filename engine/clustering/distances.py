@@ -1,9 +1,9 @@
 """The geometries of the Manhattan and the cosine distance."""
 
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..core.arrays import Floats, Ints
 from ..core.statistics import unit_length
@@ -13,7 +13,6 @@ from .rows import Block, Rows
 from .rules import Rule, at_least
 
 
-@dataclass(frozen=True, eq=False)
 class Manhattan(Euclidean):
     """Distances are Σ|x − v|, not squared, and each center is a weighted median."""
 
@@ -50,7 +49,6 @@ class Manhattan(Euclidean):
         return replace(self, centers=medians)
 
 
-@dataclass(frozen=True, eq=False)
 class Spherical(Euclidean):
     """For rows of length 1. The centers have that length too, so that d² = 2 (1 − cosine)."""
 

@@ -5,11 +5,10 @@ tree grows by the most similar row outside it, and note each row's similarity to
 closure of two rows is then the least such level between them, and every class is a run of rows.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import unit_length
 from .neighbors import in_blocks, nearest
@@ -17,8 +16,7 @@ from .neighbors import in_blocks, nearest
 DIGITS = 12  # so that equal similarities are equal, and a typed λ meets them
 
 
-@dataclass(frozen=True, eq=False)
-class Similarity:
+class Similarity(Frozen, eq=False):
     """Each kind falls as some distance between the rows, suitably shaped, rises."""
 
     kind: str

@@ -1,11 +1,11 @@
 """Gaussian mixtures on a sketch, many at once. Arrays are mixtures × clusters × whatever else."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.progress import Progress
 from .sketch import Sketch
 
@@ -45,8 +45,7 @@ def posteriors(log_densities: Floats) -> tuple[Floats, Floats]:
     return shares, (top + np.log(totals))[..., 0, :]
 
 
-@dataclass(frozen=True, eq=False)
-class Mixtures:
+class Mixtures(Frozen, eq=False):
     masses: Floats
     centers: Floats
     covariances: Floats  # with 1 for the clusters where they share one

@@ -1,13 +1,14 @@
 """The Euclidean geometry, on which the others build."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import local
 from typing import ClassVar, Self, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from .rows import Block, Rows
 from .rules import Rule, at_least
 
@@ -20,8 +21,7 @@ REGISTER_BYTES, LONG_LINE = 32, 2000
 _thread = local()
 
 
-@dataclass(frozen=True, eq=False)
-class Euclidean:
+class Euclidean(Frozen, eq=False):
     """A geometry says how far rows are from its centers, and where the centers move next."""
 
     centers: Floats

@@ -1,11 +1,11 @@
 """Quick, hard partitions of a sketch for any number of clusters. None depends on a seed."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.progress import Progress
 from ..core.statistics import principal_axes
 from .gaussians import indicators
@@ -19,8 +19,7 @@ LOCAL_NEIGHBORS = 6
 GRAPH_ROUNDS = 6
 
 
-@dataclass(frozen=True, eq=False)
-class Ladder:
+class Ladder(Frozen, eq=False):
     """A k-means partition for each number of clusters."""
 
     labels: dict[int, Ints]
@@ -48,8 +47,7 @@ class Ladder:
         return self.labels[min(count, len(self.labels))]
 
 
-@dataclass(frozen=True, eq=False)
-class Spectrum:
+class Spectrum(Frozen, eq=False):
     """Partitions that cut few links between near neighbors."""
 
     vectors: Floats
@@ -69,8 +67,7 @@ class Spectrum:
         return _kmeans(positions, positions[pivots[:count]], 10)[0]
 
 
-@dataclass(frozen=True, eq=False)
-class Chain:
+class Chain(Frozen, eq=False):
     """Small pieces, joined across the narrowest gaps first. It cuts no large group for its size."""
 
     pieces: Ints
@@ -96,8 +93,7 @@ class Chain:
         return fcluster(self.tree, count, "maxclust")[self.pieces] - 1
 
 
-@dataclass(frozen=True, eq=False)
-class Groupings:
+class Groupings(Frozen, eq=False):
     """The attributes are the values of the option `start_groups`."""
 
     sketch: Sketch

@@ -1,9 +1,9 @@
 """Geometries in which distance is Q = K(x,x) + K(v,v) − 2K(x,v), with centers among the rows."""
 
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..core.arrays import Floats
 from .geometry import Euclidean, Sums
@@ -11,7 +11,6 @@ from .rows import Block
 from .rules import Rule, at_least
 
 
-@dataclass(frozen=True, eq=False)
 class Gaussian(Euclidean):
     """K = exp(−d²/width)."""
 
@@ -37,7 +36,6 @@ class Gaussian(Euclidean):
         return self.add_up(block, pulls, costs)
 
 
-@dataclass(frozen=True, eq=False)
 class LearningGaussian(Gaussian):
     """Its width climbs the margin between each row's two nearest centers."""
 
@@ -69,7 +67,6 @@ def two_smallest(distances: Floats) -> Floats:
     return np.array([first, second])
 
 
-@dataclass(frozen=True, eq=False)
 class Polynomial(Euclidean):
     """K = f(γ x·v + offset), with f(s) = s^degree. Centers take damped Newton steps."""
 
@@ -121,7 +118,6 @@ class Polynomial(Euclidean):
         return replace(self, centers=centers + step / np.maximum(lengths, 1))
 
 
-@dataclass(frozen=True, eq=False)
 class Sigmoid(Polynomial):
     """f(s) = tanh s. It is not positive definite, so Q may need clamping at 0."""
 

@@ -1,10 +1,10 @@
 """The one loop: memberships from the centers, and centers from the memberships, until they rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Generic
 
 from ..core.arrays import Floats
+from ..core.frozen import Frozen
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import in_parallel
 from .acceleration import Pace
@@ -16,8 +16,7 @@ TOLERANCE = 1e-5
 MOST_ITERATIONS = 1000
 
 
-@dataclass(frozen=True, eq=False)
-class Descent(Generic[Geometry]):
+class Descent(Frozen, Generic[Geometry], eq=False):
     geometry: Geometry
     history: tuple[float, ...]  # the objective before each step
     converged: bool

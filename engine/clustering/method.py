@@ -1,15 +1,17 @@
 """What a method is given, what it returns, and how it is declared."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.formats import format_number
+from ..core.frozen import Frozen
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 from ..core.progress import Progress
@@ -29,8 +31,7 @@ MOST_UPSETS = 5
 NEGLIGIBLE = 0.1  # of the tolerance
 
 
-@dataclass(frozen=True, eq=False)
-class Task:
+class Task(Frozen, eq=False):
     rows: Rows
     clusters: int
     settings: Settings
@@ -125,8 +126,7 @@ class Task:
         return converge(self.rows, trial.geometry, rule, progress, tol, max_iter, single, stop)
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Frozen, eq=False):
     """What a method learned: plain numbers and arrays, enough to assign any row.
 
     Projects save `learned` under its keys, so a released key keeps its name and its meaning.
@@ -152,8 +152,7 @@ class Fit:
         return format_number(float(self.learned[name]))
 
 
-@dataclass(frozen=True, eq=False)
-class Assignment:
+class Assignment(Frozen, eq=False):
     """Rows in clusters."""
 
     memberships: Floats  # rows × clusters, summing to 1 (or to 0 for a row in no cluster)
@@ -184,8 +183,7 @@ class Assignment:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Method:
+class Method(Frozen, kw_only=True):
     name: str
     label: Text
     phrase: Text | None = None  # its name within a sentence, if that is not the label

@@ -1,7 +1,8 @@
 """The choice of a method, and which of the clustering options then matter."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ..core.messages import Text
 from ..core.parameters import AUTO, Choice, Parameter, Settings

@@ -1,11 +1,9 @@
 """A fitted model: all that is needed to place new rows in the same clusters."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.frozen import freeze
+from ..core.frozen import Frozen, freeze
 from ..core.messages import Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
@@ -19,8 +17,7 @@ from .methods import METHODS
 from .rows import Rows
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(Frozen, eq=False):
     settings: Settings
     pipeline: Pipeline
     origin: Floats  # of the coordinates that the method saw
@@ -55,8 +52,7 @@ class Model:
         return Prediction(prepared, self, assignment, self.far(prepared.x))
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
+class Placement(Frozen, eq=False):
     """A table's rows in a model's clusters.
 
     `assignment` covers the used rows, `prepared.rows`. The properties cover all the table's rows:
@@ -108,7 +104,6 @@ class Placement:
         return self.assignment.sizes
 
 
-@dataclass(frozen=True, eq=False)
 class Prediction(Placement):
     """New rows."""
 

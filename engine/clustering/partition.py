@@ -1,8 +1,7 @@
 """One fit of one method to a prepared table."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ..core.arrays import Floats, Ints, sample_indices
 from ..core.memory import require_memory
@@ -21,7 +20,6 @@ from .model import Model, Placement
 from .rows import PROBE_ROWS, Rows
 
 
-@dataclass(frozen=True, eq=False)
 class Partition(Placement):
     """The rows that a model was fitted to."""
 

@@ -1,13 +1,13 @@
 """The prepared rows, centered and laid out for the loop."""
 
 import math
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, sample_indices
+from ..core.frozen import Frozen
 from ..core.statistics import median, medians
 from ..core.threads import in_parallel
 
@@ -17,8 +17,7 @@ PROBE_ROWS = 2048
 FEW_ROWS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(Frozen, eq=False):
     """Some rows, transposed, above two more lines: 1 and |x|².
 
     One product with [−2v, |v|², 1] then gives their squared distances to the centers v.
@@ -37,15 +36,13 @@ class Block:
         return self.lines[-1]
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Frozen, eq=False):
     """The rows (x − origin) · stretch. Methods see only these coordinates."""
 
     x: Floats
     weights: Floats | None
     origin: Floats
     stretch: Floats | None = None
-    _blocks: dict[Any, list[Block]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def centered(cls, x: Floats, weights: Floats | None = None) -> "Rows":
@@ -82,6 +79,10 @@ class Rows:
     def sample(self, size: int, seed: int) -> "Rows":
         """At most `size` rows, each as likely as any other."""
         return self if len(self) <= size else self.take(sample_indices(len(self), size, seed))
+
+    @cached_property
+    def _blocks(self) -> dict[Any, list[Block]]:
+        return {}
 
     @cached_property
     def spread(self) -> float:

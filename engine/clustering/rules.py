@@ -1,11 +1,11 @@
 """Partition rules: how distances become memberships. All arrays are clusters × rows."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.frozen import Frozen
 
 
 class Rule(Protocol):
@@ -19,8 +19,7 @@ class Rule(Protocol):
         """The memberships, and each row's share of the objective. Distances may be zero."""
 
 
-@dataclass(frozen=True)
-class Fuzzy:
+class Fuzzy(Frozen):
     """u ∝ d^(−1/(m−1)), summing to 1. A row pulls with u^m."""
 
     fuzzifier: float
@@ -62,8 +61,7 @@ class Fuzzy:
         return np.exp(at_least(exponents, lowest), out=exponents)
 
 
-@dataclass(frozen=True)
-class Hard:
+class Hard(Frozen):
     """Each row belongs to its nearest center."""
 
     def pulls(self, distances: Floats) -> tuple[Floats, Floats]:

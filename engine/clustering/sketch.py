@@ -1,10 +1,9 @@
 """The few hundred rows that stand for a table while many partitions of it are tried."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, sample_indices
+from ..core.frozen import Frozen
 from ..core.statistics import leading_axes
 from .neighbors import nearest
 from .ties import ANSWERS, heap_steps, without_copies
@@ -90,8 +89,7 @@ def _without_coins(x: Floats) -> Floats:
     return x[:, linked] if np.ptp(x[:, linked], axis=0).any() else x
 
 
-@dataclass(frozen=True, eq=False)
-class Sketch:
+class Sketch(Frozen, eq=False):
     points: Floats  # centered, about 1 from the middle, and on few enough axes
     rounding: Floats  # the least covariance of a cluster
     loosened: Floats  # the points, each moved at random within its rounding, so that none are equal

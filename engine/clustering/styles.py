@@ -1,8 +1,8 @@
 """How each cluster is named and drawn, the same in the window, the workbook and the report."""
 
 import colorsys
-from dataclasses import dataclass
 
+from ..core.frozen import Frozen
 from ..core.messages import tr
 
 # The palettes of Okabe and Ito and of Paul Tol, which stay distinct with color blindness.
@@ -15,8 +15,7 @@ MARKERS = ("circle", "square", "triangle", "diamond", "star", "plus", "x")
 NO_CLUSTER_COLOR = "#999999"
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(Frozen):
     color: str
     marker: str
     name: str = ""  # the user's own, if any

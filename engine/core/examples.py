@@ -1,14 +1,13 @@
 """The example workbooks that come with the program. `tools/make_examples.py` makes them."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from .about import RESOURCES
+from .frozen import Frozen
 from .messages import Text
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(Frozen):
     title: Text
     credit: Text
     path: Path

@@ -1,15 +1,27 @@
 """Making values really immutable, so that no edit by a caller can change a result or a default."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import is_dataclass
 from functools import cache
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, dataclass_transform
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import astuple
 
 Value = TypeVar("Value")
 
 _PLAIN = (str, int, float, type(None))
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class Frozen(Struct, frozen=True, dict=True, weakref=True):
+    """Like a frozen dataclass, of which the engine's many would take 45 ms to define.
+
+    `vars` holds only the cached properties. With `eq=False`, each instance equals only itself.
+    """
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *super().__reduce__(), vars(self)  # so that a child process need not compute them
 
 
 class FrozenDict(dict[str, Any]):
@@ -54,8 +66,8 @@ def freeze(value: Value) -> Value:
     parts: Iterable[Any] = value if isinstance(value, tuple) else ()
     if isinstance(value, dict):
         parts = value.values()
-    elif is_dataclass(value):
-        parts = [getattr(value, name) for name in value.__dataclass_fields__]
+    elif isinstance(value, Frozen):
+        parts = astuple(value)
     for part in parts:
         if not isinstance(part, _PLAIN):
             freeze(part)

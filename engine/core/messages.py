@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from .about import RESOURCES
 from .formats import format_number
+from .frozen import Frozen
 
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 LONGEST_LIST = 8
@@ -93,8 +94,7 @@ def listed(items: Sequence[Any]) -> Text:
     return Text("{phrases:all}", phrases=list(items))
 
 
-@dataclass(frozen=True)
-class Fix:
+class Fix(Frozen):
     """A change of settings that mends a problem or reverses a guess: one button in the window."""
 
     label: Text
@@ -102,8 +102,7 @@ class Fix:
     view: str = ""  # the key of a plot that the window then brings forward
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Frozen):
     """Something that was decided, or is wrong. `code` is stable; scripts may rely on it."""
 
     code: str

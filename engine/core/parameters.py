@@ -4,12 +4,13 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import force_setattr
 
-from .frozen import FrozenDict
+from .frozen import Frozen, FrozenDict
 from .messages import InputError, Text
 
 AUTO = "auto"
@@ -28,16 +29,15 @@ class Settings(FrozenDict):
         return all(self[parameter.name] == other[parameter.name] for parameter in parameters)
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(Frozen):
     """An option that holds free text. It matters only while other options are as in `when`."""
 
     name: str
     label: Text
     help: Text
     default: Any = None
-    advanced: bool = field(default=False, kw_only=True)
-    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict, kw_only=True)
+    advanced: bool = False
+    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
 
     @property
     def flag(self) -> str:
@@ -68,8 +68,7 @@ class Parameter:
         return InputError(message, self.name)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Number(Parameter):
+class Number(Parameter, kw_only=True):
     """A number from `minimum` (or `above` it) to `maximum`, or "auto" if that is the default."""
 
     whole: bool = False
@@ -102,8 +101,7 @@ class Number(Parameter):
         return text
 
 
-@dataclass(frozen=True, kw_only=True)
-class Choice(Parameter):
+class Choice(Parameter, kw_only=True):
     """One of `choices`, which maps each value to its label."""
 
     choices: Mapping[str, Text]
@@ -114,7 +112,6 @@ class Choice(Parameter):
         return value.lower()
 
 
-@dataclass(frozen=True)
 class Switch(Parameter):
     """On or off."""
 
@@ -124,12 +121,10 @@ class Switch(Parameter):
         return bool(value)
 
 
-@dataclass(frozen=True)
 class ColumnName(Parameter):
     """The name of one column."""
 
 
-@dataclass(frozen=True)
 class Words(Parameter):
     """A tuple of words, typed as `a,b,"c,d"`."""
 
@@ -140,12 +135,10 @@ class Words(Parameter):
         return _join(value)
 
 
-@dataclass(frozen=True)
 class ColumnNames(Words):
     """The names of several columns."""
 
 
-@dataclass(frozen=True)
 class RowNumbers(Parameter):
     """Rows as the source numbers them, typed as `3,7,10-20`."""
 
@@ -168,14 +161,13 @@ class RowNumbers(Parameter):
         return (*old, *new)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pairs(Parameter):
+class Pairs(Parameter, kw_only=True):
     """A value for each of some keys, typed as `a=1,b=2`. `of` checks the values."""
 
     of: Parameter
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "default", FrozenDict(self.default))
+        force_setattr(self, "default", FrozenDict(self.default))
 
     def parse(self, value: Any) -> Any:
         if not isinstance(value, Mapping):
@@ -198,15 +190,13 @@ class Pairs(Parameter):
         return pair.partition("=")
 
 
-@dataclass(frozen=True, kw_only=True)
-class PerColumn(Pairs):
+class PerColumn(Pairs, kw_only=True):
     """Pairs whose keys are column names, which may themselves hold `=`."""
 
     def _split(self, pair: str) -> tuple[str, str, str]:
         return pair.rpartition("=")
 
 
-@dataclass(frozen=True)
 class Matrix(Parameter):
     """Rows of numbers, typed as `1,2;3,4`."""
 

@@ -1,10 +1,13 @@
 """Progress and cancellation of long work."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import TypeVar
 
+from msgspec import field
+from msgspec.structs import replace
+
+from .frozen import Frozen
 from .messages import Text
 
 Item = TypeVar("Item")
@@ -14,8 +17,7 @@ class Cancelled(Exception):
     """Raised inside the work, once `Progress.cancel` has been called from any thread."""
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(Frozen):
     """One stretch of a job. `report` hears the share of the whole job done, and its stage."""
 
     report: Callable[[float, Text | None], None] | None = None

@@ -1,9 +1,9 @@
 """What a field of work adds to the program, besides its listings and plots."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..core.frozen import Frozen
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 from ..table.table import Table
@@ -12,8 +12,7 @@ if TYPE_CHECKING:
     from ..result import Result
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Frozen):
     title: Text  # above its options in the window
     options: tuple[Parameter, ...]
     suits: Callable[[Table, Settings], object]  # must be quick, as every table is asked

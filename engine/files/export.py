@@ -1,10 +1,10 @@
 """Writing a result, or newly assigned rows, as a workbook or CSV. See docs/workbook.md."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..analysis.indices import row_silhouettes
 from ..clustering.model import Placement, Prediction

@@ -1,6 +1,5 @@
 """What the verdict's checks look at: a seeded sample of a partition, and what follows from it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +8,7 @@ from ..analysis.sampling import core_sample, rows_for
 from ..clustering.neighbors import nearest
 from ..clustering.partition import Partition
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.progress import Progress
 from ..preparation.prepared import Prepared
 
@@ -17,8 +17,7 @@ NEIGHBORS = 5
 SKEWED_FROM = 1.5
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
+class Evidence(Frozen, eq=False):
     partition: Partition
     progress: Progress
 

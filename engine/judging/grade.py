@@ -1,6 +1,5 @@
 """How clear the clusters are. Valleys say whether they are there; distances, how well parted."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ from ..analysis.structure import Structure, structure_of
 from ..analysis.valleys import Terrain, Valleys
 from ..clustering.ties import FEWEST_ROWS
 from ..core.arrays import Floats
+from ..core.frozen import Frozen
 from ..preparation.prepared import Prepared
 from ..table.table import Mark
 from .evidence import Evidence
@@ -25,8 +25,7 @@ CLEAR_ROOM = 6  # standard deviations between any two clusters
 Grade = Literal["clear", "fair", "weak", "none"]
 
 
-@dataclass(frozen=True)
-class Grading:
+class Grading(Frozen):
     grade: Grade
     structure: Structure
     valleys: Valleys

@@ -1,13 +1,14 @@
 """A few plain sentences on how far a result can be trusted, and what would improve it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..analysis.structure import Structure
 from ..clustering.partition import Partition
 from ..core.arrays import Ints
+from ..core.frozen import Frozen
 from ..core.messages import Notice, Text, prose
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
@@ -25,8 +26,7 @@ AMBIGUOUS_BELOW = 0.6  # a row's top membership
 SPOILING = {"collapsed", "centers_coincide", "outlier_cluster", "feature_dominates"}
 
 
-@dataclass(frozen=True, eq=False)
-class Verdict:
+class Verdict(Frozen, eq=False):
     sentences: tuple[Text, ...]
     notices: tuple[Notice, ...]  # the fit's and the verdict's own, warnings first
     outliers: Ints  # the table's rows that are set aside, or should be

@@ -1,6 +1,6 @@
 """The steps in their order: fitted to a table, or applied unchanged to new rows."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ..core.arrays import Ints
 from ..core.messages import InputError, Notice, Text

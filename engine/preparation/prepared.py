@@ -1,12 +1,14 @@
 """The fitted pipeline, and the rows that came out of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import Notice
 from ..table.table import Column, Table
 from .draft import LeftOut
@@ -16,18 +18,16 @@ from .steps.censoring import Censoring
 from .steps.rotation import Rotation
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(Frozen):
     """A column of numbers that shapes the clusters."""
 
     name: str
     unit: str
     title: str  # name and unit, as the header has them
-    ranks: Mapping[str, float] = field(default_factory=dict, hash=False)  # as in `Column`
+    ranks: Mapping[str, float] = field(default_factory=dict)  # as in `Column`
 
 
-@dataclass(frozen=True, eq=False)
-class Pipeline:
+class Pipeline(Frozen, eq=False):
     features: tuple[Feature, ...]
     offered: tuple[str, ...]  # the features, and those that were left out as sparse or constant
     steps: tuple[Step, ...]
@@ -90,8 +90,7 @@ class Pipeline:
         return lines.T
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
+class Prepared(Frozen, eq=False):
     """The rows that are clustered. Arrays here have one entry for each of `rows`."""
 
     table: Table

@@ -1,10 +1,10 @@
 """What a step of the preparation can do. Steps work on lines: an array of axes × rows."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from ..core.arrays import Floats
+from ..core.frozen import Frozen
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 
@@ -15,16 +15,15 @@ if TYPE_CHECKING:
 Learned = Mapping[Text, Mapping[str, Any]]  # heading → feature → value
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Frozen):
     """One coordinate of the prepared rows."""
 
     name: str | Text
     column: str | None  # the one that it stands for; None where it mixes several
 
 
-class Step:
-    """A frozen dataclass of what was learned. It overrides only what it does."""
+class Step(Frozen):
+    """Its fields are what was learned. It overrides only what it does."""
 
     key: ClassVar[str]  # its record's name in a project
     saved: ClassVar[str] = ""  # that record's fields

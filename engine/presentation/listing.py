@@ -3,7 +3,6 @@
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -11,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..core.formats import Cell, Format, format_number, one_line, shared_decimals
+from ..core.frozen import Frozen
 from ..core.messages import Text
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Frozen):
     title: str
     headers: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]  # None is a blank; no number is NaN or infinite

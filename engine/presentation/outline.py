@@ -1,7 +1,6 @@
 """What the user says of a report: its title, its author and its sections."""
 
-from dataclasses import dataclass
-
+from ..core.frozen import Frozen
 from ..core.messages import Text
 from ..core.parameters import Choice
 
@@ -22,8 +21,7 @@ SECTIONS = Choice(
 )
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Frozen):
     title: str = ""
     author: str = ""
     sections: tuple[str, ...] = tuple(SECTIONS.choices)

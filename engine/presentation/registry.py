@@ -1,9 +1,9 @@
 """Which listings a result has, and where each is shown. Every output walks this one list."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
+from ..core.frozen import Frozen
 from ..core.messages import Text
 from ..fields.curves import listings as curves
 from ..fields.curves.shapes import is_about_curves
@@ -17,8 +17,7 @@ Chapter = Literal["clusters", "quality", "studies", "appendix"]
 Page = Literal["overview", "quality", "settings"]
 
 
-@dataclass(frozen=True)
-class Exhibit:
+class Exhibit(Frozen):
     make: Callable[[Result], Listing | None]
     heading: Text | None = None  # of its fold in the window; None if it is shown in another way
     chapter: Chapter = "quality"  # of the report

@@ -1,22 +1,22 @@
 """The results for each row, as columns to stand beside the table's own."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..analysis.indices import confusion_index, top_two
 from ..clustering.model import Placement, Prediction
 from ..clustering.styles import Style, cluster_name, default_style
 from ..core.arrays import Bools, Floats, Objects
+from ..core.frozen import Frozen
 from ..core.messages import tr
 from ..preparation.prepared import Prepared
 from ..result import Result
 
 
-@dataclass(frozen=True, eq=False)
-class ResultColumn:
+class ResultColumn(Frozen, eq=False):
     """One value for each of the table's rows, NaN for a blank."""
 
     key: str  # the same in every language, such as "cluster", "membership" or "note"

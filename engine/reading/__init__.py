@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.frozen import Frozen
 from ..core.messages import InputError, Text, tr
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
@@ -60,8 +60,7 @@ def read_again(source: Source, settings: Settings, progress: Progress = UNWATCHE
     return table
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Frozen):
     """The cells from A1 on as text, untransposed, and what the settings make of them."""
 
     cells: tuple[tuple[str, ...], ...] = ()

@@ -1,9 +1,9 @@
 """The stages in their order: from a sheet's cells to a `Table`, with a notice for each decision."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..core.messages import InputError, Notice, Text
 from ..core.parameters import AUTO, Settings

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from ..core.messages import Text
@@ -47,7 +46,6 @@ def bounds(cells: str) -> tuple[slice, slice]:
     return rows, columns
 
 
-@dataclass(frozen=True)
 class CellRange(Parameter):
     """A block of cells."""
 
@@ -60,7 +58,6 @@ class CellRange(Parameter):
         return cells
 
 
-@dataclass(frozen=True)
 class Encoding(Parameter):
     """The name of a text encoding, or "auto"."""
 
@@ -75,8 +72,7 @@ class Encoding(Parameter):
         return codecs.lookup(str(value)).name
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sign(Choice):
+class Sign(Choice, kw_only=True):
     """A choice of character, which may be given by its name or as itself."""
 
     def parse(self, value: Any) -> Any:

@@ -1,7 +1,6 @@
 """From what the search found to a fit on all rows, with its reasons and other answers."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -11,7 +10,7 @@ from ..clustering.methods.gk import MOST_FEATURES
 from ..clustering.partition import Partition, fit_rows
 from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints
-from ..core.frozen import FrozenDict
+from ..core.frozen import Frozen, FrozenDict
 from ..core.messages import Text, prose
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
@@ -30,8 +29,7 @@ DIFFERENT_BELOW = 0.8  # agreement
 PLAUSIBLE_FROM = 0.3  # of the best standing
 
 
-@dataclass(frozen=True, eq=False)
-class Alternative:
+class Alternative(Frozen, eq=False):
     """An answer that was found on some of the rows, and not fitted to all."""
 
     title: Text
@@ -60,8 +58,7 @@ class Alternative:
         return {"chosen": self.chosen, "why": self.why}
 
 
-@dataclass(frozen=True, eq=False)
-class Decision:
+class Decision(Frozen, eq=False):
     """What was left to the program, and why it chose as it did."""
 
     asked: Settings

@@ -1,12 +1,12 @@
 """The one way to try settings: prepare as they say, fit, and measure."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..analysis.indices import measure
 from ..analysis.sampling import repeating
@@ -14,6 +14,7 @@ from ..analysis.silhouette import distances_to, widths
 from ..clustering.partition import Partition, fit_partition
 from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints, sample_indices
+from ..core.frozen import Frozen
 from ..core.memory import require_memory
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
@@ -27,8 +28,7 @@ from ..table.table import Column, Role, Table
 MOST_PAIRED_ROWS = 1500  # up to here, candidates share one table of the rows' distances
 
 
-@dataclass(frozen=True, eq=False)
-class Baseline:
+class Baseline(Frozen, eq=False):
     """A table as some settings prepare it. Candidates change those, and are measured here."""
 
     prepared: Prepared
@@ -86,8 +86,7 @@ class Baseline:
         return distances_to(rows.block(slice(None)), rows.points())
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
+class Candidate(Frozen, eq=False):
     baseline: Baseline
     partition: Partition
     seconds: float  # of the fit alone

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..clustering.groupings import FEW, Groupings
 from ..clustering.sketch import MAP_AXES, answer_axes, sketch_rows
 from ..core.about import RESOURCES
 from ..core.arrays import Bools, Floats, Ints
+from ..core.frozen import Frozen
 from ..core.progress import Progress
 from .candidate import Baseline
 from .merits import ENOUGH_ROWS, NESTED_FROM, Kinship, Merits, as_latent_classes, merits_of
@@ -32,8 +32,7 @@ def weights() -> dict[str, dict[str, float]]:
     return json.loads(WEIGHTS.read_bytes())
 
 
-@dataclass(frozen=True, eq=False)
-class Contest:
+class Contest(Frozen, eq=False):
     rows: Ints  # of the table
     views: list[View]
     view: View  # the one in which all are judged

@@ -1,7 +1,6 @@
 """What speaks for a partition. Arrays have one entry for each of many partitions of one sketch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ..clustering.gaussians import Mixtures, Moments, imagined_rows, indicators,
 from ..clustering.neighbors import nearest
 from ..clustering.sketch import Sketch, answer_axes
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.progress import Progress
 
 Merits = dict[str, Floats]
@@ -21,8 +21,7 @@ NEIGHBORS = 10
 ENOUGH_ROWS = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Kinship:
+class Kinship(Frozen, eq=False):
     """How partitions relate to each other. Both are partitions × partitions, and 0 by chance."""
 
     agreement: Floats  # the adjusted Rand index

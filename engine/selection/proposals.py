@@ -1,7 +1,6 @@
 """Partitions of the sketched rows, each with the plain options that would give it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..clustering.groupings import FEW, Groupings
 from ..clustering.methods.gg import START_GROUPS
 from ..clustering.sketch import MAP_AXES
 from ..core.arrays import Ints
+from ..core.frozen import Frozen
 from ..core.progress import Progress
 from .views import View
 
@@ -23,8 +23,7 @@ THIN_LINKS = 6
 MOST_JOINED = 5  # clusters; further ones would only be stray rows
 
 
-@dataclass(frozen=True, eq=False)
-class Proposal:
+class Proposal(Frozen, eq=False):
     view: View
     options: Mapping[str, Any]  # a method, its options, and the number of clusters
     labels: Ints

@@ -1,10 +1,9 @@
 """The recommended number of clusters, and the indices for each number."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..clustering.partition import distinct_rows
+from ..core.frozen import Frozen
 from ..core.messages import Fix, Notice, Text
 from ..core.parameters import AUTO
 from ..core.progress import UNWATCHED, Progress
@@ -19,8 +18,7 @@ SHOWN_COUNTS = 10  # every number up to this is shown
 NEARBY_COUNTS = 3  # and as many on either side of the best
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(Frozen):
     recommended: int  # 1 where there is no cluster structure
     best: int  # at least 2: what a run fits
     runner_up: int | None

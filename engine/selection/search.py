@@ -1,11 +1,11 @@
 """The search for all that the settings leave open, from the outliers to the number of clusters."""
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..analysis.sampling import rows_for
 from ..analysis.structure import Structure, structure_of
@@ -15,6 +15,7 @@ from ..clustering.method_options import SEARCHED, method_parameters, settings_in
 from ..clustering.methods import METHODS
 from ..clustering.neighbors import REFERENCE_ROWS, nearest
 from ..clustering.partition import distinct_rows, require_distinct_rows
+from ..core.frozen import Frozen
 from ..core.messages import InputError, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
@@ -36,13 +37,11 @@ MOST_CLASSES = 4
 AS_GOOD, ALIKE = 0.01, 0.96  # a plainer answer wins if it is this near in standing and agreement
 
 
-@dataclass(frozen=True, eq=False)
-class Finding:
+class Finding(Frozen, eq=False):
     baseline: Baseline  # as it was asked for, with the outliers set aside
     outliers: tuple[int, ...]  # by their row numbers in the source
     contest: Contest
     counts: range | None  # of clusters, if they were bounded
-    _prepared: dict[View, Baseline] = field(default_factory=dict, init=False)
 
     @cached_property
     def eligible(self) -> list[Proposal]:
@@ -139,6 +138,10 @@ class Finding:
             options = {k: v for k, v in proposal.options.items() if k not in changed(asked)}
         options |= {"wild": plain.wild, "transform": plain.transform, **proposal.view.changes}
         return configure(asked, **options)
+
+    @cached_property
+    def _prepared(self) -> dict[View, Baseline]:
+        return {}
 
     @cached_property
     def _plain(self) -> Baseline:

@@ -1,7 +1,6 @@
 """The preparations that the search chooses from."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from ..clustering.methods.gk import MOST_FEATURES
 from ..clustering.sketch import Sketch, axes_for
 from ..core.arrays import Bools, Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import InputError, Text
 from ..core.parameters import AUTO
 from ..core.progress import Progress
@@ -21,8 +21,7 @@ FEWEST_VALUES = 8  # with fewer, a column holds ratings or codes, and no amounts
 FEWEST_PARTS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class View:
+class View(Frozen, eq=False):
     changes: Mapping[str, Any]  # the options that give it
     reasons: tuple[Text, ...]
     x: Floats  # the sketched rows, prepared so

@@ -1,16 +1,18 @@
 """Several methods or scalings on the same table, measured in one common space."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from ..analysis.agreement import adjusted_rand, agreement_with_labels, matched_alike
 from ..analysis.projection import project_rows
 from ..analysis.sampling import rows_for
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import Fix, InputError, Notice, Text, failure_message
 from ..core.parameters import AUTO, Choice, Settings
 from ..core.progress import UNWATCHED, Progress
@@ -24,8 +26,7 @@ from ..table.table import Table
 SAMPLE_ROWS = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
+class Entry(Frozen, eq=False):
     """One variant. If it could not be fitted, `failure` says why, and there are no numbers."""
 
     title: Text
@@ -45,8 +46,7 @@ class Entry:
     iterations: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Frozen, eq=False):
     entries: tuple[Entry, ...]
     agreement: Floats  # entries × entries: the ARI between their clusters; NaN for a failure
     points: Floats  # the compared rows × the first two principal components of the common space

@@ -1,12 +1,11 @@
 """How the indices and the assignment change with the fuzzifier m."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..analysis.agreement import matching_clusters
 from ..clustering.partition import Partition, distinct_rows
 from ..core.arrays import Bools, Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import Fix, Text
 from ..core.parameters import AUTO
 from ..core.progress import UNWATCHED, Progress
@@ -18,8 +17,7 @@ FUZZIFIERS = (1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0)
 COUNTS_SHOWN = 7
 
 
-@dataclass(frozen=True, eq=False)
-class FuzzinessMap:
+class FuzzinessMap(Frozen, eq=False):
     """One method over a grid. Each array is counts × fuzzifiers."""
 
     counts: tuple[int, ...]

@@ -1,7 +1,6 @@
 """How well methods keep their clusters when random rows are added."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ..clustering.method_options import NAMED_METHOD
 from ..clustering.methods import METHODS
 from ..clustering.partition import Partition
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import InputError, Text, failure_message
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
@@ -23,8 +23,7 @@ BOX = 3  # the noise fills the data's bounding box, made this many times as wide
 SAMPLE_ROWS = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class NoiseTest:
+class NoiseTest(Frozen, eq=False):
     methods: tuple[str, ...]
     levels: tuple[float, ...]  # noise rows, as a share of the real rows
     errors: Floats  # methods × levels: the mean share of real rows that go wrong; NaN on failure

@@ -1,8 +1,7 @@
 """Whether the clusters come back when the rows are drawn again (Hennig 2007)."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from ..analysis.agreement import contingency, matching_clusters
 from ..analysis.sampling import core_sample, repeating, rows_for
@@ -10,6 +9,7 @@ from ..analysis.summary import ratio
 from ..clustering.method_options import settings_in_use
 from ..clustering.partition import Partition, fit_partition
 from ..core.arrays import Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import InputError, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
@@ -30,8 +30,7 @@ DISSOLVED_UP_TO = 0.5
 FOUND_AGAIN = 0.75
 
 
-@dataclass(frozen=True, eq=False)
-class Stability:
+class Stability(Frozen, eq=False):
     jaccard: Floats  # for each cluster, its mean overlap with the most similar refitted cluster
     dissolved: Floats  # for each cluster, the share of refits with an overlap of 0.5 or less
     low: Floats  # clusters × features, in original units: 95% intervals for the centers

@@ -3,12 +3,13 @@
 import datetime
 import math
 import re
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import astuple
 
 from ..core.arrays import Floats, Ints, Objects
+from ..core.frozen import Frozen
 from .table import Mark
 from .vocabulary import known, plain
 
@@ -137,8 +138,7 @@ _COMMON = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class ParsedCells:
+class ParsedCells(Frozen):
     """The fields of `Parsed` for many cells."""
 
     type: Ints
@@ -155,11 +155,11 @@ class ParsedCells:
         return cls(np.full(count, sort, np.int8), point, comma, np.zeros(count, np.int8), suffix)
 
     def __getitem__(self, which: Any) -> "ParsedCells":
-        return ParsedCells(*[values[which] for values in vars(self).values()])
+        return ParsedCells(*[values[which] for values in astuple(self)])
 
     def __setitem__(self, which: Any, other: "ParsedCells") -> None:
-        for name, values in vars(self).items():
-            values[which] = getattr(other, name)
+        for ours, theirs in zip(astuple(self), astuple(other), strict=True):
+            ours[which] = theirs
 
 
 def parse_all(cells: Objects) -> ParsedCells:

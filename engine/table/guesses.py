@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from ..core.frozen import Frozen
 from ..core.messages import Fix, Notice, Text
 from .table import Column, Kind, Reason, Role, Table
 
@@ -11,8 +11,7 @@ _CODES = ("role_guessed", "role_doubtful", "text_ignored")
 _MOST_NAMED = 3
 
 
-@dataclass(frozen=True)
-class Unused:
+class Unused(Frozen):
     """Columns that are no features for one and the same reason."""
 
     columns: tuple[Column, ...]

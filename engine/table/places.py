@@ -1,6 +1,6 @@
 """The columns that say where and when a sample was taken, where the user names them."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ..core.messages import InputError, Text
 from ..core.parameters import ColumnName, Settings

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from ..core.arrays import Floats, Ints, Objects
+from ..core.frozen import Frozen
 from ..core.messages import InputError, Notice, Text
 from .vocabulary import key
 
@@ -66,8 +68,7 @@ class Mark(IntEnum):
     ZERO = 4  # a blank in a composition; the value is 0
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
+class Column(Frozen, eq=False):
     name: str  # distinct within the table, without the unit
     position: int  # in the source; 1 is column A
     kind: Kind
@@ -145,8 +146,7 @@ class Column:
 _NO_CATEGORY = {"", "NA", "N/A", "#N/A", "NAN", "NULL", "?", "—"}
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Frozen):
     """Where a table came from."""
 
     name: str = ""  # the file's name, or a word for pasted cells
@@ -160,8 +160,7 @@ class Source:
     found: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class SkippedRow:
+class SkippedRow(Frozen):
     """A row within the table's range that is not data, such as a total."""
 
     source_row: int
@@ -169,8 +168,7 @@ class SkippedRow:
     reason: Text
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+class Table(Frozen, eq=False):
     """The data rows. A "row" in the engine is an index into them, from 0."""
 
     columns: tuple[Column, ...]

@@ -1,8 +1,8 @@
 """Colors, fonts and icons of the light and the dark theme."""
 
-from dataclasses import asdict, dataclass
 from string import Template
 
+from msgspec.structs import asdict
 from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from engine.core.about import RESOURCES
+from engine.core.frozen import Frozen
 
 ICONS = RESOURCES / "icons"
 # Left to itself, Qt may fall back on a Japanese font, or on none.
@@ -25,8 +26,7 @@ CJK_FAMILIES = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Colors:
+class Colors(Frozen):
     """Each as "#RRGGBB". A `_tint` is a background for text in `foreground`."""
 
     dark: bool

@@ -1,15 +1,17 @@
 """The panel that offers the plots that apply, and keeps the one in view up to date."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.core.arrays import Bools, Ints
+from engine.core.frozen import Frozen
 from engine.core.messages import Fix, InputError, Text, tr
 from engine.core.progress import Progress
 from gui.plots.canvas import Canvas
@@ -23,8 +25,7 @@ from gui.widgets import ComboBox, button, fill, label, tooltip
 PATIENCE = 250  # milliseconds for which an outdated figure may stay while the next is built
 
 
-@dataclass
-class PlotChoices:
+class PlotChoices(Struct):
     """What the user chose to see, before and after there is a result."""
 
     before: Plot = OF_TABLE[0]
@@ -32,8 +33,7 @@ class PlotChoices:
     options: dict[Plot, dict[str, str | bool]] = field(default_factory=lambda: defaultdict(dict))
 
 
-@dataclass(frozen=True)
-class FigureRequest:
+class FigureRequest(Frozen):
     plot: Plot
     subject: Subject
     chosen: Chosen

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QMimeData, QPointF, QRectF, QSizeF
 from PySide6.QtGui import (
     QColor,
@@ -22,6 +22,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene
 
 from engine.clustering.styles import MARKERS, Style
+from engine.core.frozen import Frozen
 from engine.core.messages import InputError, Text
 from engine.core.progress import UNWATCHED, Progress
 from engine.files.atomic import replacing
@@ -41,8 +42,7 @@ RADICALS = str.maketrans(
 )
 
 
-@dataclass(frozen=True)
-class Printout:
+class Printout(Frozen):
     """A figure at a size in its own pixels, which the style's type size enlarges."""
 
     figure: Figure

@@ -5,17 +5,19 @@ window, a saved picture and the report.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 from PySide6.QtCore import QRectF
 
 from engine.clustering.model import Prediction
 from engine.clustering.styles import Style, cluster_name
 from engine.core.arrays import Ints
+from engine.core.frozen import Frozen
 from engine.core.messages import InputError, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import UNWATCHED, Progress
@@ -35,8 +37,7 @@ Chosen = Mapping[str, Any]  # the name of each option → its value
 MOST_RINGS = 1000
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Figure:
+class Figure(Frozen, eq=False, kw_only=True):
     styles: tuple[Style, ...] = ()
     links: tuple[Link, ...] = ()  # one for each chart, if its charts show rows
     new: tuple[PointLink, ...] = ()  # likewise, for new rows that were assigned to the clusters
@@ -99,7 +100,6 @@ class Figure:
         return keys
 
 
-@dataclass(frozen=True, eq=False)
 class Placeholder(Figure):
     """Stands where there is nothing to draw."""
 
@@ -109,8 +109,7 @@ class Placeholder(Figure):
         surface.message(str(self.text))
 
 
-@dataclass(frozen=True, eq=False)
-class Subject:
+class Subject(Frozen, eq=False):
     """All that a plot may show."""
 
     table: Table
@@ -157,8 +156,7 @@ class Subject:
         return np.flatnonzero(np.isin(rows, self.visible, kind="table"))
 
 
-@dataclass(frozen=True)
-class PlotOption:
+class PlotOption(Frozen):
     """A drop-down list of `items` (label → value), or without them a check box."""
 
     name: str
@@ -168,8 +166,7 @@ class PlotOption:
     items: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(Frozen):
     """One kind of plot."""
 
     title: Text

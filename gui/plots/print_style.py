@@ -1,8 +1,8 @@
 """How figures are printed. It is remembered from one start to the next."""
 
-import json
-from dataclasses import asdict, dataclass
+from msgspec import DecodeError, json
 
+from engine.core.frozen import Frozen
 from gui.platform import preferences
 from gui.plots.drawing.look import Medium
 
@@ -11,8 +11,7 @@ DESIGN_POINTS = 9  # where its type has this size
 CM_PER_INCH = 2.54
 
 
-@dataclass(frozen=True)
-class PrintStyle:
+class PrintStyle(Frozen):
     width: float = 15.0  # centimeters
     height: float = 0.0  # 0 leaves it to the figure
     family: str = ""
@@ -36,13 +35,12 @@ class PrintStyle:
     @classmethod
     def recalled(cls) -> "PrintStyle":
         try:
-            saved = json.loads(preferences.recall("print_style", "{}"))
-            return cls(**{name: type(getattr(cls, name))(saved[name]) for name in saved})
-        except (ValueError, TypeError, AttributeError):
+            return json.decode(preferences.recall("print_style", "{}"), type=cls)
+        except DecodeError:
             return cls()
 
     def remember(self) -> None:
-        preferences.remember("print_style", json.dumps(asdict(self)))
+        preferences.remember("print_style", json.encode(self).decode())
 
 
 USUAL_STYLE = PrintStyle()

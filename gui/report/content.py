@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from engine.core.messages import Text, tr
 from engine.core.progress import UNWATCHED, Progress

@@ -1,9 +1,8 @@
 """What a report is made of, as plain values. The PDF and the Word file both set these."""
 
-from dataclasses import dataclass
-
 from engine.clustering.styles import Style
 from engine.core.formats import typeset
+from engine.core.frozen import Frozen
 from engine.core.messages import prose, tr
 from engine.presentation.listing import Listing
 from gui.plots.export import Printout
@@ -15,26 +14,22 @@ MOST_COLUMNS = 60
 FIGURE_WIDTH, TALLEST_FIGURE = 560, 780  # in a figure's pixels
 
 
-@dataclass(frozen=True)
-class Title:
+class Title(Frozen):
     text: str
     author: str
     details: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class SectionTitle:
+class SectionTitle(Frozen):
     text: str
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(Frozen):
     text: str
     bullet: str = ""
 
 
-@dataclass(frozen=True)
-class Illustration:
+class Illustration(Frozen):
     figure: Figure
     title: str
     number: int = 0
@@ -47,8 +42,7 @@ class Illustration:
         return tr("Figure {number}. {caption}", number=number or self.number, caption=self.title)
 
 
-@dataclass(frozen=True)
-class Tabulation:
+class Tabulation(Frozen):
     listing: Listing
     styles: tuple[Style, ...]
     number: int = 0

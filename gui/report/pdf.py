@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtGui import QPainter
 
+from engine.core.frozen import Frozen
 from engine.core.messages import prose
 from engine.core.progress import UNWATCHED, Progress
 from gui.plots.drawing.look import PAPER, SMALL, TYPE_SIZE, drawing_on
@@ -82,8 +83,7 @@ def _put_prose(pages: Pages, passage: Prose) -> None:
     pages.y += 4 if passage.bullet else 9
 
 
-@dataclass(frozen=True)
-class _SetFigure:
+class _SetFigure(Frozen):
     picture: Printout
     caption: str
     notes: str

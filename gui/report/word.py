@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,6 +12,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH as Side
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Emu, Pt, RGBColor
+from msgspec.structs import replace
 
 from engine.core.formats import one_line
 from engine.core.messages import language, prose

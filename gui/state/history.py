@@ -1,12 +1,14 @@
 """The states of the work, for undo and redo, within a budget of memory."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from engine.clustering.model import Placement, Prediction
+from engine.core.frozen import Frozen
 from engine.core.parameters import Settings
 from engine.files.project import Project
 from engine.options import DEFAULTS
@@ -20,8 +22,7 @@ MOST_BYTES = 600 << 20  # the present table and result stay, whatever they take
 BYTES_PER_TYPED_CELL = 60
 
 
-@dataclass(frozen=True, eq=False)
-class State:
+class State(Frozen, eq=False):
     """All that undo brings back. Every run is of `source_table`."""
 
     source_table: Table | None = None

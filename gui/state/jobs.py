@@ -3,11 +3,11 @@
 import gc
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import shiboken6
+from msgspec import Struct, field
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from engine.core.messages import InputError, Text
@@ -16,8 +16,7 @@ from engine.core.progress import Cancelled, Progress
 Work = Callable[[Progress], Any]
 
 
-@dataclass(eq=False)
-class Job:
+class Job(Struct, eq=False):
     """`work` runs in a worker thread, and then one of the two callbacks in the GUI thread."""
 
     work: Work

@@ -1,7 +1,8 @@
 """Getting a table or a project. All of this runs in the worker thread."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from engine.core.child_process import run_isolated
 from engine.core.examples import EXAMPLES

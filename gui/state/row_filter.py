@@ -1,18 +1,18 @@
 """Which rows the table and the plots show."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from engine.core.arrays import Bools, Ints
+from engine.core.frozen import Frozen
 from engine.judging.verdict import AMBIGUOUS_BELOW
 from engine.result import Result
 
 
-@dataclass(frozen=True, eq=False)
-class ValueFilter:
+class ValueFilter(Frozen, eq=False):
     """As in a spreadsheet, it keeps its rows when cells are corrected."""
 
     key: tuple[str, str]  # of the grid's column
@@ -20,8 +20,7 @@ class ValueFilter:
     of_result: bool  # whether another run makes it meaningless
 
 
-@dataclass(frozen=True)
-class RowFilter:
+class RowFilter(Frozen):
     kind: Literal["all", "cluster", "ambiguous", "outliers"] = "all"
     cluster: int = 0
     threshold: float = AMBIGUOUS_BELOW  # a row is ambiguous if its top membership is lower

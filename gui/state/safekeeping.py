@@ -5,9 +5,10 @@ the user took that out by hand or agrees. So nothing else needs to know what may
 """
 
 import weakref
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from engine.core.messages import InputError, Text
 from engine.core.progress import Progress
@@ -29,8 +30,7 @@ class ProjectFile(NamedTuple):
     holdings: frozenset[Holding]
 
 
-@dataclass(eq=False)
-class SheetWork:
+class SheetWork(Struct, eq=False):
     """A project holds one sheet, so the work on each sheet of a workbook has a file of its own."""
 
     latest: State

@@ -1,13 +1,13 @@
 """A menu bar and a toolbar, made from a table of items."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from engine.core.frozen import Frozen
 from engine.core.messages import Text
 from gui.platform.theme import icon
 from gui.state.session import Session
@@ -15,8 +15,7 @@ from gui.widgets import tool_button
 from gui.window.run_history import RunHistory
 
 
-@dataclass(frozen=True)
-class MenuItem:
+class MenuItem(Frozen):
     name: str
     text: Text
     do: Callable[[], object]
@@ -26,8 +25,7 @@ class MenuItem:
     caption: Text | None = None  # beside its icon in the toolbar
 
 
-@dataclass(frozen=True)
-class Submenu:
+class Submenu(Frozen):
     name: str
     text: Text | str
     fill: Callable[[QMenu], object]  # anew, whenever it opens

@@ -2,10 +2,10 @@
 
 import uuid
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
 
 from engine.core.messages import Text

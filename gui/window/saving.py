@@ -1,7 +1,6 @@
 """All that the window writes: workbooks, reports and projects."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from engine.analysis.coordinates import coordinates
 from engine.clustering.model import Prediction
+from engine.core.frozen import Frozen
 from engine.core.messages import InputError, Notice, Text, tr
 from engine.core.progress import Progress
 from engine.files.atomic import OutputError, free_name
@@ -43,8 +43,7 @@ PROJECTS = {SUFFIX: Text("FuzzyDesk project")}
 OnError = Callable[[InputError], object]
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Frozen):
     """Something to write, to whichever path turns out to take it."""
 
     title: Text

@@ -1,10 +1,10 @@
 """Canopy counts the clusters, Gaussian kernel FCM fits them, and neighbors correct the edges."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import sample_indices
 from ...core.messages import Text

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import asdict
 
 from ...core.arrays import Floats, Ints, sample_indices
 from ...core.messages import InputError, Notice, Text
@@ -62,7 +63,7 @@ def fit(task: Task) -> Fit:
     centers = np.array([points[classes == k].mean(0) for k in range(classes[-1] + 1)]) - rows.origin
     learned = {"points": points, "chain": kept[order], "levels": levels, "cut": cut}
     notices = tuple(_notices(task, len(points), len(centers)))
-    return Fit(centers, 1.0, learned=learned | vars(similarity), notices=notices)
+    return Fit(centers, 1.0, learned=learned | asdict(similarity), notices=notices)
 
 
 def _level(points: Floats, levels: Floats, settings: Settings) -> float:

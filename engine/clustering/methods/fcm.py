@@ -1,10 +1,10 @@
 """Fuzzy c-means, and the automatic fuzzifier."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.messages import Text
 from ...core.parameters import AUTO

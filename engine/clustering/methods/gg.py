@@ -1,13 +1,14 @@
 """Gath-Geva: each cluster is a Gaussian, with a center, a share of the rows and a covariance."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Floats, Ints
+from ...core.frozen import Frozen
 from ...core.messages import Text
 from ...core.parameters import AUTO, Choice
 from ...core.progress import Progress
@@ -34,8 +35,7 @@ START_GROUPS = {
 }
 
 
-@dataclass(frozen=True)
-class Posterior:
+class Posterior(Frozen):
     """u ∝ d^(−2/(m−1)), from ln d². A row pulls with u, so that m = 2 is a Gaussian mixture."""
 
     fuzzifier: float
@@ -52,7 +52,6 @@ class Posterior:
     pulls = memberships
 
 
-@dataclass(frozen=True, eq=False)
 class Probabilistic(Euclidean):
     """ln d² = ½ ln det F − ln π + ½ (x − v)ᵀ F⁻¹ (x − v)."""
 

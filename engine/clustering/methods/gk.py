@@ -1,11 +1,11 @@
 """Gustafson-Kessel: each cluster measures distance by its own covariance."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Floats
 from ...core.messages import Text
@@ -30,7 +30,6 @@ MOST_HALVINGS = 4
 SLACK = 0.02  # of log-likelihood per row
 
 
-@dataclass(frozen=True, eq=False)
 class Elliptic(Euclidean):
     """d² = (x − v)ᵀ det(F)^(1/p) F⁻¹ (x − v)."""
 

@@ -1,12 +1,13 @@
 """Gaussian kernel FCM with a weight for each row, so that noise counts for little."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Bools, Floats
+from ...core.frozen import Frozen
 from ...core.messages import Text
 from ...core.parameters import Number
 from ...core.progress import UNWATCHED, Progress
@@ -28,8 +29,7 @@ DENSE_SHARE = 0.7
 MOST_LOSS = 0.5  # of log-likelihood for each row that is called noise
 
 
-@dataclass(frozen=True)
-class Discounted:
+class Discounted(Frozen):
     """With D a row's fuzzy cost, its weight is w = (D + cushion)^(1/(q+1)), and it pulls by w^−q.
 
     Σw rises and falls with the published Σ (D + cushion)/w^q, and serves as the objective.

@@ -1,8 +1,9 @@
 """Kernel fuzzy c-means."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import AUTO, Choice, Number

@@ -1,6 +1,6 @@
 """K-means, as a hard baseline."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ...core.messages import Text
 from ...core.progress import Progress

@@ -1,7 +1,6 @@
 """Fuzzy c-medoids: every center is one of the rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,7 +25,6 @@ FEWEST_CANDIDATES = 8
 METRICS = {"manhattan": "cityblock", "cosine": "sqeuclidean"}
 
 
-@dataclass(frozen=True, eq=False)
 class Unsquared(Euclidean):
     def distances(self, block: Block) -> Floats:
         return np.sqrt(super().distances(block))

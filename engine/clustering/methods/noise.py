@@ -1,12 +1,13 @@
 """FCM with a noise cluster, which lies equally far from every row (Davé)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Floats
+from ...core.frozen import Frozen
 from ...core.messages import Text
 from ...core.parameters import AUTO, Number
 from ...core.progress import UNWATCHED, Progress
@@ -26,8 +27,7 @@ ROUNDS = 3
 PROBE_ROWS = 4000
 
 
-@dataclass(frozen=True)
-class WithNoise:
+class WithNoise(Frozen):
     fuzzy: Fuzzy
     square: float  # δ²
 

@@ -1,12 +1,13 @@
 """Possibilistic c-means, alone and mixed with fuzzy memberships."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Floats
+from ...core.frozen import Frozen
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import AUTO, Number
 from ...core.progress import Progress
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 MOST_CUTS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Typical:
+class Typical(Frozen, eq=False):
     """t = 1/(1 + (d²/η)^(1/(m−1))), for each cluster by itself. A row pulls with t^m."""
 
     fuzzifier: float
@@ -49,7 +49,6 @@ class Typical:
         return -(np.maximum(exponents, 0) + np.log(1 + tails))
 
 
-@dataclass(frozen=True, eq=False)
 class Shared(Typical):
     """Typicalities scaled to sum to 1, with coinciding centers counted as the first of them."""
 
@@ -65,8 +64,7 @@ class Shared(Typical):
         return shares / shares.sum(0), self.pulls(distances)[1]
 
 
-@dataclass(frozen=True, eq=False)
-class Mixed:
+class Mixed(Frozen, eq=False):
     """A row pulls with a·u^m + b·t², where t = 1/(1 + b·d²/η)."""
 
     fuzzy: Fuzzy

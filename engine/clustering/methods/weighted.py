@@ -1,10 +1,10 @@
 """Fuzzy c-means with a weight for each feature."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Floats
 from ...core.messages import Fix, InputError, Notice, Text, listed

@@ -6,13 +6,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.frozen import Frozen
 from ...core.messages import Text
 
 FEWEST_PLACES = 4
@@ -51,8 +51,7 @@ _NAME = re.compile(
 _STEM = re.compile(rf"(.+?)(?:{_REPLICATE}|(?<=\D)[.-]?\d\d?|\.\d)", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class Series:
+class Series(Frozen, eq=False):
     """Where some columns lie along an axis. Replicates share a place."""
 
     title: Text | str

@@ -1,19 +1,17 @@
 """A result's rows as curves, and the cores of its clusters."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...clustering.partition import Partition
 from ...core.arrays import Floats, Ints
+from ...core.frozen import Frozen
 from ...core.statistics import standardize_rows
 from ...preparation.steps.transform import Transform
 from .options import CORE
 from .series import Series, series_of
 
 
-@dataclass(frozen=True, eq=False)
-class Curves:
+class Curves(Frozen, eq=False):
     series: Series
     values: Floats  # used rows × places
     centers: Floats  # clusters × places

@@ -1,7 +1,6 @@
 """What curves need of the preparation: their gaps closed along them, and replicates averaged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -21,7 +20,6 @@ FEWEST_VALUES = 3
 ROUNDING = 1e-12
 
 
-@dataclass(frozen=True)
 class WholeCurves(Step):
     """A column's median would be a spike in a curve that runs at another level."""
 
@@ -73,7 +71,6 @@ class WholeCurves(Step):
             )
 
 
-@dataclass(frozen=True)
 class Replicates(Step):
     places: tuple[int, ...]  # of each column
     names: tuple[str, ...]  # of each place

@@ -1,14 +1,15 @@
 """Each row's ions in meq/L, and what follows from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core import statistics
 from ...core.arrays import Bools, Floats, Ints, Objects, sample_indices
+from ...core.frozen import Frozen
 from ...core.parameters import AUTO, Settings
 from ...preparation.steps.censoring import resolve_censored
 from ...table.table import Column, Table
@@ -23,8 +24,7 @@ _CATIONS = np.array([charge > 0 for _, charge in IONS.values()])
 _NAMES = list(IONS)
 
 
-@dataclass(frozen=True, eq=False)
-class Analyses:
+class Analyses(Frozen, eq=False):
     meq: Floats  # rows × IONS; NaN for a gap, and for an ion that the table lacks
     columns: Mapping[Column, Quantity]  # with what their headers left open filled in
     stated: Mapping[Column, Quantity]  # as their headers have them

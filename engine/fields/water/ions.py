@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
+from ...core.frozen import Frozen
 from ...table.table import Column, Kind, Table
 
 # Milligrams in a milliequivalent, and the charge.
@@ -61,8 +62,7 @@ _SYNONYMS = {"ppm": "mg", "ppb": "μg", "epm": "meq"}
 _PREFIXES = {"m": 1.0, "μ": 1e-3, "u": 1e-3, "": 1e3}
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(Frozen):
     """What a header says."""
 
     ion: str  # a key of IONS, or NA_AND_K, or ALKALINITY

@@ -1,13 +1,13 @@
 """Sites that were sampled more than once, and the clusters that they fell in over time."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...clustering.model import Placement
 from ...core.arrays import Ints
+from ...core.frozen import Frozen
 from ...core.parameters import Settings
 from ...table import vocabulary
 from ...table.table import Column, Kind, Role, Table
@@ -26,8 +26,7 @@ _SEASONS_AND_MONTHS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Visits:
+class Visits(Frozen, eq=False):
     """The clustered rows that have a site, by site and then by date."""
 
     site_column: Column

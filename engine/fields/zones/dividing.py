@@ -1,9 +1,9 @@
 """From a prepared table to zones: the smoothing, the number of zones, and the fit."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...analysis.coordinates import coordinates
 from ...analysis.differences import is_measurement
@@ -12,6 +12,7 @@ from ...clustering.method import Assignment
 from ...clustering.methods import METHODS
 from ...clustering.partition import Partition, fit_partition, reach_of
 from ...core.arrays import Floats, Ints
+from ...core.frozen import Frozen
 from ...core.messages import Fix, InputError, Text
 from ...core.parameters import AUTO, Settings
 from ...core.progress import Progress
@@ -36,8 +37,7 @@ CHANCE = 0.3  # of the noise that is left in a mean of neighbors
 ELBOW = 4  # times what the further zones add
 
 
-@dataclass(frozen=True, eq=False)
-class _Site:
+class _Site(Frozen, eq=False):
     """What all numbers of zones share."""
 
     prepared: Prepared

@@ -1,11 +1,10 @@
 """The field as small cells, each of which takes after the nearest point."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...analysis.coordinates import Coordinates
 from ...core.arrays import Bools, Floats, Ints, sample_indices
+from ...core.frozen import Frozen
 
 FEWEST_POINTS = 20  # distinct ones
 HECTARE = 10_000
@@ -16,8 +15,7 @@ WIDEST_GAP = 2.5  # that is still inside the field, in the radii of usual gaps b
 GRID_SLACK = 0.1  # of a step
 
 
-@dataclass(frozen=True, eq=False)
-class Ground:
+class Ground(Frozen, eq=False):
     """Lines of cells run from south to north. A "point" is a position among the used rows."""
 
     corner: tuple[float, float]  # the southwest one, in the units of the table
@@ -49,8 +47,7 @@ class Ground:
         return self.corner[0] + columns * self.step[0], self.corner[1] + lines * self.step[1]
 
 
-@dataclass(frozen=True, eq=False)
-class Survey:
+class Survey(Frozen, eq=False):
     """Where the used rows lie."""
 
     coordinates: Coordinates

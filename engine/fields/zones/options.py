@@ -1,14 +1,12 @@
 """The options of zoning."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from ...core.messages import Text
 from ...core.parameters import AUTO, Number, Parameter, Switch
 
 
-@dataclass(frozen=True)
 class EpsgCode(Parameter):
     """A coordinate system, typed as `EPSG:32650` or `32650`."""
 

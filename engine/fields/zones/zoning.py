@@ -1,15 +1,16 @@
 """A field divided into zones, and how points of the same kind are placed in them."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...analysis.coordinates import coordinates
 from ...clustering.method import Assignment
 from ...clustering.model import Prediction
 from ...clustering.partition import Partition
 from ...core.arrays import Floats, Ints
+from ...core.frozen import Frozen
 from ...core.messages import Notice, Text
 from ...core.progress import Progress
 from .ground import Ground, Survey, ground_of
@@ -19,8 +20,7 @@ from .smoothing import Smoother, calmed, smoother
 LEAD = 1e-3  # of the zone that a merged point has joined, over its own first choice
 
 
-@dataclass(frozen=True)
-class Division:
+class Division(Frozen):
     """How well one number of zones divides the field."""
 
     count: int
@@ -32,8 +32,7 @@ class Division:
     nce: float
 
 
-@dataclass(frozen=True, eq=False)
-class Zoning:
+class Zoning(Frozen, eq=False):
     ground: Ground
     map: Ints  # the zone of each of the ground's cells, or −1 outside the field
     neighbors: int

@@ -1,14 +1,15 @@
 """A project: a table, its settings and its runs, in one file. See docs/project-format.md."""
 
 import re
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.about import VERSION
+from ...core.frozen import Frozen
 from ...core.messages import InputError, Text
 from ...core.parameters import Settings
 from ...core.progress import UNWATCHED, Cancelled, Progress
@@ -32,8 +33,7 @@ OF_ONE_FILE = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Project:
+class Project(Frozen, eq=False):
     table: Table  # as it was read; each run has its own, with that run's roles and corrections
     settings: Settings
     runs: tuple[Result, ...] = ()

@@ -5,12 +5,14 @@ record may gain a field that has a default. Any other change needs a step in `up
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import field
 
 from ...clustering.method import Assignment, Fit
 from ...clustering.model import Model
 from ...clustering.styles import Style
+from ...core.frozen import Frozen
 from ...core.messages import Fix, Notice
 from ...fields.zones.ground import Ground
 from ...fields.zones.zoning import Division, Zoning
@@ -27,8 +29,7 @@ from ...studies.stability import Stability
 from ...table.table import Column, Kind, Reason, Role, SkippedRow, Source, Table
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Frozen):
     name: str
     kind: type
     fields: str  # with spaces between them

@@ -1,8 +1,9 @@
 """Whether the file that a project's table came from is still the same."""
 
 import hashlib
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ...core.messages import Notice, Text
 from ...table.table import Source, Table

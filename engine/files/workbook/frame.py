@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 from zipfile import ZipFile
 
@@ -14,6 +13,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.writer.excel import ExcelWriter
 
+from ...core.frozen import Frozen
 from ...table.table import column_letters
 from ..atomic import no_working_room
 from .drawing import draw
@@ -24,8 +24,7 @@ UPRIGHT_WIDTH = 125  # characters that can still be read on an upright page
 SIDEWAYS_WIDTH = 230
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Frozen):
     files: dict[str, bytes]  # of the archive
     sheets: dict[str, Worksheet]  # by the names of their files
     styles: StyleNumbers

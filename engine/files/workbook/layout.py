@@ -3,14 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, zip_longest
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...clustering.styles import Style
 from ...core.formats import DIGITS, Cell, Format
+from ...core.frozen import Frozen
 from ...presentation.listing import Listing
 from .cells import cell_width, fixed, likely_widest, listed_column, storables, text_width, wrapped
 from .parts import LINE_HEIGHT, PLAIN, Band, CellStyle, Chart, PlacedChart, Worksheet
@@ -45,23 +46,20 @@ _FORMATS = {
 }
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Frozen):
     text: str
     look: CellStyle = BODY
     starts_page: bool = False
 
 
-@dataclass(frozen=True)
-class ListingPart:
+class ListingPart(Frozen):
     """A listing on a sheet."""
 
     listing: Listing
     headed: bool = True
 
 
-@dataclass(frozen=True)
-class Charts:
+class Charts(Frozen):
     """Side by side, each with its share of the width."""
 
     charts: tuple[tuple[Chart, float], ...]

@@ -1,9 +1,9 @@
 """The sheets with a row for each of the table's rows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...clustering.model import Placement
 from ...clustering.styles import Style

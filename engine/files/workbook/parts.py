@@ -1,11 +1,11 @@
 """What a workbook is made of, in terms that no library dictates."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from ...core.frozen import Frozen
 from ...core.messages import Text
 
 MOST_ROWS = 1_048_576
@@ -14,8 +14,7 @@ LINE_HEIGHT = 15  # points
 RULE_COLOR = "#D9DEE4"
 
 
-@dataclass(frozen=True)
-class CellStyle:
+class CellStyle(Frozen):
     number_format: str = "General"
     align: Literal["left", "center", "right"] | None = None
     vertical: Literal["top", "center", "bottom"] | None = None
@@ -31,8 +30,7 @@ class CellStyle:
 PLAIN = CellStyle()
 
 
-@dataclass(frozen=True, eq=False)
-class Band:
+class Band(Frozen, eq=False):
     """Rows that look alike, from column A. A column holds floats, or `cells.storable` objects."""
 
     columns: tuple[np.ndarray, ...]
@@ -44,8 +42,7 @@ class Band:
         return len(self.columns[0])
 
 
-@dataclass(frozen=True)
-class Shade:
+class Shade(Frozen):
     """Colors a column's cells that are `equal` to a number, or else all by value, from 0 to 1."""
 
     column: int
@@ -53,16 +50,14 @@ class Shade:
     equal: int | None = None
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Frozen):
     """One column of the sheet of chart data, below its title."""
 
     column: int
     cells: tuple[str | float, ...]
 
 
-@dataclass(frozen=True)
-class ChartSeries:
+class ChartSeries(Frozen):
     name: str
     x: Span
     y: Span
@@ -71,8 +66,7 @@ class ChartSeries:
     marker_size: int = 5
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Frozen):
     kind: Literal["bars", "lines", "points"]
     title: str
     x_title: str
@@ -81,8 +75,7 @@ class Chart:
     limits: tuple[tuple[float, float, float], ...] = ()  # start, end and step of the x and y axes
 
 
-@dataclass(frozen=True)
-class PlacedChart:
+class PlacedChart(Frozen):
     """Fills one row of a sheet, between two shares of the sheet's width."""
 
     chart: Chart
@@ -91,8 +84,7 @@ class PlacedChart:
     right: float
 
 
-@dataclass(frozen=True, eq=False)
-class Worksheet:
+class Worksheet(Frozen, eq=False):
     name: str
     bands: tuple[Band, ...]
     widths: tuple[float, ...]  # in characters

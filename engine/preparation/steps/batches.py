@@ -1,7 +1,6 @@
 """Choosing one batch of rows, where batches were measured on different columns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -26,7 +25,6 @@ class Batch(NamedTuple):
     rows: Bools
 
 
-@dataclass(frozen=True)
 class LargestBatch(Step):
     """Only where leaving out the sparse columns would leave one at most."""
 

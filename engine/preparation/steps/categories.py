@@ -1,7 +1,6 @@
 """Turning a category into one axis for each value, with the say of one numeric feature in all."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -22,8 +21,7 @@ RARE_BELOW = 0.005  # of the rows
 MOST_RARE = 0.5  # the share of the rows that may have a rare value
 
 
-@dataclass(frozen=True, eq=False)
-class Categories(Step):
+class Categories(Step, eq=False):
     """On a value's axis, a row is at (1 or 0, less the value's share) × the column's height."""
 
     values: Mapping[str, tuple[str, ...]]  # by the column's name

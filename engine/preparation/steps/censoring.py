@@ -1,7 +1,6 @@
 """What values beyond a detection limit count as."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -32,7 +31,6 @@ CENSORED = Choice(
 CENSORED_MARKS = (Mark.BELOW, Mark.ABOVE, Mark.UNDETECTED)
 
 
-@dataclass(frozen=True)
 class Censoring(Step):
     rule: str
     floors: Mapping[str, float]  # half the smallest positive value: stands for "not detected"

@@ -1,7 +1,6 @@
 """Leaving out columns that do not vary, and refusing those that vary beyond reason."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from ...core import statistics
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 WIDEST_RANGE = 1e100
 
 
-@dataclass(frozen=True)
 class ConstantColumns(Step):
     names: tuple[str, ...]
 

@@ -1,7 +1,6 @@
 """For the cosine distance: only a row's direction counts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from ...core.arrays import Floats
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from ..prepared import Prepared
 
 
-@dataclass(frozen=True)
 class Directions(Step):
     """Between rows of length 1, the squared distance is 2 (1 − cosine)."""
 

@@ -1,7 +1,6 @@
 """Filling gaps, or leaving out the rows that have them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -51,7 +50,6 @@ COLUMN_MISSING = PerColumn(
 )
 
 
-@dataclass(frozen=True)
 class Gaps(Step):
     rules: Mapping[str, str]  # by the column's name
     fills: Mapping[str, float]  # for a gap in a new row

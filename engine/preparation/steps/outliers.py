@@ -1,7 +1,6 @@
 """Setting rows aside, so that they get memberships but shape nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -26,7 +25,6 @@ SET_ASIDE = RowNumbers(
 )
 
 
-@dataclass(frozen=True)
 class OutliersAside(Step):
     key = "outliers_aside"
     options = (SET_ASIDE,)

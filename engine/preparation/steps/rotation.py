@@ -1,7 +1,6 @@
 """Principal components, and the whitening that gives Mahalanobis distances."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -51,8 +50,7 @@ COMPONENTS = Number(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Rotation(Step):
+class Rotation(Step, eq=False):
     """rotated = (row − mean) @ matrix"""
 
     mean: Floats

@@ -1,7 +1,6 @@
 """Which rows take part, and the account of all that any step left out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -31,7 +30,6 @@ IN_A_PAPER = {
 }
 
 
-@dataclass(frozen=True)
 class ChosenRows(Step):
     key = "chosen_rows"
     options = (SAMPLE,)

@@ -1,7 +1,6 @@
 """Giving features with different units an equal say."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -58,7 +57,6 @@ SENTENCES = {
 }
 
 
-@dataclass(frozen=True)
 class Scaling(Step):
     """scaled = (value − offset) / spread"""
 

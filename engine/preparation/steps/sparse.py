@@ -1,7 +1,6 @@
 """Leaving out columns with too few measurements, unless the user insists on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from ...core.messages import Fix, InputError, Text, listed
@@ -18,7 +17,6 @@ MOST_MISSING = 0.3
 MOST_CENSORED = 0.7
 
 
-@dataclass(frozen=True)
 class SparseColumns(Step):
     missing: tuple[str, ...]  # the names of those left out for their gaps
     censored: tuple[str, ...]

@@ -1,10 +1,10 @@
 """The logarithm and the centered log-ratio."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Floats
 from ...core.messages import InputError, Notice, Text, listed
@@ -43,7 +43,6 @@ COLUMN_TRANSFORM = PerColumn(
 AITCHISON = "Aitchison, J. (1986). The Statistical Analysis of Compositional Data. Chapman & Hall."
 
 
-@dataclass(frozen=True)
 class Transform(Step):
     rules: Mapping[str, str]  # for each line, by its name
     floors: Mapping[str, float]  # stands for zero

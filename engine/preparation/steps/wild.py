@@ -1,7 +1,6 @@
 """Cells far from the rest of their column: typing errors, and codes for “not measured”."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -34,8 +33,7 @@ SAMPLE_ROWS, DONOR_ROWS, SAMPLE_CELLS = 2000, 500, 200_000
 NEIGHBORS = 5
 
 
-@dataclass(frozen=True, eq=False)
-class WildCells(Step):
+class WildCells(Step, eq=False):
     lows: Floats  # for each line; cells beyond these are wild
     highs: Floats
     donors: Floats  # lines × some rows without wild cells

@@ -1,9 +1,11 @@
 """A block's columns with their values and roles, and what was decided about them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
+from msgspec.structs import replace
+
+from ...core.frozen import Frozen
 from ...core.messages import Notice, Text
 from ...core.parameters import AUTO
 from ...table.guesses import role_notices
@@ -17,8 +19,7 @@ from .roles import assign_roles
 from .values import ValueReader, as_typed
 
 
-@dataclass(frozen=True)
-class Interpretation:
+class Interpretation(Frozen):
     columns: list[Column]
     notices: list[Notice]
     decimal: str | None

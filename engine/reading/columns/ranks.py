@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 
+from ...core.frozen import Frozen
 from ...core.messages import Notice, Text
 from ...table.cells import CellType, parse
 from ...table.table import Column, Kind, with_ranks
@@ -20,8 +21,7 @@ _MARKER = re.compile(r"(?i)^\(?(\d+|[a-g](?=[.、)]))[\s.、):=-]*(?=\D)|\s*[(=:
 _ATTITUDE = "attitude"
 
 
-@dataclass(frozen=True)
-class Answers:
+class Answers(Frozen):
     """The different words of a column, each with its level on one scale."""
 
     scale: str

@@ -1,10 +1,10 @@
 """What each column is for. Of the suspicions against a column of numbers, the weightiest wins."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...table.table import Column, Kind, Reason, Role
 from ...table.vocabulary import key, known

@@ -1,11 +1,12 @@
 """The table's own cells, cut out of their sheet and not yet typed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Ints
+from ...core.frozen import Frozen
 from ...core.messages import InputError, Text
 from ...table.cells import CellType, parse
 from ...table.table import SkippedRow, cell_address, column_letters
@@ -15,16 +16,14 @@ from .headings import Heading, read_headings
 from .tables import Layout
 
 
-@dataclass(frozen=True, eq=False)
-class BlockColumn:
+class BlockColumn(Frozen, eq=False):
     heading: Heading
     raw: RawColumn
     position: int  # as in `Column`
     origins: Ints | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class TableBlock:
+class TableBlock(Frozen, eq=False):
     columns: tuple[BlockColumn, ...]
     source_rows: Ints
     transposed: bool = False

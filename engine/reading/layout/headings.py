@@ -4,9 +4,11 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec.structs import replace
 
 from ...core.arrays import Bools
+from ...core.frozen import Frozen
 from ...table.cells import CellType, parse
 from ...table.vocabulary import key, known
 from ..sources.grid import Grid
@@ -20,8 +22,7 @@ _SPACE_IN_CHINESE = re.compile(
 _SURE_UNIT = re.compile(r"pp[mb]|[cm]m|%|[a-zµμ]+/.+")  # others, such as S or V/Cr, may be names
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Frozen):
     name: str = ""  # empty where the column has none
     unit: str = ""
     typed: str = ""  # the header's one cell, where it has no more

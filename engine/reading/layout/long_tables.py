@@ -1,12 +1,12 @@
 """Recognizing a long table, with one row for each sample and analyte, and the parts of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...core.arrays import Ints
+from ...core.frozen import Frozen
 from ...core.messages import Fix, InputError, Notice, Text
 from ...core.parameters import Settings
 from ...table.cells import CellType
@@ -41,8 +41,7 @@ class LongColumn:
         return self.word in words
 
 
-@dataclass(frozen=True)
-class LongForm:
+class LongForm(Frozen):
     names: LongColumn
     values: LongColumn
     others: list[LongColumn]

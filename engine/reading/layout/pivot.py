@@ -2,9 +2,9 @@
 
 import unicodedata
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Ints
 from ...core.messages import Fix, Notice, Text

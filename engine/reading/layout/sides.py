@@ -2,9 +2,9 @@
 
 import itertools
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Bools, Ints
 from ...core.messages import Fix, Notice, Text

@@ -1,18 +1,17 @@
 """Cutting a sheet's rows into tables, and choosing the one to read."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
+from msgspec import field
 
 from ...core.arrays import Bools, Ints
+from ...core.frozen import Frozen
 from ...core.messages import Text
 from ..sources.grid import Grid
 from .profile import SheetProfile
 from .row_kinds import RowKind, classify, kind_in_header, mark_notes
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Frozen):
     """Where the table is in a grid."""
 
     header: list[int]  # the rows of names and units
@@ -23,8 +22,7 @@ class Layout:
     numeric_header: bool = False
 
 
-@dataclass
-class _Run:
+class _Run(Frozen):
     """Data rows, and the header above them."""
 
     header: list[int]

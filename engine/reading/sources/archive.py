@@ -8,10 +8,11 @@ import html
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import chain
 from xml.etree import ElementTree
 from zipfile import ZipFile
+
+from msgspec import Struct, field
 
 from ...core.memory import require_room_to_load
 from ...core.messages import InputError, Text
@@ -45,8 +46,7 @@ _ODS_NAME = re.compile(rb' table:name="([^"]*)"')
 _ODS_REPEAT = re.compile(rb'number-(?:rows|columns)-repeated="(\d+)"')
 
 
-@dataclass
-class SheetScan:
+class SheetScan(Struct):
     merged: bool = True
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)

@@ -3,8 +3,9 @@
 import io
 import itertools
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from ...core.frozen import Frozen
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _FEW_BYTES = 40
@@ -12,8 +13,7 @@ _ACCENTS_IN_A_WORD = re.compile(rb"[a-z][\xdf-\xff]{2}(?![\x80-\xff])")  # such 
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Frozen):
     """Bytes of text, and the file that holds them, if any."""
 
     raw: bytes

@@ -3,13 +3,15 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from ...core.arrays import Bools, Ints
+from ...core.frozen import Frozen
 from ...core.messages import InputError, Text
 from ...core.progress import UNWATCHED, Progress
 from ...table.cells import CellType
@@ -37,8 +39,7 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(message)
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
+class Grid(Frozen, eq=False):
     """Rows and columns count from 0 at `top` and `left`, which count from 0 at cell A1."""
 
     columns: tuple[RawColumn, ...]

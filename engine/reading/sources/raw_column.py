@@ -3,13 +3,13 @@
 import itertools
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Objects
+from ...core.frozen import Frozen
 from ...table.cells import BELOW_SUFFIXES, CELL_TYPES, CellType, ParsedCells, parse, parse_all
 from ...table.table import Mark, as_cells, cell_text
 from ...table.vocabulary import plain
@@ -53,8 +53,7 @@ def _is_error(cell: Any) -> bool:
     return type(cell).__name__ == "CellError"
 
 
-@dataclass(frozen=True, eq=False)
-class RawColumn:
+class RawColumn(Frozen, eq=False):
     """One column. Cells that the source does not store as numbers are kept apart, and parsed."""
 
     numbers: Floats

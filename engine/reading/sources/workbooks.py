@@ -5,7 +5,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from xml.etree.ElementTree import ParseError
 
 import numpy as np
 
+from ...core.frozen import Frozen
 from ...core.messages import InputError, Notice, Text
 from ...core.progress import Progress
 from ...core.threads import interruptible
@@ -27,8 +27,7 @@ _LEAST_BYTES_PER_CELL = 15
 _FILE_BYTES_A_SECOND = 15e6  # on a small laptop
 
 
-@dataclass(frozen=True)
-class OpenedSheet:
+class OpenedSheet(Frozen):
     """The cells to read, and the sheets that the file has."""
 
     grid: Grid

@@ -1,9 +1,10 @@
 """What the data table shows for a state of the work. All of this may run in a worker thread."""
 
-from dataclasses import dataclass, replace
+from msgspec.structs import replace
 
 from engine.clustering.model import Prediction
 from engine.clustering.styles import Style
+from engine.core.frozen import Frozen
 from engine.core.messages import InputError, Notice
 from engine.core.progress import Progress
 from engine.fields.catalog import offers
@@ -20,8 +21,7 @@ from gui.state.history import State
 ORIGINAL, PREPARED, NEW = "original", "prepared", "new"
 
 
-@dataclass(frozen=True, eq=False)
-class Shown:
+class Shown(Frozen, eq=False):
     state: State
     mode: str
     content: Content

@@ -1,13 +1,13 @@
 """What the grid shows: the fields in their order, and the rows that are left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from engine.clustering.styles import Style, cluster_name
 from engine.core.arrays import Bools, Ints
+from engine.core.frozen import Frozen
 from engine.core.messages import Text, tr
 from engine.core.parameters import Settings
 from engine.preparation.prepared import Prepared
@@ -28,14 +28,12 @@ from gui.panels.grid.fields import (
 MOST_LEADING_MEMBERSHIPS = 4
 
 
-@dataclass(frozen=True)
-class Sorting:
+class Sorting(Frozen):
     key: tuple[str, str]
     descending: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Content:
+class Content(Frozen, eq=False):
     """A "line" of the grid is a row of the table or, if negative, the skipped row `~line`."""
 
     table: Table

@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -11,6 +10,7 @@ import numpy as np
 
 from engine.clustering.styles import Style, cluster_name
 from engine.core.arrays import Floats, Ints
+from engine.core.frozen import Frozen
 from engine.core.messages import Text, tr
 from engine.presentation.rows import ResultColumn
 from engine.table.table import Column, Kind, Mark, Role, Table, cell_text
@@ -30,8 +30,7 @@ class CellFlag(Enum):
     CORRECTED = Text("Corrected")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class GridField:
+class GridField(Frozen, eq=False, kw_only=True):
     key: tuple[str, str]  # stays the same while the table is edited and clustered again
     name: str
     unit: str = ""
@@ -73,8 +72,7 @@ class GridField:
         return self.sort_keys().round(3)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class DataField(GridField):
+class DataField(GridField, kw_only=True):
     """A column as it was read."""
 
     column: Column
@@ -153,8 +151,7 @@ class DataField(GridField):
         return None if self.filled is None or place is None else float(self.filled[1][place])
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class PreparedField(GridField):
+class PreparedField(GridField, kw_only=True):
     """One axis of the matrix that is clustered."""
 
     values: Floats  # of the used rows
@@ -187,8 +184,7 @@ class PreparedField(GridField):
         return keys
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ResultField(GridField):
+class ResultField(GridField, kw_only=True):
     result: ResultColumn
     styles: tuple[Style, ...]
 

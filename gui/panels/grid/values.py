@@ -1,12 +1,12 @@
 """A column's distinct values, to filter by, and finding cells. All of it suits a worker thread."""
 
 import re
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.frozen import Frozen
 from engine.core.progress import Progress
 from engine.table.cells import plain
 from engine.table.table import Role
@@ -17,8 +17,7 @@ BLOCK = 5000
 _NUMBER = re.compile(r"-?[0-9]*\.?[0-9]*")
 
 
-@dataclass(frozen=True, eq=False)
-class Distinct:
+class Distinct(Frozen, eq=False):
     """The values as the grid shows them, in the order of sorting, with the blank last."""
 
     texts: list[str]

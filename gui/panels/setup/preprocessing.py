@@ -1,7 +1,8 @@
 """Which columns are used, and how they are prepared."""
 
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from engine.fields.catalog import FIELDS
 from engine.options import PARAMETERS

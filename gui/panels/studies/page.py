@@ -1,9 +1,9 @@
 """What all studies share: a sentence, a start button, progress, and room for the outcome."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,

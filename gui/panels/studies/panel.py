@@ -1,8 +1,8 @@
 """The Studies tab: how many clusters, how fuzzy, how stable, and which method."""
 
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
 
 from engine.clustering.general_options import MOST_CLUSTERS

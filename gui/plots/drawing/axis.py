@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from msgspec.structs import replace
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.core.arrays import Floats
 from engine.core.formats import format_number, typeset
+from engine.core.frozen import Frozen
 from gui.plots.drawing.look import SMALL, SMALLEST, TYPE_SIZE, PlotColors, elided, text_width
 from gui.plots.drawing.marks import Drawable, Label, Line, Numbers, Viewport, paint_all, strokes
 
@@ -21,8 +22,7 @@ LINE = 14  # the height of a line of text
 TITLE_ROOM, TITLE_LINE = 20, 12
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Frozen):
     """What an axis shows. Names stand at `places`, or else at 0, 1, 2 and so on."""
 
     title: str = ""

@@ -1,11 +1,10 @@
 """A box of quartiles, with whiskers to 1.5 times its length, and the values beyond them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.formats import format_number
+from engine.core.frozen import Frozen
 from engine.core.messages import tr
 from gui.plots.drawing.look import PlotColors
 from gui.plots.drawing.marks import Boxes, Dots, Drawable, strokes
@@ -13,8 +12,7 @@ from gui.plots.drawing.marks import Boxes, Dots, Drawable, strokes
 OUTLIER_STEPS = 150  # of the range; outliers within one step are drawn as one
 
 
-@dataclass(frozen=True, eq=False)
-class Quartiles:
+class Quartiles(Frozen, eq=False):
     count: int
     stops: Floats  # the lower whisker, the three quartiles and the upper whisker
     outliers: Floats

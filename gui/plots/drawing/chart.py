@@ -1,19 +1,19 @@
 """One pair of axes and what is drawn between them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import pyqtgraph as pg
+from msgspec import field
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
+from engine.core.frozen import Frozen
 from gui.plots.drawing.axis import PlotAxis, Scale
 from gui.plots.drawing.marks import Drawable, Ink, Viewport
 
 
-@dataclass(frozen=True)
-class Axes:
+class Axes(Frozen):
     """What a figure asks of a chart."""
 
     x: Scale
@@ -24,8 +24,7 @@ class Axes:
     aspect: float | None = None
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(Frozen):
     """A part of a chart that says something when it is pointed at, and may be chosen."""
 
     text: str
@@ -33,8 +32,7 @@ class Spot:
     choice: Any = None
 
 
-@dataclass(frozen=True)
-class Slider:
+class Slider(Frozen):
     """Lets people set options by dragging along a chart's x."""
 
     marks: Callable[[float], list[Drawable]]  # shown on the way

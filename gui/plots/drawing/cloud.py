@@ -1,13 +1,13 @@
 """Rows as points: markers while few are in view, and a density image when there are many."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtGui import QPainter
 
 from engine.clustering.model import Assignment
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.frozen import Frozen
 from gui.plots.drawing.look import NO_CLUSTER, PlotColors, channels, is_monochrome
 from gui.plots.drawing.marks import Dots, Numbers, Picture, Viewport, paint_all
 
@@ -17,8 +17,7 @@ PALEST = 0.15
 CELL = 2  # pixels on a side of the density image's cells
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
+class Points(Frozen, eq=False):
     x: Floats
     y: Floats
     labels: Ints  # −1 for a row in no cluster
@@ -38,8 +37,7 @@ def shades_of(assignment: Assignment) -> Ints:
     return ((own - even) / (1 - even) * SHADES).clip(0, SHADES - 1).astype(np.int8)
 
 
-@dataclass(frozen=True, eq=False)
-class Cloud:
+class Cloud(Frozen, eq=False):
     points: Points
     styles: tuple[Style, ...]
     look: PlotColors

@@ -1,7 +1,6 @@
 """How a chart's pixels stand for the table's rows, for hovering and selecting."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -9,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.frozen import Frozen
 from gui.plots.drawing.cloud import Cloud, Points
 from gui.plots.drawing.look import PlotColors
 from gui.plots.drawing.marks import Boxes, Dots, Drawable, Line, Viewport
@@ -18,8 +18,7 @@ MOST_OUTLINED = 200  # the outlines of more selected points would hide their col
 MOST_CURVES, MOST_DOTS = 12, 100  # selected rows that are drawn across level lines
 
 
-@dataclass(frozen=True)
-class Veil:
+class Veil(Frozen):
     """Dims all that lies under it."""
 
     look: PlotColors
@@ -30,8 +29,7 @@ class Veil:
         painter.fillRect(frame.rect, color)
 
 
-@dataclass(frozen=True, eq=False)
-class Link:
+class Link(Frozen, eq=False):
     rows: Ints  # the table's row for each entry of a subclass's arrays
 
     def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
@@ -47,7 +45,6 @@ class Link:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, eq=False)
 class PointLink(Link):
     points: Points
     pointable: Bools | None = None  # which are drawn as points, if not all
@@ -73,7 +70,6 @@ class PointLink(Link):
         return [Veil(look), Cloud(points, styles, look, outline)]
 
 
-@dataclass(frozen=True, eq=False)
 class BandLink(Link):
     """Each row is a level band, one unit high."""
 
@@ -91,8 +87,7 @@ class BandLink(Link):
         return [_Flags(self.tops[chosen], look.foreground)]
 
 
-@dataclass(frozen=True, eq=False)
-class _Flags:
+class _Flags(Frozen, eq=False):
     """Along the right edge, beside the selected bands."""
 
     tops: Floats
@@ -105,7 +100,6 @@ class _Flags:
         flags.paint(painter, Viewport.of_pixels(frame.rect))
 
 
-@dataclass(frozen=True, eq=False)
 class BinLink(Link):
     """Each row is counted in one bar of a histogram."""
 
@@ -122,7 +116,6 @@ class BinLink(Link):
         return [Veil(look), Boxes(self.edges[:-1], 0, self.edges[1:], counts, look.accent)]
 
 
-@dataclass(frozen=True, eq=False)
 class CellLink(Link):
     """Each row is counted in one cell of a matrix."""
 
@@ -139,7 +132,6 @@ class CellLink(Link):
         return [Boxes(x - 0.48, y - 0.48, x + 0.48, y + 0.48, None, look.foreground, 2.5)]
 
 
-@dataclass(frozen=True, eq=False)
 class ColumnLink(Link):
     """Each row belongs to one whole column of a matrix."""
 
@@ -154,7 +146,6 @@ class ColumnLink(Link):
         return [Boxes(x - 0.48, -0.48, x + 0.48, self.lines - 0.52, None, look.foreground, 2)]
 
 
-@dataclass(frozen=True, eq=False)
 class LevelLink(Link):
     """Each row has a value on every level line. Dragging across lines selects by those values."""
 

@@ -1,11 +1,10 @@
 """The arrows of a biplot."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from engine.core.frozen import Frozen
 from engine.result import Result
 from gui.plots.drawing.look import SMALL, PlotColors, elided, text_width
 from gui.plots.drawing.marks import Drawable, Label, Line, Viewport, paint_all
@@ -21,8 +20,7 @@ def strongest_loadings(result: Result, axes: list[int]) -> tuple[tuple[str, floa
     return tuple((names[k], *loadings[k].tolist()) for k in order)
 
 
-@dataclass(frozen=True)
-class Arrows:
+class Arrows(Frozen):
     """From the origin, to one scale that fits the view, with names that do not overlap."""
 
     loadings: tuple[tuple[str, float, float], ...]

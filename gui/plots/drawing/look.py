@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +13,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
 from engine.clustering.styles import NO_CLUSTER_COLOR, PALETTE, Style
 from engine.core.arrays import Floats
 from engine.core.formats import one_line
+from engine.core.frozen import Frozen
 from gui.platform import theme
 
 TYPE_SIZE = 12  # pixels, which is 9 points on paper
@@ -27,8 +27,7 @@ LIGHTEST_GRAY = 185
 SONG = ("SimSun", "Songti SC", "Noto Serif CJK SC")  # the Chinese type that goes with Times
 
 
-@dataclass(frozen=True)
-class Medium:
+class Medium(Frozen):
     """What holds for every mark of a figure."""
 
     family: str = ""  # of the type; by default, the program's
@@ -69,8 +68,7 @@ def printed(color: str) -> QColor:
     return QColor(*[round(brightness(color))] * 3) if is_monochrome() else QColor(color)
 
 
-@dataclass(frozen=True)
-class PlotColors:
+class PlotColors(Frozen):
     background: str
     foreground: str
     muted: str

@@ -5,7 +5,6 @@ turn into hairlines at 300 dpi and lose their digits in SVG.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,6 +24,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from engine.core.arrays import Floats
 from engine.core.formats import one_line
+from engine.core.frozen import Frozen
 from gui.plots.drawing.look import LUMINANCE, TYPE_SIZE, font, is_monochrome, printed, text_width
 
 Numbers = Any  # a number, or a sequence or an array of them
@@ -48,8 +48,7 @@ FEW_DOTS = 20
 FULL_TURN = 360 * 16  # in Qt's unit of angles
 
 
-@dataclass(frozen=True)
-class Viewport:
+class Viewport(Frozen):
     """A rectangle of pixels, and the data values at its edges."""
 
     rect: QRectF
@@ -114,8 +113,7 @@ def brush(color: str | None) -> QBrush:
     return QBrush() if color is None else QBrush(printed(color))
 
 
-@dataclass(frozen=True, eq=False)
-class Line:
+class Line(Frozen, eq=False):
     """Through the points, with a break at each NaN."""
 
     x: Numbers
@@ -138,8 +136,7 @@ def strokes(*ends: Numbers, color: str, width: float = 1) -> Line:
     return Line(np.ravel([x0, x1, gap], "F"), np.ravel([y0, y1, gap], "F"), color, width)
 
 
-@dataclass(frozen=True)
-class GuideLine:
+class GuideLine(Frozen):
     """A line right across the chart, at one x or one y."""
 
     color: str
@@ -153,8 +150,7 @@ class GuideLine:
         Line(x, y, self.color, 1, self.dashed).paint(painter, frame)
 
 
-@dataclass(frozen=True, eq=False)
-class Boxes:
+class Boxes(Frozen, eq=False):
     x0: Numbers
     y0: Numbers
     x1: Numbers
@@ -171,8 +167,7 @@ class Boxes:
             painter.drawRect(QRectF(QPointF(x0, y0), QPointF(x1, y1)).normalized())
 
 
-@dataclass(frozen=True, eq=False)
-class Dots:
+class Dots(Frozen, eq=False):
     x: Numbers
     y: Numbers
     fill: str | None
@@ -207,8 +202,7 @@ class Dots:
             painter.drawImage(QPointF(*corner), stamp)
 
 
-@dataclass(frozen=True, eq=False)
-class Pies:
+class Pies(Frozen, eq=False):
     x: Floats
     y: Floats
     shares: Floats  # pies × colors
@@ -230,8 +224,7 @@ class Pies:
                     painter.drawPie(disk, FULL_TURN // 4 - start, start - end)
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Frozen):
     """One line of plain text. `anchor` is its point that lies at x, y: (0, 0) is the top left."""
 
     x: float
@@ -266,8 +259,7 @@ class Label:
         painter.restore()
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
+class Picture(Frozen, eq=False):
     """Rows × columns × red, green, blue (and opacity), from the corner x0, y0 at the top left."""
 
     pixels: np.ndarray

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
 from engine.core.arrays import Floats
 from engine.core.formats import one_line
+from engine.core.frozen import Frozen
 from gui.plots.drawing.axis import PlotAxis
 from gui.plots.drawing.chart import Axes, PlotArea, Spot
 from gui.plots.drawing.look import SMALL, TYPE_SIZE, PlotColors, elided, font, printed, text_width
@@ -27,8 +28,7 @@ WRAPPED = Qt.TextFlag.TextWordWrap
 Destination = Literal["screen", "picture", "page"]
 
 
-@dataclass(frozen=True)
-class LegendEntry:
+class LegendEntry(Frozen):
     """An entry of a legend."""
 
     name: str
@@ -38,8 +38,7 @@ class LegendEntry:
     cluster: int | None = None  # whose rows a click selects
 
 
-@dataclass(frozen=True)
-class TextBox:
+class TextBox(Frozen):
     text: str
     rect: QRectF
     color: str

@@ -1,12 +1,12 @@
 """Names beside points, placed so that they cover no point and no other text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtGui import QPainter
 
 from engine.core.arrays import Bools, Floats
+from engine.core.frozen import Frozen
 from gui.plots.drawing.loadings import Arrows
 from gui.plots.drawing.look import SMALL, PlotColors, elided, text_width
 from gui.plots.drawing.marks import Drawable, Label, Viewport, paint_all, strokes
@@ -19,8 +19,7 @@ REACHES = (6, 15, 26, 40, 58, 80)  # from a point to its name; all but the first
 _WAYS = np.exp(2j * np.pi * np.array([0, 8, 12, 4, 14, 2, 10, 6, 1, 15, 7, 9, 3, 13, 5, 11]) / 16)
 
 
-@dataclass(frozen=True, eq=False)
-class Tags:
+class Tags(Frozen, eq=False):
     x: Floats
     y: Floats
     names: Sequence[str]

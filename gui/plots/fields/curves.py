@@ -1,13 +1,12 @@
 """A panel for each cluster: its curves, colored by membership, with the center on top."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
+from engine.core.frozen import Frozen
 from engine.core.messages import Text, tr
 from engine.fields.curves.shapes import core_of, curves_of, own_memberships, series_in
 from gui.plots.drawing.axis import Scale
@@ -26,8 +25,7 @@ MOST_MARKED = 40
 PALEST = 0.08
 
 
-@dataclass(frozen=True, eq=False)
-class Strands:
+class Strands(Frozen, eq=False):
     """Thin curves, each stroked alone: one path of many crossing lines is very slow."""
 
     x: Floats
@@ -44,7 +42,6 @@ class Strands:
             )
 
 
-@dataclass(frozen=True, eq=False)
 class CurveLink(Link):
     x: Floats
     curves: Floats  # entries × places
@@ -81,8 +78,7 @@ class CurveLink(Link):
         ]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class CurvePanels(Figure):
+class CurvePanels(Figure, kw_only=True):
     panels: tuple[CurveLink, ...]
     centers: Floats
     counts: Ints  # clusters × all curves, and those in the core

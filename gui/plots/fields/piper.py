@@ -1,7 +1,5 @@
 """Piper's diagram: each analysis in a triangle of cations, one of anions, and a diamond."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.clustering.model import Placement
@@ -40,8 +38,7 @@ SCALES = (
 )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Piper(Placed):
+class Piper(Placed, kw_only=True):
     means: Floats  # the three points × x and y × clusters
 
     def height(self, width: float) -> float:

@@ -1,7 +1,5 @@
 """Sites that were sampled more than once: as pies on the map, and date by date."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import QRectF
 
@@ -25,7 +23,6 @@ MOST_PAGES = 200
 MOST_SITES, MOST_DATES = 28, 400  # in one chart by date
 
 
-@dataclass(frozen=True, eq=False)
 class SiteLink(PointLink):
     """A pie speaks for all its rows, so no single one is pointed at."""
 
@@ -33,8 +30,7 @@ class SiteLink(PointLink):
         return None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SiteMap(Figure):
+class SiteMap(Figure, kw_only=True):
     sites: tuple[str, ...]
     places: Floats  # x and y × sites
     counts: Ints  # sites × clusters
@@ -69,8 +65,7 @@ class SiteMap(Figure):
         chart.describe = spot
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class VisitChart(Figure):
+class VisitChart(Figure, kw_only=True):
     sites: Scale
     dates: Scale
     labels: Ints  # sites × dates; −1 where there is no sample

@@ -1,7 +1,5 @@
 """Stiff's diagram of each cluster's mean analysis."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Floats
@@ -20,8 +18,7 @@ IONS = ("Na⁺ + K⁺", "Ca²⁺", "Mg²⁺", "SO₄²⁻", "HCO₃⁻", "Cl⁻"
 GROUPS, SIDES, LEVELS = [2, 0, 1, 4, 3, 5], np.repeat([-1, 1], 3), np.array([2, 1, 0, 0, 1, 2])
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Stiff(Figure):
+class Stiff(Figure, kw_only=True):
     meq: Floats  # clusters × IONS
     types: tuple[str, ...]
     own_scales: bool

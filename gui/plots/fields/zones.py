@@ -1,7 +1,5 @@
 """The zones as filled cells, where they are uncertain, and what their number achieves."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -9,6 +7,7 @@ from PySide6.QtGui import QPainter
 from engine.analysis.coordinates import coordinates
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
+from engine.core.frozen import Frozen
 from engine.core.messages import Text, tr
 from engine.fields.zones.ground import Ground
 from engine.fields.zones.verdict import confusion
@@ -39,8 +38,7 @@ SHADES = 100
 MARKERS = ("square", "triangle", "diamond", "plus", "x", "star")
 
 
-@dataclass(frozen=True)
-class ScaleBar:
+class ScaleBar(Frozen):
     """At the bottom left, of a round length that follows the zoom."""
 
     meters: float  # in a unit of x
@@ -64,7 +62,6 @@ class ScaleBar:
         )
 
 
-@dataclass(frozen=True, eq=False)
 class CellLookup(PointLink):
     """Any spot of the field stands for the point whose cell it is."""
 
@@ -81,8 +78,7 @@ class CellLookup(PointLink):
         return None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class CellMap(Figure):
+class CellMap(Figure, kw_only=True):
     cells: Ints  # lines from the north × columns: a color's number, or −1 outside the field
     edges: tuple[float, float, float, float]  # west, north, east and south
     borders: Floats  # x0, y0, x1 and y1 × lines
@@ -108,8 +104,7 @@ class CellMap(Figure):
         )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ZoneMap(CellMap):
+class ZoneMap(CellMap, kw_only=True):
     areas: Floats
     numbers: tuple[tuple[float, float, int], ...]  # the middle and the zone of large patches
 
@@ -126,8 +121,7 @@ class ZoneMap(CellMap):
             surface.drawn[0].add(number)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class DoubtMap(CellMap):
+class DoubtMap(CellMap, kw_only=True):
     def draw(self, surface: Surface) -> None:
         look = surface.look
         ramp = look.shades(POSITIVE, 0.04 + 0.96 * np.linspace(0, 1, SHADES + 1) ** 2)
@@ -138,8 +132,7 @@ class DoubtMap(CellMap):
         self.draw_cells(surface, ramp, look.muted)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Reduction(Figure):
+class Reduction(Figure, kw_only=True):
     zoning: Zoning
     columns: tuple[int, ...]
 

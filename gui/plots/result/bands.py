@@ -1,10 +1,9 @@
 """What the plots that give each row a level band have in common."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
+from engine.core.frozen import Frozen
 from gui.plots.drawing.axis import Scale
 from gui.plots.drawing.links import BandLink
 from gui.plots.drawing.look import NO_CLUSTER
@@ -13,8 +12,7 @@ from gui.plots.figure import Figure, Subject
 MOST_STEPS = 500  # in one cluster; more rows than that are averaged
 
 
-@dataclass(frozen=True, eq=False)
-class ClusterBand:
+class ClusterBand(Frozen, eq=False):
     """One cluster's rows, highest score first."""
 
     cluster: int  # −1 for the rows in no cluster
@@ -22,8 +20,7 @@ class ClusterBand:
     values: Floats  # steps × columns
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Banded(Figure):
+class Banded(Figure, kw_only=True):
     blocks: tuple[ClusterBand, ...]
 
     def height(self, width: float) -> float:

@@ -1,7 +1,5 @@
 """Box plots by cluster, in original units."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.clustering.model import Placement
@@ -19,8 +17,7 @@ from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_opti
 MOST_MARKED = 400
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ClusterBoxes(Figure):
+class ClusterBoxes(Figure, kw_only=True):
     features: tuple[tuple[Scale, tuple[Quartiles, ...]], ...]
     incomplete: bool
 

@@ -1,7 +1,5 @@
 """The rows of each label in each cluster."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Ints
@@ -17,8 +15,7 @@ from gui.plots.figure import Chosen, Figure, Plot, Subject
 MOST_CLASSES = 200
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Confusion(Figure):
+class Confusion(Figure, kw_only=True):
     label: str
     classes: tuple[str, ...]
     counts: Ints  # classes × clusters, and one more column if some rows are in no cluster

@@ -1,7 +1,5 @@
 """The objective at each iteration."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.formats import format_number
@@ -15,7 +13,6 @@ from gui.plots.figure import Figure, Plot
 MOST_DOTS = 60
 
 
-@dataclass(frozen=True, eq=False)
 class Convergence(Figure):
     history: tuple[float, ...]
     converged: bool

@@ -1,7 +1,5 @@
 """How the classes of fuzzy equivalence merge as λ falls, with the line that cuts them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.clustering.equivalence import classes_at
@@ -19,8 +17,7 @@ from gui.plots.figure import Chosen, Figure, Plot, Subject
 MOST_NAMED = 60
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Dendrogram(Figure):
+class Dendrogram(Figure, kw_only=True):
     levels: Floats  # between each row and the next
     cut: float
     labels: Ints  # each row's cluster

@@ -1,7 +1,5 @@
 """Every row's memberships, sorted by cluster and by how sure the row is."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.messages import Text, tr
@@ -13,8 +11,7 @@ from gui.plots.figure import Chosen, Plot, Subject
 from gui.plots.result.bands import Banded, sorted_blocks
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class HeatMap(Banded):
+class HeatMap(Banded, kw_only=True):
     def draw(self, surface: Surface) -> None:
         look, right = surface.look, len(self.styles) - 0.5
         surface.color_bar(

@@ -1,7 +1,5 @@
 """The rows at their coordinates."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.analysis.coordinates import Coordinates, coordinates
@@ -22,8 +20,7 @@ SMALLEST_SLICE = 0.12
 MOST_PIES = 5000
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Map(Placed):
+class Map(Placed, kw_only=True):
     aspect: float
     turned: bool  # whether the axes are not as the columns' names suggest
     sites: Floats  # the x and y of each that has rows of several clusters

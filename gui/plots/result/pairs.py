@@ -1,9 +1,9 @@
 """The scatter matrix: the rows against every pair of some features."""
 
-from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
 from engine.core.arrays import Floats, sample_indices
 from engine.core.formats import one_line
@@ -23,8 +23,7 @@ MOST_POINTS = 2000
 BINS = 14
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ScatterMatrix(Figure):
+class ScatterMatrix(Figure, kw_only=True):
     scales: tuple[Scale, ...]
     panels: tuple[Points, ...]  # in the order of `combinations`
     counts: Floats  # features × clusters × bins

@@ -1,9 +1,9 @@
 """What the plots that show each row as a point have in common."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QRectF
 
 from engine.clustering.model import Placement
@@ -26,8 +26,7 @@ MOST_TAGGED = 5000  # few of them are named at a time: those of a zoomed view
 Position = Callable[[Placement], tuple[Floats, Floats] | None]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Placed(Figure):
+class Placed(Figure, kw_only=True):
     points: Points
     x: Scale
     y: Scale

@@ -1,7 +1,5 @@
 """Each cluster's center across the features."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.analysis.profiles import Profile, standardized
@@ -22,8 +20,7 @@ MOST_FEATURES = 30
 MOST_CURVES = 10  # more clusters than this are shown as a grid of colors
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Profiles(Figure):
+class Profiles(Figure, kw_only=True):
     features: tuple[str, ...]
     places: Floats  # clusters × features
     centers: Floats  # the same, in original units

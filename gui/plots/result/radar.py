@@ -1,7 +1,5 @@
 """Each cluster's center as a polygon, with a spoke for each feature."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.analysis.profiles import standardized
@@ -20,8 +18,7 @@ MOST_CLUSTERS = 10
 MOST_RINGS = 6
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Radar(Figure):
+class Radar(Figure, kw_only=True):
     features: tuple[str, ...]
     places: Floats  # clusters × features, in standard deviations from the mean
     centers: Floats  # the same, in original units

@@ -1,11 +1,10 @@
 """Rows against any two features or principal components, with centers, contours and loadings."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.clustering.model import Placement
 from engine.core.arrays import Floats
+from engine.core.frozen import Frozen
 from engine.core.messages import Text, tr
 from engine.result import Result
 from gui.plots.drawing.axis import Scale, logged
@@ -18,8 +17,7 @@ from gui.plots.figure import Chosen, Plot, PlotOption, Subject, log_option
 from gui.plots.result.placed import Placed, filtered, placed_rows
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Frozen):
     """What one axis shows."""
 
     kind: str  # "feature", "component", "membership" or "row"
@@ -52,8 +50,7 @@ class Variable:
         return np.full(result.clusters, np.nan)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scatter(Placed):
+class Scatter(Placed, kw_only=True):
     centers: tuple[Floats, Floats] | None
     contours: tuple[tuple[int, float, Floats], ...] = ()  # cluster, level, ends of segments
     loadings: tuple[tuple[str, float, float], ...] = ()

@@ -1,7 +1,5 @@
 """The share of each value of a category in each cluster."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.analysis.categories import CrossTable
@@ -21,8 +19,7 @@ FILLS = ("#77AADD", "#EE8866", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#BBC
 LABELED_FROM = 7  # percent
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Shares(Figure):
+class Shares(Figure, kw_only=True):
     caption: str
     values: tuple[str, ...]
     percents: Floats  # clusters, and then all rows × values

@@ -1,7 +1,5 @@
 """Every row's silhouette, sorted within its cluster."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.analysis.indices import row_silhouettes, silhouette_is_sampled
@@ -16,8 +14,7 @@ from gui.plots.figure import Chosen, Plot, Subject
 from gui.plots.result.bands import Banded, sorted_blocks
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Silhouette(Banded):
+class Silhouette(Banded, kw_only=True):
     mean: float
     sampled: bool
 

@@ -1,7 +1,5 @@
 """The memberships of three clusters, as points in a triangle."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.clustering.model import Placement
@@ -21,8 +19,7 @@ STEPS = np.array([0.2, 0.4, 0.6, 0.8])
 TICK_ANCHORS = ((-0.35, 0.6), (1.35, 0.6), (0.5, -0.3))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Ternary(Placed):
+class Ternary(Placed, kw_only=True):
     def draw(self, surface: Surface) -> None:
         look = surface.look
         surface.legend(self.cluster_keys(look))

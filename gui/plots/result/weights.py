@@ -1,7 +1,6 @@
 """One bar a feature: its weight, or how well it separates the clusters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from gui.plots.figure import Chosen, Figure, Plot, Subject
 MOST_BARS = 40
 
 
-@dataclass(frozen=True, eq=False)
 class Bars(Figure):
     measure: str
     features: tuple[str, ...]

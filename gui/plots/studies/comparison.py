@@ -1,8 +1,7 @@
 """The same rows as each method clusters them, side by side."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -27,7 +26,6 @@ MOST_POINTS = 1500
 LINE_HEIGHT = 185
 
 
-@dataclass(frozen=True, eq=False)
 class ComparisonFigure(Figure):
     comparison: Comparison
     labels: tuple[Ints | None, ...]  # for each entry, as places among `styles`

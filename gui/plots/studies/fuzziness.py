@@ -1,8 +1,7 @@
 """An index, and the change of assignment, for each number of clusters and each fuzzifier."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -25,7 +24,6 @@ FIRST_INDEX = "fuzzy_silhouette"
 CHANGE_COLOR = "#D55E00"
 
 
-@dataclass(frozen=True, eq=False)
 class FuzzinessFigure(Figure):
     map: FuzzinessMap
     index: str = FIRST_INDEX

@@ -1,7 +1,5 @@
 """How much each method suffers from added noise."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
@@ -17,7 +15,6 @@ from gui.plots.figure import Figure
 from gui.plots.studies.base import StudyPlot
 
 
-@dataclass(frozen=True, eq=False)
 class NoiseFigure(Figure):
     test: NoiseTest
 

@@ -1,7 +1,5 @@
 """The objective and each index against the number of clusters."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -27,7 +25,6 @@ ABBREVIATIONS = {"fpi": "FPI", "nce": "NCE"}
 BEST_COLOR = "#D55E00"
 
 
-@dataclass(frozen=True, eq=False)
 class ScanFigure(Figure):
     scan: Scan
     current: int | None

@@ -1,7 +1,5 @@
 """The correlation between every two features."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Floats, sample_indices
@@ -16,7 +14,6 @@ from gui.plots.figure import Chosen, Figure, Plot, Subject, paged
 MOST_CELLS = 6_000_000
 
 
-@dataclass(frozen=True, eq=False)
 class Correlation(Figure):
     features: tuple[str, ...]
     values: Floats  # NaN for a feature that does not vary among the rows shown

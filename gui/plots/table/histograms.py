@@ -1,11 +1,10 @@
 """Each column's histogram, with its gaps and its range."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number, one_line
+from engine.core.frozen import Frozen
 from engine.core.messages import Text, tr
 from engine.table.table import Column, Kind, Mark, Role
 from gui.plots.drawing.axis import Scale, logged
@@ -17,8 +16,7 @@ from gui.plots.drawing.surface import Surface
 from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged
 
 
-@dataclass(frozen=True, eq=False)
-class Histogram:
+class Histogram(Frozen, eq=False):
     title: str
     edges: Floats
     counts: Ints
@@ -31,7 +29,6 @@ class Histogram:
         return _span(*(10**ends if self.log else ends))
 
 
-@dataclass(frozen=True, eq=False)
 class Histograms(Figure):
     histograms: tuple[Histogram, ...]
 

@@ -1,7 +1,5 @@
 """Box plots of the features, before and after scaling."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.clustering.styles import PALETTE
@@ -17,7 +15,6 @@ from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_opti
 MOST_FEATURES = 32
 
 
-@dataclass(frozen=True, eq=False)
 class ScalingBoxes(Figure):
     before: dict[str, Quartiles]
     after: dict[str, Quartiles]

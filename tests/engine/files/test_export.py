@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,6 +13,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from sklearn.metrics import silhouette_samples
 
 from engine import api

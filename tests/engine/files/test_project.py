@@ -1,4 +1,3 @@
-import dataclasses
 import datetime
 import io
 import json
@@ -13,11 +12,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import Struct, structs
 
 import engine
 from engine.clustering.methods import METHODS
 from engine.core.examples import EXAMPLES
-from engine.core.messages import InputError, set_language
+from engine.core.messages import InputError, Text, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.files.project import Project, load_project, portable, save_project
 from engine.files.project import values as project_values
@@ -59,10 +59,12 @@ def reopened(project, path):
 
 
 def assert_same(new, old):
-    if dataclasses.is_dataclass(old):
+    if isinstance(old, Struct):
         assert type(new) is type(old)
-        for field in dataclasses.fields(old):
-            assert_same(getattr(new, field.name), getattr(old, field.name))
+        for name in old.__struct_fields__:
+            assert_same(getattr(new, name), getattr(old, name))
+    elif isinstance(old, Text):
+        assert_same((new.template, new.values), (old.template, old.values))
     elif isinstance(old, Mapping):
         assert_same(list(new.items()), list(old.items()))
     elif isinstance(old, np.ndarray) and old.dtype != object:
@@ -105,7 +107,7 @@ def test_every_method_predicts_its_rows_after_reopening(table, method, path):
 def test_runs_keep_their_own_tables_names_and_studies(table, path):
     first = cluster_table(table, DEFAULTS)
     first = engine.stability(engine.fuzziness(engine.noise_test(first, ["kmeans"])))
-    styles = (dataclasses.replace(first.styles[0], name="=淡水 <b>"), *first.styles[1:])
+    styles = (structs.replace(first.styles[0], name="=淡水 <b>"), *first.styles[1:])
     first = first.having(styles=styles, comparison=engine.compare(table, "fcm,dbscan", clusters=3))
     edits = configure(
         clusters=3, corrections={"I6": "<5"}, roles={"pH": "ignored"}, leave_out=[7], components=3
@@ -242,7 +244,7 @@ def test_a_reworded_sentence_is_shown_in_its_new_words(prepared_by_1, monkeypatc
 
 @pytest.mark.parametrize("declared", records(), ids=lambda declared: declared.name)
 def test_every_field_is_declared_and_documented(declared):
-    fields = {field.name for field in dataclasses.fields(declared.kind)}
+    fields = set(declared.kind.__struct_fields__)
     assert set(declared.attributes.values()) == fields
     page = (ROOT / "docs/project-format.md").read_text("utf-8")
     line = re.findall(rf"^\| `{declared.name}` \|.*", page, re.MULTILINE)[-1]

@@ -1,8 +1,7 @@
 """The panel, driven with the mouse and the keyboard."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QTextDocumentFragment
 

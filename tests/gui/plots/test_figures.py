@@ -1,13 +1,13 @@
 """What the figures hold, against independent oracles, and that they all draw on awkward data."""
 
 import unicodedata
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from sklearn.decomposition import PCA
 from sklearn.metrics import confusion_matrix, silhouette_samples
 
