@@ -5,7 +5,6 @@ import time
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from engine.core.messages import Text, tr
-from engine.table.table import Role
 from gui.state.session import Session
 from gui.widgets import button, fill, label
 
@@ -42,11 +41,9 @@ class StatusBar(QStatusBar):
         facts = []
         if table is not None:
             facts.append(tr("{count:row|rows}", count=len(table)))
-            used = None if session.out_of_date else session.result
-            features = used.model.pipeline.columns if used else table.with_role(Role.FEATURE)
-            facts.append(tr("{count:feature|features}", count=len(features)))
-        if session.result:
-            facts.append(tr("{count:cluster|clusters}", count=session.result.clusters))
+        if result := session.result:
+            facts.append(tr("{count:feature|features}", count=len(result.model.pipeline.columns)))
+            facts.append(tr("{count:cluster|clusters}", count=result.clusters))
         if session.visible_rows is not None:
             facts.append(tr("{count:,} shown", count=len(session.visible_rows)))
         if len(session.selection):
