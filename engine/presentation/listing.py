@@ -73,7 +73,7 @@ class Listing(Frozen):
 
 
 def _plain(value: Any) -> Cell:
-    if type(value) in (str, int):
+    if type(value) in (str, int) or (type(value) is float and math.isfinite(value)):
         return value
     if isinstance(value, np.generic):
         value = value.item()

@@ -64,7 +64,10 @@ def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:
     if cells.dtype != object:
         shown = _as_typed(cells)
         return storables(cells.tolist()) if np.isinf(cells).any() else cells, shown
-    kinds = set(map(type, cells)) - {type(None)}
+    kinds = set(map(type, listed := cells.tolist()))
+    if kinds == {str} and _are_ordinary(listed):
+        return cells, "General"
+    kinds.discard(type(None))
     if kinds & {dt.time, dt.timedelta} and kinds <= {dt.time, dt.timedelta, str}:
         return storables(map(_in_days, cells)), "[h]:mm:ss" if dt.timedelta in kinds else "hh:mm:ss"
     stored = storables(cells)
@@ -75,6 +78,12 @@ def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:
         return stored, "General"
     timed = any(isinstance(cell, dt.datetime) and cell.time() != dt.time() for cell in stored)
     return stored, DATE_AND_TIME if timed else DATE
+
+
+def _are_ordinary(texts: list[str]) -> bool:
+    """Whether `storable` would leave them all as they are."""
+    short = all(texts) and max(map(len, texts)) <= LONGEST_TEXT // 2
+    return short and not _NO_CHARACTER.search("".join(texts))
 
 
 def _in_days(cell: Any) -> Any:

@@ -28,7 +28,8 @@ def members_listing(result: Result) -> Listing:
     rows, clusters = [], []
     for k, (lead, own) in enumerate(zip(cluster_cells(result), _surest(result), strict=True)):
         own = own[:MOST_LISTED]
-        named = zip(_naming(table, result.prepared.rows[own]), memberships[own, k], strict=True)
+        shares = memberships[own, k].tolist()
+        named = zip(_naming(table, result.prepared.rows[own]), shares, strict=True)
         rows += [(*lead, *names, membership) for names, membership in named]
         clusters += [k] * len(own)
     cut = tr("Of a larger cluster, the {count:,} surest are listed.", count=MOST_LISTED)
