@@ -28,6 +28,7 @@ GRADES = {  # Hennig's, by the lowest mean overlap of each
 }
 DISSOLVED_UP_TO = 0.5
 FOUND_AGAIN = 0.75
+QUICK_FAILURES = 4  # more than its successes, after which the single start is given up
 
 
 class Stability(Frozen, eq=False):
@@ -53,16 +54,14 @@ def bootstrap(
     core = core_sample(prepared, len(prepared.rows))
     size = min(len(core), max(rows_for(prepared.x.shape[1], SAMPLE_ROWS), 50 * partition.clusters))
     rng = np.random.default_rng(settings.seed)
-    quick = settings_in_use(configure(settings, restarts=1))
-    attempts = [quick] if quick == settings_in_use(settings) else [quick, settings]
-    overlaps, centers = [], []
+    refit, overlaps, centers = _Refits(settings, partition.clusters), [], []
     for _, part in progress.each(range(resamples)):
         drawn, times = np.unique(core[rng.integers(len(core), size=size)], return_counts=True)
         rows = prepared.subset(drawn)
         rows = replace(rows, weights=times * (1.0 if rows.weights is None else rows.weights))
         labels = partition.assignment.labels[drawn]
         try:
-            again, overlap = _refit(rows, labels, partition.clusters, attempts, part.silent())
+            again, overlap = refit(rows, labels, part.silent())
         except InputError:  # too few distinct rows were drawn
             continue
         overlaps.append(overlap)
@@ -85,16 +84,28 @@ def bootstrap(
     )
 
 
-def _refit(
-    rows: Prepared, labels: Ints, clusters: int, attempts: list[Settings], progress: Progress
-) -> tuple[Partition, Floats]:
+class _Refits:
     """One start will do if it finds every cluster again. If not, all starts get their chance."""
-    for settings in attempts:
-        again = fit_partition(rows, settings, progress)
-        overlaps = _overlaps(labels, again.assignment.labels, clusters)
-        if not (overlaps < FOUND_AGAIN).any():
-            break
-    return again, overlaps
+
+    def __init__(self, settings: Settings, clusters: int) -> None:
+        self._settings, self._clusters = settings_in_use(settings), clusters
+        self._quick = settings_in_use(configure(settings, restarts=1))
+        self._credit = 0 if self._quick == self._settings else QUICK_FAILURES
+
+    def __call__(
+        self, rows: Prepared, labels: Ints, progress: Progress
+    ) -> tuple[Partition, Floats]:
+        def fit(settings: Settings) -> tuple[Partition, Floats]:
+            again = fit_partition(rows, settings, progress)
+            return again, _overlaps(labels, again.assignment.labels, self._clusters)
+
+        if self._credit:
+            again, overlaps = fit(self._quick)
+            if not (overlaps < FOUND_AGAIN).any():
+                self._credit += 1
+                return again, overlaps
+            self._credit -= 1
+        return fit(self._settings)
 
 
 def _overlaps(labels: Ints, other_labels: Ints, clusters: int) -> Floats:
