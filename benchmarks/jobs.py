@@ -27,23 +27,23 @@ SCRIPTS = {
     "best": ("fuzzy-c-means", "calamine, fuzzy-c-means, XlsxWriter"),
     "usual": ("scikit-fuzzy", "pandas, openpyxl, scikit-fuzzy"),
 }
-# Rows, features, clusters, and how often each program runs.
-JOBS = ((150, 4, 3, 7), (5_000, 20, 5, 3), (100_000, 20, 5, 1))
+# Rows, features, clusters, how far apart the groups are, and how often each program runs.
+JOBS = ((150, 4, 3, 3, 7), (5_000, 20, 5, 3, 5), (100_000, 20, 5, 3, 2), (1_000, 10, 4, 0.6, 5))
 CSV_ROWS = 300_000
 
 
 def workbooks(folder: Path) -> Iterator[tuple[Any, ...]]:
     compileall.compile_dir(ROOT / "engine", quiet=1)  # as an installed program is
     output = folder / "out.xlsx"
-    for rows, features, clusters, repeats in JOBS:
-        source = write_workbook(folder / "in.xlsx", mixture(rows, features, clusters, 3.0, 11))
+    for rows, features, clusters, apart, repeats in JOBS:
+        source = write_workbook(folder / "in.xlsx", mixture(rows, features, clusters, apart, 11))
         automatic = [sys.executable, "main.py", "run", source, "-o", output, "--force"]
         commands = [[*automatic, "--method", "fcm", "--clusters", clusters], automatic]
         for script, (library, _) in SCRIPTS.items():
             commands.append([*peer_command(library), "script", script, source, output, clusters])
         turns = [list(map(whole_process, commands)) for _ in range(repeats)]
         ours, unaided, *scripts = map(min, zip(*turns, strict=True))
-        name = f"{rows:,} × {features}"
+        name = f"{rows:,} × {features}" + ", overlapping" * (apart < 1)
         for (_, title), theirs in zip(SCRIPTS.values(), scripts, strict=True):
             yield (
                 f"{name}, `fcm`, c = {clusters}", ours.seconds, ours.memory,

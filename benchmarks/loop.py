@@ -1,6 +1,6 @@
 """The loop and the methods, beside the fuzzy c-means libraries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import geometric_mean
 from typing import Any
@@ -28,6 +28,16 @@ TABLES = (
     ("many clusters", 100_000, 3, 30, 12.0),
     ("many clusters", 100_000, 50, 20, 3.0),
 )
+# These show whether the gains carry over, so the code must never be tuned on them.
+OTHER_TABLES = (
+    ("separated", 60_000, 12, 4, 2.0),
+    ("overlapping", 150_000, 6, 7, 2.5),
+    ("overlapping", 400_000, 5, 5, 1.6),
+    ("separated", 80_000, 30, 10, 1.5),
+    ("separated", 30_000, 8, 6, 3.0),
+    ("overlapping", 250_000, 15, 3, 1.0),
+    ("separated", 10_000, 10, 4, 2.0),
+)
 STEPS = 8
 
 
@@ -36,9 +46,9 @@ def objective(x: Floats, centers: Floats) -> float:
     return float(np.sum(1 / sum(1 / np.square(x - center).sum(1) for center in centers)))
 
 
-def convergence() -> Iterator[tuple[Any, ...]]:
+def convergence(tables: Sequence[tuple[str, int, int, int, float]]) -> Iterator[tuple[Any, ...]]:
     fair, outright = [], []
-    for seed, (kind, rows, features, clusters, apart) in enumerate(TABLES, 100):
+    for seed, (kind, rows, features, clusters, apart) in enumerate(tables, 100):
         x = mixture(rows, features, clusters, apart, seed)
         work = partial(engine.cluster, x, clusters=clusters, fuzzifier=2, scale="none")
         ours, seconds = objective(x, work().centers), best_times(work)[0]
@@ -81,7 +91,7 @@ def iterations() -> Iterator[tuple[Any, ...]]:
 
 def _products(geometry: Euclidean, block: Block) -> Floats:
     factors = np.ones((len(geometry.centers), len(block.lines)), block.lines.dtype)
-    return block.lines @ (factors @ block.lines).T
+    return np.dot(block.lines, (factors @ block.lines).T)
 
 
 def methods() -> Iterator[tuple[Any, ...]]:
@@ -106,12 +116,13 @@ def methods() -> Iterator[tuple[Any, ...]]:
 
 
 def report() -> None:
-    print_table(
-        "FCM to convergence",
-        ("Table", "Ours, s", "Fastest peer with as good an answer", "Its s", "Times sooner",
-         "Than the fastest of all", "Best peer J / ours"),
-        convergence(),
-    )  # fmt: skip
+    for title, tables in (("FCM to convergence", TABLES), ("On other tables", OTHER_TABLES)):
+        print_table(
+            title,
+            ("Table", "Ours, s", "Fastest peer with as good an answer", "Its s", "Times sooner",
+             "Than the fastest of all", "Best peer J / ours"),
+            convergence(tables),
+        )  # fmt: skip
     print_table(
         "One iteration",
         ("Table", "Fastest peer, ms", "Single precision, ms", "Times faster",
