@@ -15,7 +15,7 @@ _PLAIN = (str, int, float, type(None))
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Frozen(Struct, frozen=True, dict=True, weakref=True):
-    """Like a frozen dataclass, of which the engine's many would take 45 ms to define.
+    """Like a frozen dataclass, but quick to define: the program has hundreds, and must start soon.
 
     `vars` holds only the cached properties. With `eq=False`, each instance equals only itself.
     """
