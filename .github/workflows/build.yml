@@ -29,7 +29,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.11" # the oldest that is supported; the types are checked against its NumPy
       - name: Install what Qt needs, and a virtual screen
         if: runner.os == 'Linux'
         run: |
