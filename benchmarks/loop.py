@@ -67,7 +67,7 @@ def convergence(tables: Sequence[tuple[str, int, int, int, float]]) -> Iterator[
 
 
 class _InDouble(Euclidean):
-    delicate = True
+    needs_double = True
 
 
 def iterations() -> Iterator[tuple[Any, ...]]:
@@ -77,12 +77,12 @@ def iterations() -> Iterator[tuple[Any, ...]]:
             Rows.centered(x),
             [kind(x[:clusters] + 0.1) for kind in (Euclidean, _InDouble)],
         )
-        products = partial(in_parallel, partial(_products, starts[0]), layout.quick_blocks)
+        products = partial(in_parallel, partial(_products, starts[0]), layout.fast_blocks)
         for m in (2, 1.7):
             steps = STEPS * (5 if rows < 10_000 else 1)
             fits = [peer_fit(library, x, clusters, m, steps) for library in LIBRARIES]
             peer = 1e3 * min(fit["seconds"] / fit["iterations"] for fit in fits)
-            loop = partial(converge, layout, rule=Fuzzy(m), tol=0, max_iter=STEPS, rough=True)
+            loop = partial(converge, layout, rule=Fuzzy(m), tol=0, max_iter=STEPS, approximate=True)
             with one_blas_thread():
                 times = best_times(*(partial(loop, start) for start in starts), repeats=10)
                 bare = 1e3 * best_times(products, repeats=30)[0]
@@ -92,8 +92,8 @@ def iterations() -> Iterator[tuple[Any, ...]]:
 
 
 def _products(geometry: Euclidean, block: Block) -> Floats:
-    factors = np.ones((len(geometry.centers), len(block.lines)), block.lines.dtype)
-    return np.dot(block.lines, (factors @ block.lines).T)
+    factors = np.ones((len(geometry.centers), len(block.augmented)), block.augmented.dtype)
+    return np.dot(block.augmented, (factors @ block.augmented).T)
 
 
 def methods() -> Iterator[tuple[Any, ...]]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..clustering.partition import Partition
+from ..clustering.precision import SINGLE
 from ..clustering.rules import Fuzzy
 from ..clustering.shuffling import row_keys, uniforms
 from ..core.arrays import Floats, Ints
@@ -56,9 +57,9 @@ def _fit_many(
 ) -> tuple[Ints, Floats]:
     """Labels and objectives, from fits × rows of weights and fits × clusters × axes of starts."""
     unit = np.sqrt(np.square(points).sum(1).mean())
-    points, centers = points / unit, (starts.transpose(1, 0, 2) / unit).astype(np.float32)
-    lines = np.c_[points, np.ones(len(points)), np.square(points).sum(1)].astype(np.float32)
-    weights = (weights / weights.mean()).astype(np.float32)
+    points, centers = points / unit, (starts.transpose(1, 0, 2) / unit).astype(SINGLE)
+    lines = np.c_[points, np.ones(len(points)), np.square(points).sum(1)].astype(SINGLE)
+    weights = (weights / weights.mean()).astype(SINGLE)
 
     def distances(centers: Floats) -> Floats:
         squares = np.square(centers).sum(2, keepdims=True)
@@ -70,7 +71,7 @@ def _fit_many(
     objectives, moving = np.full(len(starts), np.inf), np.arange(len(starts))
     for _ in range(MOST_STEPS):
         progress.check()
-        pulls, costs = rule.pulls(distances(centers[:, moving]))
+        pulls, costs = rule.weights(distances(centers[:, moving]))
         pulls *= weights[moving].ravel()
         sums = (pulls.reshape(-1, len(lines)) @ lines).reshape(len(centers), len(moving), -1)
         centers[:, moving] = sums[..., :-2] / (sums[..., -2:-1] + 1e-30)

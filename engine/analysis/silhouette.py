@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
+from ..clustering.precision import distance_dtype
 from ..clustering.rows import Block, Rows
 from ..core.arrays import Bools, Floats, Ints, sample_indices
 from ..core.progress import UNWATCHED, Progress
@@ -44,8 +46,7 @@ def silhouettes(
     is_reference = np.zeros(len(x), bool)
     is_reference[reference] = True
     rows = Rows.centered(x)
-    single = not exact and _single_is_enough(rows, members)
-    block = rows.take(reference).block(slice(None), np.float32 if single else np.float64)
+    block = rows.take(reference).block(slice(None), float if exact else _dtype(rows, members))
 
     def measure_block(some: Ints) -> Floats:
         progress.check()
@@ -64,17 +65,17 @@ def silhouettes(
     return np.concatenate(parts)
 
 
-def _single_is_enough(rows: Rows, members: Sequence[Ints]) -> bool:
-    """Whether single precision, at twice the speed, errs far less than the sampling does."""
+def _dtype(rows: Rows, members: Sequence[Ints]) -> DTypeLike:
+    """The fastest dtype that errs far less than the sampling does."""
     reach = np.square(np.maximum(rows.x.max(0) - rows.origin, rows.origin - rows.x.min(0))).sum()
     tightest = min(rows.x[some].var(0).sum() for some in members)
-    return 1e-9 < reach < min(1e4 * tightest, 1e20)
+    return distance_dtype(tightest, reach)
 
 
 def distances_to(block: Block, points: Floats) -> Floats:
     """Points × the block's rows."""
     factors = np.c_[-2 * points, np.einsum("ij,ij->i", points, points), np.ones(len(points))]
-    squares = factors.astype(block.lines.dtype, copy=False) @ block.lines
+    squares = factors.astype(block.augmented.dtype, copy=False) @ block.augmented
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 

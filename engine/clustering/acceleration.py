@@ -29,18 +29,18 @@ class Pace(Generic[Geometry]):
         rule: Rule,
         tol: float,
         max_iter: int,
-        rough: bool,
+        approximate: bool,
         stop: str,
     ) -> None:
         self.movement = np.inf  # of the last step, in units of √R
         self.change = np.inf  # in the last step, of what `stop` names
         self.has_arrived = False
         self._rule, self._stop, self._memberships = rule, stop, list[Floats]()
-        self._rows, self._tol, self._max_iter, self._rough = rows, tol, max_iter, rough
+        self._rows, self._tol, self._max_iter, self._approximate = rows, tol, max_iter, approximate
         self._radius, self._steps, self._shortest = float(np.sqrt(rows.spread)), 0, np.inf
         plain = stop != "centers"
         self._single = (
-            not (plain or start.delicate) and rows.quick_blocks[0].lines.dtype == np.float32
+            not (plain or start.needs_double) and rows.fast_blocks[0].augmented.dtype == np.float32
         )
         self._patience = PATIENCE
         self._may_leap = not plain and tol > 0 and start.descends and not isinstance(rule, Hard)
@@ -50,9 +50,9 @@ class Pace(Generic[Geometry]):
 
     def blocks(self) -> list[Block]:
         """The rows, in the precision that the next step needs."""
-        if not self._patience or (self._steps == self._max_iter - 1 and not self._rough):
+        if not self._patience or (self._steps == self._max_iter - 1 and not self._approximate):
             self._single = False
-        return self._rows.quick_blocks if self._single else self._rows.blocks()
+        return self._rows.fast_blocks if self._single else self._rows.blocks()
 
     def retreat(self, geometry: Geometry, objective: float, before: float) -> Geometry | None:
         """Where the objective has risen: the plain step in place of a leap, or half a step."""
@@ -82,7 +82,7 @@ class Pace(Generic[Geometry]):
             self.change = self.movement if self._stop == "centers" else self._shift(origin, moved)
         if self._single:
             self._spend_patience()
-        self.has_arrived = 0 < self._tol >= self.change and (self._rough or not self._single)
+        self.has_arrived = 0 < self._tol >= self.change and (self._approximate or not self._single)
         self._shortest = min(self._shortest, self.movement)
         near = self._tol < self.movement < LEAP_FROM and self._steps < self._max_iter - 1
         if self._may_leap and near and not self.has_arrived:
@@ -113,7 +113,7 @@ class Pace(Generic[Geometry]):
         movement = foreseen = self.movement
         if movement >= 1e-3:
             return
-        if not self._rough and self._steps > 1:
+        if not self._approximate and self._steps > 1:
             foreseen *= min(3 * movement / (self._shortest or 1), 1)
         if foreseen <= self._tol:
             self._patience = 0

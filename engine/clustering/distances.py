@@ -19,7 +19,7 @@ class Manhattan(Euclidean):
     rows: Rows | None = None  # those that the centers move among
     orders: tuple[Ints, ...] = ()  # for each axis, the rows from the lowest to the highest
 
-    descends, delicate = False, True  # medians move in steps, which a leap cannot foresee
+    descends, needs_double = False, True  # medians move in steps, which a leap cannot foresee
 
     @classmethod
     def among(cls, rows: Rows, centers: Floats) -> Self:
@@ -28,9 +28,9 @@ class Manhattan(Euclidean):
     def distances(self, block: Block) -> Floats:
         return np.array([np.abs(block.points - v[:, None]).sum(0) for v in self.centers])
 
-    def gather(self, block: Block, rule: Rule) -> Sums:
+    def block_sums(self, block: Block, rule: Rule) -> Sums:
         """The objective, and every row's pull."""
-        pulls, costs = rule.pulls(at_least(self.distances(block), np.sqrt(block.least)))
+        pulls, costs = rule.weights(at_least(self.distances(block), np.sqrt(block.least)))
         weights = 1 if block.weights is None else block.weights
         return (costs * weights).sum(), pulls * weights
 

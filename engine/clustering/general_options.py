@@ -5,11 +5,6 @@ from ..core.parameters import AUTO, Choice, Matrix, Number, Parameter
 from .loop import MOST_ITERATIONS, TOLERANCE
 
 MOST_CLUSTERS = 500
-# The source of the automatic fuzzifier.
-YU = (
-    "Yu, J., Cheng, Q. and Huang, H. (2004). Analysis of the weighting exponent in the FCM. "
-    "IEEE Transactions on Systems, Man, and Cybernetics, Part B 34(1), 634–639."
-)
 
 AIM = Choice(
     "aim",

@@ -28,7 +28,7 @@ class Euclidean(Frozen, eq=False):
 
     descends: ClassVar[bool] = True  # its steps lower one fixed objective, so leaps can be checked
     overshoots: ClassVar[bool] = False  # a step may raise the objective, and is then halved
-    delicate: ClassVar[bool] = False  # single precision will not do
+    needs_double: ClassVar[bool] = False  # single precision will not do
     jitter: ClassVar[float] = 1e-13  # the relative rise of the objective that counts as none
 
     def state(self, radius: float) -> Floats:
@@ -40,7 +40,7 @@ class Euclidean(Frozen, eq=False):
 
     def distances(self, block: Block) -> Floats:
         """Centers × rows, to full accuracy: for the reported memberships."""
-        distances = self._factors @ block.lines
+        distances = self._factors @ block.augmented
         # The product loses the digits of a distance that is small beside the row's own length.
         blurred = np.flatnonzero(distances.min(0) <= 1e-5 * block.squares)
         if len(blurred):
@@ -52,14 +52,14 @@ class Euclidean(Frozen, eq=False):
             distances[:, blurred] = direct
         return distances
 
-    def quick_distances(self, block: Block) -> Floats:
+    def fast_distances(self, block: Block) -> Floats:
         """Centers × rows, positive, in an array that this thread's next call overwrites."""
-        factors = self._factors.astype(block.lines.dtype, copy=False)
-        scratch = _scratch(len(factors), block.lines)
-        return at_least(np.matmul(factors, block.lines, out=scratch), block.least)
+        factors = self._factors.astype(block.augmented.dtype, copy=False)
+        scratch = _scratch(len(factors), block.augmented)
+        return at_least(np.matmul(factors, block.augmented, out=scratch), block.least)
 
-    def gather(self, block: Block, rule: Rule) -> Sums:
-        return self.add_up(block, *rule.pulls(self.quick_distances(block)))
+    def block_sums(self, block: Block, rule: Rule) -> Sums:
+        return self.add_up(block, *rule.weights(self.fast_distances(block)))
 
     def add_up(self, block: Block, pulls: Floats, costs: Floats) -> Sums:
         """The objective, and for each center Σ pull·[x, 1, |x|²]. Weights the pulls in place."""
@@ -68,8 +68,8 @@ class Euclidean(Frozen, eq=False):
             costs = costs * block.weights
         # Not `@`, which keeps other threads waiting when its result is small.
         if len(pulls) * pulls.itemsize < REGISTER_BYTES and len(costs) > LONG_LINE:
-            return costs.sum(), np.array([np.dot(block.lines, pull) for pull in pulls])
-        return costs.sum(), np.dot(block.lines, pulls.T).T
+            return costs.sum(), np.array([np.dot(block.augmented, pull) for pull in pulls])
+        return costs.sum(), np.dot(block.augmented, pulls.T).T
 
     def total(self, gathered: list[Sums]) -> Sums:
         """Of all blocks."""

@@ -16,22 +16,22 @@ class Gaussian(Euclidean):
 
     width: float
 
-    delicate = True  # with a wide kernel, 1 − K is all in the last digits
+    needs_double = True  # with a wide kernel, 1 − K is all in the last digits
 
     def distances(self, block: Block) -> Floats:
         scaled = super().distances(block) / self.width
         # Far away K is 0 for every center; the second term lets the nearest still come first.
         return -2 * np.expm1(-scaled) + 1e-12 * np.log1p(scaled)
 
-    def gather(self, block: Block, rule: Rule) -> Sums:
-        return self._gather(block, self.quick_distances(block), rule)
+    def block_sums(self, block: Block, rule: Rule) -> Sums:
+        return self._gather(block, self.fast_distances(block), rule)
 
     def _gather(self, block: Block, squares: Floats, rule: Rule) -> Sums:
         squares *= -1 / self.width
         kernel = np.exp(at_least(squares, -40.0))
         distances = np.subtract(1, kernel, out=squares)
         distances *= 2
-        pulls, costs = rule.pulls(at_least(distances, float(np.finfo(kernel.dtype).eps)))
+        pulls, costs = rule.weights(at_least(distances, float(np.finfo(kernel.dtype).eps)))
         pulls *= kernel
         return self.add_up(block, pulls, costs)
 
@@ -44,8 +44,8 @@ class LearningGaussian(Gaussian):
     def state(self, radius: float) -> Floats:
         return np.append(super().state(radius), 0.1 * np.log(self.width))
 
-    def gather(self, block: Block, rule: Rule) -> Sums:
-        squares = self.quick_distances(block)
+    def block_sums(self, block: Block, rule: Rule) -> Sums:
+        squares = self.fast_distances(block)
         scaled = np.minimum(two_smallest(squares) / self.width, 40)
         kernel = np.exp(-scaled) * (1 if block.weights is None else block.weights)
         margin, slope = (np.subtract(*terms.sum(1)) for terms in (kernel, scaled * kernel))
@@ -74,7 +74,7 @@ class Polynomial(Euclidean):
     offset: float
     degree: int
 
-    delicate = True
+    needs_double = True
     overshoots = True
 
     def curve(self, products: Floats) -> tuple[Floats, Floats]:
@@ -95,10 +95,10 @@ class Polynomial(Euclidean):
         on_center = super().distances(block) == 0
         return np.where(on_center, 0, np.maximum(self.unclamped(block)[0], 0))
 
-    def gather(self, block: Block, rule: Rule) -> Sums:
+    def block_sums(self, block: Block, rule: Rule) -> Sums:
         distances, slopes = self.unclamped(block)
         unclamped = distances > -1e-12
-        pulls, costs = rule.pulls(at_least(distances, 1e-30))
+        pulls, costs = rule.weights(at_least(distances, 1e-30))
         pulls *= unclamped
         objective, moments = self.add_up(block, pulls, costs)
         return objective, moments, (pulls * slopes) @ block.points.T

@@ -16,7 +16,7 @@ TOLERANCE = 1e-5
 MOST_ITERATIONS = 1000
 
 
-class Descent(Frozen, Generic[Geometry], eq=False):
+class Solution(Frozen, Generic[Geometry], eq=False):
     geometry: Geometry
     history: tuple[float, ...]  # the objective before each step
     converged: bool
@@ -37,7 +37,7 @@ def sweep(
 
     def gather(block: Block) -> Sums:
         progress.check()
-        return geometry.gather(block, rule)
+        return geometry.block_sums(block, rule)
 
     if len(blocks) == 1:
         return tuple(part.astype(float) for part in gather(blocks[0]))
@@ -48,7 +48,7 @@ def rounding_error(rows: Rows, geometry: Euclidean, rule: Rule) -> float:
     """How far single precision puts the centers off in one step, in units of √R."""
     single, double = (
         geometry.moved(*sweep(blocks, geometry, rule)[1:]).centers
-        for blocks in (rows.quick_blocks, rows.blocks())
+        for blocks in (rows.fast_blocks, rows.blocks())
     )
     return float(abs(single - double).max() / rows.spread**0.5)
 
@@ -60,16 +60,16 @@ def converge(
     progress: Progress = UNWATCHED,
     tol: float = TOLERANCE,
     max_iter: int = MOST_ITERATIONS,
-    rough: bool = False,
+    approximate: bool = False,
     stop: str = "centers",
-) -> Descent[Geometry]:
+) -> Solution[Geometry]:
     """Iterate until no center coordinate moves by more than tol·√R, or else until what `stop`
     names changes by no more than `tol`.
 
-    The last step is in double precision, unless the answer may be `rough`.
+    The last step is in double precision, unless the answer may be `approximate`.
     With `tol` 0 all `max_iter` steps are taken, and none is a leap.
     """
-    history, pace = list[float](), Pace(rows, geometry, rule, tol, max_iter, rough, stop)
+    history, pace = list[float](), Pace(rows, geometry, rule, tol, max_iter, approximate, stop)
     while len(history) < max_iter and not pace.has_arrived:
         objective, *sums = sweep(pace.blocks(), geometry, rule, progress)
         if history and (retreat := pace.retreat(geometry, float(objective), history[-1])):
@@ -78,4 +78,4 @@ def converge(
         history.append(float(objective))
         geometry = pace.advance(geometry, geometry.moved(*sums), history)
         progress.update(pace.share_done)
-    return Descent(geometry, tuple(history), pace.change <= (tol or TOLERANCE))
+    return Solution(geometry, tuple(history), pace.change <= (tol or TOLERANCE))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from msgspec import field
@@ -16,14 +16,12 @@ from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 from ..core.progress import Progress
 from ..core.threads import in_parallel, in_passes
+from ..preparation.prepared import Prepared
 from .geometry import Euclidean, Geometry, coinciding
-from .loop import Descent, converge, rounding_error
+from .loop import Solution, converge, rounding_error
 from .rows import Rows
 from .rules import Fuzzy, Rule
 from .starts import fuzzy_swaps, is_among, random_rows, starting_centers, trial_sample
-
-if TYPE_CHECKING:
-    from .partition import Partition
 
 RESTARTS_PER_SCOUT = 3
 SCOUTING_STEPS = 20
@@ -76,7 +74,7 @@ class Task(Frozen, eq=False):
 
     def converge(
         self, rows: Rows, geometry: Geometry, rule: Rule, progress: Progress | None = None
-    ) -> Descent[Geometry]:
+    ) -> Solution[Geometry]:
         """The loop, with the user's limits. On a sample, the answer need only be rough."""
         tol, max_iter, stop = self.settings.tol, self.settings.max_iter, self.settings.stop
         if rough := rows is not self.rows:
@@ -84,13 +82,15 @@ class Task(Frozen, eq=False):
         progress = progress or self.progress.silent()
         return converge(rows, geometry, rule, progress, tol, max_iter, rough, stop)
 
-    def settle(self, geometry: Geometry, rule: Rule, progress: Progress) -> Descent[Geometry]:
+    def converge_via_sample(
+        self, geometry: Geometry, rule: Rule, progress: Progress
+    ) -> Solution[Geometry]:
         """Converge on all rows, by way of the sample."""
         if self.sample is not self.rows and self.settings.tol:
             geometry = self.converge(self.sample, geometry, rule).geometry
         return self.converge(self.rows, geometry, rule, progress)
 
-    def try_starts(self, rule: Rule) -> list[Descent[Euclidean]]:
+    def try_starts(self, rule: Rule) -> list[Solution[Euclidean]]:
         """Every start, run on the sample, best first."""
         rows = self.rows if self.start is not None else self.sample
         starts = self.progress.part(0, 1 if rows is self.rows else 0.3).each(self.starts)
@@ -99,7 +99,9 @@ class Task(Frozen, eq=False):
             trials += self._improvements(rule, min(trials, key=lambda trial: trial.objective))
         return sorted(trials, key=lambda trial: trial.objective)
 
-    def _improvements(self, rule: Fuzzy, best: Descent[Euclidean]) -> Iterator[Descent[Euclidean]]:
+    def _improvements(
+        self, rule: Fuzzy, best: Solution[Euclidean]
+    ) -> Iterator[Solution[Euclidean]]:
         """Runs that each beat the one before: from a swap of centers, or else from random rows.
 
         K-means spends centers on tiny classes and stray rows, which FCM's optimum may not do.
@@ -114,7 +116,7 @@ class Task(Frozen, eq=False):
                 return
             yield (best := better)
 
-    def _scout(self, start: Floats, rule: Rule, bar: float) -> Descent[Euclidean] | None:
+    def _scout(self, start: Floats, rule: Rule, bar: float) -> Solution[Euclidean] | None:
         """The run from a start, if a few rough steps bring it below the bar."""
         rows, limit = self.sample, min(self.settings.max_iter, SCOUTING_STEPS)
         scout = converge(rows, Euclidean(start), rule, self.progress.silent(), 3e-3, limit, True)
@@ -124,7 +126,7 @@ class Task(Frozen, eq=False):
         # A collapse can have the lower objective, but it is no clustering.
         return None if coinciding(trial.centers, rows.spread) else trial
 
-    def finish(self, trial: Descent[Euclidean], rule: Rule) -> Descent[Euclidean]:
+    def finish(self, trial: Solution[Euclidean], rule: Rule) -> Solution[Euclidean]:
         """One of `try_starts`, on all the rows. Only in single precision, if that will do."""
         if self.start is not None or self.sample is self.rows:
             return trial
@@ -148,12 +150,16 @@ class Fit(Frozen, eq=False):
     notices: tuple[Notice, ...] = ()
 
     @classmethod
-    def of(cls, descent: Descent[Any], fuzzifier: float, *notices: Notice, **learned: Any) -> "Fit":
-        return cls(descent.centers, fuzzifier, descent.history, descent.converged, learned, notices)
+    def of(
+        cls, solution: Solution[Any], fuzzifier: float, *notices: Notice, **learned: Any
+    ) -> "Fit":
+        return cls(
+            solution.centers, fuzzifier, solution.history, solution.converged, learned, notices
+        )
 
-    def refined(self, descent: Descent[Any], *notices: Notice, **learned: Any) -> "Fit":
+    def refined(self, solution: Solution[Any], *notices: Notice, **learned: Any) -> "Fit":
         """A fit that started from this one."""
-        return Fit.of(descent, self.fuzzifier, *self.notices, *notices, **self.learned, **learned)
+        return Fit.of(solution, self.fuzzifier, *self.notices, *notices, **self.learned, **learned)
 
     def quoted(self, name: str) -> str:
         """A learned number, for a sentence."""
@@ -191,6 +197,22 @@ class Assignment(Frozen, eq=False):
         )
 
 
+class Fitted(Frozen, eq=False):
+    """A finished fit with its inputs: what a method may read when it describes itself."""
+
+    settings: Settings
+    prepared: Prepared
+    fit: Fit
+    assignment: Assignment
+    order: Ints  # the fit's clusters, in the order in which they are numbered
+
+    @property
+    def medoids(self) -> Ints | None:
+        """The table's row (from 0) that is each cluster's center, if the centers are rows."""
+        places = self.fit.learned.get("medoids")
+        return None if places is None else self.prepared.core.rows[places[self.order]]
+
+
 class Method(Frozen, kw_only=True):
     name: str
     label: Text
@@ -200,7 +222,7 @@ class Method(Frozen, kw_only=True):
     fit: Callable[[Task], Fit]
     assign: Callable[[Fit, Rows, Progress], Assignment]
     # Its sentences in the methods paragraph. Without them, its options are listed.
-    describe: Callable[["Partition"], Iterable[Text]] | None = None
+    describe: Callable[[Fitted], Iterable[Text]] | None = None
     parameters: tuple[Parameter, ...] = ()  # its own options
     without: tuple[str, ...] = ()  # the general options that it has no use for
     # Whether `Fit.centers` are points among the rows. If not, centers are the clusters' means.

@@ -15,7 +15,7 @@ from ..core.threads import one_blas_thread
 from ..preparation.prepared import Prepared
 from .balance import balanced
 from .geometry import coinciding
-from .method import Assignment, Fit, Method, Task
+from .method import Assignment, Fit, Fitted, Method, Task
 from .method_options import settings_in_use
 from .methods import METHODS
 from .model import Model, Placement
@@ -72,14 +72,17 @@ class Partition(Placement):
 
     @property
     def medoids(self) -> Ints | None:
-        """The table's row (from 0) that is each cluster's center, if the centers are rows."""
-        places = self.model.fit.learned.get("medoids")
-        return None if places is None else self.prepared.core.rows[places[self.model.order]]
+        return fitted_of(self).medoids
 
     @property
     def feature_weights(self) -> Floats | None:
         """One for each of `prepared.pipeline.axes`, if the method weights them."""
         return self.model.fit.learned.get("feature_weights")
+
+
+def fitted_of(partition: Partition) -> Fitted:
+    model, settings = partition.model, partition.settings_in_use
+    return Fitted(settings, partition.prepared, model.fit, partition.assignment, model.order)
 
 
 @one_blas_thread()

@@ -24,17 +24,17 @@ class Block(Frozen, eq=False):
     One product with [−2v, |v|², 1] then gives their squared distances to the centers v.
     """
 
-    lines: Floats
+    augmented: Floats
     weights: Floats | None
     least: float  # the smallest squared distance that the loop tells from zero
 
     @property
     def points(self) -> Floats:
-        return self.lines[:-2]
+        return self.augmented[:-2]
 
     @property
     def squares(self) -> Floats:
-        return self.lines[-1]
+        return self.augmented[-1]
 
 
 class Rows(Frozen, eq=False):
@@ -118,7 +118,7 @@ class Rows(Frozen, eq=False):
     def _lay_out(self, span: slice, room: Floats, least: float) -> Block:
         lines = room.reshape(self.width + 2, -1)
         points = lines[:-2]
-        with np.errstate(over="ignore"):  # `quick_blocks` looks out for it
+        with np.errstate(over="ignore"):  # `fast_blocks` looks out for it
             np.subtract(self.x[span].T, self.origin[:, None], out=points, casting="same_kind")
             if self.stretch is not None:
                 points *= self.stretch[:, None]
@@ -143,7 +143,7 @@ class Rows(Frozen, eq=False):
         return self._blocks[dtype]
 
     @cached_property
-    def quick_blocks(self) -> list[Block]:
+    def fast_blocks(self) -> list[Block]:
         """Blocks in single precision where it pays and can hold the table; else in double."""
         weights_fit = self.weights is None or 1e-9 < self.weights.max() < 1e9
         if len(self) >= 1024 and 1e-9 < self.spread < 1e12 and weights_fit:

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.frozen import Frozen
+from .precision import lowest_exponent
 
 
 class Rule(Protocol):
-    def pulls(self, distances: Floats) -> tuple[Floats, Floats]:
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         """How hard each row pulls on each center, and each row's share of the objective.
 
         The distances are positive, and may be overwritten.
@@ -24,7 +25,7 @@ class Fuzzy(Frozen):
 
     fuzzifier: float
 
-    def pulls(self, distances: Floats) -> tuple[Floats, Floats]:
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         if self.fuzzifier == 2:
             pulls = np.divide(1, distances, out=distances)
             costs = 1 / pulls.sum(0)
@@ -57,14 +58,13 @@ class Fuzzy(Frozen):
         """ratio^(1/(m−1)), held above the slow, subnormal numbers."""
         exponents = np.log(ratios)
         exponents *= 1 / (self.fuzzifier - 1)
-        lowest = -40.0 if ratios.dtype == np.float32 else -500.0
-        return np.exp(at_least(exponents, lowest), out=exponents)
+        return np.exp(at_least(exponents, lowest_exponent(ratios)), out=exponents)
 
 
 class Hard(Frozen):
     """Each row belongs to its nearest center."""
 
-    def pulls(self, distances: Floats) -> tuple[Floats, Floats]:
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         nearest = distances.min(0)
         return np.equal(distances, nearest, out=distances, casting="unsafe"), nearest
 

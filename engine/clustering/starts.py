@@ -108,10 +108,10 @@ def trial_sample(rows: Rows, count: int, seed: int, progress: Progress) -> Rows:
     def remoteness(block: Block) -> Floats:
         progress.check()
         # The middle counts as well, since the pilot may have put a center on the outlier itself.
-        distances = pilot.quick_distances(block)
+        distances = pilot.fast_distances(block)
         return distances[:-1].min(0) + 0.05 * distances[-1]
 
-    remote = np.concatenate(in_parallel(remoteness, rows.quick_blocks))
+    remote = np.concatenate(in_parallel(remoteness, rows.fast_blocks))
     remote += 2 * remote.mean()
     bounds = (remote if rows.weights is None else remote * rows.weights)[order].astype(float)
     stratum = bounds.cumsum(out=bounds)[-1] / size
@@ -126,7 +126,7 @@ def _weighted(rows: Rows, values: Floats) -> Floats:
 
 def _distances(rows: Rows, centers: Floats) -> Floats:
     geometry = Euclidean(centers)
-    parts = [geometry.quick_distances(block).copy() for block in rows.quick_blocks]
+    parts = [geometry.fast_distances(block).copy() for block in rows.fast_blocks]
     return np.hstack(parts) if len(parts) > 1 else parts[0]
 
 
@@ -155,7 +155,7 @@ def kmeans(
     """A few steps: fewer once the error has settled, or falls too slowly to reach the goal."""
     geometry, last = Euclidean(centers), np.inf
     for left in range(steps, -1, -1):
-        error, moments = sweep(rows.quick_blocks, geometry, Hard(), progress)
+        error, moments = sweep(rows.fast_blocks, geometry, Hard(), progress)
         gain, last = last - error, float(error)
         if not left or gain <= 1e-4 * error or error - gain * left > goal:
             break

@@ -8,7 +8,8 @@ from ..analysis.repeatability import COMES_BACK, RESAMPLES
 from ..clustering.general_options import GENERAL
 from ..clustering.method import RESTARTS_PER_SCOUT
 from ..clustering.method_options import method_parameters
-from ..clustering.mfuzz import follows_mfuzz
+from ..clustering.methods.fcm import follows_mfuzz
+from ..clustering.partition import fitted_of
 from ..core.messages import Text
 from ..core.parameters import AUTO
 from ..result import Result
@@ -45,7 +46,8 @@ def method_sentences(result: Result) -> Iterator[Text]:
     yield from _count(result)
     yield from _search(result)
     yield from _fuzzifier(result)
-    yield from (result.method.describe or _own_options)(result)
+    describe = result.method.describe
+    yield from describe(fitted_of(result)) if describe else _own_options(result)
     if balancing := BALANCING.get(result.settings_in_use.balance):
         yield balancing
     yield from _iteration(result)
@@ -111,7 +113,7 @@ def _fuzzifier(result: Result) -> Iterator[Text]:
         return
     if result.settings_in_use.fuzzifier != AUTO or not result.method.can_collapse:
         yield Text("The fuzzifier was m = {m:g}.", m=result.fuzzifier)
-    elif follows_mfuzz(result):
+    elif follows_mfuzz(fitted_of(result)):
         yield Text(
             "The fuzzifier was m = {m:g}, estimated from the numbers of rows and columns as in "
             "Mfuzz (Schwämmle and Jensen 2010).",

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..analysis.indices import silhouette_is_sampled
-from ..clustering.general_options import YU
-from ..clustering.mfuzz import SCHWAMMLE_JENSEN, follows_mfuzz
+from ..clustering.methods.fcm import SCHWAMMLE_JENSEN, YU, follows_mfuzz
+from ..clustering.partition import fitted_of
 from ..core.about import VERSION
 from ..core.formats import format_number
 from ..core.messages import Text, language, listed, prose
@@ -50,8 +50,8 @@ def sources(result: Result) -> list[str]:
         YU: result.fuzzifier > 1
         and result.method.can_collapse
         and result.settings_in_use.fuzzifier == AUTO
-        and not follows_mfuzz(result),
-        SCHWAMMLE_JENSEN: follows_mfuzz(result),
+        and not follows_mfuzz(fitted_of(result)),
+        SCHWAMMLE_JENSEN: follows_mfuzz(fitted_of(result)),
         CHAWLA: result.settings_in_use.balance == "smote",
         ROUSSEEUW: _index(result, "silhouette"),
         XIE_BENI: _fuzzy_indices(result),

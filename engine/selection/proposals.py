@@ -98,7 +98,7 @@ def propose(
         starts = indicators(np.array([getattr(groupings, k).at(count) for k in kinds]), count)
         members = indicators(path.at(count), count)
         means = Euclidean(members @ rows.points() / np.maximum(members.sum(1), 1)[:, None])
-        fcm = converge(rows, means, rule, part.silent(), FCM_TOLERANCE, FCM_STEPS, rough=True)
+        fcm = converge(rows, means, rule, part.silent(), FCM_TOLERANCE, FCM_STEPS, approximate=True)
         found: list[tuple[dict[str, Any], Ints]] = [
             ({"method": "fcm"}, nearest_centers(rows, fcm.centers))
         ]

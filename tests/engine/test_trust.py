@@ -103,7 +103,7 @@ def test_a_method_that_runs_out_of_memory_loses_only_its_entry(iris, monkeypatch
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr(gk.AdaptiveNorm, "gather", exhausted)
+    monkeypatch.setattr(gk.AdaptiveNorm, "block_sums", exhausted)
     first, failed, last = engine.compare(iris[0], "fcm,gk,kmeans", **FCM).entries
     assert "not enough memory" in str(failed.failure)
     assert first.clusters == last.clusters == 3

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,14 +13,11 @@ from ...core.progress import Progress
 from ..density import peak_count
 from ..general_options import GENERAL, MOST_CLUSTERS
 from ..geometry import nearest_centers
-from ..method import Fit, Method, Task
+from ..method import Fit, Fitted, Method, Task
 from ..rows import Rows
 from ..starts import starting_centers
 from ..subsample import Subsample, subsample_rows
 from . import kmeans
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 SAMPLE_ROWS = 2000
 RUNS = 10
@@ -186,13 +182,13 @@ def describe_count(settings: Settings) -> Text:
     )
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    automatic = partition.settings.tight == partition.settings.loose == AUTO
+def describe(fitted: Fitted) -> Iterator[Text]:
+    automatic = fitted.settings.tight == fitted.settings.loose == AUTO
     yield Text(
         "The threshold T₂ = {tight} was {origin}, and T₁ was {loose}; each row joined the nearest "
         "canopy's mean.",
-        tight=partition.model.fit.quoted("tight"),
-        loose=partition.model.fit.quoted("loose"),
+        tight=fitted.fit.quoted("tight"),
+        loose=fitted.fit.quoted("loose"),
         origin=Text("learned from the data") if automatic else Text("set by the analyst"),
     )
 

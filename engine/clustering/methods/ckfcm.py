@@ -1,7 +1,6 @@
 """Canopy counts the clusters, Gaussian kernel FCM fits them, and neighbors correct the edges."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,12 +8,9 @@ from msgspec.structs import replace
 from ...core.arrays import sample_indices
 from ...core.messages import Text
 from ...core.parameters import Number
-from ..method import Assignment, Method, Task
+from ..method import Assignment, Fitted, Method, Task
 from ..neighbors import REFERENCE_ROWS, nearest
 from . import canopy, kfcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 CERTAIN_RATIO = 4  # of the two highest memberships; in a large table, such a row is not checked
 
@@ -44,13 +40,13 @@ def correct(assignment: Assignment, task: Task) -> Assignment:
     return replace(assignment, memberships=revised, labels=labels, corrected=corrected)
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    yield from kfcm.describe_gaussian(partition)
-    if partition.settings.neighbors and (corrected := partition.assignment.corrected) is not None:
+def describe(fitted: Fitted) -> Iterator[Text]:
+    yield from kfcm.describe_gaussian(fitted)
+    if fitted.settings.neighbors and (corrected := fitted.assignment.corrected) is not None:
         yield Text(
             "After the fit, a row took the mean memberships of its {neighbors} nearest neighbors "
             "when most of them were in another cluster; this changed {count:row|rows}.",
-            neighbors=partition.settings.neighbors,
+            neighbors=fitted.settings.neighbors,
             count=int(corrected.sum()),
         )
 

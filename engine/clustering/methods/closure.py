@@ -1,7 +1,6 @@
 """Fuzzy equivalence clustering: the classes of a similarity's transitive closure at a level λ."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import asdict
@@ -13,12 +12,9 @@ from ...core.progress import Progress
 from ...preparation.steps.scaling import SENTENCES
 from ..equivalence import Similarity, classes_at, cuts, f_statistic
 from ..general_options import GENERAL, MOST_CLUSTERS
-from ..method import Assignment, Fit, Method, Task
+from ..method import Assignment, Fit, Fitted, Method, Task
 from ..neighbors import REFERENCE_ROWS
 from ..rows import Rows
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 SIMILARITY = Choice(
     "similarity",
@@ -119,8 +115,8 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return Assignment(memberships, labels, float(within))
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    fit = partition.model.fit
+def describe(fitted: Fitted) -> Iterator[Text]:
+    fit = fitted.fit
     similarity = similarity_of(fit)
     distance = Text("Manhattan") if similarity.metric == "cityblock" else Text("Euclidean")
     formulas = {
@@ -137,7 +133,7 @@ def describe(partition: "Partition") -> Iterator[Text]:
         formula=formulas[similarity.kind],
         cut=fit.quoted("cut"),
     )
-    yield from (n.message for n in partition.fit_notices if n.code == "fitted_on_sample")
+    yield from (n.message for n in fitted.fit.notices if n.code == "fitted_on_sample")
 
 
 def describe_count(settings: Settings) -> Text:

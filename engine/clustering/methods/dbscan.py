@@ -1,7 +1,6 @@
 """DBSCAN, as a hard baseline that leaves noise in no cluster."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,12 +9,9 @@ from ...core.messages import InputError, Notice, Text
 from ...core.parameters import AUTO, Number
 from ...core.progress import Progress
 from ..general_options import GENERAL, MOST_CLUSTERS
-from ..method import Assignment, Fit, Method, Task
+from ..method import Assignment, Fit, Fitted, Method, Task
 from ..neighbors import REFERENCE_ROWS, nearest
 from ..rows import Rows
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 ROUNDING = 1 + 1e-9  # so that a row exactly one radius away is within it
 
@@ -85,16 +81,16 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return Assignment(memberships, labels, float(np.count_nonzero(labels < 0)))
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    automatic = partition.settings.radius == AUTO
+def describe(fitted: Fitted) -> Iterator[Text]:
+    automatic = fitted.settings.radius == AUTO
     knee = Text("taken from the knee of the neighbor distances")
     yield Text(
         "A core row had at least {count} rows within a radius of {radius}, which was {origin}.",
-        count=partition.model.fit.quoted("min_rows"),
-        radius=partition.model.fit.quoted("radius"),
+        count=fitted.fit.quoted("min_rows"),
+        radius=fitted.fit.quoted("radius"),
         origin=knee if automatic else Text("set by the analyst"),
     )
-    yield from (n.message for n in partition.fit_notices if n.code == "fitted_on_sample")
+    yield from (n.message for n in fitted.fit.notices if n.code == "fitted_on_sample")
 
 
 DBSCAN = Method(

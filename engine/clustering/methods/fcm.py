@@ -1,7 +1,6 @@
 """Fuzzy c-means, and the automatic fuzzifier."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,15 +11,34 @@ from ...core.progress import Progress
 from ...core.statistics import unit_length
 from ..distances import Manhattan, Spherical
 from ..geometry import Euclidean, coinciding
-from ..method import Assignment, Fit, Method, Task, assign
-from ..mfuzz import mfuzz_fuzzifier
+from ..method import Assignment, Fit, Fitted, Method, Task, assign
 from ..rows import Rows
 from ..rules import Fuzzy
 
-if TYPE_CHECKING:
-    from ..partition import Partition
-
 MOST_LOWERINGS = 8
+MOST_FUZZIFIER = 3.0  # the estimate grows without bound for a few short curves
+YU = (
+    "Yu, J., Cheng, Q. and Huang, H. (2004). Analysis of the weighting exponent in the FCM. "
+    "IEEE Transactions on Systems, Man, and Cybernetics, Part B 34(1), 634–639."
+)
+SCHWAMMLE_JENSEN = (
+    "Schwämmle, V. and Jensen, O. N. (2010). A simple and fast method to determine the parameters "
+    "for fuzzy c-means cluster analysis. Bioinformatics 26(22), 2841–2848."
+)
+
+
+def mfuzz_fuzzifier(rows: int, columns: int) -> float:
+    """Schwämmle and Jensen's estimate, to two decimals, so that it can be typed again."""
+    power = -0.0406 * np.log(rows) - 0.1134
+    m = 1 + (1418 / rows + 22.05) / columns**2 + (12.33 / rows + 0.243) * columns**power
+    return float(np.clip(round(m, 2), 1.01, MOST_FUZZIFIER))
+
+
+def follows_mfuzz(fitted: Fitted) -> bool:
+    """Whether a fit's fuzzifier is that estimate, and was not lowered since."""
+    settings, estimate = fitted.settings, mfuzz_fuzzifier(*fitted.prepared.core.x.shape)
+    automatic = (settings.scale, settings.fuzzifier) == ("row", AUTO)
+    return automatic and fitted.fit.fuzzifier == estimate < MOST_FUZZIFIER
 
 
 def safe_fuzzifier(rows: Rows) -> float:
@@ -89,8 +107,8 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return assign(rows, geometry(fit.centers), Fuzzy(fit.fuzzifier), progress)
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    if partition.settings.distance == "manhattan":
+def describe(fitted: Fitted) -> Iterator[Text]:
+    if fitted.settings.distance == "manhattan":
         yield Text("Distances were Manhattan distances, so each center is a weighted median.")
 
 

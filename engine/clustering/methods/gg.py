@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,14 +16,11 @@ from ...preparation.steps.rotation import require_few_axes
 from ..gaussians import Moments, covariances, indicators, prior_strength
 from ..geometry import Euclidean, Sums, nearest_centers
 from ..groupings import FEW, Groupings
-from ..method import Assignment, Fit, Method, Task, assign
+from ..method import Assignment, Fit, Fitted, Method, Task, assign
 from ..rows import Block, Rows
 from ..rules import Rule, at_least
 from ..subsample import Subsample, least_variances, subsample_rows
 from .gk import MOST_FEATURES
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 USUAL_FUZZIFIER = 2.0
 # Graded, and at m = 2, a cluster's median row has at most these log-odds against another cluster.
@@ -52,7 +49,7 @@ class Posterior(Frozen):
         shares *= 1 / totals
         return shares, nearest - (self.fuzzifier - 1) * np.log(totals)
 
-    pulls = memberships
+    weights = memberships
 
 
 class Graded(Frozen):
@@ -69,7 +66,7 @@ class Graded(Frozen):
         cooled = log_odds * (others @ sides) / ((self.temperatures * others).T @ sides)
         return self.posterior.memberships(cooled)[0], self.posterior.memberships(distances)[1]
 
-    pulls = memberships
+    weights = memberships
 
 
 class Probabilistic(Euclidean):
@@ -80,7 +77,7 @@ class Probabilistic(Euclidean):
     least: Floats  # the least variance on each axis
     row_weight: float = 1.0  # the mean one
 
-    delicate = True
+    needs_double = True
     jitter = 1e-7  # shrinkage leaves the steps slightly off the objective's own minimum
 
     def state(self, radius: float) -> Floats:
@@ -114,8 +111,8 @@ class Probabilistic(Euclidean):
             np.einsum("ij,ij->j", offsets, offsets, out=distances[cluster])
         return distances + at_centers[:, None]
 
-    def gather(self, block: Block, rule: Rule) -> Sums:
-        return self.add_up(block, *rule.pulls(self.distances(block)))
+    def block_sums(self, block: Block, rule: Rule) -> Sums:
+        return self.add_up(block, *rule.weights(self.distances(block)))
 
     def add_up(self, block: Block, pulls: Floats, costs: Floats) -> Sums:
         objective, moments = super().add_up(block, pulls, costs)
@@ -144,12 +141,14 @@ def fit(task: Task) -> Fit:
     fuzzifier = USUAL_FUZZIFIER if settings.fuzzifier == AUTO else settings.fuzzifier
     row_weight = 1.0 if rows.weights is None else float(rows.weights.mean())
     start = replace(_start(task, some), row_weight=row_weight)
-    descent = task.converge(rows, start, Posterior(fuzzifier), task.progress.part(0.3, 1))
-    learned = {name: getattr(descent.geometry, name) for name in ("shares", "covariances", "least")}
+    solution = task.converge(rows, start, Posterior(fuzzifier), task.progress.part(0.3, 1))
+    learned = {
+        name: getattr(solution.geometry, name) for name in ("shares", "covariances", "least")
+    }
     if settings.memberships == "graded":
-        distances = descent.geometry.distances(some.block(slice(None)))
+        distances = solution.geometry.distances(some.block(slice(None)))
         learned["temperatures"] = _temperatures(distances)
-    return Fit.of(descent, fuzzifier, **learned)
+    return Fit.of(solution, fuzzifier, **learned)
 
 
 def _temperatures(costs: Floats) -> Floats:
@@ -201,15 +200,15 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return assign(rows, Probabilistic(fit.centers, **learned), rule, progress)
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    settings = partition.settings
+def describe(fitted: Fitted) -> Iterator[Text]:
+    settings = fitted.settings
     if settings.covariance == "shared":
         yield Text("All clusters shared one fuzzy covariance.")
     else:
         yield Text(
             "Each cluster had its own fuzzy covariance, shrunk toward the pooled one as if by "
             "{count} more rows.",
-            count=prior_strength(len(partition.model.origin)),
+            count=prior_strength(fitted.fit.centers.shape[1]),
         )
     if settings.start_centers is None and settings.start_groups in START_GROUPS:
         yield Text("The first groups came from {kind}.", kind=START_GROUPS[settings.start_groups])
@@ -219,7 +218,7 @@ def describe(partition: "Partition") -> Iterator[Text]:
         yield Text(
             "Memberships were graded: the log-odds between a row's cluster and each other one were "
             "scaled down until their median in the cluster was about {most:g}, or less.",
-            most=round(GRADED_LOG_ODDS / (partition.fuzzifier - 1), 2),
+            most=round(GRADED_LOG_ODDS / (fitted.fit.fuzzifier - 1), 2),
         )
 
 

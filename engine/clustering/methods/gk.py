@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,13 +16,10 @@ from ...preparation.steps.rotation import require_few_axes
 from ..geometry import Euclidean, Sums, nearest_centers
 from ..likelihood import Judge
 from ..loop import converge
-from ..method import Assignment, Fit, Method, Task, assign
+from ..method import Assignment, Fit, Fitted, Method, Task, assign
 from ..rows import Block, Rows
 from ..rules import Fuzzy, Rule, at_least
 from . import fcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 SHRINKAGE = 0.01  # toward the pooled covariance
 MOST_FEATURES = 300
@@ -35,7 +32,7 @@ class AdaptiveNorm(Euclidean):
 
     shapes: Floats  # each cluster's fuzzy covariance F, scaled to trace 1
 
-    delicate = True
+    needs_double = True
     jitter = 1e-5  # shrinkage leaves the steps slightly off the objective's own minimum
 
     def state(self, radius: float) -> Floats:
@@ -61,8 +58,8 @@ class AdaptiveNorm(Euclidean):
             np.einsum("ij,ij->j", whitened, whitened, out=line)
         return distances
 
-    def gather(self, block: Block, rule: Rule) -> Sums:
-        pulls, costs = rule.pulls(at_least(self.distances(block), block.least))
+    def block_sums(self, block: Block, rule: Rule) -> Sums:
+        pulls, costs = rule.weights(at_least(self.distances(block), block.least))
         objective, moments = self.add_up(block, pulls, costs)
         scatters, offsets = np.empty_like(self.shapes), np.empty_like(block.points)
         for center, root, scatter in zip(self.centers, np.sqrt(pulls), scatters, strict=True):
@@ -101,11 +98,11 @@ def fit(task: Task) -> Fit:
         if sample is not task.rows and not is_final:
             trial = converge(sample, start, rule, part.silent(), 1e-4, 100).geometry
         if trial is start or not is_worse_than_fcm(trial):
-            descent = task.settle(trial, rule, part)
-            if is_final or not is_worse_than_fcm(descent.geometry):
+            solution = task.converge_via_sample(trial, rule, part)
+            if is_final or not is_worse_than_fcm(solution.geometry):
                 break
         fuzzifier = fcm.lowered(fuzzifier, 0.5)
-    return replace(plain, fuzzifier=fuzzifier).refined(descent, shapes=descent.geometry.shapes)
+    return replace(plain, fuzzifier=fuzzifier).refined(solution, shapes=solution.geometry.shapes)
 
 
 def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
@@ -114,7 +111,7 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     )
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
+def describe(fitted: Fitted) -> Iterator[Text]:
     yield Text(
         "Starting from fuzzy c-means, each cluster measured distance by its own fuzzy covariance, "
         "shrunk by {share:.0%} toward the pooled covariance.",

@@ -1,7 +1,6 @@
 """Fuzzy c-means on the eigenvectors of a neighbor graph."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,14 +9,11 @@ from ...core.arrays import sample_indices
 from ...core.messages import Text
 from ...core.parameters import Number
 from ...core.progress import Progress
-from ..method import Assignment, Fit, Method, Task
+from ..method import Assignment, Fit, Fitted, Method, Task
 from ..neighbors import nearest
 from ..rows import Rows
 from ..spectrum import USUAL_LINKS, eigenvectors, neighbor_graph, on_sphere
 from . import fcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 LANDMARKS = 2000
 PLACING_NEIGHBORS = 10
@@ -51,16 +47,16 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return fcm.assign_rows(fit, Rows.of(placed, rows.weights), progress.silent())
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
+def describe(fitted: Fitted) -> Iterator[Text]:
     yield Text(
         "A graph linked each of {count:,} distinct rows to its {links} nearest neighbors, with "
         "locally scaled Gaussian weights, and fuzzy c-means was run on the lowest {clusters} "
         "eigenvectors of its normalized Laplacian, with each row scaled to length 1.",
-        count=(landmarks := len(partition.model.fit.learned["landmarks"])),
-        links=partition.settings.links,
-        clusters=partition.clusters,
+        count=(landmarks := len(fitted.fit.learned["landmarks"])),
+        links=fitted.settings.links,
+        clusters=len(fitted.order),
     )
-    if landmarks < len(partition.prepared.rows):
+    if landmarks < len(fitted.prepared.rows):
         yield Text("The other rows were placed by their nearest rows in the graph.")
 
 

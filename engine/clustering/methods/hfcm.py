@@ -1,7 +1,6 @@
 """Gaussian kernel FCM with a weight for each row, so that noise counts for little."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,14 +14,11 @@ from ..geometry import nearest_centers
 from ..guard import guarded_kernel
 from ..kernels import Gaussian
 from ..likelihood import FEW_STRAYS, Judge
-from ..method import Assignment, Fit, Method, Task, assign_with_costs
+from ..method import Assignment, Fit, Fitted, Method, Task, assign_with_costs
 from ..neighbors import kth_distances
 from ..rows import Rows
 from ..rules import Fuzzy
 from . import fcm, kfcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 COST_OFFSET = 0.1  # of the mean cost; keeps the weight of a row on a center finite
 DENSE_SHARE = 0.7  # of the rows, taken as free of noise for the first fit
@@ -40,8 +36,8 @@ class RowWeighted(Frozen):
     exponent: float  # q
     offset: float
 
-    def pulls(self, distances: Floats) -> tuple[Floats, Floats]:
-        pulls, costs = self.fuzzy.pulls(distances)
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
+        pulls, costs = self.fuzzy.weights(distances)
         weights = self._weights(costs)
         pulls *= weights / (costs + self.offset)
         return pulls, weights
@@ -65,14 +61,14 @@ def fit(task: Task) -> Fit:
 
     start, signal = denoised_start(task.during(0.3, 0.4), plain)
     geometry, rule = guarded_kernel(task.during(0.4, 0.7), start, rule_for, signal)
-    descent = task.converge(task.rows, geometry, rule, task.progress.part(0.7, 1))
+    solution = task.converge(task.rows, geometry, rule, task.progress.part(0.7, 1))
     total = len(task.rows) if task.rows.weights is None else float(task.rows.weights.sum())
     return plain.refined(
-        descent,
+        solution,
         width=geometry.width,
         exponent=rule.exponent,
         cushion=rule.offset,
-        mean_weight=descent.objective / total,
+        mean_weight=solution.objective / total,
     )
 
 
@@ -114,11 +110,11 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return replace(assignment, outlier_scores=weights / learned["mean_weight"])
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    yield from kfcm.describe_gaussian(partition)
+def describe(fitted: Fitted) -> Iterator[Text]:
+    yield from kfcm.describe_gaussian(fitted)
     yield Text(
         "Rows far from every center were discounted by row weights with the exponent q = {q}.",
-        q=partition.model.fit.quoted("exponent"),
+        q=fitted.fit.quoted("exponent"),
     )
 
 

@@ -1,7 +1,6 @@
 """Kernel fuzzy c-means."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,13 +10,10 @@ from ...core.progress import Progress
 from ..geometry import Euclidean
 from ..guard import guarded_kernel
 from ..kernels import Gaussian, Polynomial, Sigmoid
-from ..method import Assignment, Fit, Method, Task, assign
+from ..method import Assignment, Fit, Fitted, Method, Task, assign
 from ..rows import Rows
 from ..rules import Fuzzy
 from . import fcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 WIDTH = Number(
     "width",
@@ -84,8 +80,8 @@ def fit_gaussian(task: Task) -> Fit:
     plain = fcm.fit(task.during(0, 0.4))
     rule = Fuzzy(plain.fuzzifier)
     geometry, _ = guarded_kernel(task.during(0.4, 0.7), plain.centers, lambda *_: rule)
-    descent = task.converge(task.rows, geometry, rule, task.progress.part(0.7, 1))
-    return plain.refined(descent, kernel="gaussian", width=geometry.width)
+    solution = task.converge(task.rows, geometry, rule, task.progress.part(0.7, 1))
+    return plain.refined(solution, kernel="gaussian", width=geometry.width)
 
 
 def fit(task: Task) -> Fit:
@@ -100,14 +96,16 @@ def fit(task: Task) -> Fit:
     gamma = 0.1 / task.rows.spread if settings.gamma == AUTO else settings.gamma
     offset = (-1.0 if sigmoid else 1.0) if settings.offset == AUTO else settings.offset
     geometry = (Sigmoid if sigmoid else Polynomial)(plain.centers, gamma, offset, settings.degree)
-    descent = task.settle(geometry, Fuzzy(plain.fuzzifier), task.progress.part(0.4, 1))
+    solution = task.converge_via_sample(
+        geometry, Fuzzy(plain.fuzzifier), task.progress.part(0.4, 1)
+    )
     notices = []
-    if any(descent.geometry.unclamped(block)[0].min() < -1e-9 for block in task.sample.blocks()):
+    if any(solution.geometry.unclamped(block)[0].min() < -1e-9 for block in task.sample.blocks()):
         message = Text("This kernel gave some negative distances, which were counted as zero.")
         gaussian = Fix(Text("Use the Gaussian kernel"), {"kernel": "gaussian"})
         notices.append(Notice("kernel_clamped", message, "warning", gaussian))
     shape = {"gamma": gamma, "offset": offset, "degree": settings.degree}
-    return plain.refined(descent, *notices, kernel=settings.kernel, **shape)
+    return plain.refined(solution, *notices, kernel=settings.kernel, **shape)
 
 
 def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
@@ -120,27 +118,27 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return assign(rows, geometry, Fuzzy(fit.fuzzifier), progress)
 
 
-def describe_gaussian(partition: "Partition") -> Iterator[Text]:
-    typed = partition.settings_in_use.width != AUTO
+def describe_gaussian(fitted: Fitted) -> Iterator[Text]:
+    typed = fitted.settings.width != AUTO
     yield Text(
         "Starting from fuzzy c-means, distances were measured with the Gaussian kernel exp(−d²/s), "
         "whose width s = {width} was {origin}.",
-        width=partition.model.fit.quoted("width"),
+        width=fitted.fit.quoted("width"),
         origin=Text("set by the analyst") if typed else Text("learned from the data"),
     )
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    kernel = partition.settings.kernel
+def describe(fitted: Fitted) -> Iterator[Text]:
+    kernel = fitted.settings.kernel
     if kernel == "gaussian":
-        yield from describe_gaussian(partition)
+        yield from describe_gaussian(fitted)
     elif kernel == "linear":
         yield Text("The kernel was linear, which is the same as fuzzy c-means.")
     else:
-        fit = partition.model.fit
+        fit = fitted.fit
         inner = f"({fit.quoted('gamma')} x·v + {fit.quoted('offset')})"
         inner = inner.replace("+ -", "− ")
-        formula = f"tanh{inner}" if kernel == "sigmoid" else f"{inner}^{partition.settings.degree}"
+        formula = f"tanh{inner}" if kernel == "sigmoid" else f"{inner}^{fitted.settings.degree}"
         yield Text(
             "Starting from fuzzy c-means, distances were measured with the kernel {formula}, on "
             "rows centered on their median.",

@@ -1,7 +1,6 @@
 """Fuzzy c-medoids: every center is one of the rows."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,14 +9,11 @@ from ...core.messages import Text, listed
 from ...core.progress import Progress
 from ..distances import Manhattan
 from ..geometry import Euclidean
-from ..method import Assignment, Fit, Method, Task, assign
+from ..method import Assignment, Fit, Fitted, Method, Task, assign
 from ..neighbors import in_blocks, nearest
 from ..rows import Block, Rows
 from ..rules import Fuzzy
 from . import fcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 EXHAUSTIVE_ROWS = 3000  # up to here, every row is tried as every medoid
 FEWEST_CANDIDATES = 8
@@ -81,14 +77,14 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return assign(rows, geometry, Fuzzy(fit.fuzzifier), progress)
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
+def describe(fitted: Fitted) -> Iterator[Text]:
     distances = {"manhattan": Text("Manhattan"), "cosine": Text("cosine")}
-    assert partition.medoids is not None
+    assert fitted.medoids is not None
     yield Text(
         "Starting from fuzzy c-means, each center was the row with the least sum of {kind} "
         "distances, weighted by the memberships to the power m: {names}.",
-        kind=distances.get(partition.settings.distance, Text("Euclidean")),
-        names=listed([partition.table.distinct_name(row) for row in partition.medoids.tolist()]),
+        kind=distances.get(fitted.settings.distance, Text("Euclidean")),
+        names=listed([fitted.prepared.table.distinct_name(row) for row in fitted.medoids.tolist()]),
     )
 
 

@@ -1,7 +1,6 @@
 """FCM with a noise cluster, which lies equally far from every row (Davé)."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,13 +12,10 @@ from ...core.parameters import AUTO, Number
 from ...core.progress import UNWATCHED, Progress
 from ..geometry import Euclidean
 from ..loop import converge
-from ..method import Assignment, Fit, Method, Task, assign, assign_with_costs
+from ..method import Assignment, Fit, Fitted, Method, Task, assign, assign_with_costs
 from ..rows import Rows
 from ..rules import Fuzzy, Hard
 from . import fcm, hfcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 NOISE_QUANTILE_Z = 3.3  # δ leaves one row in 2,000 of a Gaussian group in the noise
 LARGEST_SPREAD_RATIO = 3  # cap on the widest cluster's median d², over that of all rows
@@ -33,8 +29,8 @@ class NoiseClustering(Frozen):
     fuzzy: Fuzzy
     delta_squared: float
 
-    def pulls(self, distances: Floats) -> tuple[Floats, Floats]:
-        pulls, costs = self.fuzzy.pulls(self._with_noise_distance(distances))
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
+        pulls, costs = self.fuzzy.weights(self._with_noise_distance(distances))
         return pulls[:-1], costs
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
@@ -56,8 +52,8 @@ def fit(task: Task) -> Fit:
         start, rule = Euclidean(centers), NoiseClustering(fuzzy, delta_squared)
         centers = converge(task.sample, start, rule, task.progress.silent(), 0.01, 10).centers
     rule, progress = NoiseClustering(fuzzy, delta_squared), task.progress.part(0.6, 1)
-    descent = task.converge(task.rows, Euclidean(centers), rule, progress)
-    return Fit.of(descent, plain.fuzzifier, noise_distance=float(np.sqrt(delta_squared)))
+    solution = task.converge(task.rows, Euclidean(centers), rule, progress)
+    return Fit.of(solution, plain.fuzzifier, noise_distance=float(np.sqrt(delta_squared)))
 
 
 def _estimate_delta_squared(rows: Rows, centers: Floats, earlier: float) -> float:
@@ -93,13 +89,13 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     )
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    typed = partition.settings.noise_distance != AUTO
+def describe(fitted: Fitted) -> Iterator[Text]:
+    typed = fitted.settings.noise_distance != AUTO
     learned = Text("taken from the rows' typical distance to their own center")
     yield Text(
         "The noise cluster lay at a distance δ = {distance} from every row, which was {origin}. "
         "Rows whose membership was highest in it were left in no cluster.",
-        distance=partition.model.fit.quoted("noise_distance"),
+        distance=fitted.fit.quoted("noise_distance"),
         origin=Text("set by the analyst") if typed else learned,
     )
 

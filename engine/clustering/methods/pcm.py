@@ -1,7 +1,6 @@
 """Possibilistic c-means, alone and mixed with fuzzy memberships."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,13 +13,10 @@ from ...core.progress import Progress
 from ..geometry import Euclidean, coinciding
 from ..guard import keeps_clusters
 from ..loop import sweep
-from ..method import Assignment, Fit, Method, Task, assign
+from ..method import Assignment, Fit, Fitted, Method, Task, assign
 from ..rows import Rows
 from ..rules import Fuzzy, at_least
 from . import fcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 MOST_REDUCTIONS = 8  # of an automatic b
 
@@ -31,7 +27,7 @@ class Possibilistic(Frozen, eq=False):
     fuzzifier: float
     etas: Floats  # each cluster's η: the squared distance at which the typicality is ½
 
-    def pulls(self, distances: Floats) -> tuple[Floats, Floats]:
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         logs = self.log_typicalities(distances)
         damping = np.exp(logs * (self.fuzzifier - 1))
         pulls = np.exp(at_least(logs * self.fuzzifier, -40.0))
@@ -40,7 +36,7 @@ class Possibilistic(Frozen, eq=False):
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
         """The typicalities, in the place of memberships."""
         distances = np.maximum(distances, 1e-150 * self.etas[:, None])
-        return np.exp(self.log_typicalities(distances)), self.pulls(distances)[1]
+        return np.exp(self.log_typicalities(distances)), self.weights(distances)[1]
 
     def log_typicalities(self, distances: Floats) -> Floats:
         exponents = np.log(distances / self.etas.astype(distances.dtype)[:, None])
@@ -61,7 +57,7 @@ class NormalizedPossibilistic(Possibilistic):
             if first != cluster:
                 logs[first], logs[cluster] = np.maximum(logs[first], logs[cluster]), -np.inf
         shares = np.exp(logs - logs.max(0))
-        return shares / shares.sum(0), self.pulls(distances)[1]
+        return shares / shares.sum(0), self.weights(distances)[1]
 
 
 class PossibilisticFuzzy(Frozen, eq=False):
@@ -72,9 +68,9 @@ class PossibilisticFuzzy(Frozen, eq=False):
     a: float
     b: float
 
-    def pulls(self, distances: Floats) -> tuple[Floats, Floats]:
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         typicalities, typical_costs = self._typicalities_and_costs(distances)
-        pulls, costs = self.fuzzy.pulls(distances)
+        pulls, costs = self.fuzzy.weights(distances)
         pulls *= self.a
         pulls += self.b * np.square(typicalities, out=typicalities)
         return pulls, self.a * costs + typical_costs
@@ -103,9 +99,9 @@ def fit_pcm(task: Task) -> Fit:
     """From FCM's centers, with a warning if some of them then coincide."""
     plain = fcm.fit(task.during(0, 0.4))
     rule = Possibilistic(plain.fuzzifier, _etas(task, plain))
-    descent = task.settle(Euclidean(plain.centers), rule, task.progress.part(0.4, 1))
+    solution = task.converge_via_sample(Euclidean(plain.centers), rule, task.progress.part(0.4, 1))
     merged_into, notices = np.arange(task.clusters), []
-    for first, second in coinciding(descent.centers, task.rows.spread):
+    for first, second in coinciding(solution.centers, task.rows.spread):
         merged_into[second] = merged_into[first]
     if (distinct := len(set(merged_into))) < task.clusters:
         message = Text(
@@ -115,7 +111,7 @@ def fit_pcm(task: Task) -> Fit:
         )
         fix = Fix(Text("Use possibilistic fuzzy c-means"), {"method": "pfcm"})
         notices.append(Notice("centers_coincide", message, "warning", fix))
-    return plain.refined(descent, *notices, reaches=rule.etas, repeats=merged_into)
+    return plain.refined(solution, *notices, reaches=rule.etas, repeats=merged_into)
 
 
 def assign_pcm(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
@@ -138,8 +134,8 @@ def fit_pfcm(task: Task) -> Fit:
         if keeps_clusters(task.sample, plain.centers, trial.centers):
             break
         rule = replace(rule, b=rule.b / 3)
-    descent = task.settle(start, rule, task.progress.part(0.4, 1))
-    return plain.refined(descent, reaches=rule.etas, a=a, b=rule.b)
+    solution = task.converge_via_sample(start, rule, task.progress.part(0.4, 1))
+    return plain.refined(solution, reaches=rule.etas, a=a, b=rule.b)
 
 
 def assign_pfcm(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
@@ -152,7 +148,7 @@ def assign_pfcm(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
 FIXED_SCALES = Text("Each cluster's scale η was fixed from a preliminary fuzzy c-means fit.")
 
 
-def describe_pcm(partition: "Partition") -> Iterator[Text]:
+def describe_pcm(fitted: Fitted) -> Iterator[Text]:
     yield FIXED_SCALES
     yield Text(
         "Memberships are the typicalities scaled to sum to 1, with coinciding centers counted "
@@ -160,12 +156,12 @@ def describe_pcm(partition: "Partition") -> Iterator[Text]:
     )
 
 
-def describe_pfcm(partition: "Partition") -> Iterator[Text]:
+def describe_pfcm(fitted: Fitted) -> Iterator[Text]:
     yield FIXED_SCALES
     yield Text(
         "Memberships and typicalities had the weights a = {a} and b = {b}.",
-        a=partition.model.fit.quoted("a"),
-        b=partition.model.fit.quoted("b"),
+        a=fitted.fit.quoted("a"),
+        b=fitted.fit.quoted("b"),
     )
 
 

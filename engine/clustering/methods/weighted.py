@@ -1,7 +1,6 @@
 """Fuzzy c-means with a weight for each feature."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,12 +11,9 @@ from ...core.parameters import Choice, Number, PerColumn
 from ...core.progress import Progress
 from ...core.threads import in_parallel
 from ...preparation.steps.scoring import entropy
-from ..method import Assignment, Fit, Method, Task
+from ..method import Assignment, Fit, Fitted, Method, Task
 from ..rows import Rows
 from . import fcm
-
-if TYPE_CHECKING:
-    from ..partition import Partition
 
 ZOU = (
     "Zou, Z. H., Yun, Y. and Sun, J. N. (2006). Entropy method for determination of weight of "
@@ -135,14 +131,14 @@ def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
     return fcm.assign_rows(stretched, replace(rows, stretch=stretch), progress)
 
 
-def describe(partition: "Partition") -> Iterator[Text]:
-    if partition.settings.feature_weights:
+def describe(fitted: Fitted) -> Iterator[Text]:
+    if fitted.settings.feature_weights:
         origin = Text("that the analyst gave")
-    elif partition.settings.weighting == "entropy":
+    elif fitted.settings.weighting == "entropy":
         origin = Text("from the entropy of its min-max values (Zou et al. 2006)")
     else:
         origin = Text("from the standard deviation of its min-max values")
-    if partition.settings.weigh == "squares":
+    if fitted.settings.weigh == "squares":
         yield Text(
             "In the distance, each feature's squared difference was multiplied by a weight "
             "{origin}.",

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 import engine
 from benchmarks.generated import curves
 from engine.clustering.methods import METHODS
-from engine.clustering.mfuzz import mfuzz_fuzzifier
+from engine.clustering.methods.fcm import mfuzz_fuzzifier
 from engine.core.examples import EXAMPLES
 from engine.fields.curves.series import named_series, series_of
 from engine.fields.curves.shapes import core_of, curves_of
