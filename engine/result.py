@@ -13,7 +13,7 @@ from .analysis.differences import Difference, compare_clusters
 from .analysis.indices import compute_indices, row_silhouettes
 from .analysis.projection import Projection, project
 from .analysis.repeats import repeated_column
-from .analysis.summary import Grouping, Summary, summarize
+from .analysis.summary import CountedRows, Summary, summarize
 from .clustering.model import Prediction
 from .clustering.partition import Partition
 from .clustering.styles import Style, cluster_name
@@ -154,12 +154,12 @@ class Result(Partition, WithFieldAttributes):
         return self.agreement.ari if self.agreement else None
 
     @property
-    def grouping(self) -> Grouping:
-        return Grouping(self, on_map=self.field_fit is not None)
+    def counted_rows(self) -> CountedRows:
+        return CountedRows(self, on_map=self.field_fit is not None)
 
     @cached_property
     def summary(self) -> Summary:
-        return freeze(summarize(self.grouping, self.prepared.columns))
+        return freeze(summarize(self.counted_rows, self.prepared.columns))
 
     @cached_property
     def repeated(self) -> Column | None:
@@ -180,7 +180,7 @@ class Result(Partition, WithFieldAttributes):
 
     @cached_property
     def contrasts(self) -> tuple[Difference, ...]:
-        return freeze(compare_clusters(self.grouping, independent=not self.dependence))
+        return freeze(compare_clusters(self.counted_rows, independent=not self.dependence))
 
     @property
     def differences(self) -> Any:
@@ -229,7 +229,7 @@ class Result(Partition, WithFieldAttributes):
 
     @cached_property
     def description(self) -> Description:
-        description = describe(self, self.grouping, self.summary, self.categories)
+        description = describe(self, self.counted_rows, self.summary, self.categories)
         return freeze(description.worded([one for f in self.fields for one in f.wordings(self)]))
 
     @property

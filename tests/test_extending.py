@@ -40,7 +40,7 @@ from gui.state.session import Session
 
 application, session = QApplication([]), Session()
 tables, form = TablesPanel(session), PreprocessingPanel(session)
-print("window", "Peaks" in tables.exhibits, "squares" in form.fields)
+print("window", "Peaks" in tables.specs, "squares" in form.fields)
 session.close()
 """
 
@@ -95,7 +95,7 @@ def test_a_listing_reaches_every_output(trial, extended):
 
 FIELD = """
 from ...core.messages import Notice, Text
-from ...presentation.exhibit import Exhibit
+from ...presentation.spec import ListingSpec
 from ...presentation.listing import Listing
 from ...presentation.rows import ResultColumn
 from ..field import Field
@@ -113,7 +113,7 @@ FIELDS = (
         OPTIONS,
         lambda table, settings: settings.totals,
         notices=lambda result: [Notice("totaled", Text("Rows were added up."))],
-        exhibits=(Exhibit(listing, Text("Totals"), sheet=Text("Each row's sum.")),),
+        listings=(ListingSpec(listing, Text("Totals"), sheet=Text("Each row's sum.")),),
         columns=lambda rows: [ResultColumn("total", "Sum", totals(rows))],
         attributes={"totals": totals},
     ),

@@ -74,7 +74,7 @@ def relabeled(labels: Ints, reference: Ints) -> Ints:
     return np.array([*numbers, -1])[labels]
 
 
-def matched_alike(labelings: Sequence[Ints]) -> list[Ints]:
+def aligned_labelings(labelings: Sequence[Ints]) -> list[Ints]:
     """Renumbered so that a group has one number in all that find it. The first stays as it is."""
     matched = list(labelings[:1])
     for labels in labelings[1:]:

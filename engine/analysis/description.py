@@ -17,9 +17,9 @@ from ..core.threads import one_blas_thread
 from ..preparation.steps.transform import Transform
 from .categories import CrossTable, Leaning, leanings
 from .differences import other_measurements
-from .profile import Line, category_lines, measured_lines
+from .profile import ProfileRow, category_lines, measured_lines
 from .sampling import core_sample, rows_for
-from .summary import Grouping, Summary, members, ratio, summarize
+from .summary import CountedRows, Summary, members, ratio, summarize
 
 MOST_TRAITS = 4
 MOST_FACTS = 3
@@ -37,7 +37,7 @@ class Trait(Frozen):
     """A feature that marks a cluster."""
 
     feature: int  # in `pipeline.features`
-    line: Line
+    line: ProfileRow
     cluster: int
     level: Level
     contrast: float  # from −1, where all members are below all other rows, to 1
@@ -100,7 +100,7 @@ class Portrait(Frozen):
 
 class Description(Frozen, eq=False):
     clusters: tuple[Portrait, ...]
-    profile: tuple[Line, ...]  # from the column that separates the clusters best
+    profile: tuple[ProfileRow, ...]  # from the column that separates the clusters best
     separation: Floats  # for each feature, the share of its variance that lies between clusters
     sampled: bool  # whether `separation` and the choice of traits rest on a sample
 
@@ -109,7 +109,7 @@ class Description(Frozen, eq=False):
         """The features, from the one that separates the clusters best."""
         return np.argsort(-np.nan_to_num(self.separation), kind="stable")
 
-    def line(self, name: str) -> Line:
+    def line(self, name: str) -> ProfileRow:
         """Of a measured column, clustered or not."""
         return next(line for line in self.profile if line.column.name == name)
 
@@ -141,7 +141,7 @@ class Description(Frozen, eq=False):
 def _in_words(traits: Sequence[Trait]) -> Text:
     """Such as "high Cl and Na, low pH"."""
     phrases = [
-        _phrase(level, joined([trait.name for trait in traits if trait.level == level]))
+        _phrase(level, joined_with_and([trait.name for trait in traits if trait.level == level]))
         for level in dict.fromkeys(trait.level for trait in traits)
     ]
     return reduce(lambda a, b: Text("{first}, {then}", first=a, then=b), phrases)
@@ -157,7 +157,7 @@ def _phrase(level: Level, names: str | Text) -> Text:
     }[level]
 
 
-def joined(names: list[str]) -> str | Text:
+def joined_with_and(names: list[str]) -> str | Text:
     """Such as "Cl, Na and K"."""
     if len(names) == 1:
         return names[0]
@@ -167,7 +167,7 @@ def joined(names: list[str]) -> str | Text:
 @one_blas_thread()
 def describe(
     partition: Partition,
-    grouping: Grouping,
+    counted: CountedRows,
     summary: Summary,
     categories: tuple[CrossTable, ...],
 ) -> Description:
@@ -178,7 +178,7 @@ def describe(
     sample, sampled = _sample(partition, groups)
     belongs = (labels[sample, None] == np.arange(len(groups))).astype(float)
     values, other_values = (
-        np.reshape([grouping.values(c, prepared.rows[sample]) for c in columns], (-1, len(sample)))
+        np.reshape([counted.values(c, prepared.rows[sample]) for c in columns], (-1, len(sample)))
         for columns in (features, others)
     )
     ranked = compared = values
@@ -190,9 +190,9 @@ def describe(
     contrast, narrowness = _rank_contrasts(ranked, belongs)
     separation = _separation(compared, belongs)
 
-    lines = [*measured_lines(grouping, features, summary, values, separation)]
-    of_others = summarize(grouping, others), other_values, _separation(other_values, belongs)
-    lines += measured_lines(grouping, others, *of_others)
+    lines = [*measured_lines(counted, features, summary, values, separation)]
+    of_others = summarize(counted, others), other_values, _separation(other_values, belongs)
+    lines += measured_lines(counted, others, *of_others)
     for table in categories:
         lines += category_lines(table, table.column.name in prepared.pipeline.categories)
 
@@ -210,7 +210,7 @@ def describe(
                 share=len(group) / len(labels),
                 mean_membership=float(own.mean()) if len(own) else np.nan,
                 traits=tuple(
-                    Trait(j, lines[j], k, level, contrast[j, k], _rest(grouping, lines[j], k))
+                    Trait(j, lines[j], k, level, contrast[j, k], _rest(counted, lines[j], k))
                     for j, level in telling
                 ),
                 leanings=leanings(categories, k),
@@ -235,13 +235,13 @@ def _sample(partition: Partition, groups: list[Ints]) -> tuple[Ints, bool]:
     return sample[labels[sample] >= 0], sampled
 
 
-def _rest(grouping: Grouping, line: Line, cluster: int) -> float | None:
+def _rest(counted: CountedRows, line: ProfileRow, cluster: int) -> float | None:
     """The other rows' typical value, where all rows' would only repeat the cluster's own."""
-    placement = grouping.placement
+    placement = counted.placement
     if line.limits or placement.sizes[cluster] < MOST_ROWS * len(placement.prepared.rows):
         return None
-    rows, labels = map(grouping.of_rows, (placement.prepared.rows, placement.assignment.labels))
-    values = grouping.values(line.column, rows[labels != cluster])
+    rows, labels = map(counted.of_rows, (placement.prepared.rows, placement.assignment.labels))
+    values = counted.values(line.column, rows[labels != cluster])
     if not len(values := values[np.isfinite(values)]):
         return None
     return float(values.mean() if line.averaged else np.median(values))

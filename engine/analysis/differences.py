@@ -10,7 +10,7 @@ from ..core.statistics import is_constant
 from ..core.threads import in_passes, one_blas_thread
 from ..table.table import Column
 from . import tukey
-from .summary import Grouping, ratio
+from .summary import CountedRows, ratio
 
 
 class Difference(Frozen, eq=False):
@@ -37,15 +37,15 @@ def other_measurements(placement: Placement) -> tuple[Column, ...]:
 
 
 @one_blas_thread()
-def compare_clusters(grouping: Grouping, independent: bool) -> tuple[Difference, ...]:
+def compare_clusters(counted: CountedRows, independent: bool) -> tuple[Difference, ...]:
     """The features, and then the other measurements. Only independent rows get p and letters."""
-    placement = grouping.placement
-    rows, labels = map(grouping.of_rows, (placement.prepared.rows, placement.assignment.labels))
+    placement = counted.placement
+    rows, labels = map(counted.of_rows, (placement.prepared.rows, placement.assignment.labels))
     rows, labels = rows[labels >= 0], labels[labels >= 0]
     clustered = set(placement.model.pipeline.names)
 
     def compare(column: Column) -> Difference:
-        values = grouping.values(column, rows)
+        values = counted.values(column, rows)
         kept = slice(None) if (finite := np.isfinite(values)).all() else finite
         used = column.name in clustered
         found = _difference(column, used, values[kept], labels[kept], placement.clusters)

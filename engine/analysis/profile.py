@@ -12,14 +12,14 @@ from ..preparation.steps.censoring import CENSORED_MARKS
 from ..table.table import Column, Mark
 from ..table.vocabulary import known, tokens
 from .categories import CrossTable
-from .summary import Grouping, Summary, ratio
+from .summary import CountedRows, Summary, ratio
 
 FULL_SHADE = 1.5  # standard deviations from the mean
 MOST_VALUES = 3  # of one category
 TELLING = 0.03  # the separation below which a category shows only one value
 
 
-class Line(Frozen, eq=False):
+class ProfileRow(Frozen, eq=False):
     """A measured column, or one value of a category."""
 
     column: Column
@@ -63,14 +63,14 @@ def is_yes_or_no(values: Floats) -> bool:
 
 
 def measured_lines(
-    grouping: Grouping,
+    counted: CountedRows,
     columns: Sequence[Column],
     summary: Summary,
     sample: Floats,
     separation: Floats,
-) -> Iterator[Line]:
+) -> Iterator[ProfileRow]:
     """`sample` is columns × some of the rows, and sets the shades."""
-    clustered, typical = set(grouping.placement.model.pipeline.names), summary.typical
+    clustered, typical = set(counted.placement.model.pipeline.names), summary.typical
     for j, column in enumerate(columns):
         present, overall = np.sort(sample[j][np.isfinite(sample[j])]), float(summary.overall[j])
         shades: Floats
@@ -82,7 +82,7 @@ def measured_lines(
             levels = np.append(typical[:, j], overall)
             ranks = present.searchsorted(levels) + present.searchsorted(levels, "right")
             shades = np.where(np.isnan(levels), 0, (ranks - ranks[-1]) / len(present))[:-1]
-        yield Line(
+        yield ProfileRow(
             column,
             column.name in clustered,
             typical[:, j],
@@ -92,11 +92,11 @@ def measured_lines(
             bool(summary.averaged[j]) and is_yes_or_no(column.values),
             bool(summary.averaged[j]),
             summary.share_of_total[:, j],
-            limits=_limits(grouping, column) if column.censored else (),
+            limits=_limits(counted, column) if column.censored else (),
         )
 
 
-def category_lines(table: CrossTable, clustered: bool) -> Iterator[Line]:
+def category_lines(table: CrossTable, clustered: bool) -> Iterator[ProfileRow]:
     """The values that differ most between the clusters. Of two values, one says it all."""
     sizes, shares, overall = table.counts.sum(0), table.shares, table.overall
     variances = overall * (1 - overall)
@@ -111,13 +111,13 @@ def category_lines(table: CrossTable, clustered: bool) -> Iterator[Line]:
     for j in sorted(telling):
         shades = np.nan_to_num((shares[j] - overall[j]) / (FULL_SHADE * np.sqrt(variances[j])))
         numbers = shares[j], float(overall[j]), shades.clip(-1, 1), separation
-        yield Line(table.column, clustered, *numbers, is_share=True, category=table.title(j))
+        yield ProfileRow(table.column, clustered, *numbers, is_share=True, category=table.title(j))
 
 
-def _limits(grouping: Grouping, column: Column) -> tuple[str, ...]:
+def _limits(counted: CountedRows, column: Column) -> tuple[str, ...]:
     """A median among censored cells is no measurement, so such a cell stands in its place."""
-    placement, marks = grouping.placement, column.marks
-    rows, labels = map(grouping.of_rows, (placement.prepared.rows, placement.assignment.labels))
+    placement, marks = counted.placement, column.marks
+    rows, labels = map(counted.of_rows, (placement.prepared.rows, placement.assignment.labels))
     assert marks is not None
 
     def usual(own: Ints) -> str:

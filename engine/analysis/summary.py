@@ -41,7 +41,7 @@ class Summary(Frozen, eq=False):
         return np.where(self.averaged, self.mean, self.median)
 
 
-class Grouping(Frozen, eq=False):
+class CountedRows(Frozen, eq=False):
     """The rows that the statistics cover."""
 
     placement: Placement
@@ -85,16 +85,16 @@ class Grouping(Frozen, eq=False):
 
 
 @one_blas_thread()
-def summarize(grouping: Grouping, columns: Sequence[Column]) -> Summary:
-    placement, assignment = grouping.placement, grouping.placement.assignment
-    rows = grouping.of_rows(placement.prepared.rows)
-    pulls = grouping.of_rows(assignment.memberships) ** placement.model.fit.fuzzifier
-    groups = members(grouping.of_rows(assignment.labels), placement.clusters)
+def summarize(counted: CountedRows, columns: Sequence[Column]) -> Summary:
+    placement, assignment = counted.placement, counted.placement.assignment
+    rows = counted.of_rows(placement.prepared.rows)
+    pulls = counted.of_rows(assignment.memberships) ** placement.model.fit.fuzzifier
+    groups = members(counted.of_rows(assignment.labels), placement.clusters)
     step = max(CHUNK_CELLS // len(rows), 1)
 
     def summarize_chunk(start: int) -> tuple[np.ndarray, ...]:
         some = columns[start : start + step]
-        lines = np.reshape([grouping.values(column, rows) for column in some], (-1, len(rows)))
+        lines = np.reshape([counted.values(column, rows) for column in some], (-1, len(rows)))
         count, mean, *spread = np.stack([_statistics(lines[:, group]) for group in groups], axis=1)
         known = np.isfinite(lines)
         filled = np.where(known, lines, 0)
@@ -103,7 +103,7 @@ def summarize(grouping: Grouping, columns: Sequence[Column]) -> Summary:
         shares = ratio(np.nan_to_num(count * mean), np.where(low >= 0, totals, 0))
         averaged = (high - low <= SMALL_COUNTS) & np.array([not c.unit for c in some], bool)
         averaged[averaged] = (filled[averaged] == filled[averaged].round()).all(1)
-        averaged |= grouping.on_map
+        averaged |= counted.on_map
         overall = ratio(totals, known.sum(1))
         for j in np.flatnonzero(~averaged & known.any(1)).tolist():
             overall[j] = median(lines[j][known[j]])

@@ -51,8 +51,8 @@ def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) 
     yield "\n".join([*map(wrap, _facts(result)), *_clusters(result)])
     yield _profile(result)
     yield "\n".join(_decision(result))
-    for exhibit, listing in listings(result, lambda exhibit: exhibit.in_terminal):
-        yield wrap(listing.note) if exhibit.lengthy else _table(listing)
+    for spec, listing in listings(result, lambda spec: spec.in_terminal):
+        yield wrap(listing.note) if spec.note_only else _table(listing)
     yield _notices(notices)
     if result.verdict.lacks_second_opinion:
         yield wrap(Text("To see whether another method fits better, add --second-opinion."))

@@ -13,8 +13,8 @@ from ..core.parameters import Parameter, Settings
 from ..core.progress import Progress
 from ..core.record import Record
 from ..judging.verdict import Verdict
-from ..presentation.exhibit import Exhibit
 from ..presentation.rows import ResultColumn
+from ..presentation.spec import ListingSpec
 from ..result import Result
 from ..selection.candidate import Baseline
 from ..table.table import Column, Table
@@ -34,7 +34,7 @@ class Field(Frozen):
     wordings: Callable[[Result], Iterable[Wording]] = lambda _: ()  # of the clusters
 
     # The rest is asked of every result, whether or not its table suits.
-    exhibits: tuple[Exhibit, ...] = ()
+    listings: tuple[ListingSpec, ...] = ()
     columns: Callable[[Placement], Iterable[ResultColumn]] = lambda _: ()  # beside each row
     # For the report's first page: a heading, and who is in each cluster.
     members: Callable[[Result], tuple[str, list[str]] | None] = lambda _: None

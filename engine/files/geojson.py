@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.coordinates import Coordinates, coordinates
-from ..analysis.summary import Grouping
+from ..analysis.summary import CountedRows
 from ..clustering.model import Placement
 from ..clustering.styles import Style, cluster_name
 from ..core.arrays import Floats
@@ -98,7 +98,7 @@ def _table_properties(placement: Placement) -> Iterator[tuple[str, np.ndarray]]:
     for column in columns:
         numbers = column.kind == Kind.NUMBER and column.reason != Reason.RANKS
         if numbers and column.role != Role.ID:
-            yield column.title, Grouping(placement).values(column, rows)
+            yield column.title, CountedRows(placement).values(column, rows)
         else:
             yield column.title, own_cells(column)
     for column in columns:

@@ -14,7 +14,7 @@ from ..table.table import Table
 NOT_CLUSTERED = Text("Not clustered: {names} ({why}).").template
 CITING = Text("{message} Row numbers: {rows}.").template
 QUESTIONS = {"role_doubtful"}
-ABOUT_TRUST = {"lone_column"}  # no warnings, but they stand with the verdict
+SHOWN_WITH_VERDICT = {"lone_column"}  # no warnings, but they stand with the verdict
 # What the methods paragraph or a note says too.
 SAID_ELSEWHERE = {
     "values_censored", "values_filled", "zeros_replaced", "fuzzifier_lowered", "mfuzz_fuzzifier",
@@ -22,7 +22,7 @@ SAID_ELSEWHERE = {
 }  # fmt: skip
 
 
-def printed(result: Result, short: bool = False) -> tuple[Notice, ...]:
+def printed_notices(result: Result, short: bool = False) -> tuple[Notice, ...]:
     """Without offers and questions. A `short` report also leaves out what it says elsewhere."""
     prepared, dropped = result.prepared, QUESTIONS | (SAID_ELSEWHERE if short else set())
     # The table of the rows that need a look says these better.
@@ -57,13 +57,13 @@ def with_row_names(notice: Notice, table: Table) -> Notice:
     return replace(notice, message=table.concerning(message, rows * (len(rows) == len(numbers))))
 
 
-def left_out(result: Result) -> list[Notice]:
+def left_out_notices(result: Result) -> list[Notice]:
     """The notices of the table's rows that were not clustered."""
     notices = (notice for notice in result.prepared.notices if notice.code == "row_left_out")
     return [with_row_names(notice, result.table) for notice in notices]
 
 
-def merged(notices: Iterable[Notice]) -> list[str]:
+def merged_texts(notices: Iterable[Notice]) -> list[str]:
     """Their texts, with one for all the columns that were not clustered."""
     messages = [notice.message for notice in notices]
     idle = [message for message in messages if message.template == NOT_CLUSTERED]

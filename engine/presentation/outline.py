@@ -32,4 +32,4 @@ class Outline(Frozen):
         return [name for name in CHAPTERS if {name, "all"} & {*self.sections}]
 
 
-SHORT, WHOLE = Outline(), Outline(sections=("all",))
+SHORT_REPORT, FULL_REPORT = Outline(), Outline(sections=("all",))

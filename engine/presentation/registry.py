@@ -6,8 +6,8 @@ from ..core.messages import Text
 from ..core.progress import UNWATCHED, Progress
 from ..plugins import all_fields
 from ..result import Result
-from .exhibit import Exhibit, never
 from .listing import Listing
+from .spec import ListingSpec, never
 from .tables import (
     attention,
     categories,
@@ -20,55 +20,55 @@ from .tables import (
     studies,
 )
 
-EXHIBITS = [
-    Exhibit(
+LISTINGS = [
+    ListingSpec(
         clusters.clusters_listing,
         None,
         "clusters",
         "overview",
-        narrow=clusters.cards_listing,
-        front=True,
+        compact=clusters.cards_listing,
+        on_first_page=True,
     ),
-    Exhibit(profile.money_listing, None, "clusters", "overview", front=True),
-    Exhibit(attention.attention_listing, None, "clusters", "overview", brief=never),
-    Exhibit(
+    ListingSpec(profile.money_listing, None, "clusters", "overview", on_first_page=True),
+    ListingSpec(attention.attention_listing, None, "clusters", "overview", in_short_report=never),
+    ListingSpec(
         profile.profile_listing,
         Text("Profile"),
         "clusters",
         "overview",
-        narrow=lambda result, _: profile.profile_listing(result, profile.PRINTED_LINES),
-        brief=profile.adds_to_first_page,
+        compact=lambda result, _: profile.profile_listing(result, profile.PRINTED_LINES),
+        in_short_report=profile.adds_to_first_page,
     ),
-    *(exhibit for field in all_fields() for exhibit in field.exhibits),
-    Exhibit(
+    *(spec for field in all_fields() for spec in field.listings),
+    ListingSpec(
         clusters.centers_listing,
         None,
         "clusters",
         Text("The center of each cluster as the method found it, in the original units."),
         for_new_rows=True,
-        narrow=clusters.upright_centers,
-        brief=never,
+        compact=clusters.upright_centers,
+        in_short_report=never,
         figures=("scatter", "map", "profiles"),
     ),
-    Exhibit(
+    ListingSpec(
         members.members_listing,
         Text("Members"),
         "clusters",
         Text("The rows of each cluster, the surest first."),
         for_new_rows=True,
-        narrow=members.roster_listing,
-        brief=never,
+        compact=members.roster_listing,
+        in_short_report=never,
     ),
-    Exhibit(
+    ListingSpec(
         differences.differences_listing,
         None,
         "clusters",
         Text("Each measured column's mean in each cluster, with the tests of their differences."),
-        narrow=lambda result, _: differences.means_listing(result),
-        brief=never,
+        compact=lambda result, _: differences.means_listing(result),
+        in_short_report=never,
         figures=("boxes",),
     ),
-    Exhibit(
+    ListingSpec(
         methods.medoids_listing,
         Text("Medoids"),
         "clusters",
@@ -76,7 +76,7 @@ EXHIBITS = [
         applies=lambda result: result.medoids is not None,
         in_terminal=True,
     ),
-    Exhibit(
+    ListingSpec(
         methods.cuts_listing,
         Text("λ cuts"),
         "clusters",
@@ -84,100 +84,109 @@ EXHIBITS = [
         applies=methods.has_chain,
         figures=("dendrogram",),
     ),
-    Exhibit(
+    ListingSpec(
         methods.similarity_listing,
         Text("Similarity matrix"),
         "appendix",
         Text("How similar each row is to each other, from 0 to 1."),
         applies=methods.has_matrices,
-        brief=never,
+        in_short_report=never,
     ),
-    Exhibit(
+    ListingSpec(
         methods.closure_listing,
         Text("Transitive closure"),
         "appendix",
         Text("The highest level λ at which two rows share a class."),
         applies=methods.has_matrices,
-        brief=never,
+        in_short_report=never,
     ),
-    Exhibit(
+    ListingSpec(
         clusters.summary_listing,
         None,
         "appendix",
         Text("Statistics of each feature in each cluster."),
         for_new_rows=True,
-        brief=never,
+        in_short_report=never,
     ),
-    Exhibit(
+    ListingSpec(
         categories.categories_listing,
         Text("Categories"),
         "clusters",
         Text("Each category's values, counted in each cluster."),
         applies=lambda result: result.categories,
-        narrow=categories.shares_listing,
-        brief=never,
+        compact=categories.shares_listing,
+        in_short_report=never,
         figures=("shares",),
     ),
-    Exhibit(
+    ListingSpec(
         clusters.indices_listing,
         Text("Indices"),
-        brief=never,
+        in_short_report=never,
         figures=("silhouette", "memberships"),
     ),
-    Exhibit(clusters.convergence_listing, brief=never, figures=("convergence",)),
-    Exhibit(
+    ListingSpec(clusters.convergence_listing, in_short_report=never, figures=("convergence",)),
+    ListingSpec(
         clusters.confusion_listing,
         Text("Confusion matrix"),
         applies=lambda result: result.agreement,
     ),
-    Exhibit(clusters.ranking_listing, None, "appendix", brief=never),
-    Exhibit(studies.counts_listing, None, "studies", brief=never, figures=("scan",)),
-    Exhibit(
+    ListingSpec(clusters.ranking_listing, None, "appendix", in_short_report=never),
+    ListingSpec(studies.counts_listing, None, "studies", in_short_report=never, figures=("scan",)),
+    ListingSpec(
         studies.fuzziness_listing,
         None,
         "studies",
         in_terminal=True,
-        lengthy=True,
+        note_only=True,
         figures=("fuzziness",),
     ),
-    Exhibit(studies.stability_listing, None, "studies", in_terminal=True),
-    Exhibit(studies.intervals_listing, None, "appendix", brief=never),
-    Exhibit(studies.variants_listing, None, "studies", in_terminal=True, figures=("comparison",)),
-    Exhibit(studies.agreement_listing, None, "studies", brief=never),
-    Exhibit(
+    ListingSpec(studies.stability_listing, None, "studies", in_terminal=True),
+    ListingSpec(studies.intervals_listing, None, "appendix", in_short_report=never),
+    ListingSpec(
+        studies.variants_listing, None, "studies", in_terminal=True, figures=("comparison",)
+    ),
+    ListingSpec(studies.agreement_listing, None, "studies", in_short_report=never),
+    ListingSpec(
         members.compared_rows_listing,
         Text("Clusters by variant"),
         "studies",
         Text("Each row's cluster under each variant that was compared."),
         applies=lambda result: result.comparison,
-        narrow=members.compared_rows_listing,
-        brief=never,
+        compact=members.compared_rows_listing,
+        in_short_report=never,
     ),
-    Exhibit(studies.noise_listing, None, "studies", in_terminal=True, figures=("noise",)),
-    Exhibit(
+    ListingSpec(studies.noise_listing, None, "studies", in_terminal=True, figures=("noise",)),
+    ListingSpec(
         inputs.settings_listing,
         Text("Settings"),
         "appendix",
         "settings",
         for_new_rows=True,
-        narrow=inputs.settings_listing,
-        brief=never,
+        compact=inputs.settings_listing,
+        in_short_report=never,
         figures=("correlation",),
     ),
-    Exhibit(inputs.scaling_listing, None, "appendix", "settings", for_new_rows=True, brief=never),
+    ListingSpec(
+        inputs.scaling_listing,
+        None,
+        "appendix",
+        "settings",
+        for_new_rows=True,
+        in_short_report=never,
+    ),
 ]
 
 
-def is_brief(exhibit: Exhibit, result: Result) -> bool:
+def is_in_short_report(spec: ListingSpec, result: Result) -> bool:
     """Whether the short report has it."""
-    replaced = any(exhibit.make in other.replaces and other.applies(result) for other in EXHIBITS)
-    return bool(exhibit.brief(result)) and not replaced
+    replaced = any(spec.make in other.replaces and other.applies(result) for other in LISTINGS)
+    return bool(spec.in_short_report(result)) and not replaced
 
 
 def listings(
-    result: Result, wanted: Callable[[Exhibit], object], progress: Progress = UNWATCHED
-) -> Iterator[tuple[Exhibit, Listing]]:
+    result: Result, wanted: Callable[[ListingSpec], object], progress: Progress = UNWATCHED
+) -> Iterator[tuple[ListingSpec, Listing]]:
     """Those of the wanted exhibits that have something to show, in the current language."""
-    for exhibit, part in progress.each(list(filter(wanted, EXHIBITS))):
-        if listing := exhibit.listing(result, None, part):
-            yield exhibit, listing
+    for spec, part in progress.each(list(filter(wanted, LISTINGS))):
+        if listing := spec.listing(result, None, part):
+            yield spec, listing

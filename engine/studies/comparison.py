@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import field
 from msgspec.structs import replace
 
-from ..analysis.agreement import adjusted_rand, agreement_with_labels, matched_alike
+from ..analysis.agreement import adjusted_rand, agreement_with_labels, aligned_labelings
 from ..analysis.projection import project_rows
 from ..analysis.sampling import rows_for
 from ..core.arrays import Floats, Ints
@@ -103,7 +103,7 @@ def compare(
         except (InputError, MemoryError) as error:
             entry = replace(entry, failure=failure_message(error))
         entries.append(entry)
-    for place, matched in zip(labels, matched_alike(list(labels.values())), strict=True):
+    for place, matched in zip(labels, aligned_labelings(list(labels.values())), strict=True):
         entries[place] = replace(entries[place], labels=matched)
     points = project_rows(common.prepared, common.prepared.x[:0]).points[:, :2]
     agreement = _agreement(labels, len(entries))

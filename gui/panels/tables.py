@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from engine.core.messages import tr
 from engine.core.progress import Progress
 from engine.presentation.listing import Listing
-from engine.presentation.registry import EXHIBITS
+from engine.presentation.registry import LISTINGS
 from engine.presentation.tables.profile import profile_listing, profile_views
 from engine.result import Result
 from gui.panels.base import Panel
@@ -21,7 +21,7 @@ class TablesPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.result_changed, session.styles_changed)
-        self.exhibits = {str(each.heading): each for each in EXHIBITS if each.heading}
+        self.specs = {str(each.heading): each for each in LISTINGS if each.heading}
         self.chooser, self.views = ComboBox(), ComboBox()
         self.chooser.setAccessibleName(tr("Table"))
         self.views.setAccessibleName(tr("What the profile shows"))
@@ -37,15 +37,15 @@ class TablesPanel(Panel):
         self.view.setVisible((result := self.session.result) is not None)
         if result is None:
             return
-        _offer(self.chooser, [name for name, each in self.exhibits.items() if each.applies(result)])
-        exhibit = self.exhibits[self.chooser.currentText()]
+        _offer(self.chooser, [name for name, each in self.specs.items() if each.applies(result)])
+        spec = self.specs[self.chooser.currentText()]
         views = {str(name): view for name, view in profile_views(result).items()}
         _offer(self.views, list(views))
-        view = views[self.views.currentText()] if exhibit.make is profile_listing else None
+        view = views[self.views.currentText()] if spec.make is profile_listing else None
         self.views.setVisible(view is not None and len(views) > 1)
 
         def work(progress: Progress) -> tuple[Result, Listing | None]:
-            return result, view(result) if view else exhibit.listing(result, MOST_COLUMNS, progress)
+            return result, view(result) if view else spec.listing(result, MOST_COLUMNS, progress)
 
         self.compute(result.table, work, self._show)
 

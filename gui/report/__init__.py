@@ -9,7 +9,7 @@ from engine.core.messages import Text, language
 from engine.core.progress import UNWATCHED, Progress
 from engine.fields.ranking.ranks import ranks_of
 from engine.files.atomic import replacing
-from engine.presentation.outline import SHORT, SUFFIXES, Outline
+from engine.presentation.outline import SHORT_REPORT, SUFFIXES, Outline
 from engine.result import Result
 from gui.plots.offscreen import drawn
 from gui.plots.print_style import PrintStyle
@@ -27,7 +27,7 @@ def write_report(
     result: Result,
     path: str | Path,
     progress: Progress = UNWATCHED,
-    outline: Outline = SHORT,
+    outline: Outline = SHORT_REPORT,
     monochrome: bool = False,
 ) -> None:
     """In the current language."""

@@ -5,17 +5,22 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from engine.analysis.description import joined
+from engine.analysis.description import joined_with_and
 from engine.core.messages import LONGEST_LIST, Text, prose, tr
 from engine.core.progress import UNWATCHED, Progress
 from engine.fields.ranking.formulas import formulas
 from engine.fields.water.analyses import analyses_of
-from engine.presentation.exhibit import PAGE_COLUMNS, Exhibit
 from engine.presentation.listing import Listing
-from engine.presentation.notices import ABOUT_TRUST, left_out, merged, printed
-from engine.presentation.outline import CHAPTERS, SHORT, Outline
+from engine.presentation.notices import (
+    SHOWN_WITH_VERDICT,
+    left_out_notices,
+    merged_texts,
+    printed_notices,
+)
+from engine.presentation.outline import CHAPTERS, SHORT_REPORT, Outline
 from engine.presentation.paragraph import methods_paragraph, sources
-from engine.presentation.registry import EXHIBITS, is_brief
+from engine.presentation.registry import LISTINGS, is_in_short_report
+from engine.presentation.spec import PAGE_COLUMNS, ListingSpec
 from engine.presentation.tables.attention import between_listing
 from engine.result import Result
 from gui.plots.catalog import best_plot
@@ -37,7 +42,10 @@ SHORT_ROWS = 35  # of a table in the short report
 
 
 def compose(
-    result: Result, outline: Outline = SHORT, progress: Progress = UNWATCHED, in_full: bool = False
+    result: Result,
+    outline: Outline = SHORT_REPORT,
+    progress: Progress = UNWATCHED,
+    in_full: bool = False,
 ) -> list[Passage]:
     """`in_full` keeps all the rows of the short report's tables."""
     passages: list[Passage] = [_title(result, outline)]
@@ -57,11 +65,11 @@ def _section(title: str | Text, passages: Iterable[Passage]) -> list[Passage]:
 
 
 def _listings(
-    result: Result, wanted: Callable[[Exhibit], object]
-) -> Iterator[tuple[Exhibit, Listing]]:
-    for exhibit in filter(wanted, EXHIBITS):
-        if listing := exhibit.listing(result, PAGE_COLUMNS):
-            yield exhibit, listing
+    result: Result, wanted: Callable[[ListingSpec], object]
+) -> Iterator[tuple[ListingSpec, Listing]]:
+    for spec in filter(wanted, LISTINGS):
+        if listing := spec.listing(result, PAGE_COLUMNS):
+            yield spec, listing
 
 
 def _title(result: Result, outline: Outline) -> Title:
@@ -76,8 +84,8 @@ def _title(result: Result, outline: Outline) -> Title:
 def _first_page(result: Result) -> Iterator[Passage]:
     """It stands alone: what was found, how far to trust it, and which rows need a look."""
     yield SectionTitle(tr("What was found"))
-    yield Prose(prose([_grouped_by(result), *(notice.text for notice in left_out(result))]))
-    wanted = _listings(result, lambda one: one.front and is_brief(one, result))
+    yield Prose(prose([_grouped_by(result), *(notice.text for notice in left_out_notices(result))]))
+    wanted = _listings(result, lambda one: one.on_first_page and is_in_short_report(one, result))
     for place, (_, listing) in enumerate(wanted):
         yield Tabulation(listing, result.styles, captioned=place > 0)
     yield SectionTitle(tr("How far it can be trusted, and which rows need a look"))
@@ -89,7 +97,7 @@ def _first_page(result: Result) -> Iterator[Passage]:
 def _grouped_by(result: Result) -> str:
     names = result.model.pipeline.columns
     if len(names) <= LONGEST_LIST:
-        return tr("The rows were grouped by {names}.", names=joined([*names]))
+        return tr("The rows were grouped by {names}.", names=joined_with_and([*names]))
     if result.settings.scale == "row":
         ends = {"first": names[0], "last": names[-1]}
         return tr("The rows were grouped by their shape, from {first} to {last}.", **ends)
@@ -97,7 +105,7 @@ def _grouped_by(result: Result) -> str:
     return tr(
         "The rows were grouped by {count} features, and differ most in {best}.",
         count=len(names),
-        best=joined([*dict.fromkeys(telling)][:3]),
+        best=joined_with_and([*dict.fromkeys(telling)][:3]),
     )
 
 
@@ -108,13 +116,13 @@ def _short(subject: Subject, most_rows: int) -> Iterator[Passage]:
         best = "piper"
     yield from illustrations(best, subject)
     notes = []
-    for exhibit, listing in _listings(result, lambda one: is_brief(one, result)):
-        if exhibit.lengthy:
+    for spec, listing in _listings(result, lambda one: is_in_short_report(one, result)):
+        if spec.note_only:
             notes.append(Prose(listing.note, "•"))
-        elif not exhibit.front:
-            pictured = 2 * (best in exhibit.figures)
+        elif not spec.on_first_page:
+            pictured = 2 * (best in spec.figures)
             yield Tabulation(listing, result.styles, most_rows=most_rows, spare=pictured)
-        for place, key in enumerate(exhibit.figures):
+        for place, key in enumerate(spec.figures):
             further = illustrations(key, subject) if key != best else ()
             yield from (replace(figure, spare=max(place, 1)) for figure in further)
     yield from _section(tr("Notes"), [*notes, *_remarks(result, short=True)])
@@ -127,27 +135,29 @@ def _chapter(name: str, subject: Subject, shown: set[str]) -> Iterator[Passage]:
     if write := {"verdict": _verdict, "notices": _remarks, "methods": _methods}.get(name):
         yield from write(result)
 
-    for exhibit, listing in _listings(result, lambda one: one.chapter == name):
-        for key in (key for key in exhibit.figures if key not in shown):
+    for spec, listing in _listings(result, lambda one: one.chapter == name):
+        for key in (key for key in spec.figures if key not in shown):
             shown.add(key)
             yield from illustrations(key, subject)
-        yield Prose(listing.note) if exhibit.lengthy else Tabulation(listing, result.styles)
+        yield Prose(listing.note) if spec.note_only else Tabulation(listing, result.styles)
 
 
 def _verdict(result: Result, short: bool = False) -> Iterator[Passage]:
     yield Prose(result.verdict.text)
-    for notice in printed(result, short):
+    for notice in printed_notices(result, short):
         if notice.level == "warning":
             yield Prose(tr("Warning: {text}", text=notice.message))
-        elif notice.code in ABOUT_TRUST:
+        elif notice.code in SHOWN_WITH_VERDICT:
             yield Prose(notice.text)
 
 
 def _remarks(result: Result, short: bool = False) -> Iterator[Passage]:
-    remarks = [notice for notice in printed(result, short) if notice.level != "warning"]
-    said = left_out(result) if short else []
-    kept = (notice for notice in remarks if notice.code not in ABOUT_TRUST and notice not in said)
-    return (Prose(text, "•") for text in merged(kept))
+    remarks = [notice for notice in printed_notices(result, short) if notice.level != "warning"]
+    said = left_out_notices(result) if short else []
+    kept = (
+        notice for notice in remarks if notice.code not in SHOWN_WITH_VERDICT and notice not in said
+    )
+    return (Prose(text, "•") for text in merged_texts(kept))
 
 
 def _methods(result: Result, short: bool = False) -> Iterator[Passage]:

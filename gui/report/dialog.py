@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.core.messages import Text, tr
-from engine.presentation.outline import SHORT, WHOLE, Outline
+from engine.presentation.outline import FULL_REPORT, SHORT_REPORT, Outline
 from gui.platform import preferences
 from gui.widgets import ComboBox, check_box, fill
 
@@ -54,7 +54,7 @@ class ReportDialog(QDialog):
 
     @property
     def outline(self) -> Outline:
-        sections = (WHOLE if self.whole.isChecked() else SHORT).sections
+        sections = (FULL_REPORT if self.whole.isChecked() else SHORT_REPORT).sections
         return Outline(self.title.text(), self.author.text(), sections)
 
     def accept(self) -> None:

@@ -1,4 +1,4 @@
-"""The report's figures, by the keys that exhibits name."""
+"""The report's figures, by the keys that listings name."""
 
 from collections.abc import Iterator
 from typing import Any

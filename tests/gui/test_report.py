@@ -21,8 +21,8 @@ from engine.core.formats import one_line
 from engine.core.messages import InputError, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.presentation.listing import Listing
-from engine.presentation.notices import printed
-from engine.presentation.outline import WHOLE, Outline
+from engine.presentation.notices import printed_notices
+from engine.presentation.outline import FULL_REPORT, Outline
 from engine.presentation.paragraph import methods_paragraph, sources
 from engine.presentation.tables.clusters import summary_listing
 from engine.reading import read_table, table_from
@@ -114,7 +114,7 @@ def test_every_study_and_notice_is_in_it(result):
         comparison=compare(result.table, result.settings, variants),
         noise_test=noise_test(result, ["kmeans"]),
     )
-    text = squeezed("".join(map("".join, laid_out(compose(studied, WHOLE)))))
+    text = squeezed("".join(map("".join, laid_out(compose(studied, FULL_REPORT)))))
     titles = (
         "Number of clusters",
         "The effect of the fuzzifier",
@@ -122,14 +122,14 @@ def test_every_study_and_notice_is_in_it(result):
         "Comparison",
         "Noise test",
     )
-    for expected in (*titles, *(notice.text for notice in printed(result))):
+    for expected in (*titles, *(notice.text for notice in printed_notices(result))):
         assert squeezed(expected) in text
 
 
 def test_many_clusters_and_features_stay_within_the_margins():
     x = np.random.default_rng(0).normal(size=(200, 40))
     result = cluster_table(table_from(x), options.configure(options.DEFAULTS, clusters=30))
-    assert len(laid_out(compose(result, WHOLE))) > 10
+    assert len(laid_out(compose(result, FULL_REPORT))) > 10
 
 
 def test_a_wide_long_table_loses_no_cell():
@@ -189,10 +189,10 @@ def test_title_author_and_sections_from_the_command_line(iris_file, tmp_path):
 
 
 def test_no_page_is_half_empty_and_no_number_is_written_as_by_a_computer(result):
-    pages = lay_out(compose(result, WHOLE))
+    pages = lay_out(compose(result, FULL_REPORT))
     for marks in pages.marks[:-1]:
         assert max(mark.y for mark in marks if isinstance(mark, Label)) > BODY.center().y()
-    text = " ".join(text for page in laid_out(compose(result, WHOLE)) for text in page)
+    text = " ".join(text for page in laid_out(compose(result, FULL_REPORT)) for text in page)
     assert "0.00001" in text and not re.search(r"\de-\d|—", text)
 
 

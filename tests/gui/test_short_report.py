@@ -12,8 +12,8 @@ from msgspec.structs import replace
 import engine
 from engine.core.messages import Notice, Text, set_language
 from engine.core.progress import UNWATCHED
-from engine.presentation.outline import WHOLE
-from engine.presentation.registry import EXHIBITS
+from engine.presentation.outline import FULL_REPORT
+from engine.presentation.registry import LISTINGS
 from gui.plots.catalog import OF_RESULT
 from gui.plots.drawing.marks import Boxes, Label
 from gui.plots.print_style import USUAL_STYLE
@@ -77,7 +77,9 @@ def test_the_profile_stands_for_the_tables_that_only_the_whole_report_has(segmen
 
     details = {"Centers", "Summary", "Differences between the clusters", "Indices", "Settings"}
     assert "Profile of the clusters" in titles(short(segments))
-    assert not details & titles(short(segments)) and details < titles(compose(segments, WHOLE))
+    assert not details & titles(short(segments)) and details < titles(
+        compose(segments, FULL_REPORT)
+    )
     assert any(isinstance(m, Boxes) for page in lay_out(short(segments)).marks for m in page)
 
 
@@ -97,7 +99,7 @@ def test_no_output_holds_a_question_for_the_screen_or_bare_row_numbers(segments,
     table = replace(segments.table, notices=(*segments.table.notices, doubt))
     segments = segments.having(prepared=replace(segments.prepared, table=table))
     assert doubt in segments.notices
-    write_report(segments, tmp_path / "r.docx", outline=WHOLE)
+    write_report(segments, tmp_path / "r.docx", outline=FULL_REPORT)
     engine.export(segments, tmp_path / "r.xlsx")
     document = docx.Document(tmp_path / "r.docx")
     texts = [p.text for p in document.paragraphs]
@@ -127,7 +129,7 @@ def test_many_rows_without_names_are_only_counted_on_paper():
 
 def test_the_methods_name_only_the_tests_that_are_printed(segments):
     assert "ANOVA" not in "".join(page_texts(short(segments)))
-    assert "ANOVA" in "".join(page_texts(compose(segments, WHOLE)))
+    assert "ANOVA" in "".join(page_texts(compose(segments, FULL_REPORT)))
 
 
 def test_the_report_counts_the_rows_between_classes_as_the_window_does():
@@ -158,8 +160,8 @@ def test_only_the_screen_asks_for_a_yield_that_is_not_named_so():
     assert told.zones.ordered_by == ("Wheat",) and not told.offers
 
 
-def test_every_exhibit_names_figures_that_exist():
-    assert {key for exhibit in EXHIBITS for key in exhibit.figures} <= {*PLOTS, *STUDIES}
+def test_every_listing_names_figures_that_exist():
+    assert {key for spec in LISTINGS for key in spec.figures} <= {*PLOTS, *STUDIES}
     assert len({plot.key for plot in OF_RESULT} - {""}) == len(OF_RESULT)
 
 

@@ -9,7 +9,7 @@ from ...core.parameters import Settings
 from ...result import Result
 from ...table.table import Role, Table
 from ..field import Field
-from .listings import EXHIBITS
+from .listings import LISTINGS
 from .options import AVERAGE_REPLICATES, CORE, MIN_SD
 from .series import FEWEST_PLACES, Series, named_series, series_of
 from .shapes import core_rule, is_about_curves
@@ -86,7 +86,7 @@ CURVES = Field(
     _notices,
     _describe,
     _settled,
-    exhibits=EXHIBITS,
+    listings=LISTINGS,
     wordings=wordings,
 )
 FIELDS = (CURVES,)

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...core.formats import Format
 from ...core.messages import Text, prose, tr
-from ...presentation.exhibit import Exhibit, never
 from ...presentation.listing import Listing
+from ...presentation.spec import ListingSpec, never
 from ...presentation.tables.clusters import clusters_listing
 from ...presentation.tables.profile import profile_listing
 from ...result import Result
@@ -72,25 +72,25 @@ def curves_listing(result: Result, most_columns: int | None = None) -> Listing:
     return Listing.of(tr("Curves"), columns, rows if len(core) else nobody, note)
 
 
-EXHIBITS = (
-    Exhibit(
+LISTINGS = (
+    ListingSpec(
         shapes_listing,
         Text("Shapes"),
         "clusters",
         "overview",
         applies=is_about_curves,
         replaces=(clusters_listing, profile_listing),
-        front=True,
+        on_first_page=True,
         figures=("curves",),
     ),
-    Exhibit(
+    ListingSpec(
         curves_listing,
         Text("Cores"),
         "clusters",
         Text("The curves in each cluster's core, the most typical first."),
         applies=is_about_curves,
-        lengthy=True,
-        brief=never,
-        narrow=curves_listing,
+        note_only=True,
+        in_short_report=never,
+        compact=curves_listing,
     ),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...analysis.description import Wording, joined
+from ...analysis.description import Wording, joined_with_and
 from ...clustering.partition import Partition
 from ...core.arrays import Floats
 from ...core.messages import Text
@@ -44,7 +44,7 @@ def spans(curve: Floats, series: Series) -> str | Text:
     high = curve >= curve.min() + HIGH_FROM * np.ptp(curve)
     runs = np.flatnonzero(np.diff(np.r_[0, high, 0])).reshape(-1, 2).tolist()
     highest = sorted(runs, key=lambda run: -curve[slice(*run)].max())[:MOST_SPANS]
-    return joined([place_name(series, start, stop - 1) for start, stop in sorted(highest)])
+    return joined_with_and([place_name(series, start, stop - 1) for start, stop in sorted(highest)])
 
 
 def place_name(series: Series, *places: int) -> str:

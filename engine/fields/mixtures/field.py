@@ -12,7 +12,7 @@ from ...table.table import Table
 from ..field import Field
 from ..water.field import WATER
 from .amounts import amounts_in
-from .listings import EXHIBITS, has_stated_parts, sources_in
+from .listings import LISTINGS, has_stated_parts, sources_in
 from .mixtures import mixtures_of, parts_of
 from .options import SOURCES
 from .sources import Sources
@@ -111,7 +111,7 @@ PARTS = Field(
     notices=_notices,
     describe=_describe,
     sources=lambda result: [CHRISTOPHERSEN] * has_stated_parts(result),
-    exhibits=EXHIBITS,
+    listings=LISTINGS,
     attributes={
         "parts": lambda rows: (parts := parts_of(rows)) and parts.shares,
         "misfit": lambda rows: (parts := parts_of(rows)) and parts.misfit,

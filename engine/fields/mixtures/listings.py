@@ -4,8 +4,8 @@ import numpy as np
 
 from ...core.formats import Format
 from ...core.messages import Text, prose, tr
-from ...presentation.exhibit import Exhibit, never
 from ...presentation.listing import Listing
+from ...presentation.spec import ListingSpec, never
 from ...result import Result
 from .mixtures import PURE, Parts, mixtures_of, parts_of
 from .sources import Sources
@@ -130,25 +130,25 @@ def _note(result: Result, parts: Parts) -> str:
     return prose(sentences)
 
 
-EXHIBITS = (
-    Exhibit(
+LISTINGS = (
+    ListingSpec(
         parts_listing,
         Text("Mixtures"),
         "clusters",
         Text("How much of each source a row holds."),
         applies=lists_parts,
         for_new_rows=True,
-        narrow=mixtures_listing,
+        compact=mixtures_listing,
         precompute=parts_of,
-        brief=has_stated_parts,
+        in_short_report=has_stated_parts,
         figures=("parts",),
     ),
-    Exhibit(
+    ListingSpec(
         end_members_listing,
         Text("End members"),
         "clusters",
         "overview",
         applies=has_stated_parts,
-        brief=never,
+        in_short_report=never,
     ),
 )

@@ -15,7 +15,7 @@ from ...result import Result
 from ...table.panel import distinct_regions, is_regional
 from ...table.table import Table
 from ..field import Field
-from .listings import EXHIBITS, named_members
+from .listings import LISTINGS, named_members
 from .ranks import panel_of, ranks_of, region_and_year
 
 
@@ -92,7 +92,7 @@ RANKING = Field(
     sources=lambda result: (
         [ZOU] * (ranks_of(result) is not None and result.feature_weights is None)
     ),
-    exhibits=EXHIBITS,
+    listings=LISTINGS,
     columns=_columns,
     members=named_members,
     attributes={"ranking": lambda rows: (ranks := ranks_of(rows)) and ranks.as_frame()},

@@ -10,8 +10,8 @@ from ...core.formats import Format
 from ...core.messages import Text, prose, tr
 from ...preparation.steps.scaling import mirrored_columns
 from ...preparation.steps.scoring import Scoring, entropy
-from ...presentation.exhibit import Exhibit
 from ...presentation.listing import Listing
+from ...presentation.spec import ListingSpec
 from ...presentation.tables.clusters import FEW_MEMBERS, few_members
 from ...result import Result
 from .ranks import panel_of, ranks_of
@@ -164,17 +164,17 @@ def named_members(result: Result) -> tuple[str, list[str]] | None:
     return few_members(result, ranks.scores) if (ranks := ranks_of(result)) else None
 
 
-EXHIBITS = (
-    Exhibit(
+LISTINGS = (
+    ListingSpec(
         classes_listing,
         Text("Classes from best to worst"),
         "clusters",
         "overview",
         applies=ranks_of,
         in_terminal=True,
-        front=True,
+        on_first_page=True,
     ),
-    Exhibit(
+    ListingSpec(
         weights_listing,
         Text("Feature weights"),
         "clusters",
@@ -182,23 +182,23 @@ EXHIBITS = (
         applies=lambda result: ranks_of(result) or result.feature_weights is not None,
         for_new_rows=True,
     ),
-    Exhibit(
+    ListingSpec(
         ranks_listing,
         Text("Ranking"),
         "clusters",
         Text("Each row's score, rank and memberships, from the best."),
         applies=ranks_of,
         for_new_rows=True,
-        narrow=ranks_listing,
+        compact=ranks_listing,
         figures=("scores",),
     ),
-    Exhibit(
+    ListingSpec(
         moves_listing,
         Text("Clusters by year"),
         "clusters",
         Text("Who moved between the clusters."),
         applies=panel_of,
-        narrow=moves_listing,
+        compact=moves_listing,
         figures=("moves",),
     ),
 )

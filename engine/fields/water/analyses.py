@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.summary import Grouping, summarize
+from ...analysis.summary import CountedRows, summarize
 from ...clustering.model import Placement
 from ...core import statistics
 from ...core.arrays import Bools, Floats, Ints, Objects, sample_indices
@@ -78,9 +78,9 @@ class Analyses(Frozen, eq=False):
         sums = [np.nansum([self.of(ion) for ion in group], 0) for group in GROUPS]
         return np.where(self.complete, sums, np.nan).T
 
-    def typical(self, grouping: Grouping) -> "Analyses":
+    def typical(self, counted: CountedRows) -> "Analyses":
         """A row for each cluster, with the typical value of each ion."""
-        values = summarize(grouping, list(self.columns)).typical
+        values = summarize(counted, list(self.columns)).typical
         return replace(self, meq=_in_meq(list(values.T), self.columns))
 
     def as_frame(self) -> Any:

@@ -13,7 +13,7 @@ from ...table.table import Role, Table
 from ..field import Field
 from .analyses import DOUBTFUL, UNRELIABLE, Analyses, analyses_of
 from .ions import ALKALINITY, MAJOR, OPEN_BASIS, ion_columns
-from .listings import SITE_EXHIBITS, WATER_EXHIBITS
+from .listings import SITE_LISTINGS, WATER_LISTINGS
 from .options import ION_UNIT, OPTIONS
 from .sites import site_and_date, visits_of
 
@@ -109,7 +109,7 @@ def _wordings(result: Result) -> list[Wording]:
     analyses = analyses_of(result)
     if not analyses or not all(column in analyses.columns for column in result.prepared.columns):
         return []
-    types = analyses.typical(result.grouping).types.tolist()
+    types = analyses.typical(result.counted_rows).types.tolist()
     distinct = all(types) and len(set(types)) == len(types)
     return [Wording(Text("{type} water", type=kind)) for kind in types] if distinct else []
 
@@ -129,7 +129,7 @@ WATER = Field(
     _notices,
     _describe,
     wordings=_wordings,
-    exhibits=WATER_EXHIBITS,
+    listings=WATER_LISTINGS,
     attributes={"water": lambda rows: (analyses := analyses_of(rows)) and analyses.as_frame()},
 )
 SITES = Field(
@@ -137,7 +137,7 @@ SITES = Field(
     (),
     site_and_date,
     _offer_sites,
-    exhibits=SITE_EXHIBITS,
+    listings=SITE_LISTINGS,
     repeated=lambda result: visits.site_column if (visits := visits_of(result)) else None,
 )
 FIELDS = (WATER, SITES)

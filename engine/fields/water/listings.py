@@ -8,8 +8,8 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.formats import Format
 from ...core.messages import Text, prose, tr
-from ...presentation.exhibit import Exhibit
 from ...presentation.listing import Listing
+from ...presentation.spec import ListingSpec
 from ...result import Result
 from .analyses import DOUBTFUL, UNRELIABLE, Analyses, analyses_of
 from .ions import NA_AND_K
@@ -25,7 +25,7 @@ def water_types_listing(result: Result) -> Listing:
     """Each cluster's typical water."""
     analyses, labels = analyses_of(result), result.labels
     assert analyses
-    typical, rows = analyses.typical(result.grouping), []
+    typical, rows = analyses.typical(result.counted_rows), []
     for cluster, name in enumerate(result.names):
         counts = Counter(analyses.types[(labels == cluster) & analyses.complete])
         shares = [f"{kind} {n / counts.total():.0%}" for kind, n in counts.most_common(MOST_TYPES)]
@@ -132,38 +132,38 @@ def _changes(visits: Visits) -> str:
     )
 
 
-WATER_EXHIBITS = (
-    Exhibit(
+WATER_LISTINGS = (
+    ListingSpec(
         water_types_listing,
         Text("Water types"),
         "clusters",
         "overview",
         applies=analyses_of,
-        front=True,
+        on_first_page=True,
         figures=("piper", "map", "stiff"),
     ),
-    Exhibit(
+    ListingSpec(
         water_listing,
         Text("Ions in meq/L"),
         "clusters",
         Text("Each sample's ions in meq/L, its charge balance and its water type."),
         applies=analyses_of,
         for_new_rows=True,
-        lengthy=True,
-        narrow=water_listing,
+        note_only=True,
+        compact=water_listing,
     ),
 )
-SITE_EXHIBITS = (
-    Exhibit(
+SITE_LISTINGS = (
+    ListingSpec(
         sites_listing,
         None,
         "clusters",
         Text("Each site's samples, counted by cluster."),
         applies=visits_of,
-        lengthy=True,
+        note_only=True,
         figures=("site_map", "visits"),
     ),
-    Exhibit(
+    ListingSpec(
         changed_sites_listing,
         Text("Sites that changed cluster"),
         "clusters",

@@ -19,7 +19,7 @@ from ...table.table import Table
 from ..field import Field
 from ..water.ions import ion_columns
 from .dividing import YIELD, divide_field
-from .listings import EXHIBITS
+from .listings import LISTINGS
 from .options import CRS, ZONING
 from .smoothing import EDGE
 from .steps import Spikes
@@ -145,7 +145,7 @@ ZONES = Field(
     describe=_describe,
     settled=_settled,
     sources=lambda result: [FRIDGEN] * bool(zoning_of(result)),
-    exhibits=EXHIBITS,
+    listings=LISTINGS,
     attributes={"zones": zoning_of},
     fits=lambda settings: settings.zones,
     fit=_zoned,

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...analysis.profile import Line
+from ...analysis.profile import ProfileRow
 from ...core.arrays import Floats
 from ...core.formats import Format, format_number
 from ...core.messages import Text, tr
-from ...presentation.exhibit import Exhibit, never
 from ...presentation.listing import Listing
+from ...presentation.spec import ListingSpec, never
 from ...presentation.tables.clusters import clusters_listing
 from ...result import Result
 from .verdict import uncertain_areas
@@ -62,7 +62,7 @@ def zone_means(result: Result) -> dict[str, Floats]:
     return {line.title: line.values for line in zone_lines(result)}
 
 
-def zone_lines(result: Result) -> list[Line]:
+def zone_lines(result: Result) -> list[ProfileRow]:
     """Of each measurement, clustered or not. Those that order the zones come first."""
     zoning = zoning_of(result)
     assert zoning
@@ -94,27 +94,27 @@ def divisions_listing(result: Result, most_columns: int | None = None) -> Listin
     return Listing.of(tr("Variance reduction"), columns, rows, note, marked=marked)
 
 
-EXHIBITS = (
-    Exhibit(
+LISTINGS = (
+    ListingSpec(
         zones_listing,
         Text("Zones"),
         "clusters",
         Text("The area, the means and the patches of each zone."),
         applies=zoning_of,
-        narrow=brief_zones_listing,
+        compact=brief_zones_listing,
         in_terminal=True,
         replaces=(clusters_listing,),
-        front=True,
+        on_first_page=True,
         figures=("zones", "doubt"),
     ),
-    Exhibit(
+    ListingSpec(
         divisions_listing,
         Text("Variance reduction"),
         "clusters",
         Text("What each number of zones would achieve."),
         applies=zoning_of,
-        narrow=lambda result, most: divisions_listing(result, max(most - 3, 1)),
-        brief=never,
+        compact=lambda result, most: divisions_listing(result, max(most - 3, 1)),
+        in_short_report=never,
         figures=("reduction",),
     ),
 )

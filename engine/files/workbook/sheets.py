@@ -11,12 +11,12 @@ from ...core.formats import Format
 from ...core.messages import Notice, Text, prose, tr
 from ...core.progress import Progress
 from ...options import configure
-from ...presentation.exhibit import Page
 from ...presentation.listing import Listing
-from ...presentation.notices import QUESTIONS, merged, printed, with_row_names
+from ...presentation.notices import QUESTIONS, merged_texts, printed_notices, with_row_names
 from ...presentation.paragraph import methods_paragraph, sources
 from ...presentation.registry import listings
 from ...presentation.rows import ResultColumn
+from ...presentation.spec import Page
 from ...reading.read_options import READING
 from ...result import NewRows, NewRowsAsResult, Result
 from ...table.edits import COLUMNS
@@ -56,14 +56,14 @@ def describe_sheets(
         rows.append(rows_sheet(name, *columns, styles, progress.part(0.2, 0.3)))
     sheets, about = rows[:1], {}
     pages: dict[Page, list[Part]] = defaultdict(list)
-    for exhibit, listing in listings(
+    for spec, listing in listings(
         view, lambda one: view is placement or one.for_new_rows, progress.part(0.3, 0.9)
     ):
-        if isinstance(exhibit.sheet, Text):
+        if isinstance(spec.sheet, Text):
             sheets.append(listing_sheet(listing, styles))
-            about[listing.title] = prose(filter(None, (exhibit.sheet, listing.note)))
+            about[listing.title] = prose(filter(None, (spec.sheet, listing.note)))
         else:
-            pages[exhibit.sheet].append(ListingPart(listing))
+            pages[spec.sheet].append(ListingPart(listing))
     progress.update(0.9)
     names: dict[Page, str] = {"quality": tr("Quality"), "settings": tr("Settings")}
     sheets += [page(name, pages[key], styles) for key, name in names.items() if pages[key]]
@@ -71,7 +71,7 @@ def describe_sheets(
     drawing = Drawing(placement, styles)
     charts = drawing.parts()
     said = (
-        printed(placement)
+        printed_notices(placement)
         if isinstance(placement, Result)
         else [
             with_row_names(notice, placement.table)
@@ -164,6 +164,6 @@ def _warnings(notices: Sequence[Notice]) -> Iterator[Paragraph]:
 
 
 def _remarks(notices: Sequence[Notice]) -> Iterator[Paragraph]:
-    if texts := merged(notice for notice in notices if notice.level != "warning"):
+    if texts := merged_texts(notice for notice in notices if notice.level != "warning"):
         yield Paragraph(tr("Notices"), HEADING)
         yield from (Paragraph("• " + text) for text in texts)

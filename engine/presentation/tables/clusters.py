@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ...analysis.amounts import is_amount
 from ...analysis.description import MOST_FACTS
 from ...analysis.indices import INDEX_GUIDE, silhouette_is_sampled
-from ...analysis.profile import Line, is_yes_or_no
+from ...analysis.profile import ProfileRow, is_yes_or_no
 from ...analysis.summary import members
 from ...core.arrays import Floats, Ints
 from ...core.formats import Format, format_number
@@ -54,11 +54,11 @@ def what_counts(result: Result, columns: Sequence[Column]) -> Iterator[str]:
     if any(column.censored for column in columns):
         rule = str(CENSORED.choices[result.settings.censored]).lower()
         yield tr("Values below a detection limit count as in the clustering: {rule}.", rule=rule)
-    if result.grouping.on_map and (aside := result.prepared.aside) is not None:
+    if result.counted_rows.on_map and (aside := result.prepared.aside) is not None:
         yield tr("Without the {count:point|points} that shaped no zone.", count=len(aside))
 
 
-def medians_or_means(lines: Sequence[Line]) -> Iterator[str]:
+def medians_or_means(lines: Sequence[ProfileRow]) -> Iterator[str]:
     means = [line.column.name for line in lines if line.averaged]
     if len(means) < len(lines):
         yield tr("Medians, but means for {names}.", names=means) if means else tr("Medians.")
@@ -206,7 +206,7 @@ def summary_listing(result: Result) -> Listing:
     ]
     counts, values = summary.count.tolist(), np.dstack(list(statistics.values())).tolist()
     shares = np.where([*map(is_amount, features)], summary.share_of_total, np.nan).tolist()
-    censored = [result.grouping.censored(column).tolist() for column in features]
+    censored = [result.counted_rows.censored(column).tolist() for column in features]
     rows = [
         (*lead, title, counts[k][j], *values[k][j], shares[k][j], censored[j][k])[: len(columns)]
         for k, lead in enumerate(cluster_cells(result))

@@ -33,7 +33,7 @@ def differences_listing(result: Result) -> Listing:
     ]
     leads, answers, rows = cluster_cells(result), (tr("No"), tr("Yes")), []
     for one in result.contrasts:
-        censored, tests = result.grouping.censored(one.column), _tests(one)
+        censored, tests = result.counted_rows.censored(one.column), _tests(one)
         for k, lead in enumerate(leads):
             own = one.counts[k], one.means[k], one.sds[k], one.letters[k] or None
             row = *lead, one.column.title, *own, *tests, answers[one.clustered], censored[k]
@@ -50,7 +50,7 @@ def means_listing(result: Result) -> Listing:
     by_name = {one.column.name: one for one in result.contrasts}
     lines = [line for line in result.description.profile if not line.category]
     contrasts = [by_name[line.column.name] for line in lines]
-    labels = result.grouping.of_rows(result.assignment.labels)
+    labels = result.counted_rows.of_rows(result.assignment.labels)
     sizes = np.bincount(labels + 1, minlength=result.clusters + 1)[1:].tolist()
     names = [
         tr("{name} (n = {count:,})", name=name, count=size).replace(" = ", UNBROKEN_EQUALS)
@@ -81,7 +81,7 @@ def _means_note(
     if any((one.counts < sizes).any() for one in contrasts):
         yield tr("Where there are gaps, the number of values is in parentheses.")
     yield from what_counts(result, [one.column for one in contrasts])
-    counts = {one.column.name: result.grouping.censored(one.column).sum() for one in contrasts}
+    counts = {one.column.name: result.counted_rows.censored(one.column).sum() for one in contrasts}
     if censored := [f"{name} {count:,}" for name, count in counts.items() if count]:
         yield tr("Censored values: {counts}.", counts=listed(censored))
     yield tr("η² is the share of the variance that lies between the clusters.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...analysis.agreement import matched_alike
+from ...analysis.agreement import aligned_labelings
 from ...core.arrays import Ints
 from ...core.formats import Format
 from ...core.messages import Text, prose, tr
@@ -66,7 +66,7 @@ def compared_rows_listing(result: Result, most_columns: int | None = None) -> Li
     if not (entries := [entry for entry in comparison.entries if entry.labels is not None]):
         return None
     found = [entry.labels for entry in entries if entry.labels is not None]
-    labels = np.transpose(matched_alike([result.labels[rows], *found])[1:])
+    labels = np.transpose(aligned_labelings([result.labels[rows], *found])[1:])
     notes = [tr("A group has the same number under every variant that finds it.")]
     if comparison.sampled:
         notes.append(tr("Measured on a sample of {count:,} rows.", count=len(rows)))

@@ -6,13 +6,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...analysis.amounts import is_amount, is_money
-from ...analysis.profile import Line
+from ...analysis.profile import ProfileRow
 from ...core.formats import Format
 from ...core.messages import Text, prose, tr
 from ...result import Result
 from ...table.vocabulary import known, tokens
-from ..exhibit import PAGE_COLUMNS
 from ..listing import Listing
+from ..spec import PAGE_COLUMNS
 from .clusters import headed, medians_or_means, what_counts
 from .differences import UNCLUSTERED, marked, means_listing
 
@@ -46,7 +46,7 @@ def adds_to_first_page(result: Result) -> bool:
     return len(result.description.profile) > (PAGE_COLUMNS if result.field_fit else 1)
 
 
-def totals_listing(result: Result, lines: Sequence[Line] | None = None) -> Listing:
+def totals_listing(result: Result, lines: Sequence[ProfileRow] | None = None) -> Listing:
     """Each cluster's share of the rows, and below it of each amount's total."""
     lines = amounts(result) if lines is None else lines
     sizes = np.array([portrait.share for portrait in result.description.clusters])
@@ -65,7 +65,7 @@ def totals_listing(result: Result, lines: Sequence[Line] | None = None) -> Listi
     )
 
 
-def amounts(result: Result) -> list[Line]:
+def amounts(result: Result) -> list[ProfileRow]:
     return [
         line
         for line in result.description.profile
@@ -76,7 +76,7 @@ def amounts(result: Result) -> list[Line]:
     ]
 
 
-def money(result: Result) -> list[Line]:
+def money(result: Result) -> list[ProfileRow]:
     return [line for line in amounts(result) if is_money(line.column)]
 
 
@@ -88,7 +88,7 @@ def money_listing(result: Result) -> Listing | None:
     return totals_listing(result, [*_added_up(lines), *lines[:MOST_SUMS]]) if lines else None
 
 
-def _added_up(lines: Sequence[Line]) -> list[Line]:
+def _added_up(lines: Sequence[ProfileRow]) -> list[ProfileRow]:
     """The sum of columns that are parts of one spending: named alike, in one unit, and no total."""
     words = [set(tokens(line.column.name)) for line in lines]
     alike = known.money.among(set.intersection(*words)) and not any(map(known.totals.among, words))
@@ -110,7 +110,7 @@ def profile_views(result: Result) -> dict[Text, Callable[[Result], Listing]]:
     return views
 
 
-def _about_values(result: Result, lines: Sequence[Line]) -> Iterator[str]:
+def _about_values(result: Result, lines: Sequence[ProfileRow]) -> Iterator[str]:
     numbers = [line for line in lines if not line.is_share]
     yield from medians_or_means(numbers)
     if len(numbers) < len(lines):
@@ -120,6 +120,6 @@ def _about_values(result: Result, lines: Sequence[Line]) -> Iterator[str]:
     yield from what_counts(result, [line.column for line in numbers if line.averaged])
 
 
-def _about_unclustered(lines: Sequence[Line]) -> Iterator[str]:
+def _about_unclustered(lines: Sequence[ProfileRow]) -> Iterator[str]:
     if not all(line.clustered for line in lines):
         yield tr("{mark} Not clustered.", mark=UNCLUSTERED).replace(" ", "\N{NO-BREAK SPACE}")

@@ -12,7 +12,7 @@ from engine.core.arrays import Ints
 from engine.core.messages import Notice, Text, prose, tr
 from engine.fields.zones.zoning import zoning_of
 from engine.judging.verdict import on_borders
-from engine.presentation.notices import left_out
+from engine.presentation.notices import left_out_notices
 from engine.result import Result
 from gui.panels.notices import MessageBar, NoticeList
 from gui.state.row_filter import RowFilter
@@ -45,7 +45,7 @@ class OddRows(QWidget):
             message.show()  # at once, so that it can be measured
         told = [n for n in result.prepared.notices if n.code in ON_UNUSUAL_ROWS]
         untold = (n for n in notices if not (n in told and result.unusual.any()))
-        self.notices.show_notices((*untold, *left_out(result)))
+        self.notices.show_notices((*untold, *left_out_notices(result)))
         self.nothing.setText(
             tr("None: no point is a spike.")
             if zoning_of(result)

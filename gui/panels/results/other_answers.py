@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.analysis.agreement import matched_alike
+from engine.analysis.agreement import aligned_labelings
 from engine.clustering.styles import Style, default_style
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import tr
@@ -112,5 +112,5 @@ def _is_shown(answer: Alternative, source: Result, result: Result) -> bool:
 
 def _colored(answer: Alternative, source: Result) -> tuple[Ints, tuple[Style, ...]]:
     """Labels and styles by which a group that both answers have keeps its color."""
-    labels = matched_alike([source.labels[answer.rows], answer.labels])[1]
+    labels = aligned_labelings([source.labels[answer.rows], answer.labels])[1]
     return labels, (*source.styles, *map(default_style, range(source.clusters, labels.max() + 1)))

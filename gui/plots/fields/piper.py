@@ -120,7 +120,7 @@ def _build(subject: Subject, _: Chosen) -> Piper:
     assert analyses
     link = filtered(_link(result, analyses), subject)
     of_new = new and analyses_of(new)
-    typical = analyses.typical(result.grouping)
+    typical = analyses.typical(result.counted_rows)
     return Piper(
         styles=result.styles,
         links=(link,),

@@ -74,7 +74,7 @@ def _build(subject: Subject, chosen: Chosen) -> Stiff:
     result = subject.result
     analyses = analyses_of(result)
     assert analyses
-    typical = analyses.typical(result.grouping)
+    typical = analyses.typical(result.counted_rows)
     return Stiff(
         styles=result.styles,
         meq=typical.grouped()[:MOST_PANELS, GROUPS],

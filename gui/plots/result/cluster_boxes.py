@@ -63,7 +63,7 @@ def _build(subject: Subject, chosen: Chosen) -> ClusterBoxes:
     members = [np.flatnonzero(labels == cluster) for cluster in range(result.clusters)]
     features, links, new = [], [], []
     for index in chosen["page"]:
-        values = result.grouping.values(columns[index], rows)
+        values = result.counted_rows.values(columns[index], rows)
         if zoning_of(result):  # its spikes would flatten the boxes
             values[result.unusual[rows]] = np.nan
         log = chosen["log"] and all_positive(values)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.analysis.standardized import Profile, standardized
+from engine.analysis.standardized import FeatureProfile, standardized
 from engine.clustering.styles import cluster_name
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number, typeset
@@ -92,7 +92,9 @@ def _build(subject: Subject, chosen: Chosen) -> Profiles:
     prepared, pipeline = result.prepared, result.model.pipeline
     shown = subject.shown(prepared.rows)
     if chosen["original"]:
-        profiles = [Profile(prepared.original(k), result.summary.typical[:, k]) for k in page]
+        profiles = [
+            FeatureProfile(prepared.original(k), result.summary.typical[:, k]) for k in page
+        ]
     else:
         profiles = [standardized(result, k) for k in page]
     lines = [profile.rows[shown] for profile in profiles]

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.agreement import matched_alike
+from engine.analysis.agreement import aligned_labelings
 from engine.clustering.styles import default_style
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.formats import typeset
@@ -35,7 +35,7 @@ class ComparisonFigure(Figure):
         """A group has one color in all entries: the one that it has in the result, if any."""
         found = [entry.labels for entry in comparison.entries if entry.labels is not None]
         own = [] if comparison.plotted is None else [result.labels[comparison.plotted]]
-        matched = matched_alike([*own, *found])[len(own) :]
+        matched = aligned_labelings([*own, *found])[len(own) :]
         styles = result.styles[: own[0].max() + 1] if own else ()
         count, taken = max((m.max() + 1 for m in matched), default=0), {s.color for s in styles}
         spare = sorted(

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtGui import QColor
 
 import engine
-from engine.analysis.agreement import matched_alike
+from engine.analysis.agreement import aligned_labelings
 from gui.plots.figure import Subject
 from gui.plots.result.map import MAP
 from gui.plots.result.profiles import PROFILES
@@ -93,7 +93,7 @@ def test_profiles_after_a_logarithm_are_the_workbooks(fit, blobs, tmp_path, more
 def test_a_group_that_the_first_method_misses_has_one_number():
     groups = np.repeat([0, 1, 2, 3], [40, 30, 20, 10])
     coarse = np.array([0, 1, 0, 1])[groups]
-    first, second, third = matched_alike([coarse, groups, np.array([0, 1, 3, 2])[groups]])
+    first, second, third = aligned_labelings([coarse, groups, np.array([0, 1, 3, 2])[groups]])
     assert np.array_equal(first, coarse) and np.array_equal(second, third)
 
 

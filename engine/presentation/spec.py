@@ -18,7 +18,7 @@ def never(_: Result) -> bool:
     return False
 
 
-class Exhibit(Frozen):
+class ListingSpec(Frozen):
     make: Callable[[Result], Listing | None]
     heading: Text | None = None  # of its fold in the window; None if it is shown in another way
     chapter: Chapter = "quality"  # of the whole report
@@ -27,12 +27,12 @@ class Exhibit(Frozen):
     applies: Callable[[Result], object] = lambda _: True  # must be quick
     in_terminal: bool = False
     for_new_rows: bool = False
-    lengthy: bool = False  # the report and the terminal give only its note
+    note_only: bool = False  # the report and the terminal give only its note
     # Its form on a page or in the window, for about so many columns.
-    narrow: Callable[[Result, int], Listing | None] | None = None
-    brief: Callable[[Result], object] = lambda _: True  # whether the short report has it
+    compact: Callable[[Result, int], Listing | None] | None = None
+    in_short_report: Callable[[Result], object] = lambda _: True  # whether the short report has it
     replaces: tuple[Callable[[Result], Listing | None], ...] = ()  # in that report
-    front: bool = False  # on that report's first page
+    on_first_page: bool = False  # on that report's first page
     figures: tuple[str, ...] = ()  # the keys of the plots that go with it, the main one first
     # Slow work that the listing rests on, done first so that it can be watched and cancelled.
     precompute: Callable[[Result, Progress], object] = lambda *_: None
@@ -44,6 +44,6 @@ class Exhibit(Frozen):
         if not self.applies(result):
             return None
         self.precompute(result, progress)
-        narrow = self.narrow
+        narrow = self.compact
         listing = narrow(result, most_columns) if narrow and most_columns else self.make(result)
         return listing if listing and listing.rows else None
