@@ -1,17 +1,25 @@
-"""Small widgets in the window's look. The roles are those of resources/window.qss."""
+"""Small widgets and layout helpers. A widget's `role` picks its look in resources/window.qss."""
 
 import html
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QButtonGroup,
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
     QLabel,
     QLayout,
     QMenu,
@@ -28,18 +36,41 @@ from PySide6.QtWidgets import (
 
 from gui.platform.theme import icon
 
-BoxLayout = TypeVar("BoxLayout", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
+Callback = Callable[[], object]
+LayoutItem = QWidget | QLayout | int | None  # an int is a gap in pixels, and None a stretch
 Index = QModelIndex | QPersistentModelIndex
+DialogButton = QDialogButtonBox.StandardButton
+ROOT = QModelIndex()
+WRAPPED_TOOLTIP_FROM = 40  # characters in a line
+
+
+def escape_mnemonic(text: object) -> str:
+    """The text for a button or a menu, escaped so that `&` marks no shortcut."""
+    return str(text).replace("&", "&&")
+
+
+def tooltip(text: object) -> str:
+    """The text as escaped HTML, since Qt would take text such as `<LOD` for a tag."""
+    wrapping = "pre-wrap" if max(map(len, str(text).split("\n"))) > WRAPPED_TOOLTIP_FROM else "pre"
+    return f"<p style='white-space: {wrapping}'>{html.escape(str(text))}</p>" if text else ""
+
+
+def described(widget: Widget, name: object = "", tip: object = "") -> Widget:
+    """Give a widget a name for screen readers and a tooltip, and return it."""
+    widget.setAccessibleName(str(name))
+    widget.setToolTip(tooltip(tip))
+    return widget
 
 
 def label(text: object = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Plain text, never markup. Roles: title, heading, muted, warning, error."""
+    """A label of plain text, never markup. Roles: title, heading, muted, warning, error."""
     widget = QLabel(str(text), textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
 
 
-def selectable(role: str = "") -> QLabel:
+def selectable_label(role: str = "") -> QLabel:
     """A label for sentences, which wrap and can be copied."""
     widget = label(role=role, wrap=True)
     widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -47,9 +78,9 @@ def selectable(role: str = "") -> QLabel:
     return widget
 
 
-def button(text: object, on_click: Callable[[], object], role: str = "") -> QPushButton:
-    """Roles: primary, link, field, tile."""
-    widget = QPushButton(literal(text), autoDefault=False)
+def button(text: object, on_click: Callback, role: str = "", tip: object = "") -> QPushButton:
+    """A push button. Roles: primary, link, field, tile."""
+    widget = described(QPushButton(escape_mnemonic(text), autoDefault=False), tip=tip)
     widget.setProperty("role", role)
     widget.clicked.connect(lambda: on_click())
     if role in ("link", "tile"):
@@ -57,19 +88,26 @@ def button(text: object, on_click: Callable[[], object], role: str = "") -> QPus
     return widget
 
 
-def tool_button(caption: object, tip: object = "", picture: QIcon | None = None) -> QToolButton:
-    """A flat button. With a picture, its caption serves screen readers and as its tip."""
-    widget = QToolButton()
-    widget.setText(literal(caption))
-    widget.setToolTip(tooltip(tip or caption))
-    widget.setIcon(picture or QIcon())
+def tool_button(
+    text: object, on_click: Callback, icon_name: str = "", tip: object = ""
+) -> QToolButton:
+    """A flat button. If it has an icon, its text serves screen readers and as its tooltip."""
+    widget = described(QToolButton(), tip=tip or text)
+    widget.setText(escape_mnemonic(text))
+    widget.clicked.connect(lambda: on_click())
+    if icon_name:
+        widget.setIcon(icon(icon_name))
     return widget
 
 
-def check_box(text: object, checked: object) -> QCheckBox:
-    widget = QCheckBox(literal(text))
+def check_box(text: object, checked: object, tip: object = "") -> QCheckBox:
+    widget = described(QCheckBox(escape_mnemonic(text)), tip=tip)
     widget.setChecked(bool(checked))
     return widget
+
+
+def check_state(checked: object) -> Qt.CheckState:
+    return Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked
 
 
 def popup_menu(parent: QWidget) -> QMenu:
@@ -79,22 +117,59 @@ def popup_menu(parent: QWidget) -> QMenu:
 
 
 def add_item(
-    menu: QMenu,
-    text: object,
-    action: Callable[[], object],
-    checked: bool | None = None,
-    tip: object = "",
+    menu: QMenu, text: object, on_click: Callback, checked: bool | None = None, tip: object = ""
 ) -> QAction:
-    item = menu.addAction(literal(text))
-    item.triggered.connect(lambda: action())
-    item.setCheckable(checked is not None)
-    item.setChecked(bool(checked))
-    if tip:
-        item.setToolTip(tooltip(tip))
-    return item
+    """Add an action to a menu. It is checkable unless `checked` is None."""
+    action = menu.addAction(escape_mnemonic(text))
+    action.triggered.connect(lambda: on_click())
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+    action.setToolTip(tooltip(tip))
+    return action
 
 
-def scrolling(widget: QWidget) -> QScrollArea:
+def fill(
+    box: QBoxLayout,
+    *items: LayoutItem,
+    margin: int | tuple[int, int, int, int] = 0,  # left, top, right, bottom
+    spacing: int = 6,
+    grow: QWidget | QLayout | None = None,
+) -> QBoxLayout:
+    """Put items into a box layout. The item `grow` takes the spare room."""
+    box.setContentsMargins(*((margin,) * 4 if isinstance(margin, int) else margin))
+    box.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, int):
+            box.addSpacing(item)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, item is grow)
+        else:
+            box.addWidget(item, item is grow)
+    return box
+
+
+def hbox(*items: LayoutItem, parent: QWidget | None = None, **options: Any) -> QBoxLayout:
+    """A row of items, with the options of `fill`. It becomes the layout of `parent`."""
+    return fill(QBoxLayout(QBoxLayout.Direction.LeftToRight, parent), *items, **options)
+
+
+def vbox(*items: LayoutItem, parent: QWidget | None = None, **options: Any) -> QBoxLayout:
+    """A column of items, with the options of `fill`. It becomes the layout of `parent`."""
+    return fill(QBoxLayout(QBoxLayout.Direction.TopToBottom, parent), *items, **options)
+
+
+def frame(layout: QLayout, role: str = "") -> QFrame:
+    """A widget that holds a layout. Roles: card, footer, and notice- with a level."""
+    widget = QFrame()
+    widget.setProperty("role", role)
+    widget.setLayout(layout)
+    return widget
+
+
+def scroll_area(widget: QWidget) -> QScrollArea:
+    """An area in which a widget scrolls up and down."""
     area = QScrollArea(widgetResizable=True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -102,81 +177,92 @@ def scrolling(widget: QWidget) -> QScrollArea:
     return area
 
 
-def literal(text: object) -> str:
-    """The text for a button or a menu, escaped so that `&` marks no shortcut."""
-    return str(text).replace("&", "&&")
-
-
-def tooltip(text: object) -> str:
-    """The text as escaped HTML, since Qt would take text such as `<LOD` for a tag."""
-    wrapping = "pre-wrap" if max(map(len, str(text).split("\n"))) > 40 else "pre"
-    return f"<p style='white-space: {wrapping}'>{html.escape(str(text))}</p>"
-
-
-def fill(
-    box: BoxLayout, *items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6
-) -> BoxLayout:
-    """Put items into a row or a column. None stands for a stretch."""
-    box.setContentsMargins(margin, margin, margin, margin)
-    box.setSpacing(spacing)
-    for item in items:
-        if item is None:
-            box.addStretch(1)
-        elif isinstance(item, QLayout):
-            box.addLayout(item)
-        else:
-            box.addWidget(item)
-    return box
+def discard(*widgets: QWidget | None) -> None:
+    """Hide widgets at once, and delete them when the present event is over."""
+    for widget in filter(None, widgets):
+        widget.hide()
+        widget.deleteLater()
 
 
 def clear(layout: QLayout) -> None:
     """Delete the widgets of a layout."""
     while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+        discard(item.widget())
 
 
-class _RoomyItems(QStyledItemDelegate):
+class Dialog(QDialog):
+    """A dialog that is deleted when it closes. A subclass lays out its two `buttons`."""
+
+    def __init__(
+        self, parent: QWidget | None, title: object, ok: DialogButton = DialogButton.Ok
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(str(title))
+        self.buttons = QDialogButtonBox(ok | DialogButton.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.ok = self.buttons.button(ok)
+
+
+class TableModel(QAbstractTableModel):
+    """A flat table model, whose subclass keeps `shape` up to date."""
+
+    shape = 0, 0  # rows and columns
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.shape[0]
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.shape[1]
+
+
+class _ComboItemDelegate(QStyledItemDelegate):
+    """Gives a combo box's items more height, and draws its separators as lines."""
+
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         size = super().sizeHint(option, index)
-        return QSize(size.width(), 9 if _is_line(index) else option.fontMetrics.height() + 8)
+        return QSize(size.width(), 9 if _is_separator(index) else option.fontMetrics.height() + 8)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        if _is_line(index):
+        if _is_separator(index):
             painter.fillRect(option.rect.adjusted(4, 4, -4, -4), option.palette.mid())
         else:
             super().paint(painter, option, index)
 
 
-def _is_line(index: Index) -> bool:
+def _is_separator(index: Index) -> bool:
     return index.data(Qt.ItemDataRole.AccessibleDescriptionRole) == "separator"
 
 
 class ComboBox(QComboBox):
-    """A drop-down list that may be narrower than its items, and ignores the mouse wheel."""
+    """A drop-down list that may be as narrow as `letters`, and ignores the mouse wheel."""
 
-    def __init__(self) -> None:
-        super().__init__(minimumContentsLength=6, maxVisibleItems=20)
+    def __init__(self, name: object = "", tip: object = "", letters: int = 6) -> None:
+        super().__init__(minimumContentsLength=letters, maxVisibleItems=20)
+        described(self, name, tip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setItemDelegate(_RoomyItems(self))
+        self.setItemDelegate(_ComboItemDelegate(self))
+
+    def set_items(self, texts: Iterable[str], current: str) -> None:
+        """Replace the items. The first is shown if `current` is not among them."""
+        self.clear()
+        self.addItems(list(texts))
+        self.setCurrentText(current)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Text that does not fit ends in an ellipsis."""
+        """Paint as Qt does, but end a text that does not fit with an ellipsis."""
         self.initStyleOption(option := QStyleOptionComboBox())
-        if self.isEditable() or self.currentIndex() < 0:
-            super().paintEvent(event)
-            return
-        room = self.width() - 33 - (0 if option.currentIcon.isNull() else option.iconSize.width())
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideRight, room
-        )
-        painter = QStylePainter(self)
-        with painter:
+        if not self.isEditable():
+            room = self.width() - 33  # less the padding and the arrow
+            room -= 0 if option.currentIcon.isNull() else option.iconSize.width()
+            elide = self.fontMetrics().elidedText
+            option.currentText = elide(self.currentText(), Qt.TextElideMode.ElideRight, room)
+        with (painter := QStylePainter(self)):
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
@@ -186,44 +272,47 @@ class ComboBox(QComboBox):
 
 
 class Segments(QWidget):
-    """A row of buttons, one of which is down."""
+    """A row of buttons, one of which is down. Each choice is a name, a text and a tooltip."""
 
     chosen = Signal(str)
 
-    def __init__(self, choices: Iterable[tuple[str, object, object]]) -> None:
-        """Each choice is a name, a caption and a tooltip."""
+    def __init__(self, *choices: tuple[str, object, object]) -> None:
         super().__init__()
         self.buttons: dict[str, QToolButton] = {}
-        self._group = QButtonGroup(self)
-        for name, caption, tip in choices:
-            self.buttons[name] = each = tool_button(caption, tip)
+        for name, text, tip in choices:
+            self.buttons[name] = each = tool_button(text, self._emit_chosen, tip=tip)
             each.setCheckable(True)
-            self._group.addButton(each)
-        fill(QHBoxLayout(self), *self.buttons.values(), spacing=2)
-        self._group.buttons()[0].setChecked(True)
-        self._group.buttonClicked.connect(self._announce)
+            each.setAutoExclusive(True)
+        hbox(*self.buttons.values(), parent=self, spacing=2)
+        self.buttons[choices[0][0]].setChecked(True)
 
     @property
     def current(self) -> str:
         return next(name for name, each in self.buttons.items() if each.isChecked())
 
-    def _announce(self) -> None:
+    def _emit_chosen(self) -> None:
         self.chosen.emit(self.current)
 
 
 class Fold(QToolButton):
-    """A heading that shows or hides what follows it."""
+    """A heading with an arrow, which shows or hides its `body` when it is clicked."""
 
-    def __init__(self, text: object = "", unfolded: bool = False) -> None:
+    def __init__(
+        self, text: object = "", unfolded: bool = False, body: QWidget | None = None
+    ) -> None:
         super().__init__()
-        self.setText(literal(text))
+        self.setText(escape_mnemonic(text))
         self.setCheckable(True)
         self.setChecked(unfolded)
         self.setProperty("role", "fold")
         self.setIconSize(QSize(13, 13))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.toggled.connect(self._turn)
-        self._turn()
+        self.toggled.connect(self._turn_arrow)
+        self._turn_arrow()
+        if body:
+            self.toggled.connect(body.setVisible)
+            if not unfolded:
+                body.hide()
 
-    def _turn(self) -> None:
+    def _turn_arrow(self) -> None:
         self.setIcon(icon("unfolded" if self.isChecked() else "folded"))

@@ -10,7 +10,7 @@ from engine.core.messages import Fix, Notice, tr
 from gui.panels.glossary import show_explained
 from gui.platform.theme import colors, icon
 from gui.state.session import Session
-from gui.widgets import button, clear, fill, literal, selectable, tooltip
+from gui.widgets import button, clear, escape_mnemonic, fill, selectable_label, tooltip
 
 ELIDE, WIDEST_BUTTON = Qt.TextElideMode.ElideRight, 220
 Offer = tuple[object, Callable[[], object]]  # a button's text, and what it does
@@ -33,7 +33,7 @@ class MessageBar(QFrame):
         self.setProperty("role", f"notice-{level}")
         ink = {"warning": colors().warning, "error": colors().error, "success": colors().accent}
         sign = QLabel(pixmap=icon(level, ink.get(level)).pixmap(16, 16))
-        self.text = selectable()
+        self.text = selectable_label()
         show_explained(self.text, text)
         self.buttons = [button(caption, action, "link") for caption, action in choices]
         self.body = fill(QHBoxLayout() if wide else QVBoxLayout(), spacing=8 if wide else 1)
@@ -43,7 +43,7 @@ class MessageBar(QFrame):
             each.setMinimumWidth(20)
             if wide:  # a long caption must leave room for the sentence
                 short = self.fontMetrics().elidedText(str(caption), ELIDE, WIDEST_BUTTON)
-                each.setText(literal(short))
+                each.setText(escape_mnemonic(short))
             self.body.addWidget(each, 0, Qt.AlignmentFlag.AlignLeft)
         self.row = fill(QHBoxLayout(self), spacing=7)
         self.row.setContentsMargins(8, *((2, 4, 2) if level == "info" else (4, 4, 4)))

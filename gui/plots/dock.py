@@ -176,7 +176,7 @@ class PlotPanel(QWidget):
         if not self._stale:
             self._impatience.start()
             request = FigureRequest(plot, subject, self.options.chosen)
-            self.session.quiet_jobs.compute(request.build, self._show, self._show_error)
+            self.session.view_jobs.compute(request.build, self._show, self._show_error)
 
     def _show(self, built: tuple[FigureRequest, Figure]) -> None:
         request, figure = built
@@ -205,7 +205,7 @@ class PlotPanel(QWidget):
         return str(request.plot.help)
 
     def _show_waiting(self) -> None:
-        job = self.session.quiet_jobs.current
+        job = self.session.view_jobs.current
         share = job.share if job and job.kind == self._show else 0
         self._show_message(Text("Drawing… {share:.0%}", share=share) if share else Text("Drawing…"))
         if job:

@@ -65,14 +65,14 @@ class Session(QObject):
         self.busy = False
         self.ledger = Ledger(self.state)
         self.jobs = JobQueue(self, harmless=(READ, ANALYZE))
-        self.quiet_jobs = ViewJobs(self)  # cancelled by `table_changed` and `result_changed`
+        self.view_jobs = ViewJobs(self)  # cancelled by `table_changed` and `result_changed`
         self.opinion_jobs = ViewJobs(self)  # apart, so that no view waits for them
         self.jobs.changed.connect(self._follow_jobs)
         self.jobs.progressed.connect(self.progressed)
 
     @property
     def queues(self) -> tuple[JobQueue, ...]:
-        return self.opinion_jobs, self.quiet_jobs, self.jobs
+        return self.opinion_jobs, self.view_jobs, self.jobs
 
     @property
     def state(self) -> State:
@@ -382,7 +382,7 @@ class Session(QObject):
         if other_rows:
             self.jobs.cancel(ANALYZE)
         if other_table or other_result:
-            self.quiet_jobs.cancel()
+            self.view_jobs.cancel()
         self.set_error(None)
         for changed, signal in (
             (other_table, self.table_changed),

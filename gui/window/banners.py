@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.core.messages import Text, tr
 from gui.panels.notices import MessageBar, Offer
-from gui.platform.theme import icon
 from gui.widgets import fill, tool_button
 
 
@@ -30,8 +29,7 @@ class Banners(QWidget):
         self.withdraw(topic)
         self._posts[topic] = text, level, choices
         self.messages[topic] = message = MessageBar(text, level, choices, wide=True)
-        dismiss = tool_button(tr("Dismiss"), picture=icon("close"))
-        dismiss.clicked.connect(partial(self._dismiss, topic))
+        dismiss = tool_button(tr("Dismiss"), partial(self.withdraw, topic), "close")
         message.row.addWidget(dismiss)
         message.row.setContentsMargins(10, 3, 4, 3)
         self._column.addWidget(message)
@@ -47,6 +45,3 @@ class Banners(QWidget):
     def redraw(self) -> None:
         for topic, post in list(self._posts.items()):
             self.post(topic, *post)
-
-    def _dismiss(self, topic: str, _checked: bool = False) -> None:
-        self.withdraw(topic)

@@ -72,7 +72,7 @@ class MainWindow(QMainWindow):
 
     def rebuild(self, language_code: str | None) -> None:
         old = self.pages.made
-        self.session.quiet_jobs.cancel()
+        self.session.view_jobs.cancel()
         self.pages.remember_layout()
         self.removeToolBar(self.toolbar)
         for widget in (self.toolbar, self.pages, old, *self.findChildren(Manual)):

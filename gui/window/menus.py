@@ -97,7 +97,7 @@ class ToolBar(QToolBar):
         self.addWidget(gap)
         self.history = RunHistory(session)
         self._history_place = self.addWidget(self.history)
-        languages = tool_button(menus.submenus["language"].title(), picture=icon("language"))
+        languages = tool_button(menus.submenus["language"].title(), lambda: None, "language")
         languages.setMenu(menus.submenus["language"])
         languages.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.addWidget(languages)

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QGridLayout,
     QHBoxLayout,
     QLabel,
@@ -80,7 +81,7 @@ class Welcome(QScrollArea):
         down.setStretch(2, 3)
 
 
-def _masthead() -> QHBoxLayout:
+def _masthead() -> QBoxLayout:
     motto = label(tr("Fuzzy clustering on your own computer: Excel in, Excel out."), "muted")
     words = fill(QVBoxLayout(), None, label("FuzzyDesk", "title"), motto, None, spacing=0)
     return fill(QHBoxLayout(), QLabel(pixmap=app_icon().pixmap(64, 64)), words, None, spacing=16)

@@ -16,7 +16,7 @@ from gui.panels.notices import NoticeList
 from gui.platform.theme import colors
 from gui.state.row_filter import RowFilter
 from gui.state.session import Session
-from gui.widgets import ComboBox, Fold, button, fill, label, scrolling, tooltip
+from gui.widgets import ComboBox, Fold, button, fill, label, scroll_area, tooltip
 
 TALLEST_DECISIONS = 132
 
@@ -70,7 +70,7 @@ class Decisions(QWidget):
         """`beside` shares the heading's line."""
         super().__init__()
         self.fold, self.list = Fold(unfolded=True), NoticeList(session)
-        self.area = scrolling(self.list)
+        self.area = scroll_area(self.list)
         fill(QVBoxLayout(self), fill(QHBoxLayout(), self.fold, None, beside), self.area, spacing=0)
         self.fold.toggled.connect(self.area.setVisible)
         self.fold.hide()

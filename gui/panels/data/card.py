@@ -14,7 +14,7 @@ from gui.panels.grid.menus import add_column_choices
 from gui.platform.theme import colors
 from gui.state import answers
 from gui.state.session import Session
-from gui.widgets import button, check_box, clear, fill, label, popup_menu, scrolling, tooltip
+from gui.widgets import button, check_box, clear, fill, label, popup_menu, scroll_area, tooltip
 
 VISIBLE_DOUBTS = 4  # further ones are scrolled to
 
@@ -27,7 +27,7 @@ class Question(QFrame):
         self.session, self.boxes = session, dict[Column, QCheckBox]()
         self.setProperty("role", "notice-warning")
         self.list = fill(QVBoxLayout(page := QWidget()), spacing=3)
-        self.area = scrolling(page)
+        self.area = scroll_area(page)
         page.setAutoFillBackground(False)
         self.area.viewport().setAutoFillBackground(False)
         self.button = button("", self._answer, "link")

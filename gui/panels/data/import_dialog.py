@@ -33,7 +33,7 @@ from gui.panels.grid.view import GridView
 from gui.panels.notices import MessageBar, offers
 from gui.state import loading
 from gui.state.jobs import Job, JobQueue
-from gui.widgets import Segments, button, clear, fill, label, scrolling
+from gui.widgets import Segments, button, clear, fill, label, scroll_area
 
 FORM_WIDTH = 290
 TEXT_ONLY = ("encoding", "separator")
@@ -65,10 +65,8 @@ class ImportDialog(QDialog):
         cells.line.setPlaceholderText(tr("Automatic"))
         self.form = ParameterForm(READING, editors=editors)
         self.modes = Segments(
-            [
-                ("table", tr("As it will be read"), tr("The table that these options give.")),
-                ("cells", tr("All cells"), tr("The source as it is. Drag to choose the range.")),
-            ]
+            ("table", tr("As it will be read"), tr("The table that these options give.")),
+            ("cells", tr("All cells"), tr("The source as it is. Drag to choose the range.")),
         )
         self.table, self.cells, self.views = GridView(), CellsView(), QStackedWidget()
         self.summary, self.messages = label(role="muted", wrap=True), fill(QVBoxLayout())
@@ -95,7 +93,7 @@ class ImportDialog(QDialog):
         side = QWidget()
         reset = button(tr("Reset to automatic"), self._reset, "link")
         fill(QVBoxLayout(side), self.form, reset, None).setContentsMargins(0, 0, 8, 0)
-        area = scrolling(side)
+        area = scroll_area(side)
         area.setFixedWidth(FORM_WIDTH)
         self.views.addWidget(self.table)
         self.views.addWidget(self.cells)

@@ -48,14 +48,14 @@ class DataPanel(Panel):
         self.sheets.setAccessibleName(tr("Sheet"))
         self.sheets.setToolTip(tooltip(tr("The workbook's sheets. Choose one to open it.")))
         self.modes = Segments(
-            [
-                (ORIGINAL, tr("Original"), tr("The cells as they were read.")),
-                (PREPARED, tr("Prepared"), tr("The filled and scaled values that are clustered.")),
-                (NEW, tr("New rows"), tr("The rows that were assigned to these clusters.")),
-            ]
+            (ORIGINAL, tr("Original"), tr("The cells as they were read.")),
+            (PREPARED, tr("Prepared"), tr("The filled and scaled values that are clustered.")),
+            (NEW, tr("New rows"), tr("The rows that were assigned to these clusters.")),
         )
         self.reading = tool_button(
-            tr("Reading options…"), tr("Change how the file is read (Ctrl+I).")
+            tr("Reading options…"),
+            self.reading_requested.emit,
+            tip=tr("Change how the file is read (Ctrl+I)."),
         )
         self.filter = FilterBar(session)
         self.card = ColumnsCard(session)
@@ -79,7 +79,6 @@ class DataPanel(Panel):
         session.busy_changed.connect(self._show_sheets)
         self.sheets.textActivated.connect(self._open_sheet)
         self.modes.chosen.connect(self.invalidate)
-        self.reading.clicked.connect(self.reading_requested)
         view.rows_picked.connect(self._select)
         view.sort_requested.connect(self.sort)
         view.copy_requested.connect(self.copy)
@@ -168,7 +167,7 @@ class DataPanel(Panel):
             self.compute(content.table, work, self._show_lines)
 
     def _show_lines(self, arranged: tuple[Content, Ints]) -> None:
-        self.session.quiet_jobs.cancel(self._show_lines)
+        self.session.view_jobs.cancel(self._show_lines)
         if self.shown and arranged[0] is self.shown.content:
             self.view.show_content(*arranged)
             self._follow()

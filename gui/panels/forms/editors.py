@@ -12,7 +12,7 @@ from engine.core.messages import tr
 from engine.core.parameters import AUTO, Parameter
 from engine.table.table import Kind, Table
 from gui.panels.forms.dialogs import ColumnChecklist, ColumnValues
-from gui.widgets import ComboBox, button, fill, literal
+from gui.widgets import ComboBox, button, escape_mnemonic, fill
 
 CAPTION = object()  # stands in a list of choices for an editor's caption
 
@@ -147,7 +147,7 @@ class ColumnEditor(ChoiceEditor):
 
 class SwitchEditor(Editor):
     def __init__(self, parameter: Parameter) -> None:
-        self.box = box = QCheckBox(literal(parameter.label))
+        self.box = box = QCheckBox(escape_mnemonic(parameter.label))
         super().__init__(parameter, box)
         box.clicked.connect(self._toggle)
 

@@ -13,7 +13,6 @@ from gui.panels.base import Panel
 from gui.panels.grid.content import Content
 from gui.panels.grid.values import find
 from gui.panels.grid.view import GridView
-from gui.platform.theme import icon
 from gui.state.session import NO_ROWS, Session
 from gui.widgets import fill, label, tool_button
 
@@ -33,8 +32,7 @@ class FindBar(Panel):
             (tr("Next (Enter)"), "arrow-down", partial(self.step, 1)),
             (tr("Close (Esc)"), "close", self.dismiss),
         ):
-            row.addWidget(button := tool_button(caption, picture=icon(picture)))
-            button.clicked.connect(lambda _=False, action=action: action())
+            row.addWidget(tool_button(caption, action, picture))
         self.hide()
 
     def begin(self) -> None:
@@ -79,7 +77,7 @@ class FindBar(Panel):
             return content, find(content, lines, words, progress), move
 
         self.count.setText(tr("Searching…") if words else "")
-        self.session.quiet_jobs.cancel(self._show)
+        self.session.view_jobs.cancel(self._show)
         if words:
             self.compute(content.table, work, self._show)
 

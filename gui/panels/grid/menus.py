@@ -13,7 +13,7 @@ from engine.preparation.steps.gaps import MISSING
 from engine.preparation.steps.transform import TRANSFORM
 from engine.table.table import ROLE_LABELS, Column, Kind, Role
 from gui.state.session import Session
-from gui.widgets import add_item, literal
+from gui.widgets import add_item, escape_mnemonic
 
 ROLE_HELP = {
     Role.FEATURE: Text("The clusters are found from this column."),
@@ -45,7 +45,7 @@ def add_column_choices(menu: QMenu, session: Session, columns: Sequence[Column])
     names = [column.name for column in columns]
     menu.addSeparator()
     for option in (MISSING, TRANSFORM):
-        _add_rules(menu.addMenu(literal(option.label)), session, names, option)
+        _add_rules(menu.addMenu(escape_mnemonic(option.label)), session, names, option)
     mirrored, lower = PARAMETERS["lower_is_better"], session.settings.lower_is_better
     marked = set(names) <= set(lower)
     toggled = [name for name in lower if name not in names] + ([] if marked else names)

@@ -22,7 +22,16 @@ from engine.fields.zones.zoning import zoning_of
 from engine.result import Result
 from gui.panels.marker import marker_icon
 from gui.state.session import Session
-from gui.widgets import add_item, button, fill, label, popup_menu, selectable, tool_button, tooltip
+from gui.widgets import (
+    add_item,
+    button,
+    fill,
+    label,
+    popup_menu,
+    selectable_label,
+    tool_button,
+    tooltip,
+)
 
 FIRST_CARDS, MORE_CARDS = 10, 25
 LONGEST_NAME = 80
@@ -36,12 +45,13 @@ class ClusterCard(QWidget):
     def __init__(self, session: Session, cluster: int) -> None:
         super().__init__()
         self.session, self.cluster, self._suggestion = session, cluster, ""
-        self.color, self.number = tool_button(tr("Change the color")), label(role="heading")
+        self.color = tool_button(tr("Change the color"), self._offer_colors)
+        self.number = label(role="heading")
         self.name = QLineEdit(maxLength=LONGEST_NAME)
         self.name.setProperty("role", "name")
         self.name.setAccessibleName(tr("Cluster name"))
         self.name.setToolTip(tooltip(tr("Type a name, or press Enter for the suggested one.")))
-        self.rows, self.facts = label(role="muted"), [selectable() for _ in range(MOST_FACTS)]
+        self.rows, self.facts = label(role="muted"), [selectable_label() for _ in range(MOST_FACTS)]
         self._grid = grid = QGridLayout()
         grid.setContentsMargins(23, 0, 0, 0)
         grid.setVerticalSpacing(0)
@@ -50,7 +60,6 @@ class ClusterCard(QWidget):
         self.color.setStyleSheet("padding: 0 1px;")
         top = fill(QHBoxLayout(), self.color, self.number, self.name, self.rows, spacing=2)
         fill(QVBoxLayout(self), top, grid, spacing=0)
-        self.color.clicked.connect(self._offer_colors)
         self.name.returnPressed.connect(self._take_suggestion)
         self.name.editingFinished.connect(self._rename)
 

@@ -18,7 +18,7 @@ from gui.panels.results.odd_rows import ON_ROWS, OddRows
 from gui.panels.results.other_answers import OtherAnswers
 from gui.platform.theme import colors, icon
 from gui.state.session import Session
-from gui.widgets import Fold, button, fill, label, scrolling, selectable, tooltip
+from gui.widgets import Fold, button, fill, label, scroll_area, selectable_label, tooltip
 
 SCROLL_BAR = 11  # pixels
 FEW_CLUSTERS = 7  # keep a fact each, even if the page must then scroll
@@ -30,10 +30,10 @@ class VerdictCard(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.sign, self.grade, self.text = QLabel(), label(role="heading"), selectable()
+        self.sign, self.grade, self.text = QLabel(), label(role="heading"), selectable_label()
         self.others = OtherAnswers(session)
         self.warnings, self.remarks = NoticeList(session), NoticeList(session)
-        self.why, self.fold, details = selectable("muted"), Fold(), QWidget()
+        self.why, self.fold, details = selectable_label("muted"), Fold(), QWidget()
         self.fold.toggled.connect(details.setVisible)
         fill(QVBoxLayout(details), self.why, self.remarks, self.others, spacing=2)
         top = fill(QHBoxLayout(), self.sign, self.grade, None, self.fold)
@@ -117,7 +117,7 @@ class ResultsPanel(Panel):
             column.addWidget(part)
         column.addStretch(1)
         self._page = page
-        self.area, self.empty = scrolling(page), self._invitation()
+        self.area, self.empty = scroll_area(page), self._invitation()
         fill(QVBoxLayout(self), self.area, self.next_steps, self.empty, spacing=0)
 
     def refresh(self) -> None:

@@ -15,7 +15,7 @@ from gui.panels.setup.preprocessing import PreprocessingPanel
 from gui.panels.setup.used import captions
 from gui.platform.theme import colors, icon
 from gui.state.session import Session
-from gui.widgets import Fold, button, fill, label, scrolling
+from gui.widgets import Fold, button, fill, label, scroll_area
 
 
 class FoldedForms(QWidget):
@@ -53,7 +53,7 @@ class SetupPanel(QWidget):
             self._of_fields,
         )
         fill(QVBoxLayout(page := QWidget()), *cards, None, spacing=8)
-        self.scroller, self._revealing = scrolling(page), QTimer(singleShot=True, interval=1000)
+        self.scroller, self._revealing = scroll_area(page), QTimer(singleShot=True, interval=1000)
         self.scroller.verticalScrollBar().rangeChanged.connect(self._reveal_fields)
         self.stale = MessageBar(tr("The result is out of date. Run again."), "warning")
         self.run_button = button(tr("Run"), self.run_requested.emit, "primary")

@@ -21,7 +21,7 @@ from gui.panels.base import Panel
 from gui.plots.canvas import Canvas
 from gui.state.jobs import Job, Work
 from gui.state.session import Session
-from gui.widgets import button, fill, label, literal, scrolling, tooltip
+from gui.widgets import button, escape_mnemonic, fill, label, scroll_area, tooltip
 
 STEPS = 1000
 
@@ -50,7 +50,7 @@ class StudyPage(Panel):
         intro = label(purpose, "muted", wrap=True)
         parts = (intro, self.choices, self.controls, self.outcome)
         fill(QVBoxLayout(page), *parts, None, margin=8, spacing=8)
-        self.area = scrolling(page)
+        self.area = scroll_area(page)
         fill(QVBoxLayout(self), self.area)
         session.result_changed.connect(self._continue)
         session.jobs.changed.connect(self._show_work)
@@ -154,7 +154,7 @@ class Checklist(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
         for place, (name, (text, tip)) in enumerate(choices.items()):
-            self.boxes[name] = box = QCheckBox(literal(text))
+            self.boxes[name] = box = QCheckBox(escape_mnemonic(text))
             box.setChecked(name in checked)
             box.setToolTip(tooltip(tip))
             box.setMinimumWidth(100)

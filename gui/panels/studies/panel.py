@@ -160,10 +160,8 @@ class ComparisonPage(StudyPage):
             "scale": Checklist(scalings, tuple(scalings)),
         }
         self.kind = Segments(
-            [
-                ("method", tr("Methods"), tr("Compare methods, with the present scaling.")),
-                ("scale", tr("Scalings"), tr("Compare scalings, with the present method.")),
-            ]
+            ("method", tr("Methods"), tr("Compare methods, with the present scaling.")),
+            ("scale", tr("Scalings"), tr("Compare scalings, with the present method.")),
         )
         fill(self.choices, fill(QHBoxLayout(), self.kind, None), *self.lists.values())
         self.table, self.plot = ListingView(clickable=True), ComparisonPlot()
@@ -225,13 +223,11 @@ class StudiesPanel(QWidget):
             for kind in (ScanPage, FuzzinessPage, StabilityPage, ComparisonPage, NoisePage)
         }
         self.switch = Segments(
-            [
-                ("scan", tr("How many clusters"), tr("How many clusters are there?")),
-                ("fuzziness", tr("How soft"), tr("How soft should the borders be?")),
-                ("stability", tr("Stability"), tr("Can the clusters be trusted?")),
-                ("comparison", tr("Compare"), tr("Which method or scaling fits?")),
-                ("noise_test", tr("Noise test"), tr("Which method withstands stray rows?")),
-            ]
+            ("scan", tr("How many clusters"), tr("How many clusters are there?")),
+            ("fuzziness", tr("How soft"), tr("How soft should the borders be?")),
+            ("stability", tr("Stability"), tr("Can the clusters be trusted?")),
+            ("comparison", tr("Compare"), tr("Which method or scaling fits?")),
+            ("noise_test", tr("Noise test"), tr("Which method withstands stray rows?")),
         )
         self.stack = QStackedWidget()
         top = fill(QHBoxLayout(), self.switch, None)

@@ -73,7 +73,7 @@ def test_dragging_the_line_of_the_dendrogram_cuts_again(qtbot, panel, wait, pixe
 def test_nothing_is_built_while_it_is_hidden(panel, wait):
     panel.hide()
     panel.session.restyle(0, name="Deep")
-    assert panel.session.quiet_jobs.idle
+    assert panel.session.view_jobs.idle
     panel.show()
     wait(panel.session)
     assert panel.canvas.surface.keys[0].text == "1  Deep"

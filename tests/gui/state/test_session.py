@@ -209,11 +209,11 @@ def test_quiet_work_is_dropped_when_it_is_stale(iris_session, wait):
             shown.append(value)
 
     shown, view = [], View()
-    iris_session.quiet_jobs.compute(lambda _: "replaced", view.show)
-    iris_session.quiet_jobs.compute(lambda _: "wanted", view.show)
+    iris_session.view_jobs.compute(lambda _: "replaced", view.show)
+    iris_session.view_jobs.compute(lambda _: "wanted", view.show)
     assert not iris_session.busy
     wait(iris_session)
-    iris_session.quiet_jobs.compute(lambda _: "of the old table", view.show)
+    iris_session.view_jobs.compute(lambda _: "of the old table", view.show)
     iris_session.change(roles={"Sepal width": "ignored"})
     wait(iris_session)
     assert shown == ["wanted"]
