@@ -10,7 +10,7 @@ from ..core.memory import require_memory
 from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
-from ..core.statistics import median
+from ..core.statistics import cluster_means, median
 from ..core.threads import one_blas_thread
 from ..preparation.prepared import Prepared
 from .balance import balanced
@@ -20,7 +20,6 @@ from .method_options import settings_in_use
 from .methods import METHODS
 from .model import Model, Placement
 from .rows import PROBE_ROWS, Rows
-from .scores import composite_scores, mean_scores
 from .shuffling import row_keys
 
 
@@ -102,10 +101,11 @@ def fit_partition(
     fit, assignment = fit_rows(rows, settings, progress, axes, start, placed)
     centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
     sizes = assignment.sizes
-    if (scores := composite_scores(prepared, fit)) is None:
+    by_step = (step.row_scores(prepared, fit.learned) for step in prepared.pipeline.steps)
+    if (scores := next((each for each in by_step if each is not None), None)) is None:
         order = _numbering(sizes, prepared_centers - rows.origin, rows, axes)
     else:
-        order = np.argsort(-mean_scores(scores, assignment.labels, len(sizes)), kind="stable")
+        order = np.argsort(-cluster_means(scores, assignment.labels, len(sizes)), kind="stable")
     assignment, prepared_centers = assignment.renumbered(order), prepared_centers[order]
     usual = np.where(prepared.extreme, -1, assignment.labels)
     reach = reach_of(prepared.x, usual, prepared_centers, placed.spread)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .progress import UNWATCHED, Progress
 
 WORST_CONDITION = 1e6
@@ -36,6 +36,19 @@ def half_smallest_positive(values: Floats) -> float:
     # Read as unsigned integers minus 1, positive floats keep their order and sort before the rest.
     smallest = values[np.argmin(values.view(np.uint64) - np.uint64(1))]
     return float(smallest / 2) if 0 < smallest < np.inf else 0.0
+
+
+def entropy(values: Floats) -> float:
+    """The entropy of the entropy weight method: 1 for even values, 0 if one row has it all."""
+    above = values[values > values.min()] - values.min()
+    shares = above / above.sum()
+    return float(-shares @ np.log(shares) / np.log(len(values))) if len(shares) else 1.0
+
+
+def cluster_means(values: Floats, labels: Ints, count: int) -> Floats:
+    """Each cluster's mean of the values, or NaN for an empty one. The label −1 is skipped."""
+    sums, sizes = (np.bincount(labels + 1, w, count + 1)[1:] for w in (values, None))
+    return sums / np.where(sizes, sizes, np.nan)
 
 
 def is_constant(low: float, high: float) -> bool:

@@ -24,7 +24,6 @@ from .steps.outliers import OutliersAside
 from .steps.rotation import Rotation
 from .steps.rows import ChosenRows
 from .steps.scaling import Scaling
-from .steps.scoring import Scoring
 from .steps.sparse import SparseColumns
 from .steps.transform import Transform
 from .steps.wild import WildCells
@@ -40,7 +39,6 @@ STEPS: list[type[Step]] = [
     Extremes,
     WildCells,
     OutliersAside,
-    Scoring,
     Transform,
     Scaling,
     Categories,

@@ -53,6 +53,13 @@ class Step(Frozen):
     def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
         return before
 
+    def row_scores(self, prepared: "Prepared", learned: Mapping[str, Any]) -> Floats | None:
+        """A score for each row, if the clusters are to be numbered from the highest mean down.
+
+        `learned` is what the clustering method learned, such as weights.
+        """
+        return None
+
     def describe(self, prepared: "Prepared") -> Iterable[Text]:
         """Its sentences in the methods paragraph."""
         return ()

@@ -9,8 +9,8 @@ from ...core.arrays import Floats
 from ...core.messages import Fix, InputError, Notice, Text
 from ...core.parameters import Choice, Number, PerColumn
 from ...core.progress import Progress
+from ...core.statistics import entropy
 from ...core.threads import in_parallel
-from ...preparation.steps.scoring import entropy
 from ..method import Assignment, Fit, Fitted, Method, Task
 from ..rows import Rows
 from . import fcm

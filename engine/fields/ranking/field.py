@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 from ...clustering.methods.weighted import ZOU
 from ...clustering.model import Placement
-from ...clustering.scores import method_weights
 from ...core.messages import Fix, Notice, Text, tr
 from ...core.parameters import AUTO, Settings
 from ...preparation.steps.gaps import MISSING
 from ...preparation.steps.scaling import LOWER_IS_BETTER
-from ...preparation.steps.scoring import RANK
 from ...presentation.rows import ResultColumn
 from ...result import Result
 from ...table.panel import distinct_regions, is_regional
@@ -17,6 +15,7 @@ from ...table.table import Table
 from ..field import Field
 from .listings import LISTINGS, named_members
 from .ranks import panel_of, ranks_of, region_and_year
+from .steps import RANK, method_weights
 
 
 def _offer(table: Table, settings: Settings) -> Notice | None:
@@ -63,7 +62,7 @@ def _notices(result: Result) -> Iterator[Notice]:
 def _describe(result: Result) -> Iterator[Text]:
     if not (ranks := ranks_of(result)):
         return
-    own = method_weights(result.model.pipeline, result.model.fit) is not None
+    own = method_weights(result.model.pipeline, result.model.fit.learned) is not None
     yield Text(
         "A row's score was the sum of its features, each scaled from 0 at the worst value to 1 at "
         "the best, times {weights}. The clusters were numbered by their mean score, from the best.",

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...clustering.scores import method_weights
 from ...core.formulas import Formula, fraction, scripts, summed
 from ...core.messages import Text
 from ...result import Result
 from .ranks import ranks_of
+from .steps import method_weights
 
 Explained = tuple[Text, Formula]  # a sentence, and the line that follows it
 
@@ -26,7 +26,9 @@ def formulas(result: Result) -> Iterator[Explained]:
 
 def _weights_and_scores(result: Result) -> Iterator[Explained]:
     settings, pipeline = result.settings_in_use, result.model.pipeline
-    by_method = not ranks_of(result) or method_weights(pipeline, result.model.fit) is not None
+    by_method = (
+        not ranks_of(result) or method_weights(pipeline, result.model.fit.learned) is not None
+    )
     weighting = "typed" if settings.feature_weights else settings.weighting
     weighting = weighting if by_method else "entropy"
     if weighting == "typed" and not ranks_of(result):

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...clustering.scores import mean_scores, method_weights, score_weights
 from ...core.arrays import Floats, Ints
 from ...core.formats import Format
 from ...core.messages import Text, prose, tr
+from ...core.statistics import cluster_means, entropy
 from ...preparation.steps.scaling import mirrored_columns
-from ...preparation.steps.scoring import Scoring, entropy
 from ...presentation.listing import Listing
 from ...presentation.spec import ListingSpec
 from ...presentation.tables.clusters import FEW_MEMBERS, few_members
 from ...result import Result
 from .ranks import panel_of, ranks_of
+from .steps import Scoring, method_weights
 
 Cells = dict[tuple[str, Format], Iterable[object]]
 MOST_SHOWN, MOST_LISTED = 5000, 100_000  # rows in the window, and on a sheet
@@ -25,7 +25,11 @@ def weights_listing(result: Result) -> Listing:
     pipeline, fit = result.model.pipeline, result.model.fit
     titles = {feature.name: feature.title for feature in pipeline.features}
     names = pipeline.names if ranks_of(result) else pipeline.axes
-    weights = score_weights(pipeline, fit) if ranks_of(result) else fit.learned["feature_weights"]
+    weights = (
+        s.weights(pipeline, fit.learned)
+        if (s := pipeline.step(Scoring))
+        else fit.learned["feature_weights"]
+    )
     lower = mirrored_columns(result.table, result.settings)
     cells: Cells = {
         (tr("Feature"), "text"): (titles.get(name, name) for name in names),
@@ -43,7 +47,7 @@ def _entropies(result: Result, names: tuple[str, ...]) -> Floats | None:
     """Those that the weights come from, if they do."""
     pipeline, settings = result.model.pipeline, result.settings
     scoring = pipeline.step(Scoring)
-    if scoring and method_weights(pipeline, result.model.fit) is None:
+    if scoring and method_weights(pipeline, result.model.fit.learned) is None:
         return np.array([scoring.entropies[name] for name in names])
     if settings.feature_weights or settings.weighting != "entropy":
         return None
@@ -55,7 +59,7 @@ def classes_listing(result: Result) -> Listing:
     ranks = ranks_of(result)
     assert ranks
     scores, labels = ranks.scores, result.labels
-    means = mean_scores(scores, labels, result.clusters)
+    means = cluster_means(scores, labels, result.clusters)
     own = [scores[labels == cluster] for cluster in range(result.clusters)]
     lows, highs = np.transpose([(s.min(), s.max()) if len(s) else (np.nan, np.nan) for s in own])
     rows = zip(result.names, result.sizes, means, lows, highs, strict=True)

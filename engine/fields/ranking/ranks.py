@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ...clustering.model import Placement
-from ...clustering.scores import composite_scores
 from ...core.arrays import Floats, Ints
 from ...core.frozen import Frozen, cached_on_argument
 from ...core.parameters import Settings
@@ -14,6 +13,7 @@ from ...table.panel import distinct_regions, recurs_yearly, year_column
 from ...table.table import Column, Table
 from ...table.vocabulary import key, known
 from ..water.sites import visits_of
+from .steps import Scoring
 
 TIED = 12  # decimals to which two scores must agree to share a rank
 
@@ -85,8 +85,9 @@ def _ranking_year(table: Table, settings: Settings) -> Column | None:
 def ranks_of(placement: Placement) -> Ranks | None:
     """None unless a ranking was asked for."""
     prepared, table = placement.prepared, placement.table
-    if (scores := composite_scores(prepared, placement.model.fit)) is None:
+    if not (scoring := prepared.pipeline.step(Scoring)):
         return None
+    scores = scoring.row_scores(prepared, placement.model.fit.learned)
     column = _ranking_year(table, placement.model.settings)
     years = column.categories[1] if column else np.zeros(len(table), int)
     ranks, falling = np.empty(len(scores)), -scores.round(TIED)
