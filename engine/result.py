@@ -229,8 +229,8 @@ class Result(Partition, WithFieldAttributes):
 
     @cached_property
     def description(self) -> Description:
-        description = describe(self, self.counted_rows, self.summary, self.categories)
-        return freeze(description.worded([one for f in self.fields for one in f.wordings(self)]))
+        wordings = [wording for field in self.fields for wording in field.wordings(self)]
+        return freeze(describe(self, self.counted_rows, self.summary, self.categories, wordings))
 
     @property
     def typical(self) -> list[list[int]]:

@@ -11,7 +11,7 @@ from ..core.frozen import Frozen
 
 
 class Agreement(Frozen, eq=False):
-    """Of clusters with the label column, over the rows that have a label."""
+    """How well the clusters match the label column, over the rows that have a label."""
 
     accuracy: float
     ari: float
@@ -44,7 +44,7 @@ def agreement_with_labels(partition: Partition) -> Agreement | None:
     return Agreement(
         accuracy=right / total,
         ari=_adjusted_rand(counts),
-        nmi=_normalized_information(counts),
+        nmi=_normalized_mutual_information(counts),
         classes=tuple(names[code] for code in present[order]),
         confusion=counts[order, 1:],
         unassigned=counts[order, 0],
@@ -54,51 +54,52 @@ def agreement_with_labels(partition: Partition) -> Agreement | None:
 
 
 def contingency(labels: Ints, other_labels: Ints) -> Ints:
-    """The count of rows for each pair of labels. The first row and column are for the label −1."""
+    """Count the rows for each pair of labels. The first row and column are for the label −1."""
     height, width = labels.max(initial=-1) + 2, other_labels.max(initial=-1) + 2
     cells = (labels.astype(np.intp) + 1) * width + other_labels + 1
     return np.bincount(cells, minlength=height * width).reshape(height, width)
 
 
 def matching_clusters(labels: Ints, other_labels: Ints) -> dict[int, int]:
-    """The one-to-one matching that shares the most rows, without pairs that share none."""
-    ours, theirs = _best_pairs(contingency(labels, other_labels)[1:, 1:])
-    return dict(zip(ours.tolist(), theirs.tolist(), strict=True))
+    """Match clusters one to one so that they share the most rows. Each pair shares at least one."""
+    clusters, matches = _best_pairs(contingency(labels, other_labels)[1:, 1:])
+    return dict(zip(clusters.tolist(), matches.tolist(), strict=True))
 
 
 def relabeled(labels: Ints, reference: Ints) -> Ints:
-    """Labels with the numbers of their matches in `reference`; the others get further numbers."""
-    matches = matching_clusters(labels, reference)
-    spare = iter(range(reference.max() + 1, reference.max() + labels.max() + 2))
-    numbers = [matches[k] if k in matches else next(spare) for k in range(labels.max() + 1)]
-    return np.array([*numbers, -1])[labels]
+    """Give each cluster the number of its match in `reference`, or else a new number."""
+    return _renumbered(labels, contingency(labels, reference)[1:, 1:])
 
 
 def aligned_labelings(labelings: Sequence[Ints]) -> list[Ints]:
-    """Renumbered so that a group has one number in all that find it. The first stays as it is."""
-    matched = list(labelings[:1])
+    """Renumber all labelings but the first, so that a group has one number in all that find it."""
+    aligned = list(labelings[:1])
     for labels in labelings[1:]:
-        # How well each cluster is any earlier one of each number, by the square of their Jaccard.
-        likeness = np.zeros((labels.max() + 1, max(earlier.max() for earlier in matched) + 1))
-        for earlier in matched:
+        # Clusters × numbers: the best squared Jaccard index with an earlier cluster of that number.
+        similarity = np.zeros((labels.max() + 1, max(earlier.max() for earlier in aligned) + 1))
+        for earlier in aligned:
             counts = contingency(labels, earlier)
-            either = counts.sum(1, keepdims=True) + counts.sum(0) - counts
-            jaccard = (counts / either.clip(1))[1:, 1:]
-            known = likeness[:, : jaccard.shape[1]]
-            np.maximum(known, jaccard**2, out=known)
-        numbers = dict(zip(*_best_pairs(likeness), strict=True))
-        spare = count(likeness.shape[1])
-        renumbered = [numbers[k] if k in numbers else next(spare) for k in range(len(likeness))]
-        matched.append(np.array([*renumbered, -1])[labels])
-    return matched
+            union = counts.sum(1, keepdims=True) + counts.sum(0) - counts
+            jaccard = (counts / union.clip(1))[1:, 1:]
+            best = similarity[:, : jaccard.shape[1]]
+            np.maximum(best, jaccard**2, out=best)
+        aligned.append(_renumbered(labels, similarity))
+    return aligned
+
+
+def _renumbered(labels: Ints, similarity: np.ndarray) -> Ints:
+    matches, unused = dict(zip(*_best_pairs(similarity), strict=True)), count(similarity.shape[1])
+    numbers = [matches[k] if k in matches else next(unused) for k in range(len(similarity))]
+    return np.array([*numbers, -1])[labels]
 
 
 def adjusted_rand(labels: Ints, other_labels: Ints) -> float:
-    """Rows with the label −1 count as one more group."""
+    """The adjusted Rand index (ARI). Rows with the label −1 count as one more group."""
     return _adjusted_rand(contingency(labels, other_labels))
 
 
 def _best_pairs(counts: np.ndarray) -> tuple[Ints, Ints]:
+    """The rows and columns of the one-to-one matching with the largest sum, without zeros."""
     if counts.shape[0] > counts.shape[1]:
         return _best_pairs(counts.T)[::-1]
     rows = np.flatnonzero(counts.any(1))
@@ -114,6 +115,7 @@ def _best_pairs(counts: np.ndarray) -> tuple[Ints, Ints]:
 
 
 def _adjusted_rand(counts: Ints) -> float:
+    # Pairs of rows that are together in both groupings, in the first, in the second; all pairs.
     both, first, second, every = (
         int((part * (part - 1)).sum())
         for part in (counts, counts.sum(1), counts.sum(0), counts.sum())
@@ -122,10 +124,10 @@ def _adjusted_rand(counts: Ints) -> float:
     return 2 * (both * every - first * second) / most if most else 1.0
 
 
-def _normalized_information(counts: Ints) -> float:
+def _normalized_mutual_information(counts: Ints) -> float:
     def entropy(part: Ints) -> float:
         shares = part[part > 0] / part.sum()
         return float(-shares @ np.log(shares))
 
-    apart = entropy(counts.sum(1)) + entropy(counts.sum(0))
-    return max(0.0, 2 * (apart - entropy(counts)) / apart) if apart else 1.0
+    entropies = entropy(counts.sum(1)) + entropy(counts.sum(0))
+    return max(0.0, 2 * (entropies - entropy(counts)) / entropies) if entropies else 1.0

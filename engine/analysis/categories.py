@@ -14,23 +14,24 @@ from .agreement import contingency
 from .summary import ratio
 
 LEAST_LEAD = 0.2  # of a value's share in a cluster over its share in the other rows
-LEAST_SURPRISE = 3  # the same in standard errors
-MOST_LEANINGS = 3
+LEAST_Z_SCORE = 3  # the same in standard errors
 
 
 class CrossTable(Frozen, eq=False):
+    """The counts of one category's values in each cluster, with the χ² test."""
+
     column: Column
     values: tuple[str, ...]  # the most frequent first
     counts: Ints  # values × clusters
 
     def title(self, value: int) -> str:
-        """Such as "Land use: rural". The yes of a yes/no column goes by the column's name."""
+        """The heading of a value, such as "Land use: rural". A yes goes by the column's name."""
         yes = self.values[value] == "1" and set(self.values) == {"0", "1"}
         return self.column.title if yes else f"{self.column.title}: {self.values[value]}"
 
     @property
     def shares(self) -> Floats:
-        """Of each cluster's rows that have a value."""
+        """Each value's share of the rows of each cluster that have a value."""
         return ratio(self.counts, self.counts.sum(0))
 
     @property
@@ -38,44 +39,27 @@ class CrossTable(Frozen, eq=False):
         return ratio(self.counts.sum(1), self.counts.sum())
 
     @cached_property
-    def _filled(self) -> Ints:
+    def _occupied(self) -> Ints:
         return self.counts[:, self.counts.any(0)]
 
     @property
     def chi_squared(self) -> float:
-        """Pearson's, without a correction. NaN unless there are two values and two clusters."""
-        if min(self._filled.shape) < 2:
+        """Pearson's χ², without a correction. NaN unless there are two values and two clusters."""
+        if min(self._occupied.shape) < 2:
             return np.nan
-        expected = np.outer(self.overall, self._filled.sum(0))
-        return float((np.square(self._filled - expected) / expected).sum())
+        expected = np.outer(self.overall, self._occupied.sum(0))
+        return float((np.square(self._occupied - expected) / expected).sum())
 
     @property
     def p(self) -> float:
         from scipy.special import chdtrc  # `scipy.stats` takes several times as long to load
 
-        return float(chdtrc(np.prod(np.subtract(self._filled.shape, 1)), self.chi_squared))
+        return float(chdtrc(np.prod(np.subtract(self._occupied.shape, 1)), self.chi_squared))
 
     @property
     def cramers_v(self) -> float:
-        most = self.counts.sum() * (min(self._filled.shape) - 1)
+        most = self.counts.sum() * (min(self._occupied.shape) - 1)
         return float(np.sqrt(ratio(np.array(self.chi_squared), most)))
-
-
-class Leaning(Frozen):
-    """A value that a cluster has much more often than the other rows."""
-
-    title: str
-    share: float
-    overall: float
-
-    @property
-    def fact(self) -> Text:
-        return Text(
-            "{name} ({value}, against {overall} overall)",
-            name=self.title,
-            value=format_number(self.share, "percent"),
-            overall=format_number(self.overall, "percent"),
-        )
 
 
 def cross_table(placement: Placement, column: Column) -> CrossTable:
@@ -88,24 +72,31 @@ def cross_table(placement: Placement, column: Column) -> CrossTable:
 
 
 def cross_tables(placement: Placement) -> tuple[CrossTable, ...]:
-    """One for each category, whether it is a feature or not."""
+    """A cross table for each category, whether it is a feature or not."""
     found = (cross_table(placement, c) for c in placement.table.columns if c.is_category)
     return tuple(table for table in found if table.values)
 
 
-def leanings(tables: tuple[CrossTable, ...], cluster: int) -> tuple[Leaning, ...]:
-    """At most one for each category, the strongest first."""
+def frequent_values(tables: tuple[CrossTable, ...], cluster: int) -> list[tuple[str, Text]]:
+    """The values that a cluster has far more often than the other rows, the strongest first.
+
+    A category gives at most one, as its title and as a phrase with its shares.
+    """
     found = []
     for table in tables:
-        own, shares, overall = table.counts[:, cluster], table.shares[:, cluster], table.overall
-        others = table.counts.sum(1) - own
-        if not (own.any() and others.any()):
+        inside, shares, overall = table.counts[:, cluster], table.shares[:, cluster], table.overall
+        others = table.counts.sum(1) - inside
+        if not (inside.any() and others.any()):
             continue
         leads = shares - others / others.sum()
         best = int(leads.argmax())
-        error = np.sqrt(overall[best] * (1 - overall[best]) * (1 / own.sum() + 1 / others.sum()))
-        if leads[best] >= max(LEAST_LEAD, LEAST_SURPRISE * error):
-            leaning = Leaning(table.title(best), shares[best], overall[best])
-            found.append((leads[best], leaning))
-    found.sort(key=lambda pair: -pair[0])
-    return tuple(leaning for _, leaning in found[:MOST_LEANINGS])
+        error = np.sqrt(overall[best] * (1 - overall[best]) * (1 / inside.sum() + 1 / others.sum()))
+        if leads[best] >= max(LEAST_LEAD, LEAST_Z_SCORE * error):
+            phrase = Text(
+                "{name} ({value}, against {overall} overall)",
+                name=table.title(best),
+                value=format_number(shares[best], "percent"),
+                overall=format_number(overall[best], "percent"),
+            )
+            found.append((leads[best], table.title(best), phrase))
+    return [(title, phrase) for _, title, phrase in sorted(found, key=lambda entry: -entry[0])]

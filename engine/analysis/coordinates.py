@@ -26,6 +26,8 @@ FARTHEST_OUTSIDE = 1  # degrees beyond the area that a coordinate system is mean
 
 
 class Coordinates(NamedTuple):
+    """The two columns that place the rows on a map, with their coordinate system."""
+
     east: Column
     north: Column
     in_degrees: bool
@@ -44,15 +46,15 @@ class Coordinates(NamedTuple):
     def aspect(self) -> float:
         """The length of a unit eastward, in units northward. A degree of longitude is shorter."""
         east, north = self.meters()
-        return max(east / north, 0.05)
+        return max(east / north, 0.05)  # or a map at a pole would have no width
 
     @property
     def width(self) -> float:
-        """Of the area that the rows cover, in meters."""
+        """The longer side of the area that the rows cover, in meters."""
         return float((np.ptp([_extent(self.east), _extent(self.north)], 1) * self.meters()).max())
 
     def meters(self) -> Floats:
-        """On the ground, in one unit eastward and northward, in the middle of the map."""
+        """The meters on the ground in one unit eastward and northward, at the middle of the map."""
         if not (system := self.system):
             return np.full(2, float(self.unit))
         return self.unit * system.scale(*self.unit * self.middle)
@@ -64,7 +66,7 @@ class Coordinates(NamedTuple):
         return system.area(self.unit * corners)
 
     def exported(self, points: Floats) -> Floats:
-        """Points × longitude and latitude. In an unknown system, they stay as they are."""
+        """Convert points to longitude and latitude. In an unknown system, they stay as they are."""
         return system.degrees(self.unit * points) if (system := self.system) else points
 
     @property
@@ -73,11 +75,11 @@ class Coordinates(NamedTuple):
         return system.degrees_outside(*self.unit * self.middle) if (system := self.system) else 0
 
     def notices(self, crs: str | None) -> Iterator[Notice]:
-        """What was guessed, and where the system `crs` that the user gave puts the map."""
-        east, north = self.east.name, self.north.name
+        """Say what was guessed, and where the user's system `crs` puts the map."""
+        names = {"east": self.east.name, "north": self.north.name}
         if self.east.axis == "y":
-            message = Text("{east} is taken as east, {north} as north.", east=east, north=north)
-            fix = Fix(Text("Swap the axes"), {"x": north, "y": east})
+            message = Text("{east} is taken as east, {north} as north.", **names)
+            fix = Fix(Text("Swap the axes"), {"x": self.north.name, "y": self.east.name})
             yield Notice("axes_swapped", message, fix=fix)
         if not crs or self.in_degrees:
             return
@@ -86,16 +88,13 @@ class Coordinates(NamedTuple):
             message = Text(
                 "“{east}” and “{north}” lie outside the area that {crs} is meant for. Check the "
                 "code.",
-                east=east,
-                north=north,
                 crs=crs,
+                **names,
             )
             yield Notice("crs_mismatch", message, "warning")
             return
         if self.unit * system.unit == KILOMETER and not self.east.unit:
-            message = Text(
-                "“{east}” and “{north}” are taken to be in kilometers.", east=east, north=north
-            )
+            message = Text("“{east}” and “{north}” are taken to be in kilometers.", **names)
             yield Notice("kilometers_assumed", message)
         longitude, latitude = self.exported(self.middle[None])[0].tolist()
         message = Text(
@@ -108,7 +107,7 @@ class Coordinates(NamedTuple):
 
 
 def coordinates(table: Table, crs: str | None = None) -> Coordinates | None:
-    """The lengths that a projected `crs` describes; or else degrees; or else the first pair."""
+    """Find the pair that a projected `crs` describes; or else degrees; or else the first pair."""
     placed = [c for c in table.columns if c.axis and np.isfinite(c.values).any()]
     on = {axis: [c for c in placed if c.axis == axis] for axis in ("x", "y", "east", "north")}
     pairs = list(product(on["east"] or on["x"], on["north"] or on["y"]))
@@ -139,15 +138,19 @@ def coordinates(table: Table, crs: str | None = None) -> Coordinates | None:
 
 
 def _possible_units(column: Column, system: CoordinateSystem) -> list[float]:
-    """In the system's units, the likeliest first."""
-    own, kilometer = 1.0, KILOMETER / system.unit
+    """The units that a column may be in, as multiples of the system's, the likeliest first."""
+    native, kilometer = 1.0, KILOMETER / system.unit
     if _KM.search(column.title):
         return [kilometer]
     if _FEET.search(column.title):  # a system in feet knows which foot is meant
-        return [own if round(system.unit, 4) == FOOT else FOOT / system.unit]
+        return [native if round(system.unit, 4) == FOOT else FOOT / system.unit]
     if column.unit == "m":
         return [1 / system.unit]
-    return [own, kilometer] if np.ptp(_extent(column)) >= NARROWEST_IN_METERS else [kilometer, own]
+    return (
+        [native, kilometer]
+        if np.ptp(_extent(column)) >= NARROWEST_IN_METERS
+        else [kilometer, native]
+    )
 
 
 def _named_in_degrees(column: Column) -> bool:
@@ -155,7 +158,7 @@ def _named_in_degrees(column: Column) -> bool:
 
 
 def _are_degrees(east: Column, north: Column) -> bool:
-    """By their names, or else by a small area far from 0, which a field's own grid is not."""
+    """Tell degrees by their names, or else by a small area far from 0, unlike a local grid."""
     if not (_within(east, -180, 360) and _within(north, -90, 90)):
         return False
     if _named_in_degrees(east) and _named_in_degrees(north):
@@ -167,7 +170,7 @@ def _are_degrees(east: Column, north: Column) -> bool:
 
 
 def _extent(column: Column) -> tuple[float, float]:
-    """Of nearly all values, so that one that is mistyped decides nothing."""
+    """The 5% and 95% quantiles of a sample, so that one mistyped value decides nothing."""
     values = column.values[np.isfinite(column.values)]
     low, high = np.quantile(values[:: len(values) // 2000 + 1], (0.05, 0.95), method="nearest")
     return float(low), float(high)

@@ -10,11 +10,11 @@ from ..core.statistics import is_constant
 from ..core.threads import in_passes, one_blas_thread
 from ..table.table import Column
 from . import tukey
-from .summary import CountedRows, ratio
+from .summary import CountedRows, centered_ranks, ratio
 
 
 class Difference(Frozen, eq=False):
-    """Of one column's values, as in `Summary`. A test that cannot be made gives NaN."""
+    """How one column differs between the clusters. A test that cannot be made gives NaN."""
 
     column: Column
     clustered: bool
@@ -38,16 +38,14 @@ def other_measurements(placement: Placement) -> tuple[Column, ...]:
 
 @one_blas_thread()
 def compare_clusters(counted: CountedRows, independent: bool) -> tuple[Difference, ...]:
-    """The features, and then the other measurements. Only independent rows get p and letters."""
-    placement = counted.placement
-    rows, labels = map(counted.of_rows, (placement.prepared.rows, placement.assignment.labels))
-    rows, labels = rows[labels >= 0], labels[labels >= 0]
+    """Test each feature, then each other measurement. Only independent rows get p and letters."""
+    placement, assigned = counted.placement, counted.labels >= 0
+    rows, labels = counted.rows[assigned], counted.labels[assigned]
     clustered = set(placement.model.pipeline.names)
 
     def compare(column: Column) -> Difference:
         values = counted.values(column, rows)
-        kept = slice(None) if (finite := np.isfinite(values)).all() else finite
-        used = column.name in clustered
+        kept, used = np.isfinite(values), column.name in clustered
         found = _difference(column, used, values[kept], labels[kept], placement.clusters)
         if independent:
             return found
@@ -63,7 +61,7 @@ def _difference(
     from scipy.special import chdtrc, fdtrc  # `scipy.stats` takes several times as long to load
 
     counts = np.bincount(labels, minlength=clusters)
-    # From a value of the cluster's own, so that large offsets and equal values lose no digits.
+    # Sums start from a value in the cluster, so that offsets and equal values lose no digits.
     origins = np.zeros(clusters)
     origins[labels] = values
     size = float(np.abs(values).max(initial=0)) or 1.0
@@ -80,20 +78,13 @@ def _difference(
     between = float(sizes @ np.square(levels - sizes @ levels / len(values)))
     within = float(squares.sum())
     f = between / (groups - 1) / (within / freedom) if within else np.inf
-    h = _kruskal_wallis(values, labels, counts)
+    # Kruskal and Wallis's H, corrected for ties, is n − 1 times the η² of the ranks.
+    ranks = centered_ranks(values)
+    rank_sums = np.bincount(labels, ranks)[filled]
+    h = float((len(values) - 1) * (np.square(rank_sums) / sizes).sum() / (ranks @ ranks))
     differ = tukey.differing(levels, sizes, within / freedom)
-    for cluster, own in zip(filled.tolist(), tukey.letters(levels, differ), strict=True):
-        letters[cluster] = own
+    for cluster, shared in zip(filled.tolist(), tukey.letters(levels, differ), strict=True):
+        letters[cluster] = shared
     p, p_kruskal = float(fdtrc(groups - 1, freedom, f)), float(chdtrc(groups - 1, h))
     tests = f, p, h, p_kruskal, between / (between + within)
     return Difference(column, clustered, counts, means, sds, tuple(letters), *tests)
-
-
-def _kruskal_wallis(values: Floats, labels: Ints, counts: Ints) -> float:
-    """H, corrected for ties: the share of the ranks' variance between clusters, times n − 1."""
-    order = np.argsort(values)
-    rising = values[order]
-    edges = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
-    ranks = np.repeat((edges[1:] + edges[:-1] - len(values)) / 2, np.diff(edges))  # centered
-    sums = np.bincount(labels[order], ranks, len(counts))
-    return float((len(values) - 1) * (np.square(sums) / counts.clip(1)).sum() / (ranks @ ranks))

@@ -18,6 +18,8 @@ from .silhouette import exact_rows, silhouettes
 
 
 class Guide(Frozen):
+    """What people are told of a validity index."""
+
     label: Text
     better: Literal["higher", "lower"]
     reading: Text
@@ -71,19 +73,18 @@ INDEX_GUIDE: dict[str, Guide] = {
     ),
 }
 
-# They take time, and the indices, the plot and every export ask for them.
+# Silhouettes take time, and the indices, the plot and every export ask for them.
 _silhouettes: WeakKeyDictionary[Assignment, Floats] = WeakKeyDictionary()
 
 
 @one_blas_thread()
 def compute_indices(partition: Partition, progress: Progress = UNWATCHED) -> dict[str, float]:
-    """In the prepared space, without the rows that are set aside or belong to no cluster."""
+    """The indices in the prepared space, without rows that are set aside or in no cluster."""
     x, memberships = partition.prepared.x, partition.assignment.memberships
     labels = _counted_labels(partition)
     kept = labels >= 0
-    widths = (
-        row_silhouettes(partition, progress)[kept] if len(x) <= exact_rows(x.shape[1]) else None
-    )
+    exact = len(x) <= exact_rows(x.shape[1])
+    widths = row_silhouettes(partition, progress)[kept] if exact else None
     if not kept.all():
         x, memberships, labels = x[kept], memberships[kept], labels[kept]
     centers = partition.model.prepared_centers
@@ -99,7 +100,7 @@ def measure(
     progress: Progress = UNWATCHED,
     widths: Floats | None = None,
 ) -> dict[str, float]:
-    """Every index, NaN where it is undefined. `widths` are the rows' silhouettes, if known."""
+    """Compute every index, NaN where undefined. `widths` are the rows' silhouettes, if known."""
     indices = dict.fromkeys(INDEX_GUIDE, np.nan)
     if len(x):
         rows = Rows.centered(x)
@@ -107,11 +108,11 @@ def measure(
             indices |= _fuzzy_indices(rows, memberships, centers - rows.origin, fuzzifier, progress)
             if 1 < np.count_nonzero(np.bincount(labels)) < len(x):
                 indices |= _hard_indices(rows, labels, progress)
-                some: Ints | slice = slice(None)
+                sample: Ints | slice = slice(None)
                 if widths is None:
-                    some = sample_indices(len(x), exact_rows(rows.width), 0)
-                    widths = silhouettes(x, labels, some, progress)
-                first, second, _ = top_two(memberships[some])
+                    sample = sample_indices(len(x), exact_rows(rows.width), 0)
+                    widths = silhouettes(x, labels, sample, progress)
+                first, second, _ = top_two(memberships[sample])
                 indices["silhouette"] = float(widths.mean())
                 indices["fuzzy_silhouette"] = widths @ (first - second) / (first - second).sum()
     return {name: float(value) if np.isfinite(value) else np.nan for name, value in indices.items()}
@@ -124,7 +125,7 @@ def silhouette_is_sampled(partition: Partition) -> bool:
 
 @one_blas_thread()
 def row_silhouettes(partition: Partition, progress: Progress = UNWATCHED) -> Floats:
-    """One for each used row. NaN for a row that is set aside or belongs to no cluster."""
+    """The silhouette of each used row. NaN for a row that is set aside or in no cluster."""
     if (known := _silhouettes.get(partition.assignment)) is None:
         known = silhouettes(partition.prepared.x, _counted_labels(partition), progress=progress)
         _silhouettes[partition.assignment] = freeze(known)
@@ -133,19 +134,15 @@ def row_silhouettes(partition: Partition, progress: Progress = UNWATCHED) -> Flo
 
 def top_two(memberships: Floats) -> tuple[Floats, Floats, Ints]:
     """Each row's highest membership, its second highest, and that one's cluster (or −1)."""
-    first, second = memberships[:, 0].copy(), np.full(len(memberships), -1.0)
-    leader, runner_up = np.zeros(len(first), np.intp), np.full(len(first), -1)
-    for cluster, line in enumerate(memberships.T[1:], 1):
-        leads = line > first
-        runner_up = np.where(leads, leader, np.where(line > second, cluster, runner_up))
-        leader = np.where(leads, cluster, leader)
-        np.maximum(second, np.minimum(first, line), out=second)
-        np.maximum(first, line, out=first)
-    return first, np.maximum(second, first * 0), np.where(first > 0, runner_up, -1)
+    rows, rest = np.arange(len(memberships)), memberships.copy()
+    rest[rows, memberships.argmax(1)] = 0
+    runner_up = rest.argmax(1)
+    second = rest[rows, runner_up]
+    return memberships.max(1), second, np.where(second > 0, runner_up, -1)
 
 
 def confusion_index(first: Floats, second: Floats) -> Floats:
-    """From 0 for a row that is wholly in one cluster, to 1 for one that two share equally."""
+    """Burrough's index: 0 for a row wholly in one cluster, 1 for a row shared equally by two."""
     return 1 - (first - second)
 
 
@@ -165,11 +162,9 @@ def _fuzzy_indices(
     def add_up(span: slice) -> tuple[float, float, float]:
         progress.check()
         shares = memberships[span].T
-        squares = np.square(shares)
-        pulls = squares if fuzzifier == 2 else shares**fuzzifier
-        surprise = np.einsum("ij,ij->", shares, np.log(shares + 1e-300))
-        cost = np.einsum("ij,ij->", pulls, geometry.distances(rows.block(span)))
-        return float(squares.sum()), abs(float(surprise)), float(cost)
+        entropy = np.einsum("ij,ij->", shares, np.log(shares + 1e-300))
+        cost = np.einsum("ij,ij->", shares**fuzzifier, geometry.distances(rows.block(span)))
+        return float(np.square(shares).sum()), abs(float(entropy)), float(cost)
 
     coefficient, entropy, cost = np.sum(in_parallel(add_up, rows.spans), axis=0) / len(rows)
     indices, count = {"partition_coefficient": coefficient, "entropy": entropy}, len(centers)
@@ -186,10 +181,10 @@ def _hard_indices(rows: Rows, labels: Ints, progress: Progress) -> dict[str, flo
     means, squares = np.empty((len(sizes), rows.width)), np.zeros(len(rows))
     for feature, (values, origin) in enumerate(zip(rows.x.T, rows.origin, strict=True)):
         progress.check()
-        line = values - origin
-        means[:, feature] = np.bincount(labels, line) / sizes
-        line -= means[:, feature][labels]
-        squares += np.square(line, out=line)
+        deviations = values - origin
+        means[:, feature] = np.bincount(labels, deviations) / sizes
+        deviations -= means[:, feature][labels]
+        squares += np.square(deviations, out=deviations)
     between = sizes @ np.square(means - sizes @ means / len(rows)).sum(1) / (len(sizes) - 1)
     within = squares.sum() / (len(rows) - len(sizes))
     radii = np.bincount(labels, np.sqrt(squares)) / sizes

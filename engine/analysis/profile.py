@@ -1,4 +1,4 @@
-"""The clusters side by side: a line of typical values for each column and each category."""
+"""The profile: the typical value of each column and category in each cluster."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,18 +9,19 @@ from ..core.arrays import Floats, Ints
 from ..core.formats import Cell, Format, format_number, typical_decimals
 from ..core.frozen import Frozen
 from ..preparation.steps.censoring import CENSORED_MARKS
-from ..table.table import Column, Mark
+from ..table.table import Column, Mark, Reason
 from ..table.vocabulary import known, tokens
 from .categories import CrossTable
 from .summary import CountedRows, Summary, ratio
 
 FULL_SHADE = 1.5  # standard deviations from the mean
+MOST_LIMITS = 1000  # censored cells that are read to find the usual one
 MOST_VALUES = 3  # of one category
-TELLING = 0.03  # the separation below which a category shows only one value
+LEAST_SEPARATION = 0.03  # below it, a category shows only one value
 
 
 class ProfileRow(Frozen, eq=False):
-    """A measured column, or one value of a category."""
+    """The clusters' typical values in a measured column, or their shares of a category's value."""
 
     column: Column
     clustered: bool
@@ -48,13 +49,13 @@ class ProfileRow(Frozen, eq=False):
 
     @property
     def cells(self) -> list[Cell]:
-        """For each cluster, and then for all rows."""
+        """The value, or a detection limit in its place, for each cluster and then for all rows."""
         numbers = [*self.values.tolist(), self.overall]
         limits = self.limits or [""] * len(numbers)
         return [limit or number for limit, number in zip(limits, numbers, strict=True)]
 
     def written(self, cell: Cell) -> str:
-        """With the digits that the line has everywhere."""
+        """Format a cell with the digits that this row has everywhere."""
         return format_number(cell, self.format, typical_decimals(self.cells))
 
 
@@ -62,14 +63,21 @@ def is_yes_or_no(values: Floats) -> bool:
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all() and (values == 1).any())
 
 
-def measured_lines(
+def is_amount(column: Column) -> bool:
+    """Whether a column's title suggests values that add up, unlike an age, a pH or a score."""
+    if column.reason == Reason.RANKS or any(sign in column.title for sign in "%‰°℃"):
+        return False
+    return not known.levels.among(tokens(column.title))
+
+
+def measured_rows(
     counted: CountedRows,
     columns: Sequence[Column],
     summary: Summary,
     sample: Floats,
     separation: Floats,
 ) -> Iterator[ProfileRow]:
-    """`sample` is columns × some of the rows, and sets the shades."""
+    """A row for each column. `sample` is columns × some rows, and sets the shades."""
     clustered, typical = set(counted.placement.model.pipeline.names), summary.typical
     for j, column in enumerate(columns):
         present, overall = np.sort(sample[j][np.isfinite(sample[j])]), float(summary.overall[j])
@@ -96,35 +104,34 @@ def measured_lines(
         )
 
 
-def category_lines(table: CrossTable, clustered: bool) -> Iterator[ProfileRow]:
-    """The values that differ most between the clusters. Of two values, one says it all."""
+def category_rows(table: CrossTable, clustered: bool) -> Iterator[ProfileRow]:
+    """Rows for the values that differ most between the clusters. Of two values, one is enough."""
     sizes, shares, overall = table.counts.sum(0), table.shares, table.overall
     variances = overall * (1 - overall)
     if not variances.any():
         return
     between = np.nansum(sizes * np.square(shares - overall[:, None]), axis=1) / sizes.sum()
     separation = float(between.sum() / variances.sum())  # Goodman and Kruskal's tau
-    most = MOST_VALUES if separation >= TELLING else 1
-    telling = np.argsort(-between, kind="stable")[:most].tolist()
+    most = MOST_VALUES if separation >= LEAST_SEPARATION else 1
+    shown = np.argsort(-between, kind="stable")[:most].tolist()
     if len(overall) == 2:
-        telling = [table.values.index("1") if set(table.values) == {"0", "1"} else 0]
-    for j in sorted(telling):
+        shown = [table.values.index("1") if set(table.values) == {"0", "1"} else 0]
+    for j in sorted(shown):
         shades = np.nan_to_num((shares[j] - overall[j]) / (FULL_SHADE * np.sqrt(variances[j])))
         numbers = shares[j], float(overall[j]), shades.clip(-1, 1), separation
         yield ProfileRow(table.column, clustered, *numbers, is_share=True, category=table.title(j))
 
 
 def _limits(counted: CountedRows, column: Column) -> tuple[str, ...]:
-    """A median among censored cells is no measurement, so such a cell stands in its place."""
-    placement, marks = counted.placement, column.marks
-    rows, labels = map(counted.of_rows, (placement.prepared.rows, placement.assignment.labels))
+    """The usual censored cell of each cluster, then of all rows, where the median is censored."""
+    rows, labels, marks = counted.rows, counted.labels, column.marks
     assert marks is not None
 
-    def usual(own: Ints) -> str:
-        beyond = own[np.isin(marks[own], CENSORED_MARKS)]
-        present = np.isfinite(column.values[own]) | (marks[own] == Mark.UNDETECTED)
+    def usual(group: Ints) -> str:
+        beyond = group[np.isin(marks[group], CENSORED_MARKS)]
+        present = np.isfinite(column.values[group]) | (marks[group] == Mark.UNDETECTED)
         if 2 * len(beyond) <= present.sum():
             return ""
-        return Counter(map(column.text, beyond[:1000].tolist())).most_common(1)[0][0]
+        return Counter(map(column.text, beyond[:MOST_LIMITS].tolist())).most_common(1)[0][0]
 
-    return (*(usual(rows[labels == k]) for k in range(placement.clusters)), usual(rows))
+    return (*(usual(rows[labels == k]) for k in range(counted.placement.clusters)), usual(rows))

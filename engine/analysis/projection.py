@@ -11,11 +11,12 @@ from ..preparation.prepared import Prepared
 from .sampling import core_sample, rows_for
 
 COMPONENTS = 3
-BLOCK_CELLS = 1 << 20
+BLOCK_CELLS = 1 << 20  # centered at once, which bounds the memory
+SAMPLE_ROWS, SAMPLE_CELLS = 50_000, 4_000_000
 
 
 class Projection(Frozen, eq=False):
-    """Three components, or two where there are fewer axes. With one axis, the second is 0."""
+    """Rows and centers on the first two or three principal components. A missing second is 0."""
 
     points: Floats  # used rows × components
     centers: Floats  # clusters × components
@@ -24,7 +25,7 @@ class Projection(Frozen, eq=False):
     mean: Floats
 
     def apply(self, x: Floats) -> Floats:
-        """Prepared rows as points."""
+        """Project further prepared rows."""
         return _scores(x, self.mean, self.loadings)
 
 
@@ -34,9 +35,9 @@ def project(placement: Placement) -> Projection:
 
 @one_blas_thread()
 def project_rows(prepared: Prepared, centers: Floats) -> Projection:
-    """The axes come from a sample of a large table, without the rows that are set aside."""
+    """Project rows and centers on the components of a sample, without the rows set aside."""
     x = prepared.x
-    sample = x[core_sample(prepared, rows_for(x.shape[1], 50_000, cells=4_000_000))]
+    sample = x[core_sample(prepared, rows_for(x.shape[1], SAMPLE_ROWS, SAMPLE_CELLS))]
     mean = sample.mean(0)
     variances, loadings = leading_axes(sample - mean, COMPONENTS)
     lacking = max(2 - len(variances), 0)

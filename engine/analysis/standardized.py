@@ -11,31 +11,24 @@ from ..preparation.steps.transform import Transform
 
 
 class FeatureProfile(NamedTuple):
-    """One feature."""
+    """One feature's values in the used rows and in the centers."""
 
-    rows: Floats  # the used ones
+    rows: Floats
     centers: Floats
 
 
 def standardized(partition: Partition, feature: int) -> FeatureProfile:
-    """As the clustering saw the feature, so after its logarithm. Outliers do not set the scale."""
-    rows, centers = _as_clustered(partition, feature)
-    aside = partition.prepared.aside
-    core = rows if aside is None else np.delete(rows, aside)
-    mean, spread = core.mean(), core.std() or 1
-    return FeatureProfile((rows - mean) / spread, (centers - mean) / spread)
-
-
-def _as_clustered(partition: Partition, feature: int) -> FeatureProfile:
+    """The z-scores of a feature, after its logarithm if it has one. Outliers set no scale."""
     prepared, model = partition.prepared, partition.model
     pipeline, name = prepared.pipeline, prepared.pipeline.features[feature].name
     if name in pipeline.own_axes:
         axis, scaling = pipeline.own_axes[name], pipeline.step(Scaling)
         sign = np.sign(scaling.spreads[name]) if scaling else 1  # undoes "lower is better"
-        return FeatureProfile(sign * prepared.x[:, axis], sign * model.prepared_centers[:, axis])
-    values = prepared.original(feature), model.centers[:, feature]
-    if (transform := pipeline.step(Transform)) and name in transform.floors:
-        return FeatureProfile(
-            *(np.log(np.maximum(part, transform.floors[name])) for part in values)
-        )
-    return FeatureProfile(*values)
+        rows, centers = sign * prepared.x[:, axis], sign * model.prepared_centers[:, axis]
+    else:
+        rows, centers = prepared.original(feature), model.centers[:, feature]
+        if (transform := pipeline.step(Transform)) and (floor := transform.floors.get(name)):
+            rows, centers = np.log(rows.clip(floor)), np.log(centers.clip(floor))
+    core = rows if prepared.aside is None else np.delete(rows, prepared.aside)
+    mean, spread = core.mean(), core.std() or 1
+    return FeatureProfile((rows - mean) / spread, (centers - mean) / spread)

@@ -12,12 +12,12 @@ from ..core.threads import in_parallel, one_blas_thread
 from ..preparation.steps.censoring import CENSORED_MARKS, Censoring, resolve_censored
 from ..table.table import Column
 
-CHUNK_CELLS = 1 << 20
+CHUNK_CELLS = 1 << 20  # summarized at once, which bounds the memory
 SMALL_COUNTS = 10  # whole numbers in a range this narrow have medians that tell little
 
 
 class Summary(Frozen, eq=False):
-    """Arrays of clusters × columns, NaN where there are too few values.
+    """Statistics as arrays of clusters × columns, NaN where there are too few values.
 
     Gaps do not count, and censored cells count as they do in the clustering.
     """
@@ -42,71 +42,74 @@ class Summary(Frozen, eq=False):
 
 
 class CountedRows(Frozen, eq=False):
-    """The rows that the statistics cover."""
+    """The rows that the clusters' statistics cover, and the values that they count with."""
 
     placement: Placement
     # On a map the spikes that were set aside do not count, and a zone's typical value is its mean.
     on_map: bool = False
 
-    @property
-    def _kept(self) -> Ints | slice:
-        prepared = self.placement.prepared
-        if not self.on_map or prepared.aside is None:
-            return slice(None)
-        return np.delete(np.arange(len(prepared.rows)), prepared.aside)
+    def _counted(self, per_used_row: np.ndarray) -> np.ndarray:
+        aside = self.placement.prepared.aside if self.on_map else None
+        return per_used_row if aside is None else np.delete(per_used_row, aside, axis=0)
 
-    def of_rows(self, values: np.ndarray) -> np.ndarray:
-        """From an entry for each used row, those of the rows that count."""
-        return values[self._kept]
+    @property
+    def rows(self) -> Ints:
+        return self._counted(self.placement.prepared.rows)
+
+    @property
+    def labels(self) -> Ints:
+        return self._counted(self.placement.assignment.labels)
+
+    @property
+    def memberships(self) -> Floats:
+        return self._counted(self.placement.assignment.memberships)
 
     def values(self, column: Column, rows: Ints) -> Floats:
-        """Of some of the table's rows: NaN for gaps, and censored cells as in the clustering."""
-        line = column.values[rows]
+        """A column's values in some rows: NaN for gaps, and censored cells as when clustered."""
+        values = column.values[rows]
         step = self.placement.model.pipeline.step(Censoring)
         if step and column.marks is not None:
-            if column.name in step.floors:
-                floor = step.floors[column.name]
-            else:
-                floor = half_smallest_positive(column.measured) or half_smallest_positive(line)
-            resolve_censored(line, column.marks[rows], step.rule, floor)
+            if (floor := step.floors.get(column.name)) is None:
+                floor = half_smallest_positive(column.measured) or half_smallest_positive(values)
+            resolve_censored(values, column.marks[rows], step.rule, floor)
         if self.on_map and column.name in (spikes := self.placement.prepared.wild):
-            line[np.isin(rows, spikes[column.name])] = np.nan  # also where it was not clustered
-        line[np.isinf(line)] = np.nan
-        return line
+            values[np.isin(rows, spikes[column.name])] = np.nan  # also where it was not clustered
+        values[np.isinf(values)] = np.nan
+        return values
+
+    def by_feature(self, columns: Sequence[Column], rows: Ints) -> Floats:
+        return np.reshape([self.values(column, rows) for column in columns], (-1, len(rows)))
 
     def censored(self, column: Column) -> Ints:
         """How many of each cluster's cells lie beyond a detection limit."""
-        placement = self.placement
-        if column.marks is None:
-            return np.zeros(placement.clusters, int)
-        beyond = np.isin(column.marks[self.of_rows(placement.prepared.rows)], CENSORED_MARKS)
-        labels = self.of_rows(placement.assignment.labels)[beyond]
-        return np.bincount(labels + 1, minlength=placement.clusters + 1)[1:]
+        marks, clusters = column.marks, self.placement.clusters
+        if marks is None:
+            return np.zeros(clusters, int)
+        return cluster_sizes(self.labels[np.isin(marks[self.rows], CENSORED_MARKS)], clusters)
 
 
 @one_blas_thread()
 def summarize(counted: CountedRows, columns: Sequence[Column]) -> Summary:
-    placement, assignment = counted.placement, counted.placement.assignment
-    rows = counted.of_rows(placement.prepared.rows)
-    pulls = counted.of_rows(assignment.memberships) ** placement.model.fit.fuzzifier
-    groups = members(counted.of_rows(assignment.labels), placement.clusters)
+    placement, rows = counted.placement, counted.rows
+    weights = counted.memberships**placement.model.fit.fuzzifier
+    groups = members(counted.labels, placement.clusters)
     step = max(CHUNK_CELLS // len(rows), 1)
 
     def summarize_chunk(start: int) -> tuple[np.ndarray, ...]:
-        some = columns[start : start + step]
-        lines = np.reshape([counted.values(column, rows) for column in some], (-1, len(rows)))
-        count, mean, *spread = np.stack([_statistics(lines[:, group]) for group in groups], axis=1)
-        known = np.isfinite(lines)
-        filled = np.where(known, lines, 0)
-        fuzzy, totals = ratio(filled @ pulls, known @ pulls).T, filled.sum(1)
-        low, high = np.fmin.reduce(lines, axis=1), np.fmax.reduce(lines, axis=1)
+        chunk = columns[start : start + step]
+        by_feature = counted.by_feature(chunk, rows)
+        count, mean, *spread = np.stack([_statistics(by_feature[:, g]) for g in groups], axis=1)
+        known = np.isfinite(by_feature)
+        filled = np.where(known, by_feature, 0)
+        fuzzy, totals = ratio(filled @ weights, known @ weights).T, filled.sum(1)
+        low, high = np.fmin.reduce(by_feature, axis=1), np.fmax.reduce(by_feature, axis=1)
         shares = ratio(np.nan_to_num(count * mean), np.where(low >= 0, totals, 0))
-        averaged = (high - low <= SMALL_COUNTS) & np.array([not c.unit for c in some], bool)
+        averaged = (high - low <= SMALL_COUNTS) & np.array([not c.unit for c in chunk], bool)
         averaged[averaged] = (filled[averaged] == filled[averaged].round()).all(1)
         averaged |= counted.on_map
         overall = ratio(totals, known.sum(1))
         for j in np.flatnonzero(~averaged & known.any(1)).tolist():
-            overall[j] = median(lines[j][known[j]])
+            overall[j] = median(by_feature[j][known[j]])
         return count.astype(int), mean, *spread, fuzzy, shares, averaged, overall
 
     chunks = in_parallel(summarize_chunk, range(0, len(columns) or 1, step))
@@ -120,20 +123,28 @@ def members(labels: Ints, clusters: int) -> list[Ints]:
     return np.split(order, ends[:-1])[1:]
 
 
+def cluster_sizes(labels: Ints, clusters: int) -> Ints:
+    return np.bincount(labels + 1, minlength=clusters + 1)[1:]
+
+
+def centered_ranks(values: Floats) -> Floats:
+    """The values' ranks less the mean rank. Ties share the mean of their ranks."""
+    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (ties.cumsum() - (ties + len(values)) / 2)[places]
+
+
 def ratio(top: np.ndarray, bottom: np.ndarray | np.number) -> Floats:
-    """NaN where the divisor is not positive."""
+    """Divide, with NaN where the divisor is not positive."""
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
-def _statistics(lines: Floats) -> Floats:
-    """Count, mean, SD and the five quartile marks of each line."""
-    lines = np.sort(lines, axis=1) if lines.size else np.full((len(lines), 1), np.nan)
-    count = np.isfinite(lines).sum(1)
-    mean = ratio(np.nansum(lines, axis=1), count)
-    sd = np.sqrt(ratio(np.nansum(np.square(lines - mean[:, None]), axis=1), count - 1))
+def _statistics(by_feature: Floats) -> Floats:
+    """Count, mean, SD, minimum, quartiles and maximum of each feature, without its gaps."""
+    ordered = np.sort(by_feature) if by_feature.size else np.full((len(by_feature), 1), np.nan)
+    count = np.isfinite(ordered).sum(1)
+    mean = ratio(np.nansum(ordered, axis=1), count)
+    sd = np.sqrt(ratio(np.nansum(np.square(ordered - mean[:, None]), axis=1), count - 1))
     places = np.maximum(count - 1, 0)[:, None] * np.linspace(0, 1, 5)
-    low, high = (
-        np.take_along_axis(lines, rounded(places).astype(int), axis=1)
-        for rounded in (np.floor, np.ceil)
-    )
+    low = np.take_along_axis(ordered, np.floor(places).astype(int), axis=1)
+    high = np.take_along_axis(ordered, np.ceil(places).astype(int), axis=1)
     return np.vstack([count, mean, sd, (low + (high - low) * (places % 1)).T])

@@ -1,10 +1,13 @@
-"""Which pairs of groups differ by Tukey's test, and the letters that say so."""
+"""Which pairs of groups differ by Tukey's test, and the letters that say so.
+
+The studentized range is integrated here because `scipy.stats.studentized_range` would double the
+time of a run on a small table: loading it takes as long as the run, and one quantile a third.
+"""
 
 import string
 from bisect import bisect_left
-from collections.abc import Iterator
 from functools import cache
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -14,7 +17,7 @@ LEVEL = 0.05
 
 
 def differing(means: Floats, counts: Ints, variance: float) -> Bools:
-    """Groups × groups, for groups that all have values. `variance` is the pooled one."""
+    """Groups × groups: whether the means differ. No group is empty, and `variance` is pooled."""
     from scipy.special import stdtrit
 
     groups, freedom = len(means), int(counts.sum()) - len(means)
@@ -25,18 +28,18 @@ def differing(means: Floats, counts: Ints, variance: float) -> Bools:
     # The critical range lies between that of one t-test and Bonferroni's, which settles most pairs.
     low, high = -np.sqrt(2) * stdtrit(freedom, [LEVEL / 2, LEVEL / (groups * (groups - 1))])
     unsettled = np.unique(ranges[(ranges > low) & (ranges < high)]).tolist()
-    first = bisect_left(unsettled, True, key=lambda q: range_tail(q, groups, freedom) < LEVEL)
+    first = bisect_left(unsettled, True, key=lambda q: _range_tail(q, groups, freedom) < LEVEL)
     return ranges >= [*unsettled, high][first]
 
 
-def range_tail(q: float, groups: int, freedom: int) -> float:
-    """The upper tail of the studentized range, integrated on a fixed grid.
+def _range_tail(q: float, groups: int, freedom: int) -> float:
+    """The upper tail of the studentized range, integrated on a fixed grid."""
+    from scipy.special import chdtri, ndtr
 
-    `scipy.stats.studentized_range` takes longer to load than a whole run on a small table.
-    """
-    from scipy.special import ndtr
-
-    (scores, weights), (deviations, shares) = _normal_grid(1), _deviations(freedom)
+    scores, weights = _normal_grid(1)
+    # The estimated standard deviation gets a finer grid where few values let it vary widely.
+    quantiles, shares = _normal_grid(1 + 12 // freedom)
+    deviations = np.sqrt(chdtri(freedom, ndtr(quantiles)) / freedom)
     within = ndtr(scores) - ndtr(scores - q * deviations[:, None])
     return float(1 - groups * shares @ within ** (groups - 1) @ weights)
 
@@ -49,41 +52,20 @@ def _normal_grid(fineness: int) -> tuple[Floats, Floats]:
     return scores, density / density.sum()
 
 
-@cache
-def _deviations(freedom: int) -> tuple[Floats, Floats]:
-    """A grid of the estimated standard deviation, finer where few values let it vary widely."""
-    from scipy.special import chdtri, ndtr
-
-    scores, shares = _normal_grid(1 + 12 // freedom)
-    return np.sqrt(chdtri(freedom, ndtr(scores)) / freedom), shares
-
-
 def letters(means: Floats, differ: Bools) -> list[str]:
-    """Two groups share a letter exactly when they do not differ. The highest mean gets `a`."""
+    """Letter the groups so that two share a letter unless they differ. The highest mean has `a`."""
     order = np.argsort(-means, kind="stable")
-    # Sets of groups are bits, with the highest mean in the lowest.
-    lines = np.packbits(~differ[np.ix_(order, order)], axis=1, bitorder="little")
-    alike = [int.from_bytes(line.tobytes(), "little") for line in lines]
-    joined, found, alphabet = [0] * len(order), [""] * len(order), _alphabet()
-    for place in range(len(order)):
-        while lacking := alike[place] & ~joined[place]:
-            members = 1 << place | lacking & -lacking
-            candidates = alike[place] & alike[_lowest(lacking)]
-            while rest := candidates & ~members:
-                members |= rest & -rest
-                candidates &= alike[_lowest(rest)]
-            letter, rest = next(alphabet), members
-            while rest:
-                joined[_lowest(rest)] |= members
-                found[order[_lowest(rest)]] += letter
-                rest &= rest - 1
+    alike = [set(np.flatnonzero(row).tolist()) for row in ~differ[np.ix_(order, order)]]
+    unlettered, found = [others.copy() for others in alike], [""] * len(order)
+    alphabet = chain(string.ascii_letters, filter(str.isalpha, map(chr, count(ord("α")))))
+    for rank in range(len(order)):
+        while unlettered[rank]:  # a pair that lacks a letter grows into a set of all-alike groups
+            members = {rank, partner := min(unlettered[rank])}
+            for group in sorted(alike[rank] & alike[partner]):
+                if members <= alike[group]:
+                    members.add(group)
+            letter = next(alphabet)
+            for group in members:
+                unlettered[group] -= members
+                found[order[group]] += letter
     return found
-
-
-def _lowest(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1
-
-
-def _alphabet() -> Iterator[str]:
-    yield from string.ascii_letters
-    yield from filter(str.isalpha, map(chr, count(ord("α"))))

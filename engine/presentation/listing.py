@@ -16,6 +16,8 @@ from ..core.messages import Text
 
 HIGH_COLOR, LOW_COLOR = "#E8873A", "#4E95CF"  # of shades, told apart without color vision too
 
+ListingColumn = tuple[str, Format, Iterable[Any]]  # its header, its format and its cells
+
 
 class Listing(Frozen):
     title: str
@@ -45,6 +47,16 @@ class Listing(Frozen):
         headers, formats = zip(*columns, strict=True)
         cells = tuple(tuple(map(_plain, row)) for row in rows)
         return cls(title, headers, cells, formats, note, tuple(clusters), marked)
+
+    @classmethod
+    def by_columns(
+        cls, title: str, columns: Sequence[ListingColumn], note: str = "", **fields: Any
+    ) -> "Listing":
+        """Build it from each column's header, format and cells, and any further `fields`."""
+        headers, formats, cells = zip(*columns, strict=True)
+        rows = tuple(zip(*map(_plain_cells, cells), strict=True))
+        fields["clusters"] = tuple(fields.get("clusters", ()))
+        return cls(title, headers, rows, formats, note, **fields)
 
     @property
     def naming(self) -> int:
@@ -121,6 +133,10 @@ def shade_color(shade: float) -> str | None:
     """On white paper, in four steps. None for a usual value."""
     strength = round(4 * abs(shade) - 0.2) / 4
     return tint(HIGH_COLOR if shade > 0 else LOW_COLOR, 0.7 * strength) if strength else None
+
+
+def _plain_cells(cells: Iterable[Any]) -> list[Cell]:
+    return [*map(_plain, cells.tolist() if isinstance(cells, np.ndarray) else cells)]
 
 
 def _plain(value: Any) -> Cell:

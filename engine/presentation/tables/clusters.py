@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.amounts import is_amount
-from ...analysis.description import MOST_FACTS
 from ...analysis.indices import INDEX_GUIDE, silhouette_is_sampled
-from ...analysis.profile import ProfileRow, is_yes_or_no
+from ...analysis.profile import ProfileRow, is_amount, is_yes_or_no
 from ...analysis.summary import members
 from ...core.arrays import Floats, Ints
 from ...core.formats import Format, format_number
@@ -99,7 +97,7 @@ def cards_listing(result: Result, _: int) -> Listing:
             # Beside a column of members, there is no room for it under the name.
             name, facts = (name, [suggested, *facts]) if named else ([*name, suggested], facts)
         rows.append(("\n".join(name), one.size, one.share, "\n".join(facts), *named[k : k + 1]))
-    cited = {trait.line for one in description.clusters for trait in one.traits[:MOST_FACTS]}
+    cited = {trait.row for one in description.clusters for trait in one.stated_traits}
     note = prose(
         medians_or_means([n for n in description.profile if n in cited and not n.is_share])
     )

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...analysis.differences import Difference
+from ...analysis.summary import cluster_sizes
 from ...analysis.tukey import LEVEL
 from ...core.formats import Format, format_number, shared_decimals
 from ...core.messages import Text, listed, prose, tr
@@ -50,8 +51,7 @@ def means_listing(result: Result) -> Listing:
     by_name = {one.column.name: one for one in result.contrasts}
     lines = [line for line in result.description.profile if not line.category]
     contrasts = [by_name[line.column.name] for line in lines]
-    labels = result.counted_rows.of_rows(result.assignment.labels)
-    sizes = np.bincount(labels + 1, minlength=result.clusters + 1)[1:].tolist()
+    sizes = cluster_sizes(result.counted_rows.labels, result.clusters).tolist()
     names = [
         tr("{name} (n = {count:,})", name=name, count=size).replace(" = ", UNBROKEN_EQUALS)
         for name, size in zip(result.names, sizes, strict=True)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.amounts import is_amount, is_money
-from ...analysis.profile import ProfileRow
+from ...analysis.profile import ProfileRow, is_amount
 from ...core.formats import Format
 from ...core.messages import Text, prose, tr
 from ...result import Result
+from ...table.table import Column
 from ...table.vocabulary import known, tokens
 from ..listing import Listing
 from ..spec import PAGE_COLUMNS
@@ -18,6 +18,7 @@ from .differences import UNCLUSTERED, marked, means_listing
 
 MOST_LINES, PRINTED_LINES, MOST_SUMS = 100, 21, 6
 FULL_SHADE = 0.3  # between a cluster's share of a total and its share of the rows
+CURRENCIES = "$€£¥￥₹"
 
 
 def profile_listing(result: Result, most: int = MOST_LINES) -> Listing:
@@ -77,7 +78,13 @@ def amounts(result: Result) -> list[ProfileRow]:
 
 
 def money(result: Result) -> list[ProfileRow]:
-    return [line for line in amounts(result) if is_money(line.column)]
+    return [line for line in amounts(result) if _is_money(line.column)]
+
+
+def _is_money(column: Column) -> bool:
+    words = tokens(column.title)
+    counted = not {"num", "number", "count"}.isdisjoint(words)  # such as a number of purchases
+    return (known.money.among(words) and not counted) or any(s in column.title for s in CURRENCIES)
 
 
 def money_listing(result: Result) -> Listing | None:

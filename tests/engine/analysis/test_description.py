@@ -37,7 +37,7 @@ def test_a_cluster_is_described_in_words_and_original_units():
     assert str(salty.facts[-1]) == "site: coast (100.0%, against 33.3% overall)"
     assert (salty.size, salty.share) == (30, 1 / 3)
     assert salty.traits[0].value == pytest.approx(frame.Cl[::3].median())
-    assert salty.traits[0].line.overall == pytest.approx(frame.Cl.median())
+    assert salty.traits[0].row.overall == pytest.approx(frame.Cl.median())
 
 
 def test_the_numbers_agree_with_the_usual_tests(iris):
@@ -60,6 +60,19 @@ def test_a_cluster_between_two_others_is_medium():
     middle = result.description.clusters[0]
     assert result.description.suggested_names[0] == "Medium Cl"
     assert middle.typical[0] == np.abs(x - result.centers[0, 0]).argmin()
+
+
+def test_a_middle_value_is_a_fact_only_where_nothing_else_sets_the_cluster_apart():
+    centers = np.repeat([[0, 0, 0], [10, 10, 0], [20, 20, 0], [10, 10, 9]], [30, 40, 30, 20], 0)
+    x = centers + np.random.default_rng(0).normal(size=centers.shape)
+    frame = pd.DataFrame(x, columns=["Cl", "Na", "Fe"])
+    iron = cluster(frame, clusters=4, method="kmeans").description.clusters[3]
+    assert [trait.level for trait in iron.traits] == ["high", "medium"]
+    assert [fact.values["name"] for fact in iron.facts] == ["Fe"]
+    middle = cluster(frame[:100][["Cl"]], clusters=3, method="kmeans").description.clusters[0]
+    assert [*map(str, middle.facts)] == [
+        f"Cl {np.median(x[30:70, 0]):.2f}, between the other clusters"
+    ]
 
 
 def test_a_filled_row_is_not_called_typical():

@@ -28,6 +28,10 @@ def as_frame(listing):
     return pd.DataFrame(listing.rows, columns=listing.headers)
 
 
+def profile_row(result, name):
+    return next(row for row in result.description.profile if row.column.name == name)
+
+
 def customers(seed=0, rows=150):
     rng, kind = np.random.default_rng(seed), np.arange(rows) % 3
     return pd.DataFrame(
@@ -63,9 +67,10 @@ def test_the_profile_the_cards_and_the_summary_give_the_same_values(seed, langua
     shown = {texts[0]: texts[1:] for texts in listing.texts()}
     for k, portrait in enumerate(result.description.clusters):
         for trait in portrait.traits:
-            assert result.summary.typical[k, trait.feature] == rows[trait.line.title][k]
-            own, overall = shown[trait.line.title][k], shown[trait.line.title][-1]
-            assert own in str(trait.fact) and (overall in str(trait.fact) or trait.rest is not None)
+            assert result.summary.typical[k, trait.feature] == rows[trait.row.title][k]
+            own, overall = shown[trait.row.title][k], shown[trait.row.title][-1]
+            assert own in str(trait.fact)
+            assert overall in str(trait.fact) or trait.rest is not None or trait.level == "medium"
 
 
 def test_what_matters_comes_first_with_categories_among_it_and_shaded():
@@ -90,7 +95,7 @@ def test_each_cluster_has_facts_and_a_name_of_its_own():
     order = np.argsort(result.centers[:, 0])
     names = [result.description.suggested_names[k] for k in order]
     assert names == ["Low Spending", "Medium Spending", "High Spending"]
-    line = result.description.line("Spending")
+    line = profile_row(result, "Spending")
     fact = f"Spending {line.values[order[2]]:,.0f}, against {line.overall:.0f} overall"
     assert str(result.description.clusters[order[2]].facts[0]) == fact
 
@@ -149,7 +154,7 @@ def test_a_mostly_censored_column_counts_as_in_the_clustering(rule, counts_as):
             assert [*table.Count] == [*result.sizes]
             assert [*table.Censored] == [*pd.Series(~detected).groupby(result.labels).sum()]
         mostly = pd.Series(~detected).groupby(result.labels).mean() > 0.5
-        cells = result.description.line("As").cells
+        cells = profile_row(result, "As").cells
         assert [cell == "<0.5" for cell in cells] == [*mostly, True]
         assert "As 135" in means_listing(result).note
 
