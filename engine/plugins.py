@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from .core.messages import Notice
-from .core.parameters import Settings
+from .core.parameters import Settings, Switch, Trait
 from .table.table import Table
 
 if TYPE_CHECKING:
@@ -21,6 +21,18 @@ def declared(module: str, name: str) -> tuple[Any, ...]:
     paths = (f"{__package__}.fields.{package}.{module}" for package in PACKAGES)
     modules = map(import_module, filter(find_spec, paths))
     return tuple(item for found in modules for item in getattr(found, name))
+
+
+def has_trait(settings: Settings, trait: Trait) -> bool:
+    """Whether a field's switch with this trait is on."""
+    return any(settings[name] for name in _switches_with(trait))
+
+
+@cache
+def _switches_with(trait: Trait) -> list[str]:
+    of_steps = (option for step in declared("steps", "STEPS") for option in step.options)
+    options = (*declared("options", "OPTIONS"), *of_steps)
+    return [o.name for o in options if isinstance(o, Switch) and trait in o.traits]
 
 
 def all_fields() -> tuple["Field", ...]:

@@ -6,7 +6,7 @@ from .core.messages import Text
 from .core.parameters import AUTO, Settings
 from .core.progress import UNWATCHED, Progress
 from .core.threads import one_blas_thread
-from .plugins import all_fields
+from .plugins import all_fields, has_trait
 from .preparation.pipeline import PREPARATION
 from .preparation.steps.outliers import sets_aside
 from .result import Result
@@ -48,7 +48,7 @@ def _prepares_alike(earlier: Result, settings: Settings) -> bool:
 
 def as_result(partition: Partition) -> Result:
     styles = tuple(map(default_style, range(partition.clusters)))
-    if partition.settings.rank:
+    if has_trait(partition.settings, "scored"):
         styles = ordered_styles(partition.clusters, "class")[::-1]
     parts = (partition.prepared, partition.model, partition.assignment, partition.fit_notices)
     return Result(*parts, styles)

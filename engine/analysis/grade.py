@@ -12,6 +12,7 @@ from ..core.arrays import Floats, Ints
 from ..core.frozen import Frozen
 from ..core.progress import Progress
 from ..preparation.prepared import Prepared
+from ..preparation.steps.rotation import unrotated
 from ..table.table import Mark
 from .structure import Structure, structure_of
 from .valleys import Terrain, Valleys
@@ -81,7 +82,7 @@ def _as_measured(prepared: Prepared, keys: Keys) -> Floats:
     So the only gap is that between the limit and the measured values.
     """
     if not any(column.marks is not None for column in prepared.columns):
-        return prepared.unrotated()
+        return unrotated(prepared)
     originals = prepared.originals()
     depths = np.abs(normals(~keys, originals.shape[1]))
     for line, depth, column in zip(originals.T, depths.T, prepared.columns, strict=True):
@@ -90,4 +91,4 @@ def _as_measured(prepared: Prepared, keys: Keys) -> Floats:
             logs = np.log(line[~below & (line > 0)])
             spread = logs.std() if len(logs) else 1
             line[below] = column.values[prepared.rows[below]] * np.exp(-spread * depth[below])
-    return prepared.unrotated(originals)
+    return unrotated(prepared, originals)

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import field
@@ -14,6 +14,10 @@ from .frozen import Frozen, FrozenDict
 from .messages import InputError, Text
 
 AUTO = "auto"
+# "classes": the rows are to be divided, whether or not they form natural groups.
+# "spatial": the rows lie on a map, where their neighbors decide which are unusual.
+# "scored": all rows are compared on one score, so none is set aside and no value is transformed.
+Trait = Literal["classes", "spatial", "scored"]
 
 
 class Settings(FrozenDict):
@@ -113,7 +117,9 @@ class Choice(Parameter, kw_only=True):
 
 
 class Switch(Parameter):
-    """On or off."""
+    """On or off. A field's switch has `traits`, which tell the engine what it asks for."""
+
+    traits: tuple[Trait, ...] = ()
 
     def parse(self, value: Any) -> Any:
         if not isinstance(value, bool | np.bool_):

@@ -5,6 +5,7 @@ import numpy as np
 from ..clustering.partition import Partition
 from ..core.messages import Fix, Notice, Text
 from ..core.parameters import AUTO, Settings
+from ..plugins import has_trait
 
 SAME_OPTIMUM = 0.01  # objectives within this share of each other
 ENOUGH_RESTARTS = 20
@@ -18,7 +19,7 @@ def outlier_cluster(partition: Partition) -> Notice | None:
     shaping = np.setdiff1d(extreme, () if prepared.aside is None else prepared.aside)
     counts = np.bincount(labels[shaping] + 1, minlength=partition.clusters + 1)[1:]
     if (
-        partition.settings.rank
+        has_trait(partition.settings, "scored")
         or partition.settings.wild != "keep"
         or not np.any(2 * counts > partition.sizes)
     ):

@@ -10,6 +10,7 @@ from ..core.arrays import Floats, Ints
 from ..core.frozen import Frozen
 from ..core.progress import Progress
 from ..preparation.prepared import Prepared
+from ..preparation.steps.rotation import unrotated
 
 SAMPLE_ROWS = 1500
 LONG_TAIL_FROM = 1.5  # skewness
@@ -37,7 +38,7 @@ class Evidence(Frozen, eq=False):
     @cached_property
     def scaled(self) -> Floats:
         """Rows × features, as prepared but for any rotation."""
-        return self.prepared.unrotated()[:, : len(self.prepared.pipeline.features)]
+        return unrotated(self.prepared)[:, : len(self.prepared.pipeline.features)]
 
     @property
     def by_feature(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.messages import Fix, Notice, Text
-from ..preparation.steps.rotation import Rotation
+from ..preparation.steps.rotation import Rotation, unrotated
 from .evidence import Evidence
 
 DOMINANT_SHARE = 0.9
@@ -79,7 +79,7 @@ def duplicate_features(evidence: Evidence) -> Notice | None:
 
 def lone_column(evidence: Evidence) -> Notice | None:
     """One column makes the clusters and no other follows it, as a clock time or a code may."""
-    x, pipeline = evidence.prepared.unrotated(), evidence.prepared.pipeline.without(Rotation)
+    x, pipeline = unrotated(evidence.prepared), evidence.prepared.pipeline.without(Rotation)
     names, places = np.unique([axis.column or "" for axis in pipeline.layout], return_inverse=True)
     if len(names) < 2 or not evidence.by_feature:
         return None

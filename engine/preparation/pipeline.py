@@ -10,9 +10,7 @@ from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 from ..plugins import declared
 from ..table.table import Column, Kind, Role, Table, with_ranks
-from .draft import Draft
-from .prepared import Feature, Pipeline, Prepared
-from .step import Step
+from .prepared import Feature, Pipeline, Prepared, Step
 from .steps.batches import LargestBatch
 from .steps.categories import Categories
 from .steps.censoring import Censoring
@@ -27,6 +25,7 @@ from .steps.scaling import Scaling
 from .steps.sparse import SparseColumns
 from .steps.transform import Transform
 from .steps.wild import WildCells
+from .working_copy import WorkingCopy
 
 # Up to the transform, each line is one column. Later steps may add axes or mix them.
 STEPS: list[type[Step]] = [
@@ -59,21 +58,21 @@ def prepare(
     if not offered:
         message = Text("No column of numbers is chosen as a feature. Choose at least one.")
         raise InputError(message, "features")
-    draft = Draft(table, offered, is_new=False, progress=progress)
-    draft.rows = draft.rows if rows is None else rows
+    work = WorkingCopy(table, offered, is_new=False, progress=progress)
+    work.rows = work.rows if rows is None else rows
     for kind in STEPS:
         progress.check()
-        if step := kind.fit(draft, settings):
-            draft.take(step)
+        if step := kind.fit(work, settings):
+            _apply(step, work)
     features = tuple(
         Feature(column.name, column.unit, column.title, _scale(column, table))
-        for column in draft.columns
+        for column in work.columns
     )
     numeric = tuple(column.name for column in offered if not column.is_category)
-    categories = tuple(column.name for column in draft.categories)
-    pipeline = Pipeline(features, numeric, tuple(draft.steps), categories)
-    weights = [column.values[draft.rows] for column in table.with_role(Role.WEIGHT)]
-    return replace(_finished(draft, pipeline), weights=next(iter(weights), None))
+    categories = tuple(column.name for column in work.categories)
+    pipeline = Pipeline(features, numeric, tuple(work.steps), categories)
+    weights = [column.values[work.rows] for column in table.with_role(Role.WEIGHT)]
+    return replace(_finished(work, pipeline), weights=next(iter(weights), None))
 
 
 @one_blas_thread()
@@ -97,8 +96,8 @@ def prepare_new(table: Table, pipeline: Pipeline) -> Prepared:
         )
         for name, column in matches.items()
     ]
-    draft = Draft(table, features, is_new=True)
-    for column, feature in zip(draft.columns, pipeline.features, strict=True):
+    work = WorkingCopy(table, features, is_new=True)
+    for column, feature in zip(work.columns, pipeline.features, strict=True):
         if column.unit and feature.unit and column.unit.casefold() != feature.unit.casefold():
             message = Text(
                 "“{name}” is in {unit} here, but the clusters were found in {saved}. "
@@ -107,10 +106,16 @@ def prepare_new(table: Table, pipeline: Pipeline) -> Prepared:
                 unit=column.unit,
                 saved=feature.unit,
             )
-            draft.notices.append(Notice("unit_differs", message, "warning"))
+            work.notices.append(Notice("unit_differs", message, "warning"))
     for step in pipeline.steps:
-        draft.take(step)
-    return _finished(draft, pipeline)
+        _apply(step, work)
+    return _finished(work, pipeline)
+
+
+def _apply(step: Step, work: WorkingCopy) -> None:
+    step.apply(work)
+    work.axes = step.axes(work.axes)
+    work.steps.append(step)
 
 
 def _scale(column: Column, table: Table) -> dict[str, float]:
@@ -126,22 +131,22 @@ def _ranked_alike(table: Table, pipeline: Pipeline) -> Table:
     return replace(table, columns=tuple(columns)) if scales else table
 
 
-def _finished(draft: Draft, pipeline: Pipeline) -> Prepared:
-    notices = (*draft.notices, *(n for step in draft.steps for n in step.notices(draft)))
+def _finished(work: WorkingCopy, pipeline: Pipeline) -> Prepared:
+    notices = (*work.notices, *(n for step in pipeline.steps for n in step.notices(work)))
     return Prepared(
-        table=draft.table,
+        table=work.table,
         pipeline=pipeline,
-        x=draft.lines.T,
-        rows=draft.rows,
+        x=work.by_feature.T,
+        rows=work.rows,
         weights=None,
-        left_out=draft.left_out,
-        filled=draft.filled,
-        replaced=draft.replaced,
+        left_out=work.left_out,
+        filled=work.filled,
+        replaced=work.replaced,
         notices=notices,
-        aside=draft.aside,
-        wild=draft.wild,
-        grouped=draft.grouped,
-        remote=draft.remote,
+        aside=work.aside,
+        wild=work.wild,
+        grouped=work.grouped,
+        remote=work.remote,
     )
 
 

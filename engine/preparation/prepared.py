@@ -1,7 +1,8 @@
 """The fitted pipeline, and the rows that came out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from msgspec import field
@@ -9,13 +10,73 @@ from msgspec.structs import replace
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.frozen import Frozen
-from ..core.messages import Notice
+from ..core.messages import Notice, Text
+from ..core.parameters import Parameter, Settings
 from ..table.table import Column, Table
-from .draft import LeftOut
-from .step import Axis, SomeStep, Step
-from .steps.categories import Categories
-from .steps.censoring import Censoring
-from .steps.rotation import Rotation
+from .working_copy import Axis, LeftOut, WorkingCopy
+
+Learned = Mapping[Text, Mapping[str, Any]]  # heading → feature → value
+
+
+class Step(Frozen):
+    """Its fields are what was learned. It overrides only what it does."""
+
+    key: ClassVar[str]  # its record's name in a project
+    saved: ClassVar[str] = ""  # that record's fields
+    options: ClassVar[tuple[Parameter, ...]] = ()
+    follows: ClassVar[str]  # for a field's step, the key of the one before it
+
+    @classmethod
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
+        """None if there is nothing to do. What concerns this table alone is done at once."""
+        raise NotImplementedError
+
+    def apply(self, work: WorkingCopy) -> None:
+        """To the rows that it was fitted to, or to new ones."""
+        work.by_feature = self.convert(work.by_feature)
+
+    def convert(self, by_feature: Floats) -> Floats:
+        """Complete rows. The by_feature may be changed in place."""
+        return by_feature
+
+    @property
+    def invertible(self) -> bool:
+        return True
+
+    def invert(self, by_feature: Floats) -> Floats:
+        return by_feature
+
+    def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
+        return before
+
+    def resolve(self, column: Column, values: Floats) -> None:
+        """Change a copy of a column's values in place to what its cells count as."""
+
+    def row_scores(self, prepared: "Prepared", learned: Mapping[str, Any]) -> Floats | None:
+        """A score for each row, if the clusters are to be numbered from the highest mean down.
+
+        `learned` is what the clustering method learned, such as weights.
+        """
+        return None
+
+    def describe(self, prepared: "Prepared") -> Iterable[Text]:
+        """Its sentences in the methods paragraph."""
+        return ()
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return ()
+
+    def notices(self, work: WorkingCopy) -> Iterable[Notice]:
+        """About the rows and columns that are left after all steps."""
+        return ()
+
+    def learned(self, prepared: "Prepared") -> Learned:
+        """Its columns in the table of the scaling."""
+        return {}
+
+
+SomeStep = TypeVar("SomeStep", bound=Step)
 
 
 class Feature(Frozen):
@@ -77,17 +138,17 @@ class Pipeline(Frozen, eq=False):
 
     def forward(self, original: Floats) -> Floats:
         """Complete rows of `features` in original units, as prepared rows."""
-        lines = np.array(np.transpose(original), float, order="C")
+        by_feature = np.array(np.transpose(original), float, order="C")
         for step in self.steps:
-            lines = step.convert(lines)
-        return lines.T
+            by_feature = step.convert(by_feature)
+        return by_feature.T
 
     def backward(self, prepared: Floats) -> Floats:
         """Prepared rows in original units. Only for an `invertible` pipeline."""
-        lines = np.array(prepared).T
+        by_feature = np.array(prepared).T
         for step in reversed(self.steps):
-            lines = step.invert(lines)
-        return lines.T
+            by_feature = step.invert(by_feature)
+        return by_feature.T
 
 
 class Prepared(Frozen, eq=False):
@@ -131,8 +192,9 @@ class Prepared(Frozen, eq=False):
     def original(self, feature: int) -> Floats:
         """One feature in original units, with censored values, gaps and wild cells resolved."""
         column = self.table.column(self.pipeline.features[feature].name)
-        censoring = self.pipeline.step(Censoring)
-        line = censoring.resolved(column) if censoring else column.values.copy()
+        line = column.values.copy()
+        for step in self.pipeline.steps:
+            step.resolve(column, line)
         for changes in (self.filled, self.replaced):
             if column.name in changes:
                 rows, values = changes[column.name]
@@ -141,19 +203,8 @@ class Prepared(Frozen, eq=False):
 
     def originals(self) -> Floats:
         """Rows × features, as `original` gives them."""
-        lines = [self.original(feature) for feature in range(len(self.pipeline.features))]
-        return np.reshape(lines, (len(lines), len(self.rows))).T
-
-    def unrotated(self, originals: Floats | None = None) -> Floats:
-        """`x`, but with each axis still standing for one column; or so for other `originals`."""
-        if originals is None and self.pipeline.step(Rotation) is None:
-            return self.x
-        x = self.pipeline.without(Rotation).forward(
-            self.originals() if originals is None else originals
-        )
-        if step := self.pipeline.step(Categories):
-            step.write(x.T, [*map(self.table.column, self.pipeline.categories)], self.rows)
-        return x
+        by_feature = [self.original(feature) for feature in range(len(self.pipeline.features))]
+        return np.reshape(by_feature, (len(by_feature), len(self.rows))).T
 
     def row_numbers(self, positions: Ints | None) -> list[int]:
         """Positions among the used rows, as the source numbers them."""

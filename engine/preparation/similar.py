@@ -14,19 +14,21 @@ MOST_SCORE = 2  # about nine standard deviations
 CELLS_AT_ONCE = 1 << 19
 
 
-def donors_among(lines: Floats, incomplete: int) -> Floats:
+def donors_among(by_feature: Floats, incomplete: int) -> Floats:
     """Lines × some rows, which do not depend on the rows' order. `incomplete` rows need them."""
-    affordable = min(MOST_PAIRS // max(incomplete, 1), 100 * MOST_DONORS // max(len(lines), 1))
-    count = min(lines.shape[1], int(np.clip(affordable, FEWEST_DONORS, MOST_DONORS)))
-    keys = np.zeros(lines.shape[1])
-    for number, line in enumerate(lines):
-        keys += np.where(np.isfinite(line), line, np.pi) / (len(lines) * np.sqrt(number + np.e))
-    chosen = lines[:, np.argsort(keys)[np.linspace(0, len(keys) - 1, count).astype(int)]]
+    affordable = min(MOST_PAIRS // max(incomplete, 1), 100 * MOST_DONORS // max(len(by_feature), 1))
+    count = min(by_feature.shape[1], int(np.clip(affordable, FEWEST_DONORS, MOST_DONORS)))
+    keys = np.zeros(by_feature.shape[1])
+    for number, line in enumerate(by_feature):
+        keys += np.where(np.isfinite(line), line, np.pi) / (
+            len(by_feature) * np.sqrt(number + np.e)
+        )
+    chosen = by_feature[:, np.argsort(keys)[np.linspace(0, len(keys) - 1, count).astype(int)]]
     return np.where(np.isfinite(chosen), chosen, np.nan)
 
 
-def completed(lines: Floats, donors: Floats, progress: Progress) -> Floats:
-    """The lines with their NaNs estimated, each as a value that a donor has. All must vary."""
+def completed(by_feature: Floats, donors: Floats, progress: Progress) -> Floats:
+    """The by_feature with their NaNs estimated, each as a value that a donor has. All must vary."""
     ordered, counts = np.sort(donors), np.isfinite(donors).sum(1)
     low, middle, high, top = (
         ordered[np.arange(len(donors)), (share * (counts - 1)).round().astype(int)]
@@ -47,15 +49,18 @@ def completed(lines: Floats, donors: Floats, progress: Progress) -> Floats:
     full, holed = np.nan_to_num(known), np.isnan(known).any(1)
     for _ in range(ROUNDS):
         full[holed] = _estimated(known[holed], full, progress)
-    estimates, lines = _estimated(trusted(scores(lines)), full, progress).T, lines.copy()
+    estimates, by_feature = (
+        _estimated(trusted(scores(by_feature)), full, progress).T,
+        by_feature.copy(),
+    )
     for line, estimate, values, steps, count in zip(
-        lines, estimates, ordered, scores(ordered).T, counts, strict=True
+        by_feature, estimates, ordered, scores(ordered).T, counts, strict=True
     ):
         gaps = np.isnan(line)
         line[gaps] = values[
             np.searchsorted((steps[1:count] + steps[: count - 1]) / 2, estimate[gaps])
         ]
-    return lines
+    return by_feature
 
 
 def _estimated(rows: Floats, donors: Floats, progress: Progress) -> Floats:

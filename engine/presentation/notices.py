@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..core.messages import Notice, Text, tr
+from ..plugins import has_trait
 from ..preparation.steps.constants import ConstantColumns
 from ..result import Result
 from ..table.guesses import is_about_roles, role_notices
@@ -30,7 +31,7 @@ def printed_notices(result: Result, short: bool = False) -> tuple[Notice, ...]:
         dropped.add("rows_set_aside")
     if result.unusual_rows and not prepared.replaced:
         dropped.add("wild_cells")
-    if result.settings.rank:  # it compares all rows, so none can be set aside
+    if has_trait(result.settings, "scored"):  # it compares all rows, so none can be set aside
         dropped.add("outliers")
     kept = (
         n for n in _with_roles_stated(result) if n.code not in dropped and n not in result.offers

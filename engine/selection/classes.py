@@ -12,6 +12,7 @@ from ..clustering.partition import distinct_rows
 from ..core.messages import Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
+from ..plugins import has_trait
 from .answer import Answer
 from .candidate import Baseline, evaluate
 from .trials import TOLERANCE, try_count
@@ -28,7 +29,7 @@ LEAST_SHARE, LEAST_OF_EVEN = 0.05, 0.4  # of the rows, or among many classes of 
 
 def means_classes(settings: Settings) -> bool:
     """Whether the work is a division: into zones, ranks, or shapes of curves."""
-    return settings.zones or settings.rank or settings.scale == "row"
+    return has_trait(settings, "classes") or settings.scale == "row"
 
 
 def classes_of(baseline: Baseline, counts: range | None, progress: Progress) -> list[Answer]:

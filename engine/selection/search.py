@@ -19,6 +19,7 @@ from ..core.messages import InputError, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
 from ..options import changed, configure
+from ..plugins import has_trait
 from ..preparation.pipeline import PREPARATION
 from .answer import Answer
 from .candidate import Baseline, evaluate
@@ -100,7 +101,7 @@ class Search(Frozen, eq=False):
     @property
     def other_aim(self) -> str | None:
         """None where the settings bar it."""
-        if self.baseline.settings.rank or not self.allows_classes:
+        if has_trait(self.baseline.settings, "scored") or not self.allows_classes:
             return None
         return "classes" if self.aim == "groups" else "groups"
 

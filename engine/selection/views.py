@@ -16,6 +16,7 @@ from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
 from ..core.statistics import leading_axes
 from ..options import configure
+from ..plugins import has_trait
 from ..preparation.pipeline import prepare
 from ..preparation.prepared import Prepared
 from .candidate import Baseline
@@ -97,7 +98,7 @@ def transforms(
     if (
         baseline.settings.transform != AUTO
         or baseline.settings.scale == "row"
-        or baseline.settings.rank
+        or has_trait(baseline.settings, "scored")
     ):
         return
     typed, width = baseline.settings.column_transform, originals.shape[1]

@@ -12,6 +12,7 @@ import engine
 from engine.clustering.methods import METHODS
 from engine.core.messages import set_language
 from engine.options import apply_fix, configure
+from engine.preparation.steps.rotation import unrotated
 from engine.presentation.paragraph import methods_paragraph
 from engine.selection.candidate import Baseline
 
@@ -140,7 +141,7 @@ def test_categories_go_through_principal_components(customers):
     plain, reduced = (
         engine.cluster(customers, categories="features", components=k, **FCM) for k in (None, 2)
     )
-    assert np.allclose(reduced.prepared.unrotated(), plain.prepared.x)
+    assert np.allclose(unrotated(reduced.prepared), plain.prepared.x)
 
 
 def test_one_click_on_categories_finds_their_groups_with_round_clusters():

@@ -8,9 +8,8 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.messages import InputError, Notice, Text
 from ...core.parameters import AUTO, Settings
-from ...preparation.draft import Draft, LeftOut
-from ...preparation.prepared import Prepared
-from ...preparation.step import Axis, Step
+from ...preparation.prepared import Prepared, Step
+from ...preparation.working_copy import Axis, LeftOut, WorkingCopy
 from .options import AVERAGE_REPLICATES, MIN_SD
 from .series import Series, series_of
 from .variation import noise_level
@@ -31,40 +30,40 @@ class WholeCurves(Step):
     options = (MIN_SD,)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         if settings.scale != "row":
             return None
-        titles = tuple(column.title for column in draft.columns)
+        titles = tuple(column.title for column in work.columns)
         places = len(series_of(titles).positions) if settings.average_replicates else len(titles)
         if places < FEWEST_VALUES:
             message = Text(
                 "A shape needs at least {count} columns of numbers.", count=FEWEST_VALUES
             )
             raise InputError(message, "scale")
-        rules = draft.per_column(settings, "missing")
-        closed = (c.name for c in draft.columns if rules[c.name] in ("median", "similar"))
-        _drop_shapeless(draft, series_of(titles))
-        min_sd = noise_level(draft.lines) if settings.min_sd == AUTO else settings.min_sd
-        if (np.nanstd(draft.lines, axis=0) >= min_sd).sum() < 2:
+        rules = work.per_column(settings, "missing")
+        closed = (c.name for c in work.columns if rules[c.name] in ("median", "similar"))
+        _drop_shapeless(work, series_of(titles))
+        min_sd = noise_level(work.by_feature) if settings.min_sd == AUTO else settings.min_sd
+        if (np.nanstd(work.by_feature, axis=0) >= min_sd).sum() < 2:
             raise InputError(Text("Fewer than 2 rows vary that much."), "min_sd")
         return cls(titles, tuple(closed), min_sd)
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, work: WorkingCopy) -> None:
         series = series_of(self.titles)
-        if draft.is_new:
-            _drop_shapeless(draft, series)
+        if work.is_new:
+            _drop_shapeless(work, series)
         if self.min_sd:
-            draft.drop_rows(np.nanstd(draft.lines, axis=0) < self.min_sd, LeftOut.HARDLY_VARIES)
-        gappy = [k for k, column in enumerate(draft.columns) if column in draft.gaps]
-        draft.closed.update(self.closed)
-        holed = np.flatnonzero(np.isnan(draft.lines[gappy]).any(0))
-        curves = _interpolated(series.averaged(draft.lines[:, holed]), series.positions)
-        for (column, line), place in zip(draft.by_column().items(), series.places, strict=True):
-            if column in draft.gaps and column.name in self.closed:
-                draft.fill(column, line, curves[place, draft.gaps[column][holed]])
+            work.drop_rows(np.nanstd(work.by_feature, axis=0) < self.min_sd, LeftOut.HARDLY_VARIES)
+        gappy = [k for k, column in enumerate(work.columns) if column in work.gaps]
+        work.closed.update(self.closed)
+        holed = np.flatnonzero(np.isnan(work.by_feature[gappy]).any(0))
+        curves = _interpolated(series.averaged(work.by_feature[:, holed]), series.positions)
+        for (column, line), place in zip(work.by_column().items(), series.places, strict=True):
+            if column in work.gaps and column.name in self.closed:
+                work.fill(column, line, curves[place, work.gaps[column][holed]])
 
-    def notices(self, draft: Draft) -> Iterator[Notice]:
-        if draft.filled.keys() & set(self.closed):
+    def notices(self, work: WorkingCopy) -> Iterator[Notice]:
+        if work.filled.keys() & set(self.closed):
             message = Text("A gap in a curve is filled from the same row, and not with a median.")
             yield Notice("curves_interpolated", message)
 
@@ -92,15 +91,15 @@ class Replicates(Step):
     options = (AVERAGE_REPLICATES,)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         if not settings.average_replicates:
             return None
-        series = series_of(tuple(column.title for column in draft.columns))
+        series = series_of(tuple(column.title for column in work.columns))
         if not series.has_replicates:
             message = Text("No columns are named like replicates, such as 6h_1 and 6h_2.")
             raise InputError(message, "average_replicates")
         names: list[list[str]] = [[] for _ in series.positions]
-        for column, place in zip(draft.columns, series.places, strict=True):
+        for column, place in zip(work.columns, series.places, strict=True):
             names[place].append(column.name)
         return cls(tuple(series.places.tolist()), tuple(" / ".join(own) for own in names))
 
@@ -123,13 +122,13 @@ class Replicates(Step):
         )
 
 
-def _drop_shapeless(draft: Draft, series: Series) -> None:
+def _drop_shapeless(work: WorkingCopy, series: Series) -> None:
     """The rows that lack most of their curve, and flat ones."""
-    if draft.gaps:
-        known = np.isfinite(series.averaged(draft.lines)).sum(0)
-        draft.drop_rows(2 * known < len(series.positions), LeftOut.INCOMPLETE)
-    low, high = np.fmin.reduce(draft.lines), np.fmax.reduce(draft.lines)
-    draft.drop_rows(high - low <= ROUNDING * np.abs(high), LeftOut.FLAT)
+    if work.gaps:
+        known = np.isfinite(series.averaged(work.by_feature)).sum(0)
+        work.drop_rows(2 * known < len(series.positions), LeftOut.INCOMPLETE)
+    low, high = np.fmin.reduce(work.by_feature), np.fmax.reduce(work.by_feature)
+    work.drop_rows(high - low <= ROUNDING * np.abs(high), LeftOut.FLAT)
 
 
 def _interpolated(curves: Floats, positions: Floats) -> Floats:

@@ -9,10 +9,9 @@ from ...core.arrays import Floats
 from ...core.messages import InputError, Text
 from ...core.parameters import Settings, Switch
 from ...core.statistics import entropy
-from ...preparation.draft import Draft
-from ...preparation.prepared import Pipeline, Prepared
-from ...preparation.step import Step
+from ...preparation.prepared import Pipeline, Prepared, Step
 from ...preparation.steps.scaling import mirrored_columns
+from ...preparation.working_copy import WorkingCopy
 
 RANK = Switch(
     "rank",
@@ -22,6 +21,7 @@ RANK = Switch(
         "the worst. Say in which features lower is better."
     ),
     False,
+    traits=("classes", "scored"),
 )
 
 
@@ -37,15 +37,15 @@ class Scoring(Step):
     options = (RANK,)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         if not settings.rank:
             return None
         if settings.zones:
             raise InputError(Text("Zones are numbered from low to high, and not ranked."), "rank")
-        mirrored, core = mirrored_columns(draft.table, settings), draft.core
+        mirrored, core = mirrored_columns(work.table, settings), work.inliers
         worst, best, entropies = {}, {}, {}
-        for column, values in draft.by_column().items():
-            draft.progress.check()
+        for column, values in work.by_column().items():
+            work.progress.check()
             name, sign = column.name, -1 if column.name in mirrored else 1
             values = sign * values[core]
             worst[name], best[name] = sign * float(values.min()), sign * float(values.max())

@@ -24,6 +24,7 @@ ZONING = (
         Text("Make zones"),
         Text("Divides a field into zones that hang together on the map. It needs coordinates."),
         False,
+        traits=("classes", "spatial"),
     ),
     Number(
         "smooth",

@@ -9,9 +9,8 @@ from ...analysis.coordinates import coordinates
 from ...core.arrays import Floats, Ints
 from ...core.messages import Notice, Text, listed
 from ...core.parameters import Settings
-from ...preparation.draft import Draft, LeftOut
-from ...preparation.prepared import Prepared
-from ...preparation.step import Step
+from ...preparation.prepared import Prepared, Step
+from ...preparation.working_copy import LeftOut, WorkingCopy
 from ...table.table import Role, Table
 from .ground import Survey
 from .spikes import JUMP, Neighborhood
@@ -29,39 +28,39 @@ class Spikes(Step):
     follows = "outliers_aside"
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
-        weight = next((column.name for column in draft.table.with_role(Role.WEIGHT)), None)
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
+        weight = next((column.name for column in work.table.with_role(Role.WEIGHT)), None)
         return cls(settings.crs, settings.min_patch, weight) if settings.zones else None
 
-    def apply(self, draft: Draft) -> None:
-        found = coordinates(draft.table, self.crs)
-        if draft.is_new and self.weight and (column := draft.table.find(self.weight)):
-            weighted = column.values[draft.rows] > 0
-            if Survey.of(found, draft.rows[weighted]):  # the others were no one's neighbors
-                draft.drop_rows(~weighted, LeftOut.UNWEIGHTED)
-        if not (whole := Survey.of(found, draft.rows)):
+    def apply(self, work: WorkingCopy) -> None:
+        found = coordinates(work.table, self.crs)
+        if work.is_new and self.weight and (column := work.table.find(self.weight)):
+            weighted = column.values[work.rows] > 0
+            if Survey.of(found, work.rows[weighted]):  # the others were no one's neighbors
+                work.drop_rows(~weighted, LeftOut.UNWEIGHTED)
+        if not (whole := Survey.of(found, work.rows)):
             return
-        years = rows_by_year(draft.table, draft.rows)
+        years = rows_by_year(work.table, work.rows)
         parts = years.values() if share_the_ground(years, whole) else [slice(None)]
-        features = {column.name: column for column in draft.columns}
-        others = {c.name: c for c in draft.table.columns if c.is_measurement and not draft.is_new}
+        features = {column.name: column for column in work.columns}
+        others = {c.name: c for c in work.table.columns if c.is_measurement and not work.is_new}
         columns = [column for column in (others | features).values() if not column.axis]
-        spikes = {column.name: draft.rows[:0] for column in columns}
-        for rows in (draft.rows[part] for part in parts):
+        spikes = {column.name: work.rows[:0] for column in columns}
+        for rows in (work.rows[part] for part in parts):
             if survey := Survey.of(found, rows):
                 neighborhood = Neighborhood(survey, len(rows), self.min_patch)
                 for column in columns:
-                    draft.progress.check()
+                    work.progress.check()
                     own = rows[neighborhood.spikes(column.measured[rows])]
                     spikes[column.name] = np.union1d(spikes[column.name], own)
         spikes = {name: rows for name, rows in spikes.items() if len(rows)}
-        draft.wild |= spikes
-        draft.notices += [_counted(draft.table, name, rows) for name, rows in spikes.items()]
-        aside = np.ones(len(draft.rows), bool)  # without a place, no neighbors vouch for a row
-        aside[np.intersect1d(whole.placed, np.arange(len(aside))[draft.core])] = False
+        work.wild |= spikes
+        work.notices += [_counted(work.table, name, rows) for name, rows in spikes.items()]
+        aside = np.ones(len(work.rows), bool)  # without a place, no neighbors vouch for a row
+        aside[np.intersect1d(whole.placed, np.arange(len(aside))[work.inliers])] = False
         for name in spikes.keys() & features.keys():
-            aside[draft.rows.searchsorted(spikes[name])] = True
-        draft.aside = np.flatnonzero(aside) if aside.any() else None
+            aside[work.rows.searchsorted(spikes[name])] = True
+        work.aside = np.flatnonzero(aside) if aside.any() else None
 
     def describe(self, prepared: Prepared) -> Iterator[Text]:
         if prepared.wild:
@@ -100,34 +99,34 @@ class YearLevels(Step, eq=False):
     follows = "transform"
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         if not settings.zones:
             return None
-        survey = Survey.of(coordinates(draft.table, settings.crs), draft.rows)
-        years = rows_by_year(draft.table, draft.rows)
+        survey = Survey.of(coordinates(work.table, settings.crs), work.rows)
+        years = rows_by_year(work.table, work.rows)
         if not (survey and share_the_ground(years, survey)):
             return None
-        levels = {year: _level(draft, positions) for year, positions in years.items() if year}
+        levels = {year: _level(work, positions) for year, positions in years.items() if year}
         means, deviations = ({year: both[k] for year, both in levels.items()} for k in (0, 1))
         return cls(means, deviations, settings.crs)
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, work: WorkingCopy) -> None:
         """A new year has a level of its own only if it covers an area."""
-        found = coordinates(draft.table, self.crs)
+        found = coordinates(work.table, self.crs)
         usual_mean = np.mean([*self.means.values()], 0)
         usual_deviation = np.mean([*self.deviations.values()], 0)
-        for year, positions in rows_by_year(draft.table, draft.rows).items():
+        for year, positions in rows_by_year(work.table, work.rows).items():
             if year in self.means:
                 mean, deviation = self.means[year], self.deviations[year]
-            elif Survey.of(found, draft.rows[positions]):
-                mean, deviation = _level(draft, positions)
+            elif Survey.of(found, work.rows[positions]):
+                mean, deviation = _level(work, positions)
             else:
                 continue
             stretch = usual_deviation / np.where(deviation > 0, deviation, np.inf)
-            leveled = (draft.lines[:, positions].T - mean) * stretch + usual_mean
-            draft.lines[:, positions] = leveled.T
+            leveled = (work.by_feature[:, positions].T - mean) * stretch + usual_mean
+            work.by_feature[:, positions] = leveled.T
 
-    def notices(self, draft: Draft) -> Iterator[Notice]:
+    def notices(self, work: WorkingCopy) -> Iterator[Notice]:
         yield Notice("years_pooled", self._sentence)
 
     def describe(self, prepared: Prepared) -> Iterator[Text]:
@@ -143,10 +142,10 @@ class YearLevels(Step, eq=False):
         )
 
 
-def _level(draft: Draft, positions: Ints) -> tuple[Floats, Floats]:
+def _level(work: WorkingCopy, positions: Ints) -> tuple[Floats, Floats]:
     """The mean and the standard deviation of each line, without the rows that are set aside."""
-    core = np.intersect1d(positions, np.arange(len(draft.rows))[draft.core])
-    lines = draft.lines[:, core if len(core) else positions]
+    core = np.intersect1d(positions, np.arange(len(work.rows))[work.inliers])
+    lines = work.by_feature[:, core if len(core) else positions]
     return lines.mean(1), lines.std(1)
 
 

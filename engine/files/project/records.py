@@ -10,9 +10,9 @@ from ...clustering.styles import Style
 from ...core.messages import Fix, Notice
 from ...core.record import Record
 from ...plugins import all_fields
-from ...preparation.draft import LeftOut
 from ...preparation.pipeline import STEPS
 from ...preparation.prepared import Feature, Pipeline, Prepared
+from ...preparation.working_copy import LeftOut
 from ...result import Result
 from ...selection.answer import Alternative, Decision
 from ...selection.scan import Scan

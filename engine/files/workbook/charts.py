@@ -13,6 +13,7 @@ from ...clustering.model import Placement
 from ...clustering.styles import NO_CLUSTER_COLOR, Style, cluster_name
 from ...core.arrays import Floats, sample_indices
 from ...core.messages import tr
+from ...plugins import has_trait
 from ...result import Result
 from .cells import listed_column, storable, storables
 from .layout import Charts
@@ -82,7 +83,8 @@ class Drawing:
     def _scatter(self) -> Chart:
         points, centers, (x_title, y_title) = self._plane()
         labels, prepared = self._placement.assignment.labels, self._placement.prepared
-        if self._placement.model.settings.zones:  # spikes would squeeze the rest into a corner
+        # spikes would squeeze the rest into a corner
+        if has_trait(self._placement.model.settings, "spatial"):
             points, labels = points[~prepared.extreme], labels[~prepared.extreme]
         groups = [
             (name, s.color, s.marker) for name, s in zip(self._names, self._styles, strict=True)

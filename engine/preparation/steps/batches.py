@@ -1,7 +1,7 @@
 """Choosing one batch of rows, where batches were measured on different columns."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,12 +9,9 @@ from ...core.arrays import Bools
 from ...core.messages import Fix, Notice, Text, listed
 from ...core.parameters import Settings
 from ...table.table import Role
-from ..draft import Draft, LeftOut
-from ..step import Step
+from ..prepared import Prepared, Step
+from ..working_copy import LeftOut, WorkingCopy
 from .sparse import MOST_MISSING
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
 
 _MOST_OFFERS = 3
 _FEWEST_ROWS = 4
@@ -33,27 +30,25 @@ class LargestBatch(Step):
     key, saved = "largest_batch", "left_out"
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
-        sparse = [
-            c for c in draft.columns if c in draft.gaps and draft.gaps[c].mean() > MOST_MISSING
-        ]
-        dense = len(draft.columns) - len(sparse)
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
+        sparse = [c for c in work.columns if c in work.gaps and work.gaps[c].mean() > MOST_MISSING]
+        dense = len(work.columns) - len(sparse)
         insisted = Role.FEATURE in map(settings.roles.get, (column.name for column in sparse))
         if dense > 1 or len(sparse) < 2 or insisted or settings.features is not None:
             return None
-        given = np.isfinite(draft.lines)
+        given = np.isfinite(work.by_feature)
         batches = _batches(given)
         if not batches or batches[0].columns.sum() <= 2 * dense:
             return None
         for batch in batches[1 : 1 + _MOST_OFFERS]:
-            draft.notices.append(_offer(draft, batch, given))
+            work.notices.append(_offer(work, batch, given))
         columns, rows = batches[0]
-        others = [column for column, kept in zip(draft.columns, columns, strict=True) if not kept]
-        draft.drop_rows(~rows, LeftOut.OTHER_BATCH)
-        draft.drop_columns(dict.fromkeys(others, Text("it was measured on other rows")))
+        others = [column for column, kept in zip(work.columns, columns, strict=True) if not kept]
+        work.drop_rows(~rows, LeftOut.OTHER_BATCH)
+        work.drop_columns(dict.fromkeys(others, Text("it was measured on other rows")))
         return cls(tuple(column.name for column in others))
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         yield Text(
             "The samples were measured in batches, on different columns. The largest complete "
             "block was clustered, without {names}.",
@@ -82,13 +77,13 @@ def _batches(given: Bools) -> list[Batch]:
     return batches
 
 
-def _offer(draft: Draft, batch: Batch, given: Bools) -> Notice:
-    names = tuple(c.name for c, kept in zip(draft.columns, batch.columns, strict=True) if kept)
-    partial = draft.rows[~batch.rows & given[batch.columns].any(0)]
+def _offer(work: WorkingCopy, batch: Batch, given: Bools) -> Notice:
+    names = tuple(c.name for c, kept in zip(work.columns, batch.columns, strict=True) if kept)
+    partial = work.rows[~batch.rows & given[batch.columns].any(0)]
     message = Text(
         "Another batch, of {count:row|rows}, was measured on {names}.",
         count=int(batch.rows.sum()),
         names=names,
     )
-    changes = {"features": names, "leave_out": tuple(draft.table.source_rows[partial].tolist())}
+    changes = {"features": names, "leave_out": tuple(work.table.source_rows[partial].tolist())}
     return Notice("other_batch", message, "warning", Fix(Text("Cluster that batch"), changes))

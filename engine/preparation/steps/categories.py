@@ -1,7 +1,7 @@
 """Turning a category into one axis for each value, with the say of one numeric feature in all."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,11 +10,8 @@ from ...core.messages import InputError, Notice, Text, listed
 from ...core.parameters import Settings
 from ...core.threads import in_parallel
 from ...table.table import Column
-from ..draft import Draft
-from ..step import Axis, Step
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
+from ..prepared import Prepared, Step
+from ..working_copy import Axis, WorkingCopy
 
 MOST_VALUES = 24  # with an axis of their own
 RARE_BELOW = 0.005  # of the rows
@@ -32,12 +29,12 @@ class Categories(Step, eq=False):
     key, saved = "categories", "values rare shares heights"
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         values, rare, shares, reasons = {}, {}, {}, {}
-        for column in draft.categories:
-            draft.progress.check()
+        for column in work.categories:
+            work.progress.check()
             names, codes = column.categories
-            counts = np.bincount(codes[draft.rows[draft.core]] + 1, minlength=len(names) + 1)[1:]
+            counts = np.bincount(codes[work.rows[work.inliers]] + 1, minlength=len(names) + 1)[1:]
             order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
             common = min(int((counts >= max(RARE_BELOW * counts.sum(), 2)).sum()), MOST_VALUES)
             own, others = np.split(order, [len(order) if len(order) <= common + 1 else common])
@@ -52,22 +49,22 @@ class Categories(Step, eq=False):
                 rare[column.name] = tuple(names[code] for code in others)
                 sizes = np.append(counts[own], counts[others].sum())
                 shares[column.name] = sizes[sizes > 0] / counts.sum()
-        draft.drop_columns(reasons)
-        if not draft.features:
-            raise InputError(draft.notices[-1].message, "features")
+        work.drop_columns(reasons)
+        if not work.features:
+            raise InputError(work.notices[-1].message, "features")
         if not values:
             return None
-        say = float(np.median([line[draft.core].var() for line in draft.lines] or 1)) or 1
+        say = float(np.median([line[work.inliers].var() for line in work.by_feature] or 1)) or 1
         heights = {name: float(np.sqrt(say / (1 - own @ own))) for name, own in shares.items()}
         return cls(values, rare, shares, heights)
 
-    def apply(self, draft: Draft) -> None:
-        draft.lines = self.convert(draft.lines)
-        self.write(draft.lines, draft.categories, draft.rows)
+    def apply(self, work: WorkingCopy) -> None:
+        work.by_feature = self.convert(work.by_feature)
+        self.write(work.by_feature, work.categories, work.rows)
 
-    def write(self, lines: Floats, columns: Sequence[Column], rows: Ints) -> None:
-        """Put some rows' categories into the last lines."""
-        starts = np.cumsum([len(lines) - self._width, *map(len, self.shares.values())])
+    def write(self, by_feature: Floats, columns: Sequence[Column], rows: Ints) -> None:
+        """Put some rows' categories into the last by_feature."""
+        starts = np.cumsum([len(by_feature) - self._width, *map(len, self.shares.values())])
         named_shares = list(self.shares.items())
 
         def expand(place: int) -> None:
@@ -75,7 +72,7 @@ class Categories(Step, eq=False):
             points = np.zeros((len(shares), len(shares) + 1))  # a gap, last, is at the mean
             points[:, :-1] = (np.eye(len(shares)) - shares[:, None]) * self.heights[name]
             axes = self._axis_numbers(name, column)[column.categories[1][rows]]
-            np.take(points, axes, 1, lines[starts[place] : starts[place + 1]], "wrap")
+            np.take(points, axes, 1, by_feature[starts[place] : starts[place + 1]], "wrap")
 
         in_parallel(expand, range(len(columns)))
 
@@ -85,14 +82,14 @@ class Categories(Step, eq=False):
         known = dict.fromkeys(self.rare[name], len(own)) | own
         return np.array([*(known.get(value, -1) for value in column.categories[0]), -1])
 
-    def convert(self, lines: Floats) -> Floats:
+    def convert(self, by_feature: Floats) -> Floats:
         """Rows of numbers alone are average in every category."""
-        longer = np.zeros((len(lines) + self._width, lines.shape[1]))
-        longer[: len(lines)] = lines
+        longer = np.zeros((len(by_feature) + self._width, by_feature.shape[1]))
+        longer[: len(by_feature)] = by_feature
         return longer
 
-    def invert(self, lines: Floats) -> Floats:
-        return lines[: -self._width]
+    def invert(self, by_feature: Floats) -> Floats:
+        return by_feature[: -self._width]
 
     @property
     def _width(self) -> int:
@@ -106,15 +103,15 @@ class Categories(Step, eq=False):
         )
         return (*before, *added)
 
-    def notices(self, draft: Draft) -> Iterator[Notice]:
-        if gaps := {c.name: int(draft.gaps[c].sum()) for c in draft.categories if c in draft.gaps}:
+    def notices(self, work: WorkingCopy) -> Iterator[Notice]:
+        if gaps := {c.name: int(work.gaps[c].sum()) for c in work.categories if c in work.gaps}:
             message = Text(
                 "In categories, a gap counts as the average answer: {count:gap|gaps}, in {names}.",
                 count=sum(gaps.values()),
                 names=list(gaps),
             )
             yield Notice("category_gaps", message)
-        for column in draft.categories if draft.is_new else ():
+        for column in work.categories if work.is_new else ():
             pairs = zip(column.categories[0], self._axis_numbers(column.name, column), strict=False)
             if unknown := [value for value, axis in pairs if axis < 0]:
                 message = Text(
@@ -125,7 +122,7 @@ class Categories(Step, eq=False):
                 )
                 yield Notice("unknown_category", message, "warning")
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         yield Text(
             "Each category ({names}) was coded as one indicator for each value, scaled so that "
             "together they had the variance of one numeric feature.",

@@ -1,7 +1,7 @@
 """What values beyond a detection limit count as."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,11 +11,8 @@ from ...core.messages import Notice, Text
 from ...core.parameters import Choice, Settings
 from ...core.statistics import half_smallest_positive
 from ...table.table import Column, Mark
-from ..draft import Draft
-from ..step import Step
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
+from ..prepared import Prepared, Step
+from ..working_copy import WorkingCopy
 
 CENSORED = Choice(
     "censored",
@@ -39,8 +36,8 @@ class Censoring(Step):
     options = (CENSORED,)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self:
-        columns, rows = {column.name: column for column in draft.columns}, draft.rows
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
+        columns, rows = {column.name: column for column in work.columns}, work.rows
 
         def floor(name: str) -> float:
             """From the measurements or, failing those, the detection limits."""
@@ -49,36 +46,37 @@ class Censoring(Step):
 
         return cls(settings.censored, LazyDict(columns, floor))
 
-    def apply(self, draft: Draft) -> None:
-        for column, line in draft.by_column().items():
+    def apply(self, work: WorkingCopy) -> None:
+        for column, line in work.by_column().items():
             if column.marks is not None:
-                line[:] = self.resolved(column)[draft.rows]
-        draft.find_gaps()
-        draft.drop_empty_rows()
+                line[:] = self.resolved(column)[work.rows]
+        work.find_gaps()
+        work.drop_empty_rows()
 
     def resolved(self, column: Column) -> Floats:
         """What each of a column's cells counts as, in a new array."""
         line = column.values.copy()
-        if column.marks is not None:
-            resolve_censored(line, column.marks, self.rule, self.floors[column.name])
+        self.resolve(column, line)
         return line
 
-    def notices(self, draft: Draft) -> Iterator[Notice]:
-        if counts := {c.name: n for c in draft.columns if (n := count_marked(c, draft.rows))}:
+    def resolve(self, column: Column, values: Floats) -> None:
+        if column.marks is not None:
+            resolve_censored(values, column.marks, self.rule, self.floors[column.name])
+
+    def notices(self, work: WorkingCopy) -> Iterator[Notice]:
+        if counts := {c.name: n for c in work.columns if (n := count_marked(c, work.rows))}:
             message = Text(
                 "Beyond a detection limit: {count:value|values}, in {names}. Counted as: {rule}.",
                 count=sum(counts.values()),
                 names=list(counts),
-                rule=self._counted_as(draft),
+                rule=self._counted_as(work),
             )
             yield Notice("values_censored", message)
 
-    def _counted_as(self, draft: Draft) -> list[Text]:
+    def _counted_as(self, work: WorkingCopy) -> list[Text]:
         """What was done with each kind of censored cell that the table has."""
         found = [
-            m
-            for m in CENSORED_MARKS
-            if any(count_marked(c, draft.rows, [m]) for c in draft.columns)
+            m for m in CENSORED_MARKS if any(count_marked(c, work.rows, [m]) for c in work.columns)
         ]
         if self.rule == "gap":
             return [Text("gaps")]
@@ -91,7 +89,7 @@ class Censoring(Step):
             done[Mark.BELOW] = done[Mark.UNDETECTED] = Text("zero")
         return [*dict.fromkeys(text for mark, text in done.items() if mark in found)]
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         zeros, below, above, undetected = (
             sum(count_marked(column, prepared.rows, [mark]) for column in prepared.columns)
             for mark in (Mark.ZERO, *CENSORED_MARKS)

@@ -1,16 +1,13 @@
 """Leaving out columns that do not vary, and refusing those that vary beyond reason."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from ...core import statistics
 from ...core.messages import InputError, Text, listed
 from ...core.parameters import Settings
-from ..draft import Draft
-from ..step import Step
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
+from ..prepared import Prepared, Step
+from ..working_copy import WorkingCopy
 
 WIDEST_RANGE = 1e100
 
@@ -21,21 +18,21 @@ class ConstantColumns(Step):
     key, saved = "constant_columns", "names"
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         constant = []
-        for column, (low, high) in draft.ranges().items():
+        for column, (low, high) in work.ranges().items():
             if statistics.is_constant(low, high):
                 constant.append(column)
             elif not 1 / WIDEST_RANGE < high - low < WIDEST_RANGE:
                 raise too_extreme(column.name, low, high)
-        if len(constant) == len(draft.features):
+        if len(constant) == len(work.features):
             raise InputError(Text("Nothing varies: all rows are the same in every feature."))
         if settings.scale == "row":  # a start that all curves share is part of their shapes
             return None
-        draft.drop_columns(dict.fromkeys(constant, Text("all its values are the same")))
+        work.drop_columns(dict.fromkeys(constant, Text("all its values are the same")))
         return cls(tuple(column.name for column in constant)) if constant else None
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         yield Text("Constant columns were left out ({names}).", names=listed(self.names))
 
 

@@ -11,8 +11,9 @@ from ...core.arrays import Floats, Ints
 from ...core.parameters import Settings
 from ...core.statistics import median
 from ...core.threads import in_passes
-from ..draft import Draft
-from ..step import Step
+from ...plugins import has_trait
+from ..prepared import Step
+from ..working_copy import WorkingCopy
 
 TAIL = 0.12  # of a column, at either end: the most that can be wild; more are a group
 WIDTH = 1.1  # of a wide gap, in ranges of the values on its near side
@@ -34,29 +35,29 @@ class Extremes(Step, eq=False):
     key, saved = "extremes", "lows highs"
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         """A curve's level does not count, and on a map the neighbors decide."""
-        if settings.scale == "row" or (settings.zones and settings.wild == "keep"):
+        if settings.scale == "row" or (has_trait(settings, "spatial") and settings.wild == "keep"):
             return None
-        if not len(draft.lines) or not int(TAIL * len(draft.rows)):
+        if not len(work.by_feature) or not int(TAIL * len(work.rows)):
             return None
-        width = WIDTH + 0.1 * np.log(len(draft.lines))  # more columns have more gaps by chance
-        fences, distances = _survey(draft, width)
-        while len(rows_of(cells_beyond(draft, *fences[1]))) > MOST_ROWS * len(draft.rows):
-            fences, _ = _survey(draft, width := 2 * width)
-        apart, wild = (cells_beyond(draft, *pair) for pair in fences)
-        distances[draft.rows.searchsorted(rows_of(apart))] = median(distances)
+        width = WIDTH + 0.1 * np.log(len(work.by_feature))  # more columns have more gaps by chance
+        fences, distances = _survey(work, width)
+        while len(rows_of(cells_beyond(work, *fences[1]))) > MOST_ROWS * len(work.rows):
+            fences, _ = _survey(work, width := 2 * width)
+        apart, wild = (cells_beyond(work, *pair) for pair in fences)
+        distances[work.rows.searchsorted(rows_of(apart))] = median(distances)
         fence = _fences(np.sort(distances), WIDTH, amounts=False)[1]
-        draft.remote = draft.rows[distances > max(float(fence), REMOTE_FROM * median(distances))]
-        beside = _cells_outside_the_rest(draft, np.union1d(rows_of(wild), draft.remote))
+        work.remote = work.rows[distances > max(float(fence), REMOTE_FROM * median(distances))]
+        beside = _cells_outside_the_rest(work, np.union1d(rows_of(wild), work.remote))
         for name in {**apart, **beside}:
             rows = np.union1d(apart.get(name, ()), beside.get(name, ()))
             if len(rows := np.setdiff1d(rows, wild.get(name, ()))):
-                draft.grouped[name] = rows.astype(int)
+                work.grouped[name] = rows.astype(int)
         return cls(*fences[1])
 
-    def apply(self, draft: Draft) -> None:
-        draft.wild = cells_beyond(draft, self.lows, self.highs)
+    def apply(self, work: WorkingCopy) -> None:
+        work.wild = cells_beyond(work, self.lows, self.highs)
 
 
 def rows_of(cells: dict[str, Ints]) -> Ints:
@@ -64,48 +65,50 @@ def rows_of(cells: dict[str, Ints]) -> Ints:
     return np.unique(np.concatenate([np.empty(0, int), *cells.values()]))
 
 
-def cells_beyond(draft: Draft, lows: Floats, highs: Floats) -> dict[str, Ints]:
+def cells_beyond(work: WorkingCopy, lows: Floats, highs: Floats) -> dict[str, Ints]:
     """Feature → the table's rows. What stands in for a gap or a non-detect is never extreme."""
-    cells, ranges = {}, draft.ranges()
-    for (column, line), low, high in zip(draft.by_column().items(), lows, highs, strict=True):
+    cells, ranges = {}, work.ranges()
+    for (column, line), low, high in zip(work.by_column().items(), lows, highs, strict=True):
         if ranges[column][0] < low or ranges[column][1] > high:
-            rows = draft.rows[beyond := np.flatnonzero((line < low) | (line > high))]
+            rows = work.rows[beyond := np.flatnonzero((line < low) | (line > high))]
             typed = np.where(line[beyond] < low, column.measured[rows], column.values[rows])
             cells[column.name] = rows[np.isfinite(typed)]
     return {name: rows for name, rows in cells.items() if len(rows)}
 
 
-def _cells_outside_the_rest(draft: Draft, extreme: Ints) -> dict[str, Ints]:
+def _cells_outside_the_rest(work: WorkingCopy, extreme: Ints) -> dict[str, Ints]:
     """The cells of some rows that lie beyond the others' range by more than its length."""
     if not len(extreme):
         return {}
-    others = ~np.isin(draft.rows, extreme)
-    lows = draft.lines.min(1, where=others, initial=np.inf)
-    highs = draft.lines.max(1, where=others, initial=-np.inf)
-    return cells_beyond(draft, 2 * lows - highs, 2 * highs - lows)
+    others = ~np.isin(work.rows, extreme)
+    lows = work.by_feature.min(1, where=others, initial=np.inf)
+    highs = work.by_feature.max(1, where=others, initial=-np.inf)
+    return cells_beyond(work, 2 * lows - highs, 2 * highs - lows)
 
 
-def _survey(draft: Draft, width: float) -> tuple[Floats, Floats]:
-    """The fences, as (inner, outer) × (low, high) × lines, and each row's distance from the middle.
+def _survey(work: WorkingCopy, width: float) -> tuple[Floats, Floats]:
+    """The fences, as (inner, outer) × (low, high) × columns, and each row's distance.
 
     Between inner and outer fences lie groups.
     """
 
     def fences(ordered: Floats) -> Floats:
-        if len(draft.lines) > MOST_COLUMNS:
+        if len(work.by_feature) > MOST_COLUMNS:
             return np.tile([-np.inf, np.inf], (2, 1))
         lows = -_fences(-ordered[::-1], width, amounts=False)
         highs = _fences(ordered, width, amounts=ordered[int(TAIL * len(ordered))] >= 0)
         return np.c_[np.maximum(lows, _fences_above_zero(ordered, width)), highs]
 
-    def survey(lines: Floats) -> tuple[Floats, Floats]:
-        draft.progress.check()
-        ordered = np.sort(lines)
-        return np.stack([*map(fences, ordered)], axis=-1), _squared_distances(lines, ordered)
+    def survey(by_feature: Floats) -> tuple[Floats, Floats]:
+        work.progress.check()
+        ordered = np.sort(by_feature)
+        return np.stack([*map(fences, ordered)], axis=-1), _squared_distances(by_feature, ordered)
 
-    step = max(CELLS_AT_ONCE // len(draft.rows), 1)
-    parts = [draft.lines[start : start + step] for start in range(0, len(draft.lines), step)]
-    found, squares = zip(*in_passes(survey, parts, len(draft.rows)), strict=True)
+    step = max(CELLS_AT_ONCE // len(work.rows), 1)
+    parts = [
+        work.by_feature[start : start + step] for start in range(0, len(work.by_feature), step)
+    ]
+    found, squares = zip(*in_passes(survey, parts, len(work.rows)), strict=True)
     return np.concatenate(found, axis=-1), np.sqrt(np.sum(squares, axis=0))
 
 
@@ -185,11 +188,11 @@ def _fences_above_zero(ordered: Floats, width: float) -> tuple[float, float]:
     return fence, -np.inf if _is_group(*np.split(ordered, [ordered.searchsorted(fence)])) else fence
 
 
-def _squared_distances(lines: Floats, ordered: Floats) -> Floats:
+def _squared_distances(by_feature: Floats, ordered: Floats) -> Floats:
     """From each line's median, in units of its central range, and with long tails drawn in."""
-    tail = int(TAIL * lines.shape[1])
+    tail = int(TAIL * by_feature.shape[1])
     central, whole = ordered[:, -tail - 1] - ordered[:, tail], ordered[:, -1] - ordered[:, 0]
-    scores = lines - ordered[:, [lines.shape[1] // 2]]
+    scores = by_feature - ordered[:, [by_feature.shape[1] // 2]]
     scores /= np.where(central > 0, central, np.where(whole > 0, whole, 1))[:, None]
     np.arcsinh(scores, out=scores)
     return np.einsum("ij,ij->j", scores, scores)

@@ -1,7 +1,7 @@
 """Filling gaps, or leaving out the rows that have them."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,13 +11,10 @@ from ...core.formats import format_number
 from ...core.frozen import LazyDict
 from ...core.messages import Notice, Text, listed
 from ...core.parameters import Choice, Number, PerColumn, Settings
-from ..draft import Draft, LeftOut
+from ..prepared import Learned, Prepared, Step
 from ..similar import NEIGHBORS, completed, donors_among
-from ..step import Learned, Step
+from ..working_copy import LeftOut, WorkingCopy
 from .censoring import Censoring
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
 
 MISSING = Choice(
     "missing",
@@ -63,12 +60,12 @@ class Gaps(Step, eq=False):
     options = (MISSING, FILL_VALUE, COLUMN_MISSING)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self:
-        rules = draft.per_column(settings, "missing")
-        rules = {name: rule for name, rule in rules.items() if name not in draft.closed}
-        _drop_incomplete_rows(draft, rules)
-        columns = {column.name: column for column in draft.columns if column.name in rules}
-        censoring, rows = draft.step(Censoring), draft.rows
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
+        rules = work.per_column(settings, "missing")
+        rules = {name: rule for name, rule in rules.items() if name not in work.closed}
+        _drop_incomplete_rows(work, rules)
+        columns = {column.name: column for column in work.columns if column.name in rules}
+        censoring, rows = work.step(Censoring), work.rows
 
         def fill(name: str) -> float:
             line = censoring.resolved(columns[name])[rows]
@@ -79,48 +76,50 @@ class Gaps(Step, eq=False):
 
         if "similar" not in rules.values():
             return cls(rules, LazyDict(columns, fill))
-        donors = donors_among(draft.lines, sum(int(gaps.sum()) for gaps in draft.gaps.values()))
+        donors = donors_among(work.by_feature, sum(int(gaps.sum()) for gaps in work.gaps.values()))
         ends = zip(np.fmin.reduce(donors, 1), np.fmax.reduce(donors, 1), strict=True)
         varying = [k for k, (a, b) in enumerate(ends) if a < b and not statistics.is_constant(a, b)]
-        compared = tuple(draft.columns[k].name for k in varying)
+        compared = tuple(work.columns[k].name for k in varying)
         return cls(rules, LazyDict(columns, fill), compared, donors[varying])
 
-    def apply(self, draft: Draft) -> None:
-        _drop_incomplete_rows(draft, self.rules)
-        lines, rows, estimates = draft.by_column(), draft.rows, self._estimates(draft)
-        for column in [column for column in draft.gaps if column in lines]:
-            line, gaps = lines[column], draft.gaps[column]
-            if self.rules[column.name] == "linear" and not draft.is_new and not gaps.all():
-                draft.fill(column, line, np.interp(rows[gaps], rows[~gaps], line[~gaps]))
+    def apply(self, work: WorkingCopy) -> None:
+        _drop_incomplete_rows(work, self.rules)
+        by_feature, rows, estimates = work.by_column(), work.rows, self._estimates(work)
+        for column in [column for column in work.gaps if column in by_feature]:
+            line, gaps = by_feature[column], work.gaps[column]
+            if self.rules[column.name] == "linear" and not work.is_new and not gaps.all():
+                work.fill(column, line, np.interp(rows[gaps], rows[~gaps], line[~gaps]))
             elif self.rules[column.name] == "similar" and column.name in estimates:
-                draft.fill(column, line, estimates[column.name])
+                work.fill(column, line, estimates[column.name])
             else:
-                draft.fill(column, line, self.fills[column.name])
+                work.fill(column, line, self.fills[column.name])
 
-    def _estimates(self, draft: Draft) -> dict[str, Floats]:
+    def _estimates(self, work: WorkingCopy) -> dict[str, Floats]:
         """For the gaps of each compared column, from similar rows."""
-        places = {column.name: k for k, column in enumerate(draft.columns)}
-        gappy = [draft.gaps[c] for c in draft.columns if c in draft.gaps]
+        places = {column.name: k for k, column in enumerate(work.columns)}
+        gappy = [work.gaps[c] for c in work.columns if c in work.gaps]
         if self.donors is None or not (gappy and self.compared):
             return {}
         holed = np.flatnonzero(np.logical_or.reduce(gappy))
-        lines = draft.lines[np.ix_(np.array([places[name] for name in self.compared]), holed)]
-        gaps = ~np.isfinite(lines)
-        lines = completed(np.where(gaps, np.nan, lines), self.donors, draft.progress)
+        by_feature = work.by_feature[
+            np.ix_(np.array([places[name] for name in self.compared]), holed)
+        ]
+        gaps = ~np.isfinite(by_feature)
+        by_feature = completed(np.where(gaps, np.nan, by_feature), self.donors, work.progress)
         if (blank := gaps.all(0)).any():
-            lines[:, blank] = [[self.fills[name]] for name in self.compared]
-        return {name: lines[k, gaps[k]] for k, name in enumerate(self.compared)}
+            by_feature[:, blank] = [[self.fills[name]] for name in self.compared]
+        return {name: by_feature[k, gaps[k]] for k, name in enumerate(self.compared)}
 
-    def notices(self, draft: Draft) -> Iterator[Notice]:
-        if draft.filled:
+    def notices(self, work: WorkingCopy) -> Iterator[Notice]:
+        if work.filled:
             message = Text(
                 "Filled {count:gap|gaps}, in {names}.",
-                count=sum(len(rows) for rows, _ in draft.filled.values()),
-                names=list(draft.filled),
+                count=sum(len(rows) for rows, _ in work.filled.values()),
+                names=list(work.filled),
             )
             yield Notice("values_filled", message)
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         for rule in MISSING.choices:
             if names := [name for name in prepared.filled if self.rules.get(name) == rule]:
                 fillers = {
@@ -143,7 +142,7 @@ class Gaps(Step, eq=False):
                     filler=fillers[rule],
                 )
 
-    def learned(self, prepared: "Prepared") -> Learned:
+    def learned(self, prepared: Prepared) -> Learned:
         counts = {name: len(rows) for name, (rows, _) in prepared.filled.items()}
         return {
             Text("Gaps"): {name: MISSING.choices[rule] for name, rule in self.rules.items()},
@@ -154,6 +153,6 @@ class Gaps(Step, eq=False):
         }
 
 
-def _drop_incomplete_rows(draft: Draft, rules: Mapping[str, str]) -> None:
-    if strict := [gaps for column, gaps in draft.gaps.items() if rules[column.name] == "drop"]:
-        draft.drop_rows(np.logical_or.reduce(strict), LeftOut.INCOMPLETE)
+def _drop_incomplete_rows(work: WorkingCopy, rules: Mapping[str, str]) -> None:
+    if strict := [gaps for column, gaps in work.gaps.items() if rules[column.name] == "drop"]:
+        work.drop_rows(np.logical_or.reduce(strict), LeftOut.INCOMPLETE)

@@ -1,18 +1,16 @@
 """Setting rows aside, so that they get memberships but shape nothing."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from ...core.messages import Fix, InputError, Notice, Text, citing, listed
 from ...core.parameters import AUTO, RowNumbers, Settings
-from ..draft import Draft
-from ..step import Step
+from ...plugins import has_trait
+from ..prepared import Prepared, Step
+from ..working_copy import WorkingCopy
 from .extremes import rows_of
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
 
 SET_ASIDE = RowNumbers(
     "set_aside",
@@ -32,7 +30,9 @@ def sets_aside(settings: Settings) -> bool:
     On a map the neighbors decide, and a ranking compares all rows.
     """
     open_count = settings.clusters == AUTO and settings.start_centers is None
-    return (settings.method == AUTO or open_count) and not (settings.zones or settings.rank)
+    return (settings.method == AUTO or open_count) and not (
+        has_trait(settings, "spatial") or has_trait(settings, "scored")
+    )
 
 
 class OutliersAside(Step):
@@ -40,21 +40,21 @@ class OutliersAside(Step):
     options = (SET_ASIDE,)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
-        replaced = {name: rows for name, (rows, _) in draft.replaced.items()}
-        kept = {n: np.setdiff1d(rows, replaced.get(n, rows[:0])) for n, rows in draft.wild.items()}
-        extreme = np.isin(draft.rows, np.union1d(rows_of(kept), draft.remote))
-        numbers = draft.table.source_rows[draft.rows]
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
+        replaced = {name: rows for name, (rows, _) in work.replaced.items()}
+        kept = {n: np.setdiff1d(rows, replaced.get(n, rows[:0])) for n, rows in work.wild.items()}
+        extreme = np.isin(work.rows, np.union1d(rows_of(kept), work.remote))
+        numbers = work.table.source_rows[work.rows]
         aside = np.isin(numbers, settings.set_aside) | (extreme & sets_aside(settings))
         shaping = bool((extreme & ~aside).any())
-        if cells := draft.addresses(kept):
-            draft.notices.append(_kept_cells(cells, shaping, can_replace=settings.wild == "keep"))
+        if cells := work.addresses(kept):
+            work.notices.append(_kept_cells(cells, shaping, can_replace=settings.wild == "keep"))
         if shaping:
             message = Text("Unusual rows can distort the scaling and the centers.")
             message = citing(message, numbers[extreme & ~aside].tolist())
             changes = {"set_aside": tuple(numbers[extreme | aside].tolist())}
             fix = Fix(Text("Set these rows aside"), changes)
-            draft.notices.append(Notice("outliers", message, "warning", fix))
+            work.notices.append(Notice("outliers", message, "warning", fix))
         if not aside.any():
             return None
         if aside.sum() > len(numbers) - 2:
@@ -65,11 +65,11 @@ class OutliersAside(Step):
             "but shape neither the scaling nor the centers.",
             count=int(aside.sum()),
         )
-        draft.aside = np.flatnonzero(aside)
-        draft.notices.append(Notice("rows_set_aside", citing(message, numbers[aside].tolist())))
+        work.aside = np.flatnonzero(aside)
+        work.notices.append(Notice("rows_set_aside", citing(message, numbers[aside].tolist())))
         return cls()
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         rows = prepared.rows[prepared.aside].tolist()
         count = Text("{count:row|rows}", count=len(rows))
         yield Text(

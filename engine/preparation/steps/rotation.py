@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from ...core.messages import Fix, InputError, Text
 from ...core.parameters import Choice, Number, Settings
 from ...core.progress import Progress
 from ...core.threads import Outcome, interruptible
-from ..draft import Draft
-from ..step import Axis, Step
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
+from ..prepared import Prepared, Step
+from ..working_copy import Axis, WorkingCopy
+from .categories import Categories
 
 MOST_WHITENED = 5000  # features
 PRODUCTS_A_SECOND = 2e10  # on a small laptop
@@ -62,19 +60,19 @@ class Rotation(Step, eq=False):
     options = (DISTANCE, COMPONENTS)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         count, whitens = settings.components, settings.distance == "mahalanobis"
         if count is None and not whitens:
             return None
         if count is None:
-            require_few_axes(draft.lines.T, MOST_WHITENED, Text("The Mahalanobis distance"))
-        mean = draft.lines[:, draft.core].mean(1)
-        centered = draft.lines[:, draft.core].T - mean
+            require_few_axes(work.by_feature.T, MOST_WHITENED, Text("The Mahalanobis distance"))
+        mean = work.by_feature[:, work.inliers].mean(1)
+        centered = work.by_feature[:, work.inliers].T - mean
         if count is None:
-            matrix = _decomposed(statistics.whitening, centered, draft.progress)
+            matrix = _decomposed(statistics.whitening, centered, work.progress)
             return cls(mean, matrix, reduces=False, whitens=True)
         first_axes = partial(statistics.first_principal_axes, count=count)
-        variances, axes = _decomposed(first_axes, centered, draft.progress)
+        variances, axes = _decomposed(first_axes, centered, work.progress)
         available = int(np.count_nonzero(variances > 1e-12 * variances[0]))
         if count > available:
             message = Text("This table has only {count} principal components.", count=available)
@@ -82,16 +80,16 @@ class Rotation(Step, eq=False):
         matrix = axes / np.sqrt(variances) if whitens else axes
         return cls(mean, matrix, reduces=True, whitens=whitens)
 
-    def convert(self, lines: Floats) -> Floats:
-        lines -= self.mean[:, None]
-        return self.matrix.T @ lines
+    def convert(self, by_feature: Floats) -> Floats:
+        by_feature -= self.mean[:, None]
+        return self.matrix.T @ by_feature
 
     @property
     def invertible(self) -> bool:
         return not self.reduces
 
-    def invert(self, lines: Floats) -> Floats:
-        return (lines.T @ self._inverse + self.mean).T
+    def invert(self, by_feature: Floats) -> Floats:
+        return (by_feature.T @ self._inverse + self.mean).T
 
     @cached_property
     def _inverse(self) -> Floats:
@@ -103,7 +101,7 @@ class Rotation(Step, eq=False):
         numbers = range(1, self.matrix.shape[1] + 1)
         return tuple(Axis(Text("PC {number}", number=number), None) for number in numbers)
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         if self.reduces:
             yield Text(
                 "The rows were reduced to {count:principal component|principal components}.",
@@ -113,6 +111,20 @@ class Rotation(Step, eq=False):
             yield Text(
                 "The data were whitened by their covariance, which gives Mahalanobis distances."
             )
+
+
+def unrotated(prepared: Prepared, originals: Floats | None = None) -> Floats:
+    """The prepared rows before any rotation, so that each axis still stands for one column.
+
+    `originals` are values to prepare in place of the table's.
+    """
+    pipeline = prepared.pipeline
+    if originals is None and pipeline.step(Rotation) is None:
+        return prepared.x
+    x = pipeline.without(Rotation).forward(prepared.originals() if originals is None else originals)
+    if step := pipeline.step(Categories):
+        step.write(x.T, [*map(prepared.table.column, pipeline.categories)], prepared.rows)
+    return x
 
 
 def require_few_axes(x: Floats, most: int, user: Text) -> None:

@@ -1,7 +1,7 @@
 """Which rows take part, and the account of all that any step left out."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -9,11 +9,8 @@ from ...core.arrays import sample_indices
 from ...core.messages import Fix, InputError, Notice, Text, citing
 from ...core.parameters import Number, Settings
 from ...table.table import Column, Role
-from ..draft import Draft, LeftOut
-from ..step import Step
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
+from ..prepared import Prepared, Step
+from ..working_copy import LeftOut, WorkingCopy
 
 SAMPLE = Number(
     "sample",
@@ -39,27 +36,27 @@ class ChosenRows(Step):
     options = (SAMPLE,)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self:
-        numbers = draft.table.source_rows[draft.rows]
-        draft.drop_rows(np.isin(numbers, settings.leave_out), LeftOut.BY_USER)
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
+        numbers = work.table.source_rows[work.rows]
+        work.drop_rows(np.isin(numbers, settings.leave_out), LeftOut.BY_USER)
         if settings.sample:
-            unsampled = np.ones(len(draft.rows), bool)
-            unsampled[sample_indices(len(draft.rows), settings.sample, 0)] = False
-            draft.drop_rows(unsampled, LeftOut.UNSAMPLED)
-        for column in draft.table.with_role(Role.WEIGHT)[:1]:
-            _drop_unweighted(draft, column)
+            unsampled = np.ones(len(work.rows), bool)
+            unsampled[sample_indices(len(work.rows), settings.sample, 0)] = False
+            work.drop_rows(unsampled, LeftOut.UNSAMPLED)
+        for column in work.table.with_role(Role.WEIGHT)[:1]:
+            _drop_unweighted(work, column)
         return cls()
 
-    def notices(self, draft: Draft) -> Iterator[Notice]:
-        for reason, rows in draft.left_out.items():
+    def notices(self, work: WorkingCopy) -> Iterator[Notice]:
+        for reason, rows in work.left_out.items():
             message = Text(
                 "Left out {count:row|rows} ({reason}).", count=len(rows), reason=reason.label
             )
-            message = citing(message, draft.table.source_rows[rows].tolist())
+            message = citing(message, work.table.source_rows[rows].tolist())
             undo = Fix(Text("Take them back"), UNDOING[reason]) if reason in UNDOING else None
             yield Notice("row_left_out", message, fix=undo)
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         for reason, rows in prepared.left_out.items():
             yield Text(
                 "This count excludes {count:row|rows} ({reason}).",
@@ -68,13 +65,13 @@ class ChosenRows(Step):
             )
 
 
-def _drop_unweighted(draft: Draft, column: Column) -> None:
-    weights = column.values[draft.rows]
-    if len(negative := draft.rows[weights < 0]):
+def _drop_unweighted(work: WorkingCopy, column: Column) -> None:
+    weights = column.values[work.rows]
+    if len(negative := work.rows[weights < 0]):
         message = Text(
             "Row weights cannot be negative, as in cell {cell} of “{name}”.",
-            cell=draft.table.address(negative[0], column),
+            cell=work.table.address(negative[0], column),
             name=column.name,
         )
         raise InputError(message, "weight")
-    draft.drop_rows(~np.isfinite(weights) | (weights == 0), LeftOut.UNWEIGHTED)
+    work.drop_rows(~np.isfinite(weights) | (weights == 0), LeftOut.UNWEIGHTED)

@@ -1,7 +1,7 @@
 """Giving features with different units an equal say."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,12 +11,9 @@ from ...core.messages import Text, listed
 from ...core.parameters import Choice, ColumnNames, Settings
 from ...core.threads import in_passes
 from ...table.table import Table
-from ..draft import Draft
-from ..step import Learned, Step
+from ..prepared import Learned, Prepared, Step
+from ..working_copy import WorkingCopy
 from .constants import WIDEST_RANGE, too_extreme
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
 
 SCALE = Choice(
     "scale",
@@ -68,47 +65,47 @@ class Scaling(Step):
     options = (SCALE, LOWER_IS_BETTER)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self:
-        mirrored = mirrored_columns(draft.table, settings)
-        names, core = [str(axis.name) for axis in draft.axes], draft.core
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
+        mirrored = mirrored_columns(work.table, settings)
+        names, core = [str(axis.name) for axis in work.axes], work.inliers
 
         def learn(index: int) -> tuple[float, float]:
-            draft.progress.check()
-            values = draft.lines[index][core]
-            return _offset_and_spread(values, settings.scale, draft.axes[index].column in mirrored)
+            work.progress.check()
+            values = work.by_feature[index][core]
+            return _offset_and_spread(values, settings.scale, work.axes[index].column in mirrored)
 
-        pairs = dict(zip(names, in_passes(learn, range(len(names)), len(draft.rows)), strict=True))
+        pairs = dict(zip(names, in_passes(learn, range(len(names)), len(work.rows)), strict=True))
         offsets, spreads = ({name: pair[k] for name, pair in pairs.items()} for k in (0, 1))
         return cls(settings.scale, offsets, spreads)
 
-    def apply(self, draft: Draft) -> None:
-        if draft.is_new:
-            for (name, spread), line in zip(self.spreads.items(), draft.lines, strict=True):
+    def apply(self, work: WorkingCopy) -> None:
+        if work.is_new:
+            for (name, spread), line in zip(self.spreads.items(), work.by_feature, strict=True):
                 if np.abs(line).max() > WIDEST_RANGE * abs(spread):
                     raise too_extreme(name, line.min(), line.max())
-        super().apply(draft)
+        super().apply(work)
 
-    def convert(self, lines: Floats) -> Floats:
+    def convert(self, by_feature: Floats) -> Floats:
         def scale(parts: tuple[Floats, float, float]) -> None:
             line, offset, spread = parts
             if (offset, spread) != (0, 1):
                 line -= offset
                 line *= 1 / spread
 
-        each = [*zip(lines, self.offsets.values(), self.spreads.values(), strict=True)]
-        in_passes(scale, each, lines.shape[1])
+        each = [*zip(by_feature, self.offsets.values(), self.spreads.values(), strict=True)]
+        in_passes(scale, each, by_feature.shape[1])
         if self.rule == "row":
-            statistics.standardize_rows(lines)
-        return statistics.unit_length(lines.T).T if self.rule == "l2" else lines
+            statistics.standardize_rows(by_feature)
+        return statistics.unit_length(by_feature.T).T if self.rule == "l2" else by_feature
 
     @property
     def invertible(self) -> bool:
         return self.rule not in ("row", "l2")
 
-    def invert(self, lines: Floats) -> Floats:
-        return (lines.T * [*self.spreads.values()] + [*self.offsets.values()]).T
+    def invert(self, by_feature: Floats) -> Floats:
+        return (by_feature.T * [*self.spreads.values()] + [*self.offsets.values()]).T
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         if self.spreads:
             yield SENTENCES[self.rule]
         if mirrored := [name for name, spread in self.spreads.items() if spread < 0]:
@@ -117,7 +114,7 @@ class Scaling(Step):
                 names=listed(mirrored),
             )
 
-    def learned(self, prepared: "Prepared") -> Learned:
+    def learned(self, prepared: Prepared) -> Learned:
         return {Text("Subtracted"): self.offsets, Text("Divided by"): self.spreads}
 
 

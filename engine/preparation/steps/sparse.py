@@ -1,17 +1,14 @@
 """Leaving out columns with too few measurements, unless the user insists on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from ...core.messages import Fix, InputError, Text, listed
 from ...core.parameters import Settings
 from ...table.table import Column, Role
-from ..draft import Draft
-from ..step import Step
+from ..prepared import Prepared, Step
+from ..working_copy import WorkingCopy
 from .censoring import count_marked
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
 
 MOST_MISSING = 0.3
 MOST_CENSORED = 0.7
@@ -25,13 +22,13 @@ class SparseColumns(Step):
     key, saved = "sparse_columns", "missing censored kept"
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         named = [name for name, role in settings.roles.items() if role == Role.FEATURE]
-        insisted = {draft.table.find(name) for name in (*named, *(settings.features or ()))}
+        insisted = {work.table.find(name) for name in (*named, *(settings.features or ()))}
         missing, censored, kept = dict[Column, Text](), dict[Column, Text](), list[str]()
-        for column in draft.features:
-            gaps = float(draft.gaps[column].mean()) if column in draft.gaps else 0.0
-            beyond = count_marked(column, draft.rows) / len(draft.rows)
+        for column in work.features:
+            gaps = float(work.gaps[column].mean()) if column in work.gaps else 0.0
+            beyond = count_marked(column, work.rows) / len(work.rows)
             if gaps <= MOST_MISSING and beyond <= MOST_CENSORED:
                 continue
             if column in insisted and gaps < 1:
@@ -43,10 +40,10 @@ class SparseColumns(Step):
         if not (missing or censored or kept):
             return None
         reasons = missing | censored
-        _drop(draft, {column: reasons[column] for column in draft.features if column in reasons})
+        _drop(work, {column: reasons[column] for column in work.features if column in reasons})
         return cls(tuple(c.name for c in missing), tuple(c.name for c in censored), tuple(kept))
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         if self.missing:
             yield Text(
                 "Columns with over {share:.0%} of their values missing were left out ({names}).",
@@ -66,17 +63,17 @@ class SparseColumns(Step):
             )
 
 
-def _drop(draft: Draft, reasons: Mapping[Column, Text]) -> None:
-    usable = [c for c in reasons if c not in draft.gaps or not draft.gaps[c].all()]
-    if len(reasons) == len(draft.features):
+def _drop(work: WorkingCopy, reasons: Mapping[Column, Text]) -> None:
+    usable = [c for c in reasons if c not in work.gaps or not work.gaps[c].all()]
+    if len(reasons) == len(work.features):
         message = Text(
             "Every feature is over 30% missing or over 70% censored: {names}. "
             "Choose features yourself (--features) to use them all the same.",
             names=[column.name for column in reasons],
         )
         raise InputError(message, "features", (_take_back(usable),) if usable else ())
-    draft.drop_columns(reasons, {column: _take_back([column]) for column in usable})
-    draft.drop_empty_rows()
+    work.drop_columns(reasons, {column: _take_back([column]) for column in usable})
+    work.drop_empty_rows()
 
 
 def _take_back(columns: Sequence[Column]) -> Fix:

@@ -1,7 +1,7 @@
 """The logarithm and the centered log-ratio."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,12 +9,9 @@ from msgspec.structs import replace
 from ...core.arrays import Floats
 from ...core.messages import InputError, Notice, Text, listed
 from ...core.parameters import AUTO, Choice, PerColumn, Settings
-from ..draft import Draft
-from ..step import Learned, Step
+from ..prepared import Learned, Prepared, Step
+from ..working_copy import WorkingCopy
 from .censoring import Censoring
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
 
 RULE = Choice(
     "transform",
@@ -53,58 +50,60 @@ class Transform(Step):
     options = (TRANSFORM, COLUMN_TRANSFORM)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self:
-        asked, lines = draft.per_column(settings, "transform"), draft.by_column().items()
-        rules = {c.name: "none" if asked[c.name] == AUTO else asked[c.name] for c in draft.columns}
-        if negative := [c.name for c, line in lines if rules[c.name] != "none" and line.min() < 0]:
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
+        asked, by_feature = work.per_column(settings, "transform"), work.by_column().items()
+        rules = {c.name: "none" if asked[c.name] == AUTO else asked[c.name] for c in work.columns}
+        if negative := [
+            c.name for c, line in by_feature if rules[c.name] != "none" and line.min() < 0
+        ]:
             message = Text("Not transformed, because of negative values: {names}.", names=negative)
-            draft.notices.append(Notice("not_transformed", message, "warning"))
+            work.notices.append(Notice("not_transformed", message, "warning"))
             rules |= dict.fromkeys(negative, "none")
         if list(rules.values()).count("clr") == 1:
             message = Text(
                 "The centered log-ratio needs at least two columns without negative values."
             )
             raise InputError(message, "transform")
-        floors = draft.step(Censoring).floors
+        floors = work.step(Censoring).floors
         return cls(rules, {name: floors[name] for name in rules if rules[name] != "none"})
 
-    def apply(self, draft: Draft) -> None:
-        lines = zip(self.rules, draft.lines, strict=True)
-        if names := [name for name, line in lines if name in self.floors and line.min() <= 0]:
+    def apply(self, work: WorkingCopy) -> None:
+        by_feature = zip(self.rules, work.by_feature, strict=True)
+        if names := [name for name, line in by_feature if name in self.floors and line.min() <= 0]:
             message = Text(
                 "For the logarithm, values that are not above zero count as half the column's "
                 "smallest positive value in: {names}.",
                 names=names,
             )
-            draft.notices.append(Notice("zeros_replaced", message))
-        super().apply(draft)
+            work.notices.append(Notice("zeros_replaced", message))
+        super().apply(work)
 
-    def logarithms(self, lines: Floats) -> Floats:
+    def logarithms(self, by_feature: Floats) -> Floats:
         """In place, of every line that has a transform. No line is mixed with another."""
-        for name, line in zip(self.rules, lines, strict=True):
+        for name, line in zip(self.rules, by_feature, strict=True):
             if name in self.floors:
                 line[line <= 0] = self.floors[name]
                 np.log(line, out=line)
-        return lines
+        return by_feature
 
-    def convert(self, lines: Floats) -> Floats:
-        ruled = zip(self.logarithms(lines), self.rules.values(), strict=True)
+    def convert(self, by_feature: Floats) -> Floats:
+        ruled = zip(self.logarithms(by_feature), self.rules.values(), strict=True)
         parts = [line for line, rule in ruled if rule == "clr"]
         log_geometric_mean = sum(parts) / max(len(parts), 1)
         for line in parts:
             line -= log_geometric_mean
-        return lines
+        return by_feature
 
     @property
     def invertible(self) -> bool:
         return "clr" not in self.rules.values()
 
-    def invert(self, lines: Floats) -> Floats:
+    def invert(self, by_feature: Floats) -> Floats:
         logged = np.array([rule == "log" for rule in self.rules.values()], bool)
-        lines[logged] = np.exp(lines[logged])
-        return lines
+        by_feature[logged] = np.exp(by_feature[logged])
+        return by_feature
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         transforms = {"log": Text("natural logarithm"), "clr": Text("centered log-ratio")}
         for rule, transform in transforms.items():
             if names := [name for name, own in self.rules.items() if own == rule]:
@@ -119,5 +118,5 @@ class Transform(Step):
     def sources(self) -> tuple[str, ...]:
         return (AITCHISON,) if "clr" in self.rules.values() else ()
 
-    def learned(self, prepared: "Prepared") -> Learned:
+    def learned(self, prepared: Prepared) -> Learned:
         return {Text("Transform"): {n: TRANSFORM.choices[rule] for n, rule in self.rules.items()}}

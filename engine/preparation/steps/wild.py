@@ -1,19 +1,16 @@
 """Replacing wild cells, for a user who knows that they are mistakes."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints, sample_indices
 from ...core.messages import Fix, Notice, Text, listed
 from ...core.parameters import Choice, Settings
-from ..draft import Draft
-from ..step import Step
+from ..prepared import Prepared, Step
+from ..working_copy import WorkingCopy
 from .extremes import Extremes, cells_beyond, rows_of
-
-if TYPE_CHECKING:
-    from ..prepared import Prepared
 
 WILD = Choice(
     "wild",
@@ -33,46 +30,48 @@ NEIGHBORS = 5
 class WildCells(Step, eq=False):
     lows: Floats  # for each line; cells beyond these are replaced
     highs: Floats
-    donors: Floats  # lines × some rows without wild cells
+    donors: Floats  # by_feature × some rows without wild cells
 
     key, saved = "wild_cells", "lows highs donors"
     options = (WILD,)
 
     @classmethod
-    def fit(cls, draft: Draft, settings: Settings) -> Self | None:
-        if settings.wild == "keep" or not _slips(draft, draft.wild):
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
+        if settings.wild == "keep" or not _slips(work, work.wild):
             return None
-        fences, tame = draft.step(Extremes), ~np.isin(draft.rows, rows_of(draft.wild))
+        fences, tame = work.step(Extremes), ~np.isin(work.rows, rows_of(work.wild))
         donors = np.flatnonzero(tame)[sample_indices(int(tame.sum()), DONOR_ROWS, 0)]
-        return cls(fences.lows, fences.highs, draft.lines[:, donors])
+        return cls(fences.lows, fences.highs, work.by_feature[:, donors])
 
-    def apply(self, draft: Draft) -> None:
-        slips = _slips(draft, cells_beyond(draft, self.lows, self.highs))
+    def apply(self, work: WorkingCopy) -> None:
+        slips = _slips(work, cells_beyond(work, self.lows, self.highs))
         if not slips:
             return
-        lines, names = draft.lines, [column.name for column in draft.columns]
-        wild = {names.index(name): draft.rows.searchsorted(rows) for name, rows in slips.items()}
+        by_feature, names = work.by_feature, [column.name for column in work.columns]
+        wild = {names.index(name): work.rows.searchsorted(rows) for name, rows in slips.items()}
         for line, rows in wild.items():
-            lines[line, rows] = np.median(self.donors[line])
+            by_feature[line, rows] = np.median(self.donors[line])
         values = {
-            line: np.median(self.donors[line][_similar(self.donors, lines[:, rows], line)], axis=1)
+            line: np.median(
+                self.donors[line][_similar(self.donors, by_feature[:, rows], line)], axis=1
+            )
             for line, rows in wild.items()
         }
         for line, rows in wild.items():
-            lines[line, rows] = values[line]
-            draft.replaced[names[line]] = draft.rows[rows], values[line]
-        cells = draft.addresses(slips)
+            by_feature[line, rows] = values[line]
+            work.replaced[names[line]] = work.rows[rows], values[line]
+        cells = work.addresses(slips)
         message = Text(
             "Far from the rest of their columns, and replaced by the values of similar rows: "
             "{cells}. If they are mistakes, correct them in the table.",
             cells=listed(cells),
         )
-        fix = None if draft.is_new else Fix(Text("Keep these values"), {"wild": "keep"})
-        draft.notices.append(
-            Notice("wild_cells", message, "warning", fix, () if draft.is_new else cells)
+        fix = None if work.is_new else Fix(Text("Keep these values"), {"wild": "keep"})
+        work.notices.append(
+            Notice("wild_cells", message, "warning", fix, () if work.is_new else cells)
         )
 
-    def describe(self, prepared: "Prepared") -> Iterator[Text]:
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
         yield Text(
             "Isolated extreme values ({count:,}, in {names}) were replaced by the median of the "
             "{neighbors} rows that were most alike in the other features.",
@@ -82,16 +81,16 @@ class WildCells(Step, eq=False):
         )
 
 
-def _slips(draft: Draft, wild: dict[str, Ints]) -> dict[str, Ints]:
+def _slips(work: WorkingCopy, wild: dict[str, Ints]) -> dict[str, Ints]:
     """The cells that can be replaced: the rest of a row must be there to find similar ones."""
-    counts = np.bincount(np.concatenate([draft.rows[:0], *wild.values()]))
-    most = max(len(draft.columns) / 2, 2) if len(draft.columns) > 1 else 0
+    counts = np.bincount(np.concatenate([work.rows[:0], *wild.values()]))
+    most = max(len(work.columns) / 2, 2) if len(work.columns) > 1 else 0
     slips = {name: rows[counts[rows] < most] for name, rows in wild.items()}
     return {name: rows for name, rows in slips.items() if len(rows)}
 
 
 def _similar(donors: Floats, rows: Floats, unseen: int) -> Ints:
-    """For each row, the nearest donors by all lines but one."""
+    """For each row, the nearest donors by all by_feature but one."""
     from scipy.spatial import KDTree
 
     low, middle, high = np.quantile(donors, [0.1, 0.5, 0.9], axis=1)

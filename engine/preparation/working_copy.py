@@ -3,16 +3,26 @@
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.frozen import Frozen
 from ..core.messages import Fix, InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import in_passes
 from ..table.table import Column, Table
-from .step import Axis, SomeStep, Step
+
+SomeStep = TypeVar("SomeStep")
+
+
+class Axis(Frozen):
+    """One coordinate of the prepared rows."""
+
+    name: str | Text
+    column: str | None  # the one that it stands for; None where it mixes several
 
 
 class LeftOut(StrEnum):
@@ -41,10 +51,10 @@ class LeftOut(StrEnum):
         }[self]
 
 
-class Draft:
-    """Its lines are those of `columns`, in original units, until a step converts them.
+class WorkingCopy:
+    """Its by_feature are those of `columns`, in original units, until a step converts them.
 
-    Features that are `categories` have no lines until then.
+    Features that are `categories` have no by_feature until then.
     """
 
     def __init__(
@@ -66,27 +76,27 @@ class Draft:
         self.replaced: dict[str, tuple[Ints, Floats]] = {}
         self.closed: set[str] = set()  # the columns whose gaps an earlier step sees to
         self.notices: list[Notice] = []
-        self.steps: list[Step] = []
+        self.steps: list[Any] = []
         self._ranges: dict[Column, tuple[float, float]] = {}  # only while they are known
 
     @cached_property
-    def lines(self) -> Floats:
+    def by_feature(self) -> Floats:
         """Copied when first needed."""
-        lines = np.empty((len(self.columns), len(self.rows)))
+        by_feature = np.empty((len(self.columns), len(self.rows)))
         rows = slice(None) if len(self.rows) == len(self.table) else self.rows
-        pairs = [*zip(lines, self.columns, strict=True)]
+        pairs = [*zip(by_feature, self.columns, strict=True)]
         in_passes(lambda pair: np.copyto(pair[0], pair[1].values[rows]), pairs, len(self.rows))
-        return lines
+        return by_feature
 
     @property
     def features(self) -> tuple[Column, ...]:
         return (*self.columns, *self.categories)
 
     def by_column(self) -> dict[Column, Floats]:
-        return dict(zip(self.columns, self.lines, strict=True))
+        return dict(zip(self.columns, self.by_feature, strict=True))
 
     @property
-    def core(self) -> Ints | slice:
+    def inliers(self) -> Ints | slice:
         """The positions of the rows that are not set aside."""
         return (
             slice(None) if self.aside is None else np.delete(np.arange(len(self.rows)), self.aside)
@@ -98,11 +108,6 @@ class Draft:
             (row, k) for k, c in enumerate(self.columns) for row in cells.get(c.name, ())
         )
         return tuple(self.table.address(row, self.columns[k]) for row, k in places)
-
-    def take(self, step: Step) -> None:
-        step.apply(self)
-        self.axes = step.axes(self.axes)
-        self.steps.append(step)
 
     def step(self, kind: type[SomeStep]) -> SomeStep:
         """One that is always taken, and comes earlier."""
@@ -124,8 +129,8 @@ class Draft:
     def find_gaps(self) -> None:
         """Whatever is not finite now is a gap."""
         self._ranges = {c: ends for c, ends in self.ranges().items() if np.isfinite(ends).all()}
-        lines = self.by_column().items()
-        self.gaps = {c: ~np.isfinite(line) for c, line in lines if c not in self._ranges}
+        by_feature = self.by_column().items()
+        self.gaps = {c: ~np.isfinite(line) for c, line in by_feature if c not in self._ranges}
         blanks = {column: column.categories[1][self.rows] < 0 for column in self.categories}
         self.gaps |= {column: gaps for column, gaps in blanks.items() if gaps.any()}
 
@@ -141,8 +146,8 @@ class Draft:
             self.left_out[reason] = np.union1d(earlier, self.rows[unwanted])
             self.rows, self._ranges = self.rows[kept], {}
             self.gaps = {c: gaps[kept] for c, gaps in self.gaps.items() if gaps[kept].any()}
-            if "lines" in vars(self):
-                self.lines = self.lines.compress(kept, axis=1)
+            if "by_feature" in vars(self):
+                self.by_feature = self.by_feature.compress(kept, axis=1)
         self._require_rows()
 
     def drop_empty_rows(self) -> None:
@@ -166,9 +171,11 @@ class Draft:
             self.gaps.pop(column, None)
             self.filled.pop(column.name, None)
         kept = [index for index, column in enumerate(self.columns) if column not in reasons]
-        for place, index in enumerate(kept):  # in place, as the lines may fill much of the memory
-            self.lines[place] = self.lines[index]
-        self.lines = self.lines[: len(kept)]
+        for place, index in enumerate(
+            kept
+        ):  # in place, as the by_feature may fill much of the memory
+            self.by_feature[place] = self.by_feature[index]
+        self.by_feature = self.by_feature[: len(kept)]
         self.categories = tuple(column for column in self.categories if column not in reasons)
         self.columns = tuple(self.columns[index] for index in kept)
         self.axes = tuple(self.axes[index] for index in kept)
