@@ -13,10 +13,10 @@ from gui.state.session import Session
 from gui.widgets import button, clear, escape_mnemonic, fill, selectable_label, tooltip
 
 ELIDE, WIDEST_BUTTON = Qt.TextElideMode.ElideRight, 220
-Offer = tuple[object, Callable[[], object]]  # a button's text, and what it does
+Action = tuple[object, Callable[[], object]]  # a button's text, and what it does
 
 
-def offers(fixes: Iterable[Fix | None], apply: Callable[[Fix], object]) -> list[Offer]:
+def fix_actions(fixes: Iterable[Fix | None], apply: Callable[[Fix], object]) -> list[Action]:
     return [(fix.label, partial(apply, fix)) for fix in fixes if fix]
 
 
@@ -27,7 +27,7 @@ class MessageBar(QFrame):
     """
 
     def __init__(
-        self, text: object, level: str, choices: Sequence[Offer] = (), wide: bool = False
+        self, text: object, level: str, choices: Sequence[Action] = (), wide: bool = False
     ) -> None:
         super().__init__()
         self.setProperty("role", f"notice-{level}")
@@ -75,8 +75,8 @@ class NoticeList(QWidget):
             message.show()  # at once, so that it can be measured
         self.setVisible(bool(notices))
 
-    def _offers(self, notice: Notice) -> list[Offer]:
-        fixes = offers([notice.fix], self.session.apply_fix)
+    def _offers(self, notice: Notice) -> list[Action]:
+        fixes = fix_actions([notice.fix], self.session.apply_fix)
         if not notice.cells:
             return fixes
         caption = tr("Go to the next cell") if len(notice.cells) > 1 else tr("Go to the cell")

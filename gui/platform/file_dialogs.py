@@ -11,7 +11,7 @@ from gui.platform import preferences
 
 
 def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:
-    """`kinds` maps a description to its suffixes."""
+    """Ask for a file to open. `kinds` maps a description to its suffixes."""
     filters = [
         f"{kind} ({' '.join('*' + s for s in suffixes)})" for kind, suffixes in kinds.items()
     ]
@@ -22,7 +22,7 @@ def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...
 
 
 def file_to_write(parent: QWidget, title: str, path: Path, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` maps a suffix to its description. `path` is the suggestion."""
+    """Ask where to save, suggesting `path`. `kinds` maps a suffix to its description."""
     filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
     first = next((text for text, suffix in filters.items() if suffix == path.suffix), "")
     name, picked = QFileDialog.getSaveFileName(parent, title, str(path), ";;".join(filters), first)

@@ -10,13 +10,13 @@ MOST_RECENT = 8
 
 
 def home() -> Path:
-    """Holds the preferences, the log and the recovery files. `FUZZYDESK_HOME` moves it."""
+    """The folder of the preferences, the log and the recovery files. `FUZZYDESK_HOME` moves it."""
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
     return Path(os.environ.get("FUZZYDESK_HOME") or Path(data, "FuzzyDesk"))
 
 
 def recall(key: str, default: Any) -> Any:
-    """What was remembered, if that is of the default's type."""
+    """The stored value, or the default if there is none of the default's type."""
     value = _store().value(key, default)
     return value if isinstance(value, type(default)) else default
 
@@ -26,7 +26,7 @@ def remember(key: str, value: object) -> None:
 
 
 def recent_files() -> list[Path]:
-    """Newest first. They are not looked for: an absent network drive would stall the window."""
+    """The files opened last, newest first. None is checked: a lost network drive would stall."""
     return [Path(line) for line in recall("recent", "").split("\n") if line]
 
 
@@ -40,6 +40,7 @@ def clear_recent() -> None:
 
 
 def last_folder() -> Path:
+    """The folder of the newest recent file, or else the user's documents."""
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     folders = (*(path.parent for path in recent_files()[:1]), Path(documents))
     return next(filter(os.path.isdir, folders), Path.home())

@@ -27,7 +27,7 @@ CJK_FAMILIES = (
 
 
 class Colors(Frozen):
-    """Each as "#RRGGBB". A `_tint` is a background for text in `foreground`."""
+    """The colors of a theme, each as "#RRGGBB". A `_tint` is a background for plain text."""
 
     dark: bool
     background: str  # of tables, plots and fields
@@ -69,7 +69,7 @@ def colors() -> Colors:
 
 
 def use_theme(app: QApplication, name: str) -> None:
-    """`name` is "light", "dark" or "system"."""
+    """Style the application by the theme "light", "dark" or "system"."""
     global _colors
     schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
     hints = app.styleHints()
@@ -85,34 +85,29 @@ def use_theme(app: QApplication, name: str) -> None:
 
 
 def use_fonts(app: QGuiApplication) -> None:
-    """The system's font, with a Chinese one behind it. Bundles bring their own."""
-    bundled = [
-        family
-        for file in sorted((RESOURCES / "fonts").glob("*.[ot]t[fc]"))
-        for family in QFontDatabase.applicationFontFamilies(
-            QFontDatabase.addApplicationFont(str(file))
-        )
-    ]
+    """Use the system's font, with a Chinese one as its fallback. Bundles bring their own."""
+    bundled = []
+    for file in sorted((RESOURCES / "fonts").glob("*.[ot]t[fc]")):
+        font_id = QFontDatabase.addApplicationFont(str(file))
+        bundled += QFontDatabase.applicationFontFamilies(font_id)
     installed = set(QFontDatabase.families())
     font = app.font()
-    own = font.family()
-    if own == "Sans Serif":  # Linux without a desktop's choice: a name that no font bears
+    first = font.family()
+    if first == "Sans Serif":  # Linux without a desktop's choice: a name that no font bears
         usual = (family for family in ("Noto Sans", "Liberation Sans") if family in installed)
-        own = next(usual, QFontInfo(font).family())
+        first = next(usual, QFontInfo(font).family())
     chinese = [family for family in (*CJK_FAMILIES, *bundled) if family in installed]
-    font.setFamilies(list(dict.fromkeys([own, *chinese])))
+    font.setFamilies(list(dict.fromkeys([first, *chinese])))
     app.setFont(font)
 
 
 def icon(name: str, color: str | None = None) -> QIcon:
     """A line drawing from resources/icons, in the theme's colors."""
     drawing, result = (ICONS / f"{name}.svg").read_text("utf-8"), QIcon()
-    for mode, ink in (
-        (QIcon.Mode.Normal, color or _colors.muted),
-        (QIcon.Mode.Disabled, _colors.disabled),
-    ):
+    strokes = {QIcon.Mode.Normal: color or _colors.muted, QIcon.Mode.Disabled: _colors.disabled}
+    for mode, stroke in strokes.items():
         pixmap = QPixmap()
-        pixmap.loadFromData(drawing.replace("currentColor", ink).encode())
+        pixmap.loadFromData(drawing.replace("currentColor", stroke).encode())
         result.addPixmap(pixmap, mode)
     return result
 

@@ -1,1 +1,1 @@
-"""The work in hand: the session, its history, and the jobs that change it. No widgets."""
+"""The window's state, its undo history, and the jobs that change it. There are no widgets here."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 def carry_over(settings: Settings, old: Table, new: Table) -> tuple[Settings, tuple[Notice, ...]]:
     """The settings for the new table. Edits follow their rows, and go if those have changed."""
-    same_file = _origin(old) == _origin(new)
+    origin = attrgetter("checksum", "sheet", "transposed")
+    same_file = origin(old.source) == origin(new.source)
     kept: dict[str, Any] = {}
     for name, value in settings.items():
         parameter = PARAMETERS[name]
@@ -50,32 +52,32 @@ def carry_over(settings: Settings, old: Table, new: Table) -> tuple[Settings, tu
 
 
 def styled_like(result: Result, earlier: Iterable[Result]) -> Result:
-    """With each cluster's name and color from the first of the earlier runs that has it too.
+    """The result, with each cluster named and colored as in the first earlier run that has it.
 
     The colors of zones and ranked classes show their order, so only names pass to or from them.
     """
     names: dict[int, str] = {}
-    looks = dict(enumerate(result.styles)) if _is_ordered(result) else {}
+    styles = dict(enumerate(result.styles)) if _has_ordered_colors(result) else {}
     for run in earlier:
         if len(names) == result.clusters:
             break
-        used_names, used_colors = set(names.values()), {look.color for look in looks.values()}
+        used_names, used_colors = set(names.values()), {style.color for style in styles.values()}
         for cluster, old in _same_clusters(result, run):
             style = run.styles[old]
             names.setdefault(cluster, "" if style.name in used_names else style.name)
-            if not _is_ordered(run) and style.color not in used_colors:
-                looks.setdefault(cluster, style)
-    taken = {look.color for look in looks.values()}
-    usual = map(default_style, count())
-    spare = (style for style in usual if style.color not in taken or len(taken) > 2 * len(PALETTE))
-    styles = (
-        replace(looks.get(cluster) or next(spare), name=names.get(cluster, ""))
+            if not _has_ordered_colors(run) and style.color not in used_colors:
+                styles.setdefault(cluster, style)
+    taken = {style.color for style in styles.values()}
+    repeat = len(taken) > 2 * len(PALETTE)  # with so many clusters, no free color may be left
+    spare = (style for style in map(default_style, count()) if repeat or style.color not in taken)
+    named = (
+        replace(styles.get(cluster) or next(spare), name=names.get(cluster, ""))
         for cluster in range(result.clusters)
     )
-    return result.having(styles=tuple(styles))
+    return result.having(styles=tuple(named))
 
 
-def _is_ordered(result: Result) -> bool:
+def _has_ordered_colors(result: Result) -> bool:
     return result.styles[0].kind != "cluster"
 
 
@@ -110,25 +112,20 @@ def _same_values(first: Column, second: Column) -> bool:
     return bool(np.isin(short[sample_indices(len(short), SAMPLED_VALUES, 0)], long).mean() > 0.5)
 
 
-def _origin(table: Table) -> tuple[object, ...]:
-    source = table.source
-    return source.checksum, source.sheet, source.transposed
-
-
 def _unchanged_rows(old: Table, new: Table) -> tuple[Ints, Ints]:
     """The rows that hold the same cells in both tables, wherever they stand."""
-    placed = {column.position: column for column in new.columns}
-    if any(column.position not in placed for column in old.columns):
+    by_position = {column.position: column for column in new.columns}
+    if any(column.position not in by_position for column in old.columns):
         return np.empty(0, np.intp), np.empty(0, np.intp)
-    return _equal_rows([(column, placed[column.position]) for column in old.columns])
+    return _equal_rows([(column, by_position[column.position]) for column in old.columns])
 
 
 def _moved_corrections(corrections: Mapping[str, str], old: Table, new: Table) -> dict[str, str]:
     before, after = _unchanged_rows(old, new)
     moved = dict(zip(before.tolist(), after.tolist(), strict=True))
-    placed = {column.position: column for column in new.columns}
+    by_position = {column.position: column for column in new.columns}
     return {
-        new.address(moved[row], placed[position]): text
+        new.address(moved[row], by_position[position]): text
         for address, text in corrections.items()
         for position, row in cell_places(old, address)
         if row in moved
@@ -146,7 +143,7 @@ def _row_hashes(columns: Sequence[Column]) -> np.ndarray:
     hashes = np.zeros(len(columns[0].values), np.uint64)
     for column in columns:
         hashes ^= _cell_hashes(column)
-        for _ in range(2):
+        for _ in range(2):  # mix the bits, as SplitMix64 does
             hashes = (hashes ^ hashes >> np.uint64(31)) * HASH_MULTIPLIER
     order = np.argsort(hashes, kind="stable")
     repeats = np.arange(len(order)) - np.searchsorted(hashes[order], hashes[order])
@@ -158,6 +155,6 @@ def _cell_hashes(column: Column) -> np.ndarray:
     """A hash of each cell's number, or else of its text."""
     hashes = np.nan_to_num(column.values.astype(float), nan=np.inf).view(np.int64)
     if column.cells is not None:
-        worded = np.isnan(column.values) & np.not_equal(column.cells, np.array(None))
-        hashes[worded] = list(map(hash, column.cells[worded]))
+        is_text = np.isnan(column.values) & np.not_equal(column.cells, np.array(None))
+        hashes[is_text] = list(map(hash, column.cells[is_text]))
     return hashes.view(np.uint64)

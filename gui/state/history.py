@@ -19,17 +19,17 @@ from gui.state.work_items import WorkItem, work_items
 MOST_STEPS = 200
 MOST_RUNS = 20
 MOST_BYTES = 600 << 20  # the present table and result stay, whatever they take
-BYTES_PER_TYPED_CELL = 60
+BYTES_PER_OBJECT = 60  # in an array of Python objects
 
 
 class State(Frozen, eq=False):
-    """All that undo brings back. Every run is of `source_table`."""
+    """One step of the undo history: a table, its settings and the runs that were made on it."""
 
-    source_table: Table | None = None
+    source_table: Table | None = None  # as it was read
     table: Table | None = None  # with the settings' roles and corrections
     settings: Settings = field(default_factory=lambda: DEFAULTS)
     runs: tuple[Result, ...] = ()
-    current: int | None = None
+    current: int | None = None  # the run that is shown
     prediction: Prediction | None = None
     taken_out: frozenset[WorkItem] = frozenset()  # by hand, so that a save may go without it
 
@@ -65,9 +65,9 @@ class State(Frozen, eq=False):
         runs = (run.having(**changes) if run.model is old.model else run for run in self.runs)
         return replace(self, runs=tuple(runs))
 
-    def keeping(self, others: Iterable[Result]) -> "State":
-        """The state with only those runs whose fit is among `others`."""
-        models = {run.model for run in others}
+    def with_only_runs_of(self, other: "State") -> "State":
+        """The state with only those runs whose fit the other state has too."""
+        models = {run.model for run in other.runs}
         runs = tuple(run for run in self.runs if run.model in models)
         if self.result in runs:
             return replace(self, runs=runs, current=runs.index(self.result))
@@ -75,10 +75,10 @@ class State(Frozen, eq=False):
 
 
 class History:
+    """The present state, and the states that undo and redo lead to."""
+
     def __init__(self, state: State) -> None:
-        self.state = state
-        self.past: list[State] = []
-        self.future: list[State] = []
+        self.state, self.past, self.future = state, list[State](), list[State]()
 
     def add(self, state: State) -> None:
         self.past = [*self.past, self.state][-MOST_STEPS:]
@@ -86,19 +86,16 @@ class History:
         # A step that shares all its arrays with the present state costs nothing.
         budget = max(MOST_BYTES, footprint([state]))
         if footprint([state, *self.past]) > budget:  # runs can be repeated, and edits cannot
-            self.past = [step.keeping(state.runs) for step in self.past]
+            self.past = [step.with_only_runs_of(state) for step in self.past]
         while footprint([state, *self.past]) > budget:
-            del self.past[: 1 + len(self.past) // 8]
+            del self.past[: 1 + len(self.past) // 8]  # several at once, since measuring is slow
 
-    def undo(self) -> None:
-        if self.past:
-            self.future.append(self.state)
-            self.state = self.past.pop()
-
-    def redo(self) -> None:
-        if self.future:
-            self.past.append(self.state)
-            self.state = self.future.pop()
+    def step(self, forward: bool) -> None:
+        """Redo a step if `forward`, and else undo one."""
+        ahead, behind = (self.future, self.past) if forward else (self.past, self.future)
+        if ahead:
+            behind.append(self.state)
+            self.state = ahead.pop()
 
 
 def footprint(states: Iterable[State]) -> int:
@@ -111,7 +108,7 @@ def footprint(states: Iterable[State]) -> int:
     }
     arrays = {id(array): array for part in parts for array in _arrays(part) if array is not None}
     return sum(
-        array.size * BYTES_PER_TYPED_CELL if array.dtype == object else array.nbytes
+        array.size * BYTES_PER_OBJECT if array.dtype == object else array.nbytes
         for array in arrays.values()
     )
 

@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Callable, Collection
 from functools import partial
+from threading import Event
 from typing import Any
 
 import shiboken6
@@ -14,70 +15,71 @@ from engine.core.messages import InputError, Text
 from engine.core.progress import Cancelled, Progress
 
 Work = Callable[[Progress], Any]
-PATIENCE = 0.3  # seconds for which a job waits for a cancelled one
+OnDone = Callable[[Any], object]
+OnError = Callable[[InputError], object]
+WAIT_FOR_CANCELLED = 0.3  # seconds
 FOREVER = QDeadlineTimer(QDeadlineTimer.ForeverConstant.Forever)
 
 
 class Job(Struct, eq=False):
-    """`work` runs in a worker thread, and then one of the two callbacks in the GUI thread."""
+    """Work for a worker thread. Afterwards, one of the two callbacks runs in the GUI thread."""
 
     work: Work
-    on_done: Callable[[Any], object]
-    on_error: Callable[[InputError], object]
-    stage: Text | None = None
-    kind: object = None  # what a request can name to cancel this job
-    share: float = 0.0
-    progress: Progress = field(default_factory=Progress)
+    on_done: OnDone
+    on_error: OnError
+    stage: Text | None = None  # what it is doing, for the status bar
+    kind: object = None  # by which it can be cancelled
+    share: float = 0.0  # of the work that is done
+    cancelled: Event = field(default_factory=Event)
     requested: float = field(default_factory=time.monotonic)
 
     @property
     def wanted(self) -> bool:
-        return not self.progress.cancelled.is_set()
+        return not self.cancelled.is_set()
 
-    def execute(self) -> Any:
-        return self.work(Progress(self._hear, cancelled=self.progress.cancelled))
-
-    def _hear(self, share: float, stage: Text | None) -> None:
+    def note_progress(self, share: float, stage: Text | None) -> None:
         self.share, self.stage = share, stage or self.stage
 
 
 class _Worker(QThread):
+    """The thread of one job. Its `outcome` is what the work returned or raised."""
+
     def __init__(self, job: Job, parent: QObject) -> None:
         super().__init__(parent)
         self.setStackSize(8 << 20)  # the 512 KB of macOS is too little for LAPACK
         self.job = job
         self.outcome: Any = None
-        self.failure: Exception | None = None
 
     def run(self) -> None:
+        job = self.job
         try:
-            self.outcome = self.job.execute()
+            self.outcome = job.work(Progress(job.note_progress, cancelled=job.cancelled))
         except Cancelled:
-            self.job.progress.cancel()
+            job.cancelled.set()
         except MemoryError:
             message = Text("There is not enough memory. Close other programs, or use a sample.")
-            self.failure = InputError(message, "sample")
+            self.outcome = InputError(message, "sample")
         except Exception as error:
-            self.failure = error
+            self.outcome = error
 
 
 class JobQueue(QObject):
-    """A cancelled job counts as over at once. Its thread winds down, and its outcome is dropped.
+    """Runs jobs in turn. A cancelled one counts as over at once, and its outcome is dropped.
 
-    The next job waits for that, but not long if the cancelled one is of a `harmless` kind.
+    The next job waits for the cancelled one's thread, but only briefly if its kind is `read_only`.
     """
 
-    changed = Signal()  # of `current`
-    progressed = Signal(float, object)  # its share and stage, as often as the eye can follow
+    changed = Signal()  # `current` may be another job
+    progressed = Signal(object)  # the current job, as often as the eye can follow
 
-    def __init__(self, parent: QObject, harmless: Collection[object] = ()) -> None:
+    def __init__(self, parent: QObject, read_only: Collection[object] = ()) -> None:
         super().__init__(parent)
-        self._harmless = harmless
-        self._workers: set[_Worker] = set()  # with those that are left to wind down
+        self._read_only = read_only
+        self._workers: set[_Worker] = set()  # including those that are no longer waited for
         self._waiting: list[Job] = []
         self._worker: _Worker | None = None
-        self._ticks = QTimer(self, interval=80)
-        self._ticks.timeout.connect(self._tick)
+        self._timer = QTimer(self, interval=80)
+        self._timer.timeout.connect(self._tick)
 
     @property
     def jobs(self) -> list[Job]:
@@ -93,15 +95,33 @@ class JobQueue(QObject):
         """Whether even cancelled work has ended."""
         return not self._workers
 
+    def has(self, kind: object) -> bool:
+        return any(job.kind == kind for job in self.jobs)
+
     def add(self, job: Job) -> None:
         self._waiting.append(job)
         self._start_next()
+
+    def compute(self, work: Work, on_done: OnDone, on_error: OnError | None = None) -> None:
+        """Queue work for a view. `on_done` is a method of the view, or a partial of one.
+
+        The outcome is dropped if the view is gone, or has asked again with the same method.
+        """
+        method = getattr(on_done, "func", on_done)
+        view = getattr(method, "__self__", self)
+
+        def deliver(callback: OnDone | None, outcome: Any) -> None:
+            if callback and shiboken6.isValid(view):
+                callback(outcome)
+
+        self.cancel(method)
+        self.add(Job(work, partial(deliver, on_done), partial(deliver, on_error), kind=method))
 
     def cancel(self, *kinds: object) -> None:
         """Cancel the jobs of these kinds, or else all."""
         for job in self.jobs:
             if not kinds or job.kind in kinds:
-                job.progress.cancel()
+                job.cancelled.set()
         self.changed.emit()
 
     def close(self, deadline: QDeadlineTimer = FOREVER) -> bool:
@@ -116,23 +136,20 @@ class JobQueue(QObject):
             self._workers.add(self._worker)
             self._worker.finished.connect(self._deliver)
             self._worker.start()
-            self._ticks.start()
+        self._timer.start()
         self.changed.emit()
-        self._report()
+        self._tick()
 
     def _tick(self) -> None:
-        running, wanted = self._worker and self._worker.job, self.current
-        blocked = running and wanted and running is not wanted and running.kind in self._harmless
-        if blocked and wanted and time.monotonic() - wanted.requested > PATIENCE:
+        """Report progress, and stop waiting for a cancelled job that is slow to end."""
+        if not (job := self.current) or not self._worker:
+            self._timer.stop()
+            return
+        self.progressed.emit(job)
+        running, waited = self._worker.job, time.monotonic() - job.requested
+        if running is not job and running.kind in self._read_only and waited > WAIT_FOR_CANCELLED:
             self._worker = None
             self._start_next()
-        self._report()
-
-    def _report(self) -> None:
-        if job := self.current:
-            self.progressed.emit(job.share, job.stage)
-        else:
-            self._ticks.stop()
 
     def _deliver(self) -> None:
         worker = self.sender()
@@ -141,44 +158,20 @@ class JobQueue(QObject):
         if worker is self._worker:
             self._worker = None
         worker.wait()
-        job, outcome, failure = worker.job, worker.outcome, worker.failure
+        job, outcome = worker.job, worker.outcome
         vars(worker).clear()  # large arrays must not wait for the garbage collector
         worker.deleteLater()
         try:
             if not job.wanted:
                 return
-            if isinstance(failure, InputError):
-                job.on_error(failure.with_traceback(None))
-            elif failure:
-                raise failure
+            if isinstance(outcome, InputError):
+                job.on_error(outcome.with_traceback(None))
+            elif isinstance(outcome, Exception):
+                raise outcome
             else:
                 job.on_done(outcome)
         finally:
             self._start_next()
-
-
-class ViewJobs(JobQueue):
-    """Work for the views, which the user does not wait for."""
-
-    def compute(
-        self,
-        work: Work,
-        on_done: Callable[[Any], object],
-        on_error: Callable[[InputError], object] | None = None,
-    ) -> None:
-        """`on_done`, a bound method of a view, gets what `work(progress)` returns.
-
-        That is dropped if the view is gone, or has asked again with the same method.
-        """
-        method = getattr(on_done, "func", on_done)
-        view = getattr(method, "__self__", self)
-
-        def deliver(callback: Callable[[Any], object] | None, outcome: Any) -> None:
-            if callback and shiboken6.isValid(view):
-                callback(outcome)
-
-        self.cancel(method)
-        self.add(Job(work, partial(deliver, on_done), partial(deliver, on_error), kind=method))
 
 
 class GarbageCollector(QTimer):
@@ -187,7 +180,7 @@ class GarbageCollector(QTimer):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=500)
         gc.disable()
-        gc.set_threshold(700)  # `main` raised it for the start
+        gc.set_threshold(700)  # Python's default, which `main` raised for the start
         self.timeout.connect(self.collect)
         self.start()
 

@@ -13,7 +13,7 @@ from engine.result import Result
 
 
 class ValueFilter(Frozen, eq=False):
-    """As in a spreadsheet, it keeps its rows when cells are corrected."""
+    """A filter on one column. As in a spreadsheet, its rows stay when cells are corrected."""
 
     key: tuple[str, str]  # of the grid's column
     passing: Bools  # for each of the table's rows
@@ -21,23 +21,25 @@ class ValueFilter(Frozen, eq=False):
 
 
 class RowFilter(Frozen):
+    """A kind of row in the result, narrowed by any filters on columns."""
+
     kind: Literal["all", "cluster", "ambiguous", "unusual"] = "all"
     cluster: int = 0
     threshold: float = AMBIGUOUS_BELOW  # a row is ambiguous if its top membership is lower
     columns: tuple[ValueFilter, ...] = ()
 
-    def by(self, columns: Iterable[ValueFilter]) -> "RowFilter":
+    def with_columns(self, columns: Iterable[ValueFilter]) -> "RowFilter":
         return replace(self, columns=tuple(columns))
 
     def carried_over(self, result: Result | None, same_rows: bool) -> "RowFilter":
-        """What still means something after another run, or in another table."""
-        kept = self.by(each for each in self.columns if same_rows and not each.of_result)
+        """The part of the filter that still applies after another run, or in another table."""
+        kept = self.with_columns(f for f in self.columns if same_rows and not f.of_result)
         if result is None or not same_rows or self.kind == "cluster":
             return replace(kept, kind="all", cluster=0)
         return kept
 
     def rows(self, result: Result | None) -> Ints | None:
-        """The table's rows that pass, rising; None for all."""
+        """The table's rows that pass, ascending; None for all."""
         rows = self._of_kind(result)
         for each in self.columns:
             rows = np.flatnonzero(each.passing) if rows is None else rows[each.passing[rows]]

@@ -14,6 +14,8 @@ WorkKind = Literal["run", "study", "name", "correction", "choice"]
 
 
 class WorkItem(NamedTuple):
+    """A run, a study, a name or an edit that the user would not want to lose."""
+
     kind: WorkKind
     identity: Hashable  # the same in memory and after a project is saved and opened
 
@@ -28,7 +30,7 @@ def work_items(settings: Settings, runs: Sequence[Result]) -> frozenset[WorkItem
     return frozenset(found)
 
 
-def counted(lost: Iterable[WorkItem]) -> list[Text]:
+def count_in_words(lost: Iterable[WorkItem]) -> list[Text]:
     """The items in words, such as "2 runs" and "1 cluster name"."""
     count = Counter(item.kind for item in lost)
     words = {

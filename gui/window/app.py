@@ -1,9 +1,9 @@
 """Starting the window."""
 
+import ctypes
 import gc
 import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -16,31 +16,31 @@ from gui.platform.theme import use_fonts
 from gui.state.jobs import GarbageCollector
 from gui.state.session import Session
 from gui.window.appearance import apply_appearance
-from gui.window.dialogs import app_icon
-from gui.window.failures import FailureReporter
+from gui.window.dialogs import FailureReporter, app_icon
 from gui.window.main_window import MainWindow
 
-SLOW_MODULES = ("pyqtgraph", "gui.window.workspace")
+SLOW_MODULES = ("pyqtgraph", "gui.plots.dock", "gui.panels.studies.panel")
 
 
 def launch(path: str | None = None, language: str | None = None) -> int:
     """Show the window, with a table or a project, until it is closed."""
     window = start(path, language)
     status = QApplication.exec()
-    if not window.session.close(seconds=0):
+    if not window.session.close(milliseconds=0):
         os._exit(status)  # a library's call cannot be stopped, and its outcome is not wanted
     return status
 
 
 def start(path: str | None = None, language: str | None = None) -> MainWindow:
-    """The application and its window, ready for the event loop."""
+    """Make the application and its window, ready for the event loop."""
     app = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(app, QApplication)
     app.setApplicationName("FuzzyDesk")
     app.setApplicationVersion(VERSION)
     app.setDesktopFileName("fuzzydesk")
     app.setWindowIcon(app_icon())
-    _own_the_taskbar_icon()
+    if sys.platform == "win32":  # so that the taskbar shows this icon, and not Python's
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("FuzzyDesk")
     sys.setswitchinterval(switch_interval(sys.platform))
     GarbageCollector(app)
     use_fonts(app)
@@ -55,38 +55,31 @@ def start(path: str | None = None, language: str | None = None) -> MainWindow:
     window.recovery.offer()
     if path:
         window.session.open(path)
-    QTimer.singleShot(100, window, lambda: _get_ready(window, SLOW_MODULES))
+    QTimer.singleShot(100, window, lambda: _preload(window, SLOW_MODULES))
     return window
 
 
 def switch_interval(system: str) -> float:
-    """Painting a table asks for the interpreter's lock hundreds of times. At the usual 5 ms a turn,
-    a busy worker would make that take seconds. Windows rounds down to whole milliseconds, and at 0
-    its threads spin."""
+    """The seconds after which a thread must hand on the interpreter's lock.
+
+    Painting a table asks for the lock hundreds of times, which at the usual 5 ms takes seconds
+    beside a busy worker. Windows rounds down to whole milliseconds, and at 0 its threads spin.
+    """
     return 0.0015 if system == "win32" else 0.0002
 
 
-def _get_ready(window: MainWindow, modules: tuple[str, ...]) -> None:
+def _preload(window: MainWindow, modules: tuple[str, ...]) -> None:
     """Load the slow parts while the user reads the welcome page, and answer between them."""
     if modules:
         import_module(modules[0])
         gc.freeze()  # later collections need not visit the libraries
-        QTimer.singleShot(10, window, lambda: _get_ready(window, modules[1:]))
+        QTimer.singleShot(10, window, lambda: _preload(window, modules[1:]))
     else:
         window.workspace.ensurePolished()
 
 
-def _own_the_taskbar_icon() -> None:
-    """Make the Windows taskbar show this program's icon, and not Python's."""
-    if sys.platform == "win32":
-        import ctypes
-
-        with suppress(OSError, AttributeError):
-            ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("FuzzyDesk")
-
-
 class _DockDrops(QObject):
-    """On macOS, a file that is dropped on the program's icon comes as an event."""
+    """Opens the files that are dropped on the program's icon in the Dock of macOS."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)

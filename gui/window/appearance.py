@@ -18,12 +18,12 @@ QT_CATALOGS = {"zh": (_QT_FOLDER / "qtbase_zh_CN.qm", RESOURCES / "translations"
 
 
 def chosen(aspect: str) -> str:
-    """`aspect` is "language" or "theme"."""
+    """The user's choice of "language" or "theme"."""
     return preferences.recall(aspect, SYSTEM)
 
 
 def apply_appearance(language: str | None = None) -> None:
-    """For widgets that are made from now on. `language` overrides the preference."""
+    """Set the theme and the language for new widgets. `language` overrides the preference."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     use_theme(app, chosen("theme"))

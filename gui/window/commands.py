@@ -1,170 +1,212 @@
-"""Every command of the window, in one table."""
+"""The menu bar, which holds every command of the window."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
 from engine.analysis.coordinates import coordinates
 from engine.clustering.method_options import CLUSTERING
 from engine.core.examples import EXAMPLES
-from engine.core.messages import LANGUAGES, Text, tr
+from engine.core.messages import LANGUAGES, tr
 from engine.options import FIELD_OPTIONS
 from engine.preparation.pipeline import PREPARATION
-from gui.platform import preferences
-from gui.widgets import add_item
+from gui.platform import preferences, theme
+from gui.widgets import Callback, add_item
 from gui.window import appearance
 from gui.window.dialogs import show_about
 from gui.window.manual import show_manual
-from gui.window.menus import MenuItem, MenuTable, Submenu
-from gui.window.opening import Opener
 from gui.window.pages import PageStack
-from gui.window.saving import Saver
-
-TOOLBAR = ("open", "save", None, "undo", "redo")
+from gui.window.workspace import Workspace
 
 
-def command_table(
-    pages: PageStack, opener: Opener, saver: Saver, choose: Callable[[str, str], object]
-) -> MenuTable:
-    """`choose` takes "language" or "theme", and a value."""
-    session, window = pages.session, pages.window()
+class MenuBar(QMenuBar):
+    """The menus. `choose` switches the "language" or the "theme" to another value."""
 
-    def has_table() -> bool:
-        return session.table is not None
+    def __init__(self, pages: PageStack, choose: Callable[[str, str], object]) -> None:
+        super().__init__()
+        self.pages, self.session, self.choose = pages, pages.session, choose
+        self.opener, self.saver = pages.opener, pages.opener.saver
+        self.commands: dict[str, QAction] = {}
+        self.submenus: dict[str, QMenu] = {}
+        self._conditions: dict[QAction, Callback] = {}  # for being enabled
+        for title, build in (
+            (tr("&File"), self._file_menu),
+            (tr("&Edit"), self._edit_menu),
+            (tr("&Clustering"), self._clustering_menu),
+            (tr("&View"), self._view_menu),
+            (tr("&Help"), self._help_menu),
+        ):
+            self.addMenu(menu := QMenu(title, self))
+            build(menu, partial(self._add_command, menu))
+        self.session.state_changed.connect(self._enable)
+        self.session.busy_changed.connect(self._enable)
+        self.session.selection_changed.connect(self._enable)
+        self._enable()
 
-    def has_result() -> bool:
-        return session.result is not None
+    def trigger(self, name: str) -> None:
+        self.commands[name].trigger()
 
-    def part(name: str, text: Text, keys: str) -> MenuItem:
-        return MenuItem(name, text, lambda: pages.workspace.go_to(name), has_table, keys)
+    def _file_menu(self, menu: QMenu, add: Callable) -> None:
+        session, opener, saver = self.session, self.opener, self.saver
+        table, result = self._has_table, self._has_result
 
-    def find() -> None:
-        pages.workspace.go_to("data")
-        pages.workspace.data.finder.begin()
+        def has_file() -> object:
+            return session.table and session.table.source.path
 
-    def export(prepared_values: bool = False) -> None:
-        saver.export(prepared_values, pages.workspace.shows_new_rows)
+        def has_coordinates() -> object:
+            return session.result and coordinates(session.result.table)
 
-    def flip_run(step: int) -> None:
-        session.show_run((session.state.current or 0) + step)
+        def export(prepared_values: bool = False) -> None:
+            saver.export(prepared_values, self.pages.workspace.shows_new_rows)
 
-    def choices(aspect: str, values: Mapping[str, str], menu: QMenu) -> None:
+        add("open", tr("Open…"), opener.browse, keys="Ctrl+O", icon="open")
+        self._add_submenu(menu, "recent", tr("Recent files"), self._list_recent)
+        self._add_submenu(menu, "examples", tr("Examples"), self._list_examples)
+        add("reload", tr("Reload"), opener.reload, has_file, "Ctrl+R", "reload")
+        add("reading", tr("Reading options…"), opener.edit_reading, table, "Ctrl+I")
+        menu.addSeparator()
+        add("save", tr("Save project"), saver.save, table, "Ctrl+S", "save")
+        add("save_as", tr("Save project as…"), lambda: saver.save(True), table, "Ctrl+Shift+S")
+        menu.addSeparator()
+        add("export", tr("Export to Excel or CSV…"), export, result, "Ctrl+E", "table")
+        add("export_prepared", tr("Export with prepared values…"), lambda: export(True), result)
+        export_map = partial(saver.export, suffix=".geojson")
+        add("export_map", tr("Export for a GIS…"), export_map, has_coordinates)
+        export_new = partial(saver.export, new_rows=True)
+        add("export_new", tr("Export the new rows…"), export_new, lambda: session.prediction)
+        add("report", tr("Save a report as PDF or Word…"), saver.report, result, "Ctrl+P", "report")
+        add("figures", tr("Export all figures…"), saver.export_figures, result)
+        menu.addSeparator()
+        add("quit", tr("Quit"), self.pages.window().close, keys="Ctrl+Q")
+
+    def _edit_menu(self, menu: QMenu, add: Callable) -> None:
+        session, table = self.session, self._has_table
+
+        def selection() -> int:
+            return len(session.selection)
+
+        add("undo", tr("Undo"), session.undo, lambda: session.history.past, "Ctrl+Z", "undo")
+        keys = "Ctrl+Y; Ctrl+Shift+Z"
+        add("redo", tr("Redo"), session.redo, lambda: session.history.future, keys, "redo")
+        menu.addSeparator()
+        add("copy", tr("Copy"), _copy, table, "Ctrl+C")
+        add("paste", tr("Paste as a new table"), self.opener.paste, keys="Ctrl+V", icon="paste")
+        add("find", tr("Find in the table"), lambda: self.pages.workspace.search(), table, "Ctrl+F")
+        add("command", tr("Copy as command"), self.saver.copy_command, table)
+        menu.addSeparator()
+        add("deselect", tr("Select nothing"), lambda: session.select(()), selection, "Ctrl+Shift+A")
+        leave_out, take_back = session.leave_out_selection, partial(session.change, leave_out=None)
+        add("leave_out", tr("Leave out the selected rows"), leave_out, selection, "Ctrl+L")
+        text = tr("Take back the rows that were left out")
+        add("take_back", text, take_back, lambda: session.settings.leave_out)
+
+    def _clustering_menu(self, menu: QMenu, add: Callable) -> None:
+        session, opener, table = self.session, self.opener, self._has_table
+        defaults = {p.name: None for p in (*PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
+
+        def step(by: int) -> None:
+            session.show_run((session.state.current or 0) + by)
+
+        def has_later_run() -> object:
+            return session.result and session.result is not session.runs[-1]
+
+        add("run", tr("Run"), self.pages.run, lambda: table() and not session.busy, "F5", "run")
+        add("cancel", tr("Cancel"), session.cancel, lambda: session.busy, "Esc", "stop")
+        menu.addSeparator()
+        add("earlier", tr("Earlier run"), lambda: step(-1), lambda: session.state.current, "Ctrl+[")
+        add("later", tr("Later run"), lambda: step(1), has_later_run, "Ctrl+]")
+        menu.addSeparator()
+        add("assign", tr("Assign new data…"), opener.assign, self._has_result, "Ctrl+N", "assign")
+        add("apply", tr("Apply a project's settings…"), opener.apply_project_settings, table)
+        restore = partial(session.change, **defaults)
+        add("defaults", tr("Restore the default settings"), restore, table)
+
+    def _view_menu(self, menu: QMenu, add: Callable) -> None:
+        table = self._has_table
+
+        def later(method: Callable, *args: str) -> Callback:
+            """A call of the workspace's method. The workspace does not exist yet."""
+            return lambda: method(self.pages.workspace, *args)
+
+        go_to, toggle = partial(later, Workspace.go_to), partial(later, Workspace.toggle)
+        add("setup", tr("Settings"), go_to("setup"), table, "Ctrl+1")
+        add("data", tr("Data"), go_to("data"), table, "Ctrl+2")
+        add("results", tr("Results"), go_to("results"), table, "Ctrl+3")
+        add("tables", tr("Tables"), go_to("tables"), self._has_result, "Ctrl+6")
+        add("studies", tr("Studies"), go_to("studies"), table, "Ctrl+4")
+        add("plots", tr("Plots"), go_to("plots"), table, "Ctrl+5")
+        menu.addSeparator()
+        add("toggle_setup", tr("Show or hide the settings"), toggle("setup"), table, "F7")
+        add("toggle_plots", tr("Show or hide the plots"), toggle("plots"), table, "F8")
+        add("float_plots", tr("Detach or attach the plots"), later(Workspace.float_plots), table)
+        add("reset_layout", tr("Reset the layout"), later(Workspace.reset_layout), table)
+        menu.addSeparator()
+        # This title is in both languages, for whoever cannot read the present one.
+        languages = partial(self._list_choices, "language", LANGUAGES)
+        self._add_submenu(menu, "language", "Language / 语言", languages)
+        themes = partial(self._list_choices, "theme", {"light": tr("Light"), "dark": tr("Dark")})
+        self._add_submenu(menu, "theme", tr("Theme"), themes)
+
+    def _help_menu(self, menu: QMenu, add: Callable) -> None:
+        window = self.pages.window()
+        add("manual", tr("Manual"), partial(show_manual, window), keys="F1", icon="help")
+        add("shortcut", tr("Create a desktop shortcut"), self.saver.add_shortcut)
+        add("about", tr("About FuzzyDesk"), partial(show_about, window))
+
+    def _add_command(
+        self,
+        menu: QMenu,
+        name: str,
+        text: str,
+        on_click: Callback,
+        enabled_if: Callback = lambda: True,
+        keys: str = "",  # alternatives are separated by "; "
+        icon: str = "",
+    ) -> None:
+        self.commands[name] = action = add_item(menu, text, on_click)
+        self._conditions[action] = enabled_if
+        action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
+        if icon:
+            action.setIcon(theme.icon(icon))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(text.removesuffix("…") + (f" ({keys})" if keys else ""))
+
+    def _add_submenu(self, menu: QMenu, name: str, title: str, fill: Callable) -> None:
+        """Add a submenu that is filled anew whenever it opens."""
+        self.submenus[name] = submenu = QMenu(title, self, toolTipsVisible=True)
+        menu.addMenu(submenu)
+        submenu.aboutToShow.connect(submenu.clear)
+        submenu.aboutToShow.connect(partial(fill, submenu))
+        fill(submenu)  # macOS never opens an empty one
+
+    def _enable(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+
+    def _has_table(self) -> bool:
+        return self.session.table is not None
+
+    def _has_result(self) -> bool:
+        return self.session.result is not None
+
+    def _list_recent(self, menu: QMenu) -> None:
+        paths = preferences.recent_files()
+        for path in paths:
+            add_item(menu, path.name, partial(self.opener.open, path), tip=path)
+        menu.addSeparator()
+        add_item(menu, tr("Clear this list"), preferences.clear_recent).setEnabled(bool(paths))
+
+    def _list_examples(self, menu: QMenu) -> None:
+        for each in EXAMPLES:
+            add_item(menu, each.title, partial(self.opener.open, each.path), tip=each.shows)
+
+    def _list_choices(self, aspect: str, values: Mapping[str, str], menu: QMenu) -> None:
+        chosen = appearance.chosen(aspect)
         for value, text in {appearance.SYSTEM: tr("As the system"), **values}.items():
-            add_item(menu, text, partial(choose, aspect, value), value == appearance.chosen(aspect))
-
-    defaults = {parameter.name: None for parameter in (*PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
-    themes = {"light": tr("Light"), "dark": tr("Dark")}
-    return {
-        Text("&File"): (
-            MenuItem("open", Text("Open…"), opener.browse,
-                     keys="Ctrl+O", icon="open", caption=Text("Open")),
-            Submenu("recent", Text("Recent files"), partial(_list_recent, opener)),
-            Submenu("examples", Text("Examples"), partial(_list_examples, opener)),
-            MenuItem("reload", Text("Reload"), opener.reload,
-                     lambda: session.table and session.table.source.path, "Ctrl+R", "reload"),
-            MenuItem("reading", Text("Reading options…"), opener.edit_reading, has_table, "Ctrl+I"),
-            None,
-            MenuItem("save", Text("Save project"), saver.save,
-                     has_table, "Ctrl+S", "save", Text("Save")),
-            MenuItem("save_as", Text("Save project as…"), partial(saver.save, rename=True),
-                     has_table, "Ctrl+Shift+S"),
-            None,
-            MenuItem("export", Text("Export to Excel or CSV…"), export,
-                     has_result, "Ctrl+E", "table"),
-            MenuItem("export_prepared", Text("Export with prepared values…"),
-                     partial(export, prepared_values=True), has_result),
-            MenuItem("export_map", Text("Export for a GIS…"),
-                     partial(saver.export, suffix=".geojson"),
-                     lambda: session.result and coordinates(session.result.table)),
-            MenuItem("export_new", Text("Export the new rows…"),
-                     partial(saver.export, new_rows=True), lambda: session.prediction),
-            MenuItem("report", Text("Save a report as PDF or Word…"), saver.report,
-                     has_result, "Ctrl+P", "report"),
-            MenuItem("figures", Text("Export all figures…"), saver.export_figures, has_result),
-            None,
-            MenuItem("quit", Text("Quit"), window.close, keys="Ctrl+Q"),
-        ),
-        Text("&Edit"): (
-            MenuItem("undo", Text("Undo"), session.undo,
-                     lambda: session.history.past, "Ctrl+Z", "undo"),
-            MenuItem("redo", Text("Redo"), session.redo,
-                     lambda: session.history.future, "Ctrl+Y; Ctrl+Shift+Z", "redo"),
-            None,
-            MenuItem("copy", Text("Copy"), _copy, has_table, "Ctrl+C"),
-            MenuItem("paste", Text("Paste as a new table"), opener.paste,
-                     keys="Ctrl+V", icon="paste"),
-            MenuItem("find", Text("Find in the table"), find, has_table, "Ctrl+F"),
-            MenuItem("command", Text("Copy as command"), saver.copy_command, has_table),
-            None,
-            MenuItem("deselect", Text("Select nothing"), partial(session.select, ()),
-                     lambda: len(session.selection), "Ctrl+Shift+A"),
-            MenuItem("leave_out", Text("Leave out the selected rows"), session.leave_out_selection,
-                     lambda: len(session.selection), "Ctrl+L"),
-            MenuItem("take_back", Text("Take back the rows that were left out"),
-                     partial(session.change, leave_out=None), lambda: session.settings.leave_out),
-        ),
-        Text("&Clustering"): (
-            MenuItem("run", Text("Run"), pages.run,
-                     lambda: has_table() and not session.busy, "F5", "run"),
-            MenuItem("cancel", Text("Cancel"), session.cancel, lambda: session.busy, "Esc", "stop"),
-            None,
-            MenuItem("earlier", Text("Earlier run"), partial(flip_run, -1),
-                     lambda: session.state.current, "Ctrl+["),
-            MenuItem("later", Text("Later run"), partial(flip_run, 1),
-                     lambda: has_result() and session.result is not session.runs[-1], "Ctrl+]"),
-            None,
-            MenuItem("assign", Text("Assign new data…"), opener.assign_new_rows,
-                     has_result, "Ctrl+N", "assign"),
-            MenuItem("apply", Text("Apply a project's settings…"), opener.apply_project_settings,
-                     has_table),
-            MenuItem("defaults", Text("Restore the default settings"),
-                     partial(session.change, **defaults), has_table),
-        ),
-        Text("&View"): (
-            part("setup", Text("Settings"), "Ctrl+1"),
-            part("data", Text("Data"), "Ctrl+2"),
-            part("results", Text("Results"), "Ctrl+3"),
-            MenuItem("tables", Text("Tables"), lambda: pages.workspace.go_to("tables"),
-                     has_result, "Ctrl+6"),
-            part("studies", Text("Studies"), "Ctrl+4"),
-            part("plots", Text("Plots"), "Ctrl+5"),
-            None,
-            MenuItem("toggle_setup", Text("Show or hide the settings"),
-                     lambda: pages.workspace.toggle("setup"), has_table, "F7"),
-            MenuItem("toggle_plots", Text("Show or hide the plots"),
-                     lambda: pages.workspace.toggle("plots"), has_table, "F8"),
-            MenuItem("float_plots", Text("Detach or attach the plots"),
-                     lambda: pages.workspace.toggle_plot_window(), has_table),
-            MenuItem("reset_layout", Text("Reset the layout"),
-                     lambda: pages.workspace.reset_layout(), has_table),
-            None,
-            # In both languages, for whoever cannot read the present one.
-            Submenu("language", "Language / 语言", partial(choices, "language", LANGUAGES)),
-            Submenu("theme", Text("Theme"), partial(choices, "theme", themes)),
-        ),
-        Text("&Help"): (
-            MenuItem("manual", Text("Manual"), partial(show_manual, window),
-                     keys="F1", icon="help"),
-            MenuItem("shortcut", Text("Create a desktop shortcut"), saver.add_shortcut),
-            MenuItem("about", Text("About FuzzyDesk"), partial(show_about, window)),
-        ),
-    }  # fmt: skip
-
-
-def _list_recent(opener: Opener, menu: QMenu) -> None:
-    paths = preferences.recent_files()
-    for path in paths:
-        add_item(menu, path.name, partial(opener.open, path), tip=path)
-    menu.addSeparator()
-    add_item(menu, tr("Clear this list"), preferences.clear_recent).setEnabled(bool(paths))
-
-
-def _list_examples(opener: Opener, menu: QMenu) -> None:
-    for example in EXAMPLES:
-        add_item(menu, example.title, partial(opener.open, example.path), tip=example.shows)
+            add_item(menu, text, partial(self.choose, aspect, value), value == chosen)
 
 
 def _copy() -> None:

@@ -2,37 +2,34 @@
 
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from engine.core.messages import language
-from gui.panels.notices import offers
+from gui.panels.notices import fix_actions
 from gui.platform import preferences
 from gui.platform.theme import colors
-from gui.state.session import Session
-from gui.widgets import fill
+from gui.state.session import WRITE, Session
+from gui.widgets import discard, frame, vbox
 from gui.window import appearance
-from gui.window.banners import Banners
-from gui.window.commands import TOOLBAR, command_table
+from gui.window.bars import Banners, StatusBar, ToolBar
+from gui.window.commands import MenuBar
 from gui.window.manual import Manual
-from gui.window.menus import MenuBar, ToolBar
 from gui.window.opening import Opener, local_file
 from gui.window.pages import PageStack
 from gui.window.recovery import Recovery
 from gui.window.saving import Saver
-from gui.window.status import StatusBar
-from gui.window.tab_order import move_focus
+from gui.window.workspace import Workspace, tab_stops
 
-if TYPE_CHECKING:
-    from gui.window.workspace import Workspace
-
-WIND_DOWN_SECONDS = 0.5  # that closing waits for cancelled work
+CLOSING_WAIT_MS = 500  # for cancelled work to end
 
 
 class MainWindow(QMainWindow):
+    """Holds the menus, bars and pages, takes dropped files, and asks about saving on closing."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -42,9 +39,9 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self, session, self.banners, self.saver)
         self.recovery = Recovery(self, session, self.banners, self.saver)
         self._close_when_written = False
-        self._closable: Callable[[], object] = lambda: None  # the state that the user let go of
-        self.setCentralWidget(body := QWidget())
-        self._column = fill(QVBoxLayout(body), self.banners, spacing=0)
+        self._closable: Callable[[], object] = lambda: None  # gives the state that may be lost
+        self._column = vbox(self.banners, spacing=0)
+        self.setCentralWidget(frame(self._column))
         self._build()
         session.state_changed.connect(self._follow_state)
         session.error_changed.connect(self._show_error)
@@ -54,7 +51,7 @@ class MainWindow(QMainWindow):
         )
 
     @property
-    def workspace(self) -> "Workspace":
+    def workspace(self) -> Workspace:
         return self.pages.workspace
 
     def show_as_remembered(self) -> None:
@@ -71,22 +68,26 @@ class MainWindow(QMainWindow):
         self.rebuild(None if aspect == "language" else language())
 
     def rebuild(self, language_code: str | None) -> None:
-        old = self.pages.made
+        """Make all parts anew, in the chosen theme. None stands for the chosen language."""
+        old = self.pages.built
         self.session.view_jobs.cancel()
         self.pages.remember_layout()
         self.removeToolBar(self.toolbar)
-        for widget in (self.toolbar, self.pages, old, *self.findChildren(Manual)):
-            if widget:
-                widget.hide()
-                widget.deleteLater()
+        discard(self.toolbar, self.pages, old, *self.findChildren(Manual))
         appearance.apply_appearance(language_code)
         self._build()
         self.banners.redraw()
-        if old and self.pages.made:
+        if old and self.pages.built:
             self.workspace.tabs.setCurrentIndex(old.tabs.currentIndex())
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return move_focus(self, forward) or super().focusNextPrevChild(forward)
+        """Let Tab go in reading order. Qt's own order is that in which the widgets were made."""
+        stops, focus = list(tab_stops(self)), self.focusWidget()
+        if focus not in stops:
+            return super().focusNextPrevChild(forward)
+        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+        stops[(stops.index(focus) + (1 if forward else -1)) % len(stops)].setFocus(reason)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if local_file(event.mimeData()):
@@ -106,19 +107,20 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """A file that is being written is finished first. Other work is cancelled."""
-        if self.saver.writing:
+        """Ask about unsaved work, let a file that is being written finish, and cancel the rest."""
+        writing = partial(self.session.jobs.has, WRITE)
+        if writing():
             self.session.stop_analysis()
         elif self.session.state is not self._closable():
             self.saver.before_discarding(self._allow_closing)
-        self._close_when_written = self.saver.writing
-        if self.saver.writing or self.session.state is not self._closable():
+        self._close_when_written = writing()
+        if writing() or self.session.state is not self._closable():
             event.ignore()
             return
         preferences.remember("geometry", self.saveGeometry())
         self.pages.remember_layout()
         self.hide()
-        self.session.close(WIND_DOWN_SECONDS)
+        self.session.close(CLOSING_WAIT_MS)
         self.recovery.close()
         event.accept()
 
@@ -136,10 +138,10 @@ class MainWindow(QMainWindow):
         self.pages = PageStack(session, self.opener)
         self._column.addWidget(self.pages, 1)
         self.pages.show()
-        table = command_table(self.pages, self.opener, self.saver, self.choose)
-        self.menus = MenuBar(session, table)
+        self.menus = MenuBar(self.pages, self.choose)
         self.pages.command_wanted.connect(self.menus.trigger)
-        self.toolbar, self.status = ToolBar(session, self.menus, TOOLBAR), StatusBar(session)
+        self.toolbar = ToolBar(session, self.menus.commands, self.menus.submenus["language"])
+        self.status = StatusBar(session)
         self.setMenuBar(self.menus)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
@@ -157,12 +159,14 @@ class MainWindow(QMainWindow):
 
     def _show_error(self) -> None:
         """Show the error across the top, unless it stands beside the setting that it names."""
-        error, workspace = self.session.error, self.pages.made
+        error, workspace = self.session.error, self.pages.built
         beside = workspace and workspace.setup.isVisible() and workspace.setup.shows_error
         if error is None or beside:
             self.banners.withdraw("error")
         else:
-            self.banners.post("error", error, "error", offers(error.fixes, self.session.apply_fix))
+            self.banners.post(
+                "error", error, "error", fix_actions(error.fixes, self.session.apply_fix)
+            )
 
     def _follow_system_theme(self) -> None:
         dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

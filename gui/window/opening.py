@@ -1,7 +1,6 @@
 """All the ways in which data comes into the window."""
 
 import weakref
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -17,14 +16,14 @@ from engine.files.project import FILE_SPECIFIC, SUFFIX, load_project, portable
 from engine.files.project.source import SOURCE_CHANGED
 from engine.reading import SUFFIXES
 from engine.table.table import Source, Table
-from gui.panels.notices import Offer
+from gui.panels.notices import Action
 from gui.platform import preferences
 from gui.platform.file_dialogs import file_to_open
 from gui.state import loading
-from gui.state.jobs import Job
-from gui.state.safekeeping import stamp_of
+from gui.state.jobs import Job, OnDone
+from gui.state.project_files import stamp_of
 from gui.state.session import READ, Session
-from gui.window.banners import Banners, joined
+from gui.window.bars import Banners, joined
 from gui.window.saving import Saver
 
 
@@ -35,14 +34,15 @@ def local_file(data: QMimeData | None) -> Path | None:
 
 
 class Opener(QObject):
+    """Opens files and pasted cells, and watches whether the open file changes on disk."""
+
     def __init__(self, window: QWidget, session: Session, banners: Banners, saver: Saver) -> None:
         super().__init__(window)
         self.window, self.session, self.banners, self.saver = window, session, banners, saver
         self._stamps = weakref.WeakKeyDictionary[Table, object]()  # of their files, when last seen
-        self._seen: weakref.ref[Table] | None = None
         session.opened.connect(self._remember)
         session.ambiguous.connect(self._ask_how_to_read)
-        session.table_changed.connect(self._note_source)
+        session.source_changed.connect(self._note_source)
         session.prediction_changed.connect(self._announce_new_rows)
 
     def browse(self) -> None:
@@ -73,7 +73,8 @@ class Opener(QObject):
         assert session.table is not None
         self._ask_how_to_read(session.table.source, session.settings, None, session.reload)
 
-    def assign_new_rows(self) -> None:
+    def assign(self) -> None:
+        """Ask for a file, and assign its rows to the present clusters."""
         session, result = self.session, self.session.result
         assert result
 
@@ -96,9 +97,7 @@ class Opener(QObject):
             return load_project(path, progress).settings
 
         def adopt(settings: Settings) -> None:
-            session.change(
-                **{name: settings[name] for name in settings if name not in FILE_SPECIFIC}
-            )
+            session.change(**{n: to for n, to in settings.items() if n not in FILE_SPECIFIC})
             if session.error is None:
                 text = Text("The project's settings are applied. Press Run to use them.")
                 self.banners.post("done", text, "success", [(Text("Run"), session.run)])
@@ -124,11 +123,8 @@ class Opener(QObject):
             self.banners.post("changed", text, "warning", [(Text("Reload"), self.reload)])
 
     def _note_source(self) -> None:
-        table = self.session.source_table
-        if table is not (self._seen and self._seen()):
-            self._seen = None if table is None else weakref.ref(table)
-            self.banners.withdraw("changed")
-            self.look_for_changes()
+        self.banners.withdraw("changed")
+        self.look_for_changes()
 
     def _remember(self, source: Source) -> None:
         self.banners.withdraw("unwritten")
@@ -136,11 +132,7 @@ class Opener(QObject):
             preferences.add_recent(Path(source.path))
 
     def _ask_how_to_read(
-        self,
-        source: Source,
-        settings: Settings,
-        error: InputError | None,
-        read: Callable[[Settings], object],
+        self, source: Source, settings: Settings, error: InputError | None, read: OnDone
     ) -> None:
         from gui.panels.data.import_dialog import ImportDialog
 
@@ -161,11 +153,11 @@ class Opener(QObject):
         )
         warnings = [notice.message for notice in prediction.notices if notice.level == "warning"]
         text = joined([text, *warnings[:2]])  # the Data tab has them all
-        choices: list[Offer] = [
+        actions: list[Action] = [
             (Text("Export the new rows…"), partial(self.saver.export, new_rows=True)),
             (Text("Remove them"), self._remove_new_rows),
         ]
-        self.banners.post("new rows", text, "warning" if warnings else "success", choices)
+        self.banners.post("new rows", text, "warning" if warnings else "success", actions)
 
     def _remove_new_rows(self) -> None:
         self.session.commit(replace(self.session.state, prediction=None))

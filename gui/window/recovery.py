@@ -16,17 +16,17 @@ from gui.state import loading
 from gui.state.history import State, footprint
 from gui.state.jobs import Job, JobQueue
 from gui.state.session import READ, Session
-from gui.window.banners import Banners
-from gui.window.failures import log
+from gui.window.bars import Banners
+from gui.window.dialogs import log
 from gui.window.saving import Saver
 
 DELAY_MS = 1500
 BYTES_PER_MS = 5000  # larger work is copied less often
-ALL_RUNS_BELOW_BYTES = 50 << 20
+ALL_RUNS_BELOW_BYTES = 50 << 20  # of larger work, only the present run is copied
 
 
 class Recovery(QObject):
-    """Each window locks its copies, one for each sheet. An unlocked copy was left by a crash."""
+    """Keeps a locked copy of each unsaved sheet. A copy that is not locked was left by a crash."""
 
     def __init__(self, parent: QObject, session: Session, banners: Banners, saver: Saver) -> None:
         super().__init__(parent)
@@ -41,12 +41,12 @@ class Recovery(QObject):
 
     def copy_now(self) -> None:
         self._timer.stop()
-        if unsaved := self.session.unsaved_work:
+        if unsaved := self.session.saves.unsaved:
             work = partial(self._write, unsaved)
-            self.jobs.add(Job(work, self._drop_if_needless, lambda error: log(str(error))))
+            self.jobs.add(Job(work, self._drop_if_saved, lambda error: log(str(error))))
 
     def offer(self) -> None:
-        """The newest work that a crash has left, if there is any."""
+        """Offer to recover the newest work that a crash has left, if there is any."""
         self.banners.withdraw("recovery")
         for time, path in sorted(self._copies(), reverse=True):
             lock = _lock_for(path)
@@ -56,17 +56,17 @@ class Recovery(QObject):
                 text = Text(
                     "FuzzyDesk did not close properly. Your work of {time} was kept.", time=when
                 )
-                choices = [
+                actions = [
                     (Text("Recover it"), partial(self._recover, path)),
                     (Text("Discard it"), partial(self._discard, path)),
                 ]
-                self.banners.post("recovery", text, "warning", choices)
+                self.banners.post("recovery", text, "warning", actions)
                 return
 
     def close(self) -> None:
         self._timer.stop()
         self.jobs.close()
-        self._remove_own()
+        self._remove_copies()
         self._lock.unlock()
 
     def _copies(self) -> list[tuple[float, Path]]:
@@ -75,25 +75,24 @@ class Recovery(QObject):
         return []
 
     def _schedule(self) -> None:
-        if not self.session.unsaved_work:
-            self._drop_if_needless()
+        if not self.session.saves.unsaved:
+            self._drop_if_saved()
         elif not self._timer.isActive():
-            self._timer.start(DELAY_MS + footprint(self.session.unsaved_work) // BYTES_PER_MS)
+            self._timer.start(DELAY_MS + footprint(self.session.saves.unsaved) // BYTES_PER_MS)
 
-    def _drop_if_needless(self, _: None = None) -> None:
-        if not self.session.unsaved_work:
+    def _drop_if_saved(self, _: None = None) -> None:
+        if not self.session.saves.unsaved:
             self._timer.stop()
             self.jobs.cancel()
-            self._remove_own()
+            self._remove_copies()
 
     def path(self, number: int = 0) -> Path:
         return self.folder / f"{self.name}.{number}{SUFFIX}"
 
-    def _remove_own(self, but: int = 0) -> None:
-        kept = list(map(self.path, range(but)))
-        for path in self.folder.glob(f"{self.name}.*{SUFFIX}"):
-            if path not in kept:
-                _remove(path)
+    def _remove_copies(self, keep: int = 0) -> None:
+        own = set(self.folder.glob(f"{self.name}.*{SUFFIX}"))
+        for path in own - set(map(self.path, range(keep))):
+            _remove(path)
 
     def _write(self, states: list[State], progress: Progress) -> None:
         with suppress(OSError):  # saving says what is wrong
@@ -104,7 +103,7 @@ class Recovery(QObject):
                 if state.result and footprint([state]) > ALL_RUNS_BELOW_BYTES:
                     state = replace(state, runs=(state.result,), current=0)
                 save_project(state.as_project(), self.path(number), progress)
-            self._remove_own(but=len(states))
+            self._remove_copies(keep=len(states))
 
     def _recover(self, path: Path) -> None:
         def begin(state: State) -> None:
@@ -115,7 +114,7 @@ class Recovery(QObject):
             self.offer()
 
         def start() -> None:
-            work, stage = partial(loading.restore, path), Text("Recovering your work")
+            work, stage = partial(loading.open_project, path), Text("Recovering your work")
             session = self.session
             session.start(Job(work, session.unless_changed(begin), session.set_error, stage, READ))
 

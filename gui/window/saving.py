@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
@@ -17,29 +17,23 @@ from engine.files.atomic import OutputError, free_name
 from engine.files.project import SUFFIX
 from engine.presentation.command import command_line
 from engine.presentation.outline import Outline
-from engine.result import Result
 from engine.table.table import Source
-from gui.panels.notices import Offer
+from gui.panels.notices import Action
 from gui.platform import preferences
 from gui.platform.file_dialogs import file_to_write
 from gui.platform.shortcut import create_shortcut
 from gui.state import loading
 from gui.state.history import State
-from gui.state.jobs import Job
-from gui.state.safekeeping import WouldLoseWork
+from gui.state.jobs import Job, OnError
+from gui.state.project_files import WouldLoseWork
 from gui.state.session import WRITE, Session
+from gui.widgets import Callback
 from gui.window import dialogs
-from gui.window.banners import Banners, joined
-
-if TYPE_CHECKING:
-    from gui.plots.print_style import PrintStyle
+from gui.window.bars import Banners, joined
 
 WORKBOOKS = {".xlsx": Text("Excel workbook"), ".csv": Text("CSV file")}
 MAPS = {".geojson": Text("GeoJSON, for a GIS")}
 PROJECTS = {SUFFIX: Text("FuzzyDesk project")}
-
-
-OnError = Callable[[InputError], object]
 
 
 class Output(Frozen):
@@ -51,17 +45,15 @@ class Output(Frozen):
 
 
 class Saver(QObject):
+    """Asks where to write, starts the job, and tells in a banner how it went."""
+
     def __init__(self, window: QWidget, session: Session, banners: Banners) -> None:
         super().__init__(window)
         self.window, self.session, self.banners = window, session, banners
-        self.failed = False  # whether the last attempt did
+        self.failed = False  # whether the last attempt to write did
         self._asking = False  # whether to replace a project that holds more
         self._report_title = ""
         session.state_changed.connect(self._withdraw_consent)
-
-    @property
-    def writing(self) -> bool:
-        return any(job.kind == WRITE for job in self.session.jobs.jobs)
 
     def export(
         self, prepared_values: bool = False, new_rows: bool = False, suffix: str = ".xlsx"
@@ -80,13 +72,21 @@ class Saver(QObject):
         title = Text("Export the new rows") if new_rows else Text("Export the result")
         ending = ("-assigned" if new_rows else "-clusters") + suffix
         output = Output(title, kinds, self._starter(write))
-        self._ask(output, self._beside(placement.table.source, ending))
+        self._ask(output, _beside(placement.table.source, ending))
 
     def report(self) -> None:
-        from gui.report.dialog import ReportDialog
+        from gui.report import write_report
+        from gui.report.dialog import REPORTS, ReportDialog
+
+        def ask_where(outline: Outline, monochrome: bool, suffix: str) -> None:
+            result, self._report_title = self.session.result, outline.title
+            assert result
+            write = partial(write_report, result, outline=outline, monochrome=monochrome)
+            output = Output(Text("Save a report"), REPORTS, self._starter(write))
+            self._ask(output, _beside(result.table.source, "-report" + suffix))
 
         dialog = ReportDialog(self.window, self._report_title)
-        dialog.chosen.connect(self._report)
+        dialog.chosen.connect(ask_where)
         dialog.open()
 
     def export_figures(self) -> None:
@@ -94,22 +94,32 @@ class Saver(QObject):
         from gui.plots.export import Printout
         from gui.plots.figure import Subject
         from gui.plots.print_dialog import PrintDialog
+        from gui.plots.print_style import PrintStyle
         from gui.plots.result.scatter import SCATTER
         from gui.report.figures import is_worth_tagging, printable
+        from gui.report.folder import write_figures
 
         result = self.session.result
         assert result
         sample = cache(partial(printable, Subject.of(result), SCATTER))
 
-        def printout(style: "PrintStyle", tagged: bool) -> Printout:
+        def printout(style: PrintStyle, tagged: bool) -> Printout:
             return Printout.styled(sample(tagged), style)
+
+        def ask_where(style: PrintStyle, tagged: bool, kind: str) -> None:
+            usual = _beside(result.table.source, "-figures")
+            title = tr("Choose where to make the folder “{name}”", name=usual.name)
+            if place := QFileDialog.getExistingDirectory(self.window, title, str(usual.parent)):
+                write = partial(write_figures, result, Path(place, usual.name), style, tagged, kind)
+                announce = partial(self._announce, stale=self.session.out_of_date, notices=())
+                self.session.start(Job(write, announce, self.session.set_error, kind=WRITE))
 
         tagged = is_worth_tagging(result) if len(result.prepared.rows) <= MOST_TAGS else None
         dialog = PrintDialog(self.window, tr("Export all figures"), printout, tagged)
-        dialog.chosen.connect(partial(self._export_figures, result))
+        dialog.chosen.connect(ask_where)
         dialog.open()
 
-    def save(self, rename: bool = False, then: Callable[[], object] | None = None) -> None:
+    def save(self, rename: bool = False, then: Callback | None = None) -> None:
         """Save a project. `then` is called once nothing is left unsaved."""
         session = self.session
         assert session.table is not None
@@ -117,12 +127,12 @@ class Saver(QObject):
         if session.project_path and not rename:
             self._write(output, session.project_path)
         else:
-            new = free_name(self._beside(session.table.source, SUFFIX))
+            new = free_name(_beside(session.table.source, SUFFIX))
             self._ask(output, session.project_path or new)
 
-    def before_discarding(self, proceed: Callable[[], object]) -> None:
+    def before_discarding(self, proceed: Callback) -> None:
         """Proceed when the work on every sheet is saved, or the user does without it."""
-        session, unsaved = self.session, self.session.unsaved_work
+        session, unsaved = self.session, self.session.saves.unsaved
         if not unsaved:
             proceed()
         elif (answer := dialogs.ask_to_save(self.window, _names(unsaved))) == answer.Save:
@@ -149,32 +159,6 @@ class Saver(QObject):
         job = Job(lambda _: create_shortcut(), announce, self.session.set_error, kind=WRITE)
         self.session.start(job)
 
-    def _report(self, outline: Outline, monochrome: bool, suffix: str) -> None:
-        from gui.report import write_report
-        from gui.report.dialog import REPORTS
-
-        result, self._report_title = self.session.result, outline.title
-        assert result
-        write = partial(write_report, result, outline=outline, monochrome=monochrome)
-        output = Output(Text("Save a report"), REPORTS, self._starter(write))
-        self._ask(output, self._beside(result.table.source, "-report" + suffix))
-
-    def _export_figures(self, result: Result, style: "PrintStyle", tagged: bool, kind: str) -> None:
-        from gui.report.folder import write_figures
-
-        usual, stale = self._beside(result.table.source, "-figures"), self.session.out_of_date
-        title = tr("Choose where to make the folder “{name}”", name=usual.name)
-        if place := QFileDialog.getExistingDirectory(self.window, title, str(usual.parent)):
-            write = partial(write_figures, result, Path(place, usual.name), style, tagged, kind)
-            announce = partial(self._announce, stale=stale, notices=())
-            self.session.start(Job(write, announce, self.session.set_error, kind=WRITE))
-
-    def _beside(self, source: Source, ending: str) -> Path:
-        """A path named after the source, in its folder unless that is gone or the program's own."""
-        path = Path(source.path or source.name)
-        usable = source.path and not loading.is_example(path) and path.parent.is_dir()
-        return (path.parent if usable else preferences.last_folder()) / (path.stem + ending)
-
     def _ask(self, output: Output, suggestion: Path) -> None:
         kinds = {suffix: str(text) for suffix, text in output.kinds.items()}
         if path := file_to_write(self.window, str(output.title), suggestion, kinds):
@@ -188,21 +172,21 @@ class Saver(QObject):
 
     def _offer_other_name(self, output: Output, path: Path, error: InputError) -> None:
         self.failed, self._asking = True, isinstance(error, WouldLoseWork)
-        choices: list[Offer] = []
+        actions: list[Action] = []
         if isinstance(error, OutputError):
             other = error.suggestion or path
             if other != path:
                 name = other.name if other.parent == path.parent else str(other)
                 write = partial(self._write, output, other)
-                choices.append((Text("Save as “{name}”", name=name), write))
+                actions.append((Text("Save as “{name}”", name=name), write))
             again = partial(self._write, output, path)
             if isinstance(error, WouldLoseWork):
-                choices.append((Text("Replace it anyway"), partial(again, agreed=True)))
+                actions.append((Text("Replace it anyway"), partial(again, agreed=True)))
             else:
-                choices.append((Text("Try again"), again))
+                actions.append((Text("Try again"), again))
             path = other
-        choices.append((Text("Choose another name…"), partial(self._ask, output, path)))
-        self.banners.post("unwritten", error, "error", choices)
+        actions.append((Text("Choose another name…"), partial(self._ask, output, path)))
+        self.banners.post("unwritten", error, "error", actions)
 
     def _withdraw_consent(self) -> None:
         """Remove the offer to replace a project, since the work has changed since."""
@@ -211,7 +195,7 @@ class Saver(QObject):
             self.banners.withdraw("unwritten")
 
     def _save_project(
-        self, then: Callable[[], object] | None, path: Path, on_error: OnError, agreed: bool = False
+        self, then: Callback | None, path: Path, on_error: OnError, agreed: bool = False
     ) -> None:
         """Save the work as it is now, which may be long after a first attempt failed."""
         history = self.session.history
@@ -225,6 +209,7 @@ class Saver(QObject):
         self.session.save(path, finish, on_error, agreed)
 
     def _starter(self, write: Callable[[Path, Progress], Any]) -> Callable[[Path, OnError], None]:
+        """An `Output.start` that writes the present result in a job."""
         stale = self.session.out_of_date
 
         def start(path: Path, on_error: OnError) -> None:
@@ -238,11 +223,18 @@ class Saver(QObject):
         sentences = [Text("Saved “{name}”.", name=path.name), *(n.message for n in notices or ())]
         if stale:
             sentences.append(Text("It holds the last run, without your changes since then."))
-        choices = [
+        actions = [
             (Text("Open it"), partial(_show_in_system, path)),
             (Text("Show the folder"), partial(_show_in_system, path.parent)),
         ]
-        self.banners.post("done", joined(sentences), "warning" if stale else "success", choices)
+        self.banners.post("done", joined(sentences), "warning" if stale else "success", actions)
+
+
+def _beside(source: Source, ending: str) -> Path:
+    """A path named after the source, in its folder unless that is gone or the program's own."""
+    path = Path(source.path or source.name)
+    usable = source.path and not loading.is_example(path) and path.parent.is_dir()
+    return (path.parent if usable else preferences.last_folder()) / (path.stem + ending)
 
 
 def _names(states: list[State]) -> str:

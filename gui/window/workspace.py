@@ -1,34 +1,37 @@
 """What the window shows once it has a table: settings, tabs and plots, side by side."""
 
-import numpy as np
+from collections.abc import Iterator
+from functools import cmp_to_key
+
 from PySide6.QtCore import QByteArray, QMargins, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from engine.core.arrays import Ints
 from engine.core.messages import tr
-from gui.panels.data.contents import NEW, ORIGINAL
-from gui.panels.data.panel import DataPanel
-from gui.panels.results.panel import ResultsPanel
-from gui.panels.setup.panel import SetupPanel
-from gui.panels.studies.panel import StudiesPanel
-from gui.panels.tables import TablesPanel
 from gui.platform import preferences
-from gui.plots.dock import PlotPanel
-from gui.state.row_filter import RowFilter
 from gui.state.session import Session
-from gui.window.tab_order import tab_stops
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 SETUP_WIDTH = 276
-PLOTS_SHARE = 0.34
+PLOTS_SHARE = 0.34  # of the window's width
 NARROWEST_PLOTS = 380
-DETACHED_SIZE = QSize(900, 620)
-FRAME = QMargins(8, 40, 8, 8)  # room around a detached window, for its title and borders
+FLOATING_SIZE = QSize(900, 620)
+FRAME = QMargins(8, 40, 8, 8)  # room around a floating dock, for its title and borders
 
 
 class Workspace(QMainWindow):
+    """The tabs, between two docks. It is a `QMainWindow` since no other widget takes docks."""
+
     def __init__(self, session: Session) -> None:
+        # These load the plotting library, which the welcome page must not wait for.
+        from gui.panels.data.panel import DataPanel
+        from gui.panels.results.panel import ResultsPanel
+        from gui.panels.setup.panel import SetupPanel
+        from gui.panels.studies.panel import StudiesPanel
+        from gui.panels.tables import TablesPanel
+        from gui.plots.dock import PlotPanel
+
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -47,7 +50,7 @@ class Workspace(QMainWindow):
         self.setup_dock = self._dock("setup", tr("Settings"), self.setup)
         self.plot_dock = self._dock("plots", tr("Plots"), self.plots)
         self._place_docks()
-        self._laid_out, self._had_result = False, session.result is not None
+        self.laid_out, self._had_result = False, session.result is not None
         # Queued, so that taking in a result and laying it out are two short pauses, not one long.
         session.result_changed.connect(self._show_first_result, Qt.ConnectionType.QueuedConnection)
         session.opened.connect(self._show_data)
@@ -59,29 +62,25 @@ class Workspace(QMainWindow):
 
     @property
     def shows_new_rows(self) -> bool:
-        return self.tabs.currentWidget() is self.data and self.data.modes.current == NEW
+        return self.tabs.currentWidget() is self.data and self.data.modes.current == "new"
 
     def restore_layout(self) -> None:
         """Place the docks as they were last time. Only the first call does anything."""
-        if not self._laid_out:
-            self._laid_out = True
+        if not self.laid_out:
+            self.laid_out = True
             self.resize(self.window().size())  # or the docks would be squeezed into a small one
             if not self.restoreState(preferences.recall("layout", QByteArray())):
                 self.reset_layout()
-            QTimer.singleShot(0, self, self._fetch_detached_plots)  # once Qt has placed them
-
-    def remember_layout(self) -> None:
-        if self._laid_out:
-            preferences.remember("layout", self.saveState())
+            QTimer.singleShot(0, self, self._rescue_floating_plots)  # once Qt has placed them
 
     def reset_layout(self) -> None:
         self._place_docks()
         widths = [SETUP_WIDTH, round(PLOTS_SHARE * self.window().width())]
         self.resizeDocks([self.setup_dock, self.plot_dock], widths, Qt.Orientation.Horizontal)
-        self._keep_keyboard()
+        self._take_focus()
 
     def go_to(self, name: str) -> None:
-        """Show a part, and give it the keyboard."""
+        """Show the panel in the attribute `name`, and give it the keyboard focus."""
         part: QWidget = getattr(self, name)
         if isinstance(dock := part.parentWidget(), QDockWidget):
             dock.show()
@@ -92,25 +91,29 @@ class Workspace(QMainWindow):
         first = part.focusProxy() or next(tab_stops(part), part)
         first.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
+    def search(self) -> None:
+        self.go_to("data")
+        self.data.finder.begin()
+
     def toggle(self, name: str) -> None:
         dock = getattr(self, name).parentWidget()
         dock.setVisible(dock.isHidden())
-        self._keep_keyboard()
+        self._take_focus()
 
-    def toggle_plot_window(self) -> None:
+    def float_plots(self) -> None:
         """Detach the plots into a window of their own, or dock them again."""
         dock, floating = self.plot_dock, not self.plot_dock.isFloating()
         dock.setFloating(floating)
         dock.show()
         if floating:
-            wanted = QRect(dock.pos(), DETACHED_SIZE)
+            wanted = QRect(dock.pos(), FLOATING_SIZE)
             wanted.moveCenter(self.window().geometry().center())
             self._put_on_screen(wanted)
         else:
-            self._keep_keyboard()
+            self._take_focus()
 
-    def _fetch_detached_plots(self) -> None:
-        """Move detached plots onto a screen, in case theirs is gone."""
+    def _rescue_floating_plots(self) -> None:
+        """Move floating plots onto a screen, in case theirs is gone."""
         if self.plot_dock.isFloating():
             self._put_on_screen(self.plot_dock.geometry())
 
@@ -122,8 +125,8 @@ class Workspace(QMainWindow):
         top = min(max(wanted.top(), room.top()), room.bottom() + 1 - size.height())
         self.plot_dock.setGeometry(left, top, size.width(), size.height())
 
-    def _keep_keyboard(self) -> None:
-        """Give the main window the keyboard focus once no detached window is shown."""
+    def _take_focus(self) -> None:
+        """Give the main window the keyboard focus once no floating dock is shown."""
         if not (self.plot_dock.isFloating() and self.plot_dock.isVisible()):
             self.activateWindow()
 
@@ -158,13 +161,8 @@ class Workspace(QMainWindow):
         self.data.go_to_next(addresses)
 
     def _show_rows(self, rows: Ints) -> None:
-        """Select rows, and bring them to the top of the table."""
-        assert self.session.table is not None
-        self.session.set_filter(RowFilter())
-        self.session.select(rows)
-        self.data.modes.buttons[ORIGINAL].click()
         self.go_to("data")
-        self.data.sort(None, np.isin(np.arange(len(self.session.table)), rows))
+        self.data.select_on_top(rows)
 
     def _show_new_rows(self) -> None:
         if self.session.prediction:
@@ -179,3 +177,19 @@ class Workspace(QMainWindow):
         title = tr("Results (out of date)") if self.session.out_of_date else tr("Results")
         self.tabs.setTabText(self.tabs.indexOf(self.results), title)
         self.tabs.setTabVisible(self.tabs.indexOf(self.tables), self.session.result is not None)
+
+
+def tab_stops(parent: QWidget) -> Iterator[QWidget]:
+    """The widgets within `parent` that Tab stops at, in reading order."""
+    shown = [c for c in parent.children() if isinstance(c, QWidget) and c.isVisible()]
+    for child in sorted(shown, key=cmp_to_key(_reading_order)):
+        if child.isEnabled() and not child.isWindow():
+            tabbable = child.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
+            is_stop = tabbable and not isinstance(child, QTabWidget)
+            yield from [child] if is_stop else tab_stops(child)
+
+
+def _reading_order(first: QWidget, second: QWidget) -> int:
+    a, b = first.geometry(), second.geometry()
+    side_by_side = a.top() < b.bottom() and b.top() < a.bottom() and not a.intersects(b)
+    return a.left() - b.left() if side_by_side else a.top() - b.top()

@@ -12,7 +12,7 @@ from engine.table.guesses import Unused, clustered, suspicion, unused
 from engine.table.table import Column, Role, Table
 from gui.panels.grid.menus import add_column_choices
 from gui.platform.theme import colors
-from gui.state import answers
+from gui.state import loading
 from gui.state.session import Session
 from gui.widgets import button, check_box, clear, fill, label, popup_menu, scroll_area, tooltip
 
@@ -98,7 +98,7 @@ class ColumnsCard(QFrame):
         self.summary.setText(text)
         self.question.ask([column for column in table.columns if column.rival])
         if self.session.source_table is not None:
-            answers.remember(self.session.source_table, self.session.settings)
+            loading.remember_roles(self.session.source_table, self.session.settings)
 
     def _link(self, index: int, group: Unused) -> str:
         style = f"color: {colors().accent}; text-decoration: none"

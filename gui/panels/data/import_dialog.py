@@ -17,10 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from engine import options
-from engine.core.child_process import run_isolated
 from engine.core.messages import Fix, InputError, tr
 from engine.core.parameters import Settings
-from engine.core.progress import Progress
 from engine.reading import Preview, preview
 from engine.reading.read_options import READING
 from engine.table.table import Role, Source, Table
@@ -30,7 +28,7 @@ from gui.panels.forms.form import ParameterForm
 from gui.panels.grid.content import Content, data_fields
 from gui.panels.grid.model import NOTHING
 from gui.panels.grid.view import GridView
-from gui.panels.notices import MessageBar, offers
+from gui.panels.notices import MessageBar, fix_actions
 from gui.state import loading
 from gui.state.jobs import Job, JobQueue
 from gui.widgets import Segments, button, clear, fill, label, scroll_area
@@ -144,8 +142,8 @@ class ImportDialog(QDialog):
 
     def _read(self) -> None:
         self.jobs.cancel()
-        work = partial(_preview, self.source, self.settings)
-        self.jobs.add(Job(work, self._finish, self._fail))
+        read = partial(loading.run_reader, preview, self.source, self.settings, PREVIEW_ROWS)
+        self.jobs.add(Job(lambda progress: read(progress=progress), self._finish, self._fail))
         self.bar.show()
         self.open_button.setEnabled(True)
 
@@ -165,7 +163,9 @@ class ImportDialog(QDialog):
         self._show_settings()
         clear(self.messages)
         if error:
-            self.messages.addWidget(MessageBar(error, "warning", offers(error.fixes, self._fix)))
+            self.messages.addWidget(
+                MessageBar(error, "warning", fix_actions(error.fixes, self._fix))
+            )
         fields = tuple(data_fields(table)) if table else ()
         content = Content(table, fields) if table else NOTHING
         self.table.show_content(content, content.lines(None, None))
@@ -197,12 +197,6 @@ class ImportDialog(QDialog):
     def _use_marked_range(self) -> None:
         self._change(range=self.cells.marked_range())
         self.modes.buttons["table"].setChecked(True)
-
-
-def _preview(source: Source, settings: Settings, progress: Progress) -> Preview:
-    if loading.is_large(source):
-        return run_isolated(preview, source, settings, PREVIEW_ROWS, progress=progress)
-    return preview(source, settings, PREVIEW_ROWS, progress)
 
 
 def _summary(table: Table) -> str:

@@ -115,6 +115,14 @@ class DataPanel(Panel):
         self._arrange()
         self.view.scrollToTop()
 
+    def select_on_top(self, rows: Ints) -> None:
+        """Select rows, and bring them to the top of the unfiltered table."""
+        assert self.session.table is not None
+        self.session.set_filter(RowFilter())
+        self.session.select(rows)
+        self.modes.buttons[ORIGINAL].click()
+        self.sort(None, np.isin(np.arange(len(self.session.table)), rows))
+
     def go_to_next(self, addresses: tuple[str, ...]) -> None:
         """Mark the cell that follows the one gone to last, so that typing corrects it."""
         after = addresses.index(self._visited) + 1 if self._visited in addresses else 0

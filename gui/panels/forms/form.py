@@ -11,7 +11,7 @@ from engine.core.parameters import Parameter, Settings
 from engine.options import defaults_for
 from engine.table.table import Table
 from gui.panels.forms.editors import Editor, SwitchEditor, editor_for
-from gui.panels.notices import MessageBar, offers
+from gui.panels.notices import MessageBar, fix_actions
 from gui.widgets import Fold, fill, label, tooltip
 
 LABEL_WIDTH = 92
@@ -113,7 +113,9 @@ class ParameterForm(QWidget):
             self.message = None
         if error and error.option and self.owns(error):
             field = self.fields[error.option]
-            self.message = MessageBar(error, "error", offers(error.fixes, self.fix_chosen.emit))
+            self.message = MessageBar(
+                error, "error", fix_actions(error.fixes, self.fix_chosen.emit)
+            )
             field.column.addWidget(self.message)
             if field.parameter.advanced:
                 self.fold.setChecked(True)

@@ -75,10 +75,10 @@ class ValueFilters(Panel):
         kept = [each for each in self._filters if each.key != field.key]
         if passing is not None and not passing.all():
             kept.append(ValueFilter(field.key, passing, of_result=field.key[0] != "data"))
-        self.session.set_filter(self.session.row_filter.by(kept))
+        self.session.set_filter(self.session.row_filter.with_columns(kept))
 
     def _clear(self) -> None:
-        self.session.set_filter(self.session.row_filter.by([]))
+        self.session.set_filter(self.session.row_filter.with_columns([]))
 
 
 class ValuesDialog(QDialog):

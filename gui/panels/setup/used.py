@@ -1,13 +1,15 @@
 """What a run used, where its settings alone do not say it."""
 
 from collections import Counter
+from collections.abc import Mapping
 
-from engine.core.messages import Text
+from engine.core.messages import Text, tr
 from engine.core.parameters import AUTO, Choice, Number, PerColumn, Settings
-from engine.options import PARAMETERS
+from engine.options import PARAMETERS, changed
 from engine.result import Result
 from engine.table.table import Role
 
+LONGEST_VALUE = 24  # characters
 # Each option that single columns can depart from, and the option that lists those.
 BY_COLUMN = {
     option.of.name: name
@@ -31,12 +33,6 @@ def departures(name: str, settings: Settings) -> Text | None:
         for rule, count in counts.most_common()
     ]
     return Text("{phrases:all}", phrases=parts) if parts else None
-
-
-def transform_used(settings: Settings) -> Text | str | None:
-    """The transform in words, or None if there is none."""
-    whole = None if settings.transform == "none" else spelled("transform", settings.transform)
-    return departures("transform", settings) or whole
 
 
 def chosen_by(result: Result) -> dict[str, Text | str]:
@@ -66,3 +62,29 @@ def captions(settings: Settings, result: Result | None) -> dict[str, str]:
         if used < offered:
             shown["features"] = Text("{used} of {count} columns…", used=used, count=offered)
     return {name: str(text) for name, text in shown.items()}
+
+
+def run_title(number: int, run: Result) -> str:
+    """A run's line in the history: its clusters, method and features, and each changed option."""
+    facts = [Text("{count:cluster|clusters}", count=run.clusters), run.method.label]
+    if run.fuzzifier not in (1, 2):
+        facts.append(Text("fuzzifier {value:.3g}", value=run.fuzzifier))
+    facts.append(Text("{count:feature|features}", count=len(run.model.pipeline.columns)))
+    told = ("method", "clusters", "fuzzifier", "features", "roles", *BY_COLUMN.values())
+    facts += [
+        _setting_in_words(*option)
+        for option in changed(run.settings).items()
+        if option[0] not in told
+    ]
+    facts += filter(None, (departures(name, run.settings) for name in BY_COLUMN))
+    return tr("Run {number}: {facts}", number=number, facts=Text("{phrases:all}", phrases=facts))
+
+
+def _setting_in_words(name: str, value: object) -> Text:
+    parameter = PARAMETERS[name]
+    if isinstance(parameter, Choice):
+        return parameter.choices[str(value)]
+    if isinstance(value, bool):
+        return parameter.label
+    shown = len(value) if isinstance(value, tuple | Mapping) else str(value)[:LONGEST_VALUE]
+    return Text("{option} ({value})", option=parameter.label, value=shown)

@@ -54,7 +54,7 @@ class StudyPage(Panel):
         fill(QVBoxLayout(self), self.area)
         session.result_changed.connect(self._continue)
         session.jobs.changed.connect(self._show_work)
-        session.progressed.connect(self._show_progress)
+        session.jobs.progressed.connect(self._show_progress)
         self._show_work()
 
     @property

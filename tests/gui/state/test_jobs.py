@@ -30,7 +30,7 @@ def test_work_is_done_in_another_thread_and_delivered_in_this_one(session, wait)
 
 def test_progress_is_reported_and_cancel_ends_it_at_once(session, wait, qtbot):
     heard = []
-    session.progressed.connect(lambda share, stage: heard.append((share, str(stage))))
+    session.jobs.progressed.connect(lambda job: heard.append((job.share, str(job.stage))))
     session.start(Job(endless, pytest.fail, pytest.fail))
     qtbot.waitUntil(lambda: (0.25, "Working") in heard)
     session.cancel()
@@ -66,11 +66,13 @@ def test_an_unexpected_error_reaches_the_hook_and_frees_the_queue(session, wait,
     assert not session.busy
 
 
-def test_a_cancelled_analysis_that_cannot_stop_holds_up_nothing(session, wait, qtbot):
+@pytest.mark.parametrize("pause", [0, 300])
+def test_a_cancelled_analysis_that_cannot_stop_holds_up_nothing(session, wait, qtbot, pause):
     stuck, done = threading.Event(), []
     session.start(Job(lambda _: stuck.wait(20), pytest.fail, pytest.fail, kind=ANALYZE))
     session.cancel()
     assert not session.busy
+    qtbot.wait(pause)
     session.start(Job(lambda _: "next", done.append, pytest.fail))
     qtbot.waitUntil(lambda: done == ["next"], timeout=5000)
     assert not session.jobs.idle

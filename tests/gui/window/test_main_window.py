@@ -21,7 +21,7 @@ from engine.core.about import RESOURCES, VERSION
 from engine.core.examples import EXAMPLES
 from engine.core.messages import language
 from gui.platform import preferences, theme
-from gui.window import app, appearance, dialogs, failures, manual
+from gui.window import app, appearance, dialogs, manual
 from gui.window.main_window import MainWindow
 
 
@@ -58,7 +58,7 @@ def test_an_empty_window_offers_only_what_can_be_done(window):
 
 
 def test_no_key_has_two_meanings(window):
-    keys = Counter(key for c in window.menus.items.values() for key in c.keys.split("; ") if key)
+    keys = Counter(k.toString() for c in window.menus.commands.values() for k in c.shortcuts())
     assert max(keys.values()) == 1
 
 
@@ -220,7 +220,7 @@ def test_the_layout_is_remembered_and_reset(clustered, press, second_window, iri
     later.session.open(iris_file)
     wait(later.session)
     assert not later.workspace.plots.isVisible()
-    later.workspace.toggle_plot_window()
+    later.workspace.float_plots()
     later.choose("theme", "dark")
     wait(later.session)
     assert later.workspace.plot_dock.isFloating()
@@ -255,13 +255,13 @@ def test_a_clean_exit_leaves_nothing_to_recover(clustered, qtbot, answers):
 
 
 def test_an_unexpected_error_is_shown_once_and_logged(clustered, qtbot):
-    reporter, state = failures.FailureReporter(clustered), clustered.session.state
+    reporter, state = dialogs.FailureReporter(clustered), clustered.session.state
     for text in ("出错了 100%s", "and again"):
         reporter.report(KeyError, KeyError(text), None)
     qtbot.waitUntil(lambda: reporter.box is not None)
     (box,) = clustered.findChildren(QMessageBox)
     assert "出错了 100%s" in box.detailedText()
-    log = failures.log_path().read_text("utf-8")
+    log = dialogs.log_path().read_text("utf-8")
     assert "出错了 100%s" in log
     assert "and again" in log
     box.accept()

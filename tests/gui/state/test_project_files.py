@@ -8,7 +8,7 @@ import pytest
 
 from engine.files.project import load_project
 from gui.state import history
-from gui.state.safekeeping import WouldLoseWork
+from gui.state.project_files import WouldLoseWork
 from gui.state.session import Session
 
 SHEETS = ("Spring", "Autumn")
@@ -93,7 +93,7 @@ def test_work_on_a_sheet_that_was_left_still_counts_as_unsaved(user, session):
     user.do(session.change, sheet="Autumn")
     user.save()
     assert not session.unsaved
-    assert session.unsaved_work == [state]
+    assert session.saves.unsaved == [state]
 
 
 def test_reloading_an_unchanged_file_changes_nothing(user, session):

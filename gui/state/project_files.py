@@ -1,4 +1,4 @@
-"""Which work is in which file.
+"""Saving projects, and tracking which work is saved in which file.
 
 One rule guards every project: a save never replaces it with one that lacks any of its work, unless
 the user took that out by hand or agrees. So nothing else needs to know what may be dropped.
@@ -15,7 +15,7 @@ from engine.core.progress import Progress
 from engine.files.atomic import OutputError, free_name
 from engine.files.project import load_project, save_project
 from gui.state.history import State
-from gui.state.work_items import WorkItem, counted, work_items
+from gui.state.work_items import WorkItem, count_in_words, work_items
 
 
 class WouldLoseWork(OutputError):
@@ -42,7 +42,7 @@ class SheetWork(Struct, eq=False):
         return self.latest.table is not None and self.latest is not (self.saved and self.saved())
 
 
-class Ledger:
+class SaveTracker:
     """Tracks, for each sheet of a workbook, whether its work is saved, and where."""
 
     def __init__(self, state: State, file: ProjectFile | None = None, saved: bool = False) -> None:
@@ -56,6 +56,7 @@ class Ledger:
         return [work.latest for work in works if work.unsaved]
 
     def follow(self, state: State) -> None:
+        """Record the present state, which may be of another sheet."""
         if state.sheet != self.present.latest.sheet:  # one that was only looked at is forgotten
             self.sheets = {name: w for name, w in self.sheets.items() if w.file or w.unsaved}
         untouched = SheetWork(state, saved=weakref.ref(state))
@@ -87,11 +88,13 @@ def save(
     state: State, path: Path, known: ProjectFile | None, agreed: bool, progress: Progress
 ) -> ProjectFile:
     """Write a project, unless it would replace one with more work and the user has not `agreed`."""
-    if not agreed and (lost := _held(path, known, progress) - state.work_items - state.taken_out):
+    if not agreed and (
+        lost := _work_in_file(path, known, progress) - state.work_items - state.taken_out
+    ):
         message = Text(
             "Nothing was saved, since “{name}” holds work that would be lost: {lost}.",
             name=path.name,
-            lost=counted(lost),
+            lost=count_in_words(lost),
         )
         error = WouldLoseWork(message)
         error.suggestion = free_name(path)
@@ -100,7 +103,7 @@ def save(
     return ProjectFile(path, stamp_of(path), state.work_items)
 
 
-def _held(path: Path, known: ProjectFile | None, progress: Progress) -> frozenset[WorkItem]:
+def _work_in_file(path: Path, known: ProjectFile | None, progress: Progress) -> frozenset[WorkItem]:
     if known and (known.path, known.stamp) == (path, stamp_of(path)):
         return known.work_items
     try:
