@@ -1,6 +1,6 @@
 """A partition with all that can be said about it. Each part is computed when first asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -11,6 +11,7 @@ from .analysis.categories import CrossTable, cross_tables
 from .analysis.description import Description, describe
 from .analysis.differences import Difference, compare_clusters
 from .analysis.indices import compute_indices, row_silhouettes
+from .analysis.profile import ProfileRow
 from .analysis.projection import Projection, project
 from .analysis.repeats import repeated_column
 from .analysis.summary import CountedRows, Summary, summarize
@@ -41,6 +42,16 @@ if TYPE_CHECKING:
 
 class FieldFit(Protocol):
     """What a field keeps where it makes the clusters itself, from the rows' places on a map."""
+
+    @property
+    def areas(self) -> Floats:
+        """Each cluster's hectares."""
+
+    def polygons(self) -> Iterator[tuple[int, float, list[Floats]]]:
+        """Each patch's cluster, hectares and closed rings (corners × east and north)."""
+
+    def means(self, result: "Result") -> list[ProfileRow]:
+        """The clusters' means of each measurement, first those that order the clusters."""
 
     def as_fitted(self, partition: Partition, progress: Progress) -> Partition:
         """The rows that the centers were found in, for the test of stability."""

@@ -23,13 +23,13 @@ def cluster_table(
     table: Table, settings: Settings, progress: Progress = UNWATCHED, earlier: Result | None = None
 ) -> Result:
     """Cluster a table as it was read. An `earlier` result of this same table saves work."""
-    own_fit = next((field.fit for field in all_fields() if field.fits(settings)), None)
-    if earlier and not own_fit and _prepares_alike(earlier, settings):
+    for field in all_fields():
+        if result := field.fit(table, settings, progress):
+            return result
+    if earlier and _prepares_alike(earlier, settings):
         baseline = Baseline.like(earlier).changed(progress, **settings)
     else:
         baseline = Baseline.of(table, settings, progress.part(0, 0.1, Text("Preparing")))
-    if own_fit:
-        return own_fit(baseline, progress.part(0.1, 1))
     if not needs_search(settings):
         fitting = progress.part(0.1, 1, Text("Clustering"))
         return as_result(fit_partition(baseline.prepared, settings, fitting))

@@ -1,12 +1,13 @@
 """All that a field of work adds to the engine. Its plots are in `gui/plots/fields`."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import field
 
 from ..analysis.description import Wording
 from ..clustering.model import Placement
+from ..core.formulas import Formula
 from ..core.frozen import Frozen
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
@@ -16,24 +17,31 @@ from ..judging.verdict import Verdict
 from ..presentation.rows import ResultColumn
 from ..presentation.spec import ListingSpec
 from ..result import Result
-from ..selection.candidate import Baseline
 from ..table.table import Column, Table
+
+Found = TypeVar("Found")
 
 
 class Field(Frozen):
+    """A field of work, such as hydrochemistry, as the hooks that the rest of the program calls."""
+
     title: Text  # above its options in the window
     options: tuple[Parameter, ...]
     suits: Callable[[Table, Settings], object]  # must be quick, as every table is asked
-    # The one notice that says what can be done with a table that suits; None once it is taken up.
+
+    # These hooks are called only for a table that suits.
+    # The one notice that says what can be done with the table; None once it is taken up.
     offer: Callable[[Table, Settings], Notice | None] = lambda *_: None
     notices: Callable[[Result], Iterable[Notice]] = lambda _: ()
     describe: Callable[[Result], Iterable[Text]] = lambda _: ()  # in the methods paragraph
-    # What its options that were left to the program came to.
-    settled: Callable[[Result], Mapping[str, Any]] = lambda _: {}
-    sources: Callable[[Result], Iterable[str]] = lambda _: ()
-    wordings: Callable[[Result], Iterable[Wording]] = lambda _: ()  # of the clusters
+    settled: Callable[[Result], Mapping[str, Any]] = lambda _: {}  # its automatic options' values
+    sources: Callable[[Result], Iterable[str]] = lambda _: ()  # the papers to cite
+    formulas: Callable[[Result], Iterable[tuple[Text, Formula]]] = lambda _: ()  # each introduced
+    wordings: Callable[[Result], Iterable[Wording]] = lambda _: ()  # the clusters' descriptions
+    tooltip: Callable[[Result, int], Iterable[str]] = lambda *_: ()  # lines about one row
+    figure: Callable[[Result], str | None] = lambda _: None  # in a report, for the scatter plot
 
-    # The rest is asked of every result, whether or not its table suits.
+    # These hooks are called for every result.
     listings: tuple[ListingSpec, ...] = ()
     columns: Callable[[Placement], Iterable[ResultColumn]] = lambda _: ()  # beside each row
     # For the report's first page: a heading, and who is in each cluster.
@@ -42,10 +50,9 @@ class Field(Frozen):
     attributes: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     # The column of sites or regions that recur, whose rows are therefore not independent.
     repeated: Callable[[Result], Column | None] = lambda _: None
-    # Where it `fits`, it makes the clusters itself, and keeps a `FieldFit` of these `records`.
-    fits: Callable[[Settings], bool] = lambda _: False
-    fit: Callable[[Baseline, Progress], Result] | None = None
-    judge: Callable[[Result], Verdict | None] = lambda _: None  # the clusters that it made
+    # It may make the clusters itself, judge them, and keep a `FieldFit` that `records` can save.
+    fit: Callable[[Table, Settings, Progress], Result | None] = lambda *_: None
+    judge: Callable[[Result], Verdict | None] = lambda _: None
     records: tuple[Record, ...] = ()
 
     def relevant(self, table: Table, settings: Settings) -> list[Parameter]:
@@ -56,3 +63,9 @@ class Field(Frozen):
             for option in self.options
             if option.applies(settings) and (suited or settings[option.name] != option.default)
         ]
+
+
+def required(found: Found | None) -> Found:
+    """Assert that something was found, in a listing or a plot that applies only if it was."""
+    assert found is not None
+    return found

@@ -14,9 +14,6 @@ from ..clustering.styles import Style, cluster_name
 from ..core.arrays import Floats
 from ..core.messages import InputError, Notice, Text, tr
 from ..core.progress import Progress
-from ..fields.zones.listings import zone_means
-from ..fields.zones.polygons import polygons
-from ..fields.zones.zoning import zoning_of
 from ..presentation.rows import ResultColumn, distinct_titles
 from ..result import Result
 from ..table.table import Kind, Reason, Role, cell_text
@@ -41,7 +38,7 @@ def write_geojson(
         message = Text("GeoJSON needs coordinates, and no two columns are named like them.")
         raise InputError(message, "x")
     notices = [*_system_notices(found, crs)]
-    if isinstance(placement, Result) and zoning_of(placement):
+    if isinstance(placement, Result) and placement.field_fit:
         shapes = _patches(placement, found)
     else:
         points = found.exported(np.column_stack([found.east.values, found.north.values]))
@@ -63,11 +60,10 @@ def write_geojson(
 
 def _patches(result: Result, found: Coordinates) -> Iterator[Shape]:
     """Each with its zone's means."""
-    zoning = zoning_of(result)
-    assert zoning
-    means = zone_means(result)
+    assert result.field_fit
+    means = {row.title: row.values for row in result.field_fit.means(result)}
     names = distinct_titles([tr("Zone"), tr("Name"), tr("Area (ha)"), "fill", *means], ())
-    for zone, hectares, rings in polygons(zoning):
+    for zone, hectares, rings in result.field_fit.polygons():
         style, own = result.styles[zone], (_plain(float(line[zone])) for line in means.values())
         values = [zone + 1, cluster_name(zone, style), round(hectares, 6), style.color, *own]
         place = [found.exported(ring).round(DECIMALS).tolist() for ring in rings]

@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.clustering.model import Placement, Prediction
 from engine.core.messages import tr
-from engine.fields.mixtures.mixtures import mixtures_of
 from engine.result import Result
 from engine.table.table import Role
 
@@ -35,6 +34,6 @@ def row_text(placement: Placement, row: int, names: Sequence[str]) -> str:
             lines.append(f"{memberships[cluster]:.3f}   {names[cluster]}")
     if assignment.corrected is not None and assignment.corrected[entry]:
         lines.append(tr("Moved to {name} by its neighbors", name=names[assignment.labels[entry]]))
-    if isinstance(placement, Result) and (mixtures := mixtures_of(placement)) and mixtures.found:
-        lines += mixtures.found.in_words(np.array([row]), mixtures.sources.names(placement.styles))
+    if isinstance(placement, Result):
+        lines += (line for field in placement.fields for line in field.tooltip(placement, row))
     return "\n".join(filter(None, lines))

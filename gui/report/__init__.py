@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from engine.core.messages import Text, language
 from engine.core.progress import UNWATCHED, Progress
-from engine.fields.ranking.ranks import ranks_of
 from engine.files.atomic import replacing
+from engine.plugins import has_trait
 from engine.presentation.outline import SHORT_REPORT, SUFFIXES, Outline
 from engine.result import Result
 from gui.plots.offscreen import drawn
@@ -34,7 +34,7 @@ def write_report(
     stage, style = Text("Writing the report"), PrintStyle(monochrome=monochrome)
     with replacing(path, SUFFIXES, result.inputs) as temporary:
         word = Path(path).suffix.lower() == ".docx"
-        thesis = word and ranks_of(result) is not None  # prints every table and formula in full
+        thesis = word and has_trait(result.settings, "scored")  # a ranking is printed in full
         passages = compose(result, outline, progress.part(0, 0.4, stage), in_full=thesis)
         if monochrome:
             passages = [p.unshaded() if isinstance(p, Tabulation) else p for p in passages]

@@ -8,8 +8,6 @@ from msgspec.structs import replace
 from engine.analysis.description import joined_with_and
 from engine.core.messages import LONGEST_LIST, Text, prose, tr
 from engine.core.progress import UNWATCHED, Progress
-from engine.fields.ranking.formulas import formulas
-from engine.fields.water.analyses import analyses_of
 from engine.presentation.listing import Listing
 from engine.presentation.notices import (
     SHOWN_WITH_VERDICT,
@@ -112,8 +110,8 @@ def _grouped_by(result: Result) -> str:
 def _short(subject: Subject, most_rows: int) -> Iterator[Passage]:
     """The plot that shows the result best, the main tables, and what was done."""
     result, best = subject.result, best_plot(subject).key
-    if best == "scatter" and analyses_of(result):
-        best = "piper"
+    if best == "scatter":
+        best = next(filter(None, (field.figure(result) for field in result.fields)), best)
     yield from illustrations(best, subject)
     notes = []
     for spec, listing in _listings(result, lambda one: is_in_short_report(one, result)):
@@ -162,7 +160,7 @@ def _remarks(result: Result, short: bool = False) -> Iterator[Passage]:
 
 def _methods(result: Result, short: bool = False) -> Iterator[Passage]:
     yield Prose(methods_paragraph(result, short))
-    for lead, formula in formulas(result):
+    for lead, formula in (pair for field in result.fields for pair in field.formulas(result)):
         yield Prose(str(lead), spare=FORMULAS)
         yield from [Equation(formula, spare=FORMULAS)] * bool(formula)
     cited = (Prose(source, f"[{k}]") for k, source in enumerate(sources(result), 1))

@@ -102,6 +102,13 @@ def _describe(result: Result) -> Iterator[Text]:
             yield Text("Further end members were: {names:all}.", names=list(sources.named))
 
 
+def _tooltip(result: Result, row: int) -> list[str]:
+    """A row's parts in words, if they have been computed already."""
+    if not ((mixtures := mixtures_of(result)) and mixtures.found):
+        return []
+    return mixtures.found.in_words(np.array([row]), mixtures.sources.names(result.styles))
+
+
 # A table that only may hold amounts has parts too, but is offered nothing.
 MIXTURES = Field(Text("Mixtures"), (SOURCES,), _states_amounts, _offer)
 PARTS = Field(
@@ -111,6 +118,7 @@ PARTS = Field(
     notices=_notices,
     describe=_describe,
     sources=lambda result: [CHRISTOPHERSEN] * has_stated_parts(result),
+    tooltip=_tooltip,
     listings=LISTINGS,
     attributes={
         "parts": lambda rows: (parts := parts_of(rows)) and parts.shares,

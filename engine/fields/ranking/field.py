@@ -13,6 +13,7 @@ from ...result import Result
 from ...table.panel import distinct_regions, is_regional
 from ...table.table import Table
 from ..field import Field
+from .formulas import formulas
 from .listings import LISTINGS, named_members
 from .ranks import panel_of, ranks_of, region_and_year
 from .steps import RANK, method_weights
@@ -92,6 +93,7 @@ RANKING = Field(
         [ZOU] * (ranks_of(result) is not None and result.feature_weights is None)
     ),
     listings=LISTINGS,
+    formulas=formulas,
     columns=_columns,
     members=named_members,
     attributes={"ranking": lambda rows: (ranks := ranks_of(rows)) and ranks.as_frame()},

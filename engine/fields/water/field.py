@@ -129,6 +129,7 @@ WATER = Field(
     _notices,
     _describe,
     wordings=_wordings,
+    figure=lambda result: "piper" if analyses_of(result) else None,
     listings=WATER_LISTINGS,
     attributes={"water": lambda rows: (analyses := analyses_of(rows)) and analyses.as_frame()},
 )

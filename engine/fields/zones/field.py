@@ -1,41 +1,33 @@
-"""What is offered and said about points that cover a field."""
+"""The fields of work for zones and for any map: when they apply, and what they say of a result."""
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from ...analysis.coordinates import coordinates
-from ...clustering.styles import ordered_styles
 from ...core.formats import format_number
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import AUTO, Settings
-from ...core.progress import Progress
-from ...options import configure
 from ...result import Result
-from ...run import as_result
-from ...selection.answer import Decision
-from ...selection.candidate import Baseline
 from ...table.table import Table
 from ..field import Field
 from ..water.ions import ion_columns
-from .dividing import YIELD, divide_field
+from .fitting import YIELD, fit_zones
 from .listings import LISTINGS
-from .options import CRS, ZONING
+from .options import CRS, ZONE_OPTIONS
 from .smoothing import EDGE
 from .steps import Spikes
 from .verdict import judge_zones
 from .zoning import RECORDS, zoning_of
 
 WIDEST_FIELD = 5000  # meters
-FIELD_POINTS, REGION_POINTS = 40, 1000
+FIELD_POINTS, REGION_POINTS = 40, 1000  # the fewest within that width, and in a wider area
 FRIDGEN = (
     "Fridgen, J. J. et al. (2004). Management Zone Analyst (MZA): software for subfield "
     "management zone delineation. Agronomy Journal 96, 100–108."
 )
 
 
-def _suits(table: Table, settings: Settings) -> bool:
-    """A field's points lie close together; a wider area must have many. Wells are no field."""
+def _covers_field(table: Table, settings: Settings) -> bool:
+    """Whether the points cover a field: close together, or else very many. Wells are no field."""
     if settings.zones or settings.x or settings.y:
         return True
     if len(table) < FIELD_POINTS or not (found := coordinates(table, settings.crs)):
@@ -58,13 +50,13 @@ def _offer(table: Table, settings: Settings) -> Notice | None:
 
 
 def _has_lengths(table: Table, settings: Settings) -> bool:
-    """Longitude and latitude need no coordinate system."""
+    """Whether the coordinates may need a coordinate system, as longitude and latitude do not."""
     found = coordinates(table, settings.crs)
     return bool(found and (settings.crs or not found.in_degrees))
 
 
 def _map_notices(result: Result) -> Iterator[Notice]:
-    """Only where the areas or a place on the earth depend on what was guessed."""
+    """What was guessed about the coordinates, if areas or a place on the earth depend on it."""
     crs = result.settings.crs
     if not (found := (crs or zoning_of(result)) and coordinates(result.table, crs)):
         return
@@ -95,11 +87,11 @@ def _describe(result: Result) -> Iterator[Text]:
             "square difference between neighbors.",
             edge=EDGE,
         )
-    if zoning.least:
+    if zoning.min_patch:
         yield Text(
             "Patches under {least} ha were merged into the adjoining zone in which their "
             "membership was highest.",
-            least=format_number(zoning.least),
+            least=format_number(zoning.min_patch),
         )
     if zoning.scattered:
         yield Text(
@@ -124,31 +116,20 @@ def _describe(result: Result) -> Iterator[Text]:
 
 def _settled(result: Result) -> dict[str, float]:
     zoning = zoning_of(result)
-    return {"smooth": zoning.neighbors, "min_patch": zoning.least} if zoning else {}
-
-
-def _zoned(baseline: Baseline, progress: Progress) -> Result:
-    """The map decides on the number of zones, so there is no search."""
-    asked, progress = baseline.settings, progress.part(0, 1, Text("Making zones"))
-    named = configure(asked, method="fcm", missing=asked.missing) if asked.method == AUTO else asked
-    partition, zoning, reason = divide_field(replace(baseline, settings=named), progress)
-    reasons = (reason or Text("The zones were made with {method}.", method=partition.method.label),)
-    styles, decision = ordered_styles(zoning.count, "zone"), Decision(asked, reasons)
-    return as_result(partition).having(styles=styles, field_fit=zoning, decision=decision)
+    return {"smooth": zoning.neighbors, "min_patch": zoning.min_patch} if zoning else {}
 
 
 ZONES = Field(
     Text("Zones"),
-    ZONING,
-    _suits,
+    ZONE_OPTIONS,
+    _covers_field,
     _offer,
     describe=_describe,
     settled=_settled,
     sources=lambda result: [FRIDGEN] * bool(zoning_of(result)),
     listings=LISTINGS,
     attributes={"zones": zoning_of},
-    fits=lambda settings: settings.zones,
-    fit=_zoned,
+    fit=fit_zones,
     judge=lambda result: judge_zones(result, zoning) if (zoning := zoning_of(result)) else None,
     records=RECORDS,
 )

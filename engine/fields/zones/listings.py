@@ -2,96 +2,73 @@
 
 import numpy as np
 
-from ...analysis.profile import ProfileRow
-from ...core.arrays import Floats
-from ...core.formats import Format, format_number
+from ...core.formats import format_number
 from ...core.messages import Text, tr
-from ...presentation.listing import Listing
+from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec, never
 from ...presentation.tables.clusters import clusters_listing
 from ...result import Result
+from ..field import required
 from .verdict import uncertain_areas
 from .zoning import zoning_of
 
-Columns = list[tuple[str, Format]]
 
-
-def zones_listing(result: Result) -> Listing:
-    zoning = zoning_of(result)
-    assert zoning
-    areas, zones = zoning.patch_areas
-    means = zone_means(result).items()
-    rows = zip(
-        result.names,
-        zoning.areas,
-        zoning.areas / zoning.ground.area,
-        *(values for _, values in means),
-        np.bincount(zones, minlength=zoning.count),
-        (min(areas[zones == zone], default=None) for zone in range(zoning.count)),
-        uncertain_areas(result, zoning),
-        strict=True,
-    )
-    columns: Columns = [(tr("Zone"), "text"), (tr("Area (ha)"), "number"), (tr("Share"), "percent")]
-    columns += [(tr("Mean {name}", name=title), "number") for title, _ in means]
+def zones_listing(result: Result, most_columns: int | None = None) -> Listing:
+    """Each zone's area, means and patches. The compact form has the area and the first means."""
+    zoning, zones = required(zoning_of(result)), range(result.clusters)
+    means = zoning.means(result)[:most_columns]
+    columns: list[ListingColumn] = [
+        (tr("Zone"), "text", result.names),
+        (tr("Area (ha)"), "number", zoning.areas),
+        (tr("Share"), "percent", zoning.areas / zoning.raster.area),
+    ]
+    if most_columns:
+        columns += [(mean.title, "estimate", map(mean.written, mean.values)) for mean in means]
+        note = tr("The values are the zones' means.")
+        return Listing.by_columns(tr("Zones"), columns, note, clusters=zones)
+    _, patch_zones, areas = zoning.find_patches()
     columns += [
-        (tr("Patches"), "integer"),
-        (tr("Smallest (ha)"), "number"),
-        (tr("Uncertain (ha)"), "number"),
+        *((tr("Mean {name}", name=mean.title), "number", mean.values) for mean in means),
+        (tr("Patches"), "integer", np.bincount(patch_zones, minlength=zoning.count)),
+        (
+            tr("Smallest (ha)"),
+            "number",
+            [min(areas[patch_zones == k], default=None) for k in zones],
+        ),
+        (tr("Uncertain (ha)"), "number", uncertain_areas(result, zoning)),
     ]
     note = tr(
         "The field has {area} ha. The memberships were smoothed over {count:neighbor|neighbors}, "
         "and patches under {least} ha were merged.",
-        area=format_number(zoning.ground.area),
+        area=format_number(zoning.raster.area),
         count=zoning.neighbors,
-        least=format_number(zoning.least),
+        least=format_number(zoning.min_patch),
     )
-    return Listing.of(tr("Zones"), columns, rows, note, range(zoning.count))
-
-
-def brief_zones_listing(result: Result, most_columns: int) -> Listing:
-    """The areas, and the means of as many measurements as there is room for."""
-    whole, zones = zones_listing(result), range(result.clusters)
-    lines = zone_lines(result)[:most_columns]
-    columns: Columns = [(tr("Zone"), "text"), (tr("Area (ha)"), "number"), (tr("Share"), "percent")]
-    columns += [(line.title, "estimate") for line in lines]
-    rows = [(*whole.rows[k][:3], *(line.written(line.values[k]) for line in lines)) for k in zones]
-    return Listing.of(tr("Zones"), columns, rows, tr("The values are the zones' means."), zones)
-
-
-def zone_means(result: Result) -> dict[str, Floats]:
-    return {line.title: line.values for line in zone_lines(result)}
-
-
-def zone_lines(result: Result) -> list[ProfileRow]:
-    """Of each measurement, clustered or not. Those that order the zones come first."""
-    zoning = zoning_of(result)
-    assert zoning
-    names = dict.fromkeys((*zoning.ordered_by, *zoning.columns, *result.features))
-    lines = {line.column.name: line for line in result.description.profile}
-    return [lines[name] for name in names if name in lines]
+    return Listing.by_columns(tr("Zones"), columns, note, clusters=zones)
 
 
 def divisions_listing(result: Result, most_columns: int | None = None) -> Listing:
-    """Where room is short, the measurements that took no part come before the features."""
-    zoning = zoning_of(result)
-    assert zoning
-    shown = sorted(range(len(zoning.columns)), key=lambda k: zoning.columns[k] in result.features)
-    shown = sorted(shown[:most_columns])
+    """Each number of zones' variance reduction. A page prefers the columns that took no part."""
+    zoning = required(zoning_of(result))
+    names, divisions = zoning.columns, zoning.divisions
+    shown = sorted(range(len(names)), key=lambda k: names[k] in result.features)
+    shown = sorted(shown[: most_columns and max(most_columns - 3, 1)])
     if len(result.model.pipeline.columns) == 1:  # "All features" is that one
-        shown = [k for k in shown if zoning.columns[k] not in result.features]
-    columns: Columns = [(tr("Zones"), "integer"), (tr("Patches"), "integer")]
-    columns += [(tr("All features"), "percent"), *((zoning.columns[k], "percent") for k in shown)]
-    columns += [("FPI", "index"), ("NCE", "index")]
-    rows = [
-        (d.count, d.patches, d.variance_reduction, *(d.by_column[k] for k in shown), d.fpi, d.nce)
-        for d in zoning.divisions
+        shown = [k for k in shown if names[k] not in result.features]
+    columns: list[ListingColumn] = [
+        (tr("Zones"), "integer", [each.count for each in divisions]),
+        (tr("Patches"), "integer", [each.patches for each in divisions]),
+        (tr("All features"), "percent", [each.variance_reduction for each in divisions]),
+        *((names[k], "percent", [each.by_column[k] for each in divisions]) for k in shown),
+        ("FPI", "index", [each.fpi for each in divisions]),
+        ("NCE", "index", [each.nce for each in divisions]),
     ]
     note = tr(
         "The percentages are the share of the variance that the zones account for. Stop where "
         "another zone adds little. FPI and NCE (H / ln c) are lowest for the crispest clusters."
     )
-    marked = zoning.divisions.index(zoning.division)
-    return Listing.of(tr("Variance reduction"), columns, rows, note, marked=marked)
+    marked = divisions.index(zoning.division)
+    return Listing.by_columns(tr("Variance reduction"), columns, note, marked=marked)
 
 
 LISTINGS = (
@@ -101,7 +78,7 @@ LISTINGS = (
         "clusters",
         Text("The area, the means and the patches of each zone."),
         applies=zoning_of,
-        compact=brief_zones_listing,
+        compact=zones_listing,
         in_terminal=True,
         replaces=(clusters_listing,),
         on_first_page=True,
@@ -113,7 +90,7 @@ LISTINGS = (
         "clusters",
         Text("What each number of zones would achieve."),
         applies=zoning_of,
-        compact=lambda result, most: divisions_listing(result, max(most - 3, 1)),
+        compact=divisions_listing,
         in_short_report=never,
         figures=("reduction",),
     ),

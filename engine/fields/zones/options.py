@@ -18,7 +18,7 @@ class EpsgCode(Parameter):
         return f"EPSG:{match[1]}"
 
 
-ZONING = (
+ZONE_OPTIONS = (
     Switch(
         "zones",
         Text("Make zones"),
@@ -59,4 +59,4 @@ CRS = EpsgCode(
         "south. With it, areas are true and a GIS puts the GeoJSON file in the right place."
     ),
 )
-OPTIONS = (*ZONING, CRS)
+OPTIONS = (*ZONE_OPTIONS, CRS)

@@ -1,4 +1,4 @@
-"""How far zones are worth managing. A field is a continuum, so it needs no gaps between them."""
+"""The verdict on zones. It goes by the variance reduction, since a field has no natural groups."""
 
 from collections.abc import Iterator
 
@@ -16,9 +16,9 @@ from .zoning import Zoning
 
 UNCERTAIN_FROM = 0.8  # a point's second membership, as a share of its first
 CLEAR, FAIR = 0.4, 0.15  # the variance reduction
-FAINTEST_PATTERN = 0.02
+FAINTEST_PATTERN = 0.02  # the share of the variance that a point's neighbors predict
 MOST_PATCHES = 10  # for each zone
-MOST_OTHERS = 2
+MOST_OTHERS = 2  # columns that were not clustered, and get a sentence
 HEADINGS: dict[Grade, Text] = {
     "clear": Text("Distinct zones"),
     "fair": Text("Usable zones"),
@@ -35,19 +35,19 @@ def uncertainty(partition: Partition) -> Floats:
 
 def uncertain_areas(partition: Partition, zoning: Zoning) -> Floats:
     """Each zone's hectares that nearly belong to another."""
-    uncertain = zoning.ground.painted(uncertainty(partition) >= UNCERTAIN_FROM, False)
-    return zoning.ground.areas(np.where(uncertain, zoning.map, -1), zoning.count)
+    uncertain = zoning.raster.rasterize(uncertainty(partition) >= UNCERTAIN_FROM, False)
+    return zoning.raster.areas(np.where(uncertain, zoning.cell_zones, -1), zoning.count)
 
 
-def has_pattern(pattern: float, points: int) -> bool:
-    """Among few points, neighbors can be alike by chance."""
-    return pattern >= max(FAINTEST_PATTERN, 4 / points)
+def has_pattern(neighbor_r_squared: float, points: int) -> bool:
+    """Whether neighbors are more alike than they can be by chance among so many points."""
+    return neighbor_r_squared >= max(FAINTEST_PATTERN, 4 / points)
 
 
 def judge_zones(partition: Partition, zoning: Zoning) -> Verdict:
     prepared, share = partition.prepared, zoning.variance_reduction
     grade: Grade = "clear" if share >= CLEAR else "fair" if share >= FAIR else "weak"
-    if not has_pattern(zoning.pattern, len(prepared.rows)):
+    if not has_pattern(zoning.neighbor_r_squared, len(prepared.rows)):
         grade = "none"
     notices = [*_notices(partition, zoning, grade), *partition.fit_notices]
     if grade in ("clear", "fair") and {"many_patches", "collapsed"} & {n.code for n in notices}:
@@ -67,22 +67,18 @@ def judge_zones(partition: Partition, zoning: Zoning) -> Verdict:
 def _sentences(partition: Partition, zoning: Zoning, grade: Grade) -> Iterator[Text]:
     yield Text(
         "The field of {area} ha is divided into {count:zone|zones}, in {patches:patch|patches}.",
-        area=format_number(zoning.ground.area),
+        area=format_number(zoning.raster.area),
         count=zoning.division.filled,
         patches=zoning.patches,
     )
     if zoning.ordered_by:
         yield Text("They are numbered from low to high {names}.", names=zoning.ordered_by)
-    if len(features := partition.model.pipeline.columns) == 1:
-        yield Text(
-            "They account for {share:.0%} of the variance of “{name}”.",
-            share=zoning.variance_reduction,
-            name=features[0],
-        )
+    share, (name, *more) = zoning.variance_reduction, partition.model.pipeline.columns
+    if more:
+        yield Text("They account for {share:.0%} of the variance of the features.", share=share)
     else:
         yield Text(
-            "They account for {share:.0%} of the variance of the features.",
-            share=zoning.variance_reduction,
+            "They account for {share:.0%} of the variance of “{name}”.", share=share, name=name
         )
     others = [(n, v) for n, v in zoning.by_column.items() if n not in partition.features and v >= 0]
     for name, share in others[:MOST_OTHERS]:
@@ -98,7 +94,7 @@ def _sentences(partition: Partition, zoning: Zoning, grade: Grade) -> Iterator[T
     if grade != "none":
         yield Text(
             "On {share:.0%} of the area, another zone fits nearly as well.",
-            share=uncertain_areas(partition, zoning).sum() / zoning.ground.area,
+            share=uncertain_areas(partition, zoning).sum() / zoning.raster.area,
         )
 
 
@@ -125,9 +121,11 @@ def _notices(partition: Partition, zoning: Zoning, grade: Grade) -> Iterator[Not
     if zoning.patches > MOST_PATCHES * zoning.count:
         message = Text("{count:,} patches are too many to manage.", count=zoning.patches)
         typed = (partition.settings.smooth, partition.settings.min_patch) != (AUTO, AUTO)
-        changes = {"smooth": AUTO, "min_patch": AUTO} if typed else {"min_patch": 3 * zoning.least}
+        changes = (
+            {"smooth": AUTO, "min_patch": AUTO} if typed else {"min_patch": 3 * zoning.min_patch}
+        )
         yield Notice("many_patches", message, "warning", Fix(Text("Make larger patches"), changes))
-    if len(unplaced := np.flatnonzero(zoning.ground.cells < 0)):
+    if len(unplaced := np.flatnonzero(zoning.raster.cells < 0)):
         message = Text(
             "Without coordinates or far outside the field, and so zoned by their own values alone: "
             "{count:row|rows}.",

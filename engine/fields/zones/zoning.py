@@ -1,11 +1,13 @@
-"""A field divided into zones, and how points of the same kind are placed in them."""
+"""The zones of a field as a result keeps them, and the placing of new points in them."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from ...analysis.coordinates import coordinates
+from ...analysis.profile import ProfileRow
 from ...clustering.method import Assignment
 from ...clustering.model import Prediction
 from ...clustering.partition import Partition
@@ -15,11 +17,12 @@ from ...core.messages import Notice, Text
 from ...core.progress import Progress
 from ...core.record import Record
 from ...result import Result
-from .ground import Ground, Survey, ground_of
-from .patches import merged, patches_of
-from .smoothing import Smoother, smoothed_rows, smoother
+from ..field import required
+from .patches import merge_small_patches, outlines, patches_of
+from .raster import Raster, survey_of
+from .smoothing import smooth
 
-LEAD = 1e-3  # of the zone that a merged point has joined, over its own first choice
+LEAD = 1e-3  # of a merged point's membership in its new zone, over that in its old one
 
 
 class Division(Frozen):
@@ -29,19 +32,21 @@ class Division(Frozen):
     filled: int  # the zones that are left after smoothing and merging
     patches: int
     variance_reduction: float  # of all features together, as they were prepared
-    by_column: tuple[float, ...]
-    fpi: float
-    nce: float  # H / ln c
+    by_column: tuple[float, ...]  # the same for each of `Zoning.columns`
+    fpi: float  # the fuzziness performance index
+    nce: float  # the normalized classification entropy, H / ln c
 
 
 class Zoning(Frozen, eq=False):
-    ground: Ground
-    map: Ints  # the zone of each of the ground's cells, or −1 outside the field
-    neighbors: int
-    least: float  # hectares in a patch
-    pattern: float  # the share of the variance that a point's neighbors predict
+    """A field divided into zones: the `FieldFit` that callers find as `result.zones`."""
+
+    raster: Raster
+    cell_zones: Ints  # the zone of each of the raster's cells, or −1 outside the field
+    neighbors: int  # that each point was smoothed over
+    min_patch: float  # hectares
+    neighbor_r_squared: float  # the share of the variance that a point's neighbors predict
     columns: tuple[str, ...]  # the features, and then other measurements such as the yield
-    divisions: tuple[Division, ...]  # by rising count
+    divisions: tuple[Division, ...]  # for each number of zones that was tried, rising
     count: int
     ordered_by: tuple[str, ...] = ()  # the columns that rise from the first zone to the last
     scattered: int = 0  # points that shaped no center, since their cluster made no patch
@@ -66,41 +71,50 @@ class Zoning(Frozen, eq=False):
     @cached_property
     def areas(self) -> Floats:
         """Each zone's hectares."""
-        return self.ground.areas(self.map, self.count)
+        return self.raster.areas(self.cell_zones, self.count)
 
-    @cached_property
-    def patch_areas(self) -> tuple[Floats, Ints]:
-        """Each patch's hectares, and its zone."""
-        patches, zones = patches_of(self.map)
-        return self.ground.areas(patches, len(zones)), zones
+    def find_patches(self) -> tuple[Ints, Ints, Floats]:
+        """Each cell's patch, each patch's zone, and each patch's hectares."""
+        patches, zones = patches_of(self.cell_zones)
+        return patches, zones, self.raster.areas(patches, len(zones))
+
+    def polygons(self) -> Iterator[tuple[int, float, list[Floats]]]:
+        patches, zones, areas = self.find_patches()
+        for zone, area, rings in zip(
+            zones.tolist(), areas.tolist(), outlines(patches), strict=True
+        ):
+            closed = (np.vstack([ring, ring[:1]]).T for ring in rings)
+            yield zone, area, [np.column_stack(self.raster.position(*ring)) for ring in closed]
+
+    def means(self, result: Result) -> list[ProfileRow]:
+        names = dict.fromkeys((*self.ordered_by, *self.columns, *result.features))
+        profile = {row.column.name: row for row in result.description.profile}
+        return [profile[name] for name in names if name in profile]
 
     def check(self, rows: int, clusters: int) -> None:
-        """For one that was read from a file."""
-        owners, zones = self.ground.owners, self.map
-        fits = self.ground.cells.shape == (rows,) and self.division.count == clusters
-        if not (
-            fits and owners.shape == zones.shape and owners.max() < rows and zones.max() < clusters
-        ):
+        nearest, zones = self.raster.nearest, self.cell_zones
+        shapes_fit = self.raster.cells.shape == (rows,) and nearest.shape == zones.shape
+        in_range = nearest.max() < rows and zones.max() < clusters == self.division.count
+        if not (shapes_fit and in_range):
             raise ValueError("the zones do not fit the run")
 
     def as_fitted(self, partition: Partition, progress: Progress) -> Partition:
         """The smoothed rows that the centers were found in, with their plain memberships."""
-        prepared = partition.prepared
-        survey = Survey.of(coordinates(partition.table, partition.settings.crs), prepared.rows)
-        assert survey
-        x = smoothed_rows(prepared, smoother(survey, prepared, self.neighbors, progress))
-        return Partition(replace(prepared, x=x), partition.model, partition.model.assign(x), ())
+        survey = survey_of(partition.table, partition.prepared.rows, partition.settings.crs)
+        smoothed, _ = smooth(required(survey), partition.prepared, self.neighbors, progress)
+        return Partition(smoothed, partition.model, partition.model.assign(smoothed.x), ())
 
     def place(self, new: Prediction, progress: Progress) -> Prediction:
-        """New points are smoothed among themselves, as far on the ground as the field's were."""
+        """Smooth new points among themselves, as far on the ground as the field's own were."""
         prepared, neighbors = new.prepared, 0
-        if survey := Survey.of(coordinates(new.table, new.model.settings.crs), prepared.rows):
-            ground = ground_of(survey, len(prepared.rows))
-            neighbors = round(self.neighbors * min(ground.density / self.ground.density, 1))
-        if survey and ground.area > 2 * self.least and (neighbors or not self.neighbors):
-            smooth = smoother(survey, prepared, neighbors, progress.silent())
-            plain = new.model.assign(smoothed_rows(prepared, smooth), progress.silent())
-            assignment, _ = zoned(plain, smooth, ground, self.least, progress)
+        if survey := survey_of(new.table, prepared.rows, new.model.settings.crs):
+            raster = survey.raster()
+            relative_density = raster.points_per_hectare / self.raster.points_per_hectare
+            neighbors = round(self.neighbors * min(relative_density, 1))
+        if survey and raster.area > 2 * self.min_patch and (neighbors or not self.neighbors):
+            smoothed, spatial_weights = smooth(survey, prepared, neighbors, progress.silent())
+            plain = new.model.assign(smoothed.x, progress.silent())
+            assignment, _ = assign_zones(plain, spatial_weights, raster, self.min_patch, progress)
             message = Text(
                 "The new points were smoothed over {count:neighbor|neighbors} among themselves, "
                 "and their small patches were merged, as in the saved zones.",
@@ -116,27 +130,23 @@ class Zoning(Frozen, eq=False):
         return replace(new, prepared=replace(prepared, notices=notices))
 
 
-def zoned(
-    plain: Assignment, smooth: Smoother, ground: Ground, least: float, progress: Progress
+def assign_zones(
+    plain: Assignment, spatial_weights: Any, raster: Raster, min_patch: float, progress: Progress
 ) -> tuple[Assignment, Ints]:
-    """The points' zones after smoothing and merging, and the cells'. No point is noise."""
-    memberships = smooth(np.ascontiguousarray(plain.memberships)) + 1e-300
+    """Smooth the memberships and merge small patches. Returns the points' and the cells' zones."""
+    memberships = spatial_weights @ plain.memberships + 1e-300  # so that no point is noise
     memberships /= memberships.sum(1, keepdims=True)
     labels = memberships.argmax(1)
-    zones = ground.painted(labels.astype(np.int16))
-    if least:
-        zones = merged(zones, ground, memberships, least, progress)
-        labels = np.where(ground.cells < 0, labels, zones.ravel()[ground.cells])
-        _let_lead(memberships, labels)
-    return replace(plain, memberships=memberships, labels=labels, corrected=None), zones
-
-
-def _let_lead(memberships: Floats, labels: Ints) -> None:
-    """A merged point is moved toward its new zone just so far that this comes first."""
-    moved = np.flatnonzero(memberships.argmax(1) != labels)
-    lack = memberships[moved].max(1) - memberships[moved, labels[moved]] + LEAD
-    memberships[moved, labels[moved]] += lack
-    memberships[moved] /= 1 + lack[:, None]
+    cell_zones = raster.rasterize(labels.astype(np.int16))
+    if min_patch:
+        cell_zones = merge_small_patches(cell_zones, raster, memberships, min_patch, progress)
+        labels = np.where(raster.cells < 0, labels, cell_zones.ravel()[raster.cells])
+        # A merged point moves toward its new zone just so far that this comes first.
+        moved = np.flatnonzero(memberships.argmax(1) != labels)
+        lack = memberships[moved].max(1) - memberships[moved, labels[moved]] + LEAD
+        memberships[moved, labels[moved]] += lack
+        memberships[moved] /= 1 + lack[:, None]
+    return replace(plain, memberships=memberships, labels=labels, corrected=None), cell_zones
 
 
 def zoning_of(result: Result) -> Zoning | None:
@@ -147,9 +157,10 @@ RECORDS = (
     Record(
         "zoning",
         Zoning,
-        "ground map neighbors least pattern columns divisions count ordered_by scattered",
+        "ground=raster map=cell_zones neighbors least=min_patch pattern=neighbor_r_squared columns "
+        "divisions count ordered_by scattered",
     ),
-    Record("ground", Ground, "corner step owners cells line_areas"),
+    Record("ground", Raster, "corner step owners=nearest cells line_areas=cell_areas"),
     Record(
         "division",
         Division,

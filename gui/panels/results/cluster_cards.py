@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
 from engine.clustering.styles import PALETTE, Style
 from engine.core.formats import format_number
 from engine.core.messages import tr
-from engine.fields.zones.zoning import zoning_of
 from engine.result import Result
 from gui.panels.marker import marker_icon
 from gui.state.session import Session
@@ -75,9 +74,9 @@ class ClusterCard(QWidget):
         self.rows.setText(
             tr("{count:row|rows} ({share:.0%})", count=portrait.size, share=portrait.share)
         )
-        if zoning := zoning_of(result):
-            area = zoning.areas[self.cluster]
-            share = area / zoning.ground.area
+        if result.field_fit:
+            area = result.field_fit.areas[self.cluster]
+            share = area / result.field_fit.areas.sum()
             self.rows.setText(tr("{area} ha ({share:.0%})", area=format_number(area), share=share))
         typical = tr("Typical rows: {names}", names=portrait.typical_names)
         self.rows.setToolTip(tooltip(typical) if portrait.size else "")

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from engine.clustering.unusual import UnusualRow
 from engine.core.arrays import Ints
 from engine.core.messages import Notice, Text, prose, tr
-from engine.fields.zones.zoning import zoning_of
 from engine.judging.verdict import on_borders
 from engine.presentation.notices import left_out_notices
 from engine.result import Result
@@ -48,7 +47,7 @@ class OddRows(QWidget):
         self.notices.show_notices((*untold, *left_out_notices(result)))
         self.nothing.setText(
             tr("None: no point is a spike.")
-            if zoning_of(result)
+            if result.field_fit
             else tr("None: no row is unusual, or between clusters.")
         )
         self.nothing.setVisible(not (self.messages or self.notices.notices))
@@ -62,7 +61,7 @@ class OddRows(QWidget):
             )
             yield self._message(text, unusual, "warning")
         between = RowFilter("ambiguous").rows(result)
-        if between is not None and len(between) and not zoning_of(result):  # their verdict says it
+        if between is not None and len(between) and not result.field_fit:  # their verdict says it
             borders = on_borders(result.aim, len(between) / len(result.prepared.rows))
             yield self._message(prose([_on_rows_between(result, between), *borders]), between)
         if len(loose := result.prepared.rows[result.assignment.labels < 0]):

@@ -8,7 +8,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from engine.core.messages import Notice, prose, tr
-from engine.fields.zones.zoning import zoning_of
 from engine.result import Result
 from gui.panels.base import Panel
 from gui.panels.glossary import show_explained
@@ -134,8 +133,8 @@ class ResultsPanel(Panel):
         self.verdict.show_result(result, [n for n in notices if n.code not in ON_ROWS])
         self.odd_rows.show_result(result, [n for n in notices if n.code in ON_ROWS])
         self.next_steps.offers.show_notices(result.offers)
-        self.next_steps.buttons["export_map"].setVisible(bool(zoning_of(result)))
-        self.next_steps.buttons["assign"].setVisible(not zoning_of(result))  # the row holds three
+        self.next_steps.buttons["export_map"].setVisible(bool(result.field_fit))
+        self.next_steps.buttons["assign"].setVisible(not result.field_fit)  # the row holds three
         self._fit_cards()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

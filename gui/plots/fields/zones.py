@@ -7,8 +7,7 @@ from engine.analysis.coordinates import coordinates
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from engine.fields.zones.ground import Ground
-from engine.fields.zones.listings import zone_lines
+from engine.fields.zones.raster import Raster
 from engine.fields.zones.verdict import uncertainty
 from engine.fields.zones.zoning import Zoning, zoning_of
 from gui.plots.drawing.axis import Scale
@@ -40,12 +39,12 @@ MARKERS = ("square", "triangle", "diamond", "plus", "x", "star")
 class CellLookup(PointLink):
     """Any spot of the field stands for the point whose cell it is."""
 
-    ground: Ground | None = None
+    ground: Raster | None = None
     used: Ints | None = None  # the table's row of each of the ground's points
 
     def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
         assert self.ground and self.used is not None
-        point, owners = frame.data(QRectF(pixel, pixel)).topLeft(), self.ground.owners
+        point, owners = frame.data(QRectF(pixel, pixel)).topLeft(), self.ground.nearest
         column, line = np.subtract(point.toTuple(), self.ground.corner) // self.ground.step
         if 0 <= line < owners.shape[0] and 0 <= column < owners.shape[1]:
             owner = owners[int(line), int(column)]
@@ -143,14 +142,14 @@ class Reduction(Figure, kw_only=True):
 
 
 def _common(subject: Subject, zoning: Zoning, cells: Ints) -> dict:
-    result, ground = subject.result, zoning.ground
+    result, ground = subject.result, zoning.raster
     found = coordinates(result.table, result.settings.crs)
     assert found
     every, new = placed_rows(subject, map_position(found))
     link, skip = filtered(every, subject), max(cells.shape) // MOST_PIXELS + 1
     if subject.visible is not None:
         passing = np.isin(result.prepared.rows, subject.visible, kind="table")
-        cells = np.where(ground.painted(passing, False), cells, -1)
+        cells = np.where(ground.rasterize(passing, False), cells, -1)
     (west, east), (south, north) = ground.position(*np.array([(0, 0), cells.shape[::-1]]).T)
     return {
         "styles": result.styles,
@@ -167,10 +166,10 @@ def _common(subject: Subject, zoning: Zoning, cells: Ints) -> dict:
 def _borders(zoning: Zoning) -> Floats:
     """Between zones, as straight runs. None where they would hide the map."""
     ends = []
-    for zones, level in ((zoning.map, True), (zoning.map.T, False)):
+    for zones, level in ((zoning.cell_zones, True), (zoning.cell_zones.T, False)):
         parted = (zones[1:] != zones[:-1]) & (zones[1:] >= 0) & (zones[:-1] >= 0)
         line, along = np.nonzero(np.diff(parted, axis=1, prepend=False, append=False))
-        x, y = zoning.ground.position(*((along, line + 1) if level else (line + 1, along)))
+        x, y = zoning.raster.position(*((along, line + 1) if level else (line + 1, along)))
         ends.append([x[::2], y[::2], x[1::2], y[1::2]])
     borders = np.hstack(ends)
     return borders if borders.shape[1] <= MOST_BORDER_LINES else borders[:, :0]
@@ -180,16 +179,14 @@ def _numbers(zoning: Zoning) -> tuple[tuple[float, float, int], ...]:
     """Each at the spot of its patch that is farthest from any border."""
     from scipy.ndimage import distance_transform_edt
 
-    from engine.fields.zones.patches import patches_of
-
-    patches, (areas, zones) = patches_of(zoning.map)[0], zoning.patch_areas
+    patches, zones, areas = zoning.find_patches()
     padded = np.pad(patches, 1, constant_values=-1)
     beside = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
     depth, numbers = distance_transform_edt(np.equal(patches, beside).all(0)), []
     for patch in np.argsort(-areas)[:MOST_NUMBERS]:
         if areas[patch] >= 0.005 * areas.sum():
             line, column = divmod(np.where(patches == patch, depth, -1).argmax(), patches.shape[1])
-            x, y = zoning.ground.position(column + 0.5, line + 0.5)
+            x, y = zoning.raster.position(column + 0.5, line + 0.5)
             numbers.append((float(x), float(y), int(zones[patch])))
     return tuple(numbers)
 
@@ -197,10 +194,10 @@ def _numbers(zoning: Zoning) -> tuple[tuple[float, float, int], ...]:
 def _build_zones(subject: Subject, _: Chosen) -> ZoneMap:
     zoning = zoning_of(subject.result)
     assert zoning
-    common = _common(subject, zoning, zoning.map)
+    common = _common(subject, zoning, zoning.cell_zones)
     means = tuple(
         f"{line.title} {line.written(mean)}"
-        for line in zone_lines(subject.result)[:1]
+        for line in zoning.means(subject.result)[:1]
         for mean in line.values
     )
     return ZoneMap(**common, areas=zoning.areas, means=means, numbers=_numbers(zoning))
@@ -210,7 +207,7 @@ def _build_doubt(subject: Subject, _: Chosen) -> DoubtMap:
     zoning = zoning_of(subject.result)
     assert zoning
     shades = (SHADES * uncertainty(subject.result)).round().astype(np.int8)
-    return DoubtMap(**_common(subject, zoning, zoning.ground.painted(shades)))
+    return DoubtMap(**_common(subject, zoning, zoning.raster.rasterize(shades)))
 
 
 def _build_reduction(subject: Subject, _: Chosen) -> Reduction:

@@ -6,7 +6,6 @@ from engine.clustering.model import Placement
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import one_line
 from engine.core.messages import Text
-from engine.fields.zones.zoning import zoning_of
 from gui.plots.drawing.axis import Scale, logged
 from gui.plots.drawing.boxes import Quartiles, all_positive
 from gui.plots.drawing.chart import Axes
@@ -64,7 +63,7 @@ def _build(subject: Subject, chosen: Chosen) -> ClusterBoxes:
     features, links, new = [], [], []
     for index in chosen["page"]:
         values = result.counted_rows.values(columns[index], rows)
-        if zoning_of(result):  # its spikes would flatten the boxes
+        if result.field_fit:  # its spikes would flatten the boxes
             values[result.unusual[rows]] = np.nan
         log = chosen["log"] and all_positive(values)
         boxes = tuple(Quartiles.of(values[own], log) for own in members)
@@ -78,7 +77,7 @@ def _build(subject: Subject, chosen: Chosen) -> ClusterBoxes:
             extents.append(new[-1].points.y)
         features.append((Scale.around(columns[index].title, *extents, log=log), boxes))
     omitted = (
-        Text("Spikes and gaps are not shown.") if zoning_of(result) else Text("Gaps are not shown.")
+        Text("Spikes and gaps are not shown.") if result.field_fit else Text("Gaps are not shown.")
     )
     return ClusterBoxes(
         styles=result.styles,

@@ -15,9 +15,8 @@ from benchmarks.generated import LAYOUTS, field
 from engine.clustering.methods import METHODS
 from engine.core.examples import EXAMPLES
 from engine.core.progress import UNWATCHED
-from engine.fields.zones.ground import Ground
-from engine.fields.zones.patches import merged, patches_of
-from engine.fields.zones.polygons import outlines
+from engine.fields.zones.patches import merge_small_patches, outlines, patches_of
+from engine.fields.zones.raster import Raster
 
 MAPS = arrays(
     np.int16,
@@ -202,8 +201,8 @@ def test_what_cannot_be_zoned_says_why(small):
 @given(MAPS, st.integers(1, 8))
 def test_merging_leaves_no_small_patch_with_a_neighbor(zones, least):
     owners = np.where(zones < 0, -1, np.arange(zones.size).reshape(zones.shape))
-    ground = Ground((0, 0), (1, 1), owners, owners.ravel(), np.ones(len(zones)))
-    after = merged(zones, ground, np.eye(3)[zones.ravel()], least, UNWATCHED)
+    raster = Raster((0, 0), (1, 1), owners, owners.ravel(), np.ones(len(zones)))
+    after = merge_small_patches(zones, raster, np.eye(3)[zones.ravel()], least, UNWATCHED)
     islands = ndimage.label(zones >= 0)[0]
     assert ((after < 0) == (zones < 0)).all()
     for zone in range(3):
@@ -218,10 +217,12 @@ def test_merging_leaves_no_small_patch_with_a_neighbor(zones, least):
 
 def test_a_small_patch_joins_the_neighbor_that_suits_it():
     zones = np.array([[0, 0, 0, 0, 1, 2, 2]], np.int16)
-    ground = Ground((0, 0), (1, 1), np.arange(7)[None], np.arange(7), np.ones(1))
+    raster = Raster((0, 0), (1, 1), np.arange(7)[None], np.arange(7), np.ones(1))
     memberships = np.eye(3)[zones[0]]
     memberships[4] = 0.1, 0.6, 0.3
-    assert merged(zones, ground, memberships, 2, UNWATCHED).tolist() == [[0, 0, 0, 0, 2, 2, 2]]
+    assert merge_small_patches(zones, raster, memberships, 2, UNWATCHED).tolist() == [
+        [0, 0, 0, 0, 2, 2, 2]
+    ]
 
 
 @given(MAPS)
