@@ -17,7 +17,7 @@ DIGITS = 12  # so that equal similarities are equal, and a typed λ meets them
 
 
 class Similarity(Frozen, eq=False):
-    """Each kind falls as some distance between the rows, suitably shaped, rises."""
+    """A similarity between rows, computed from a distance between their `transformed` forms."""
 
     kind: str
     metric: str
@@ -32,7 +32,7 @@ class Similarity(Frozen, eq=False):
             return cls(kind, metric, x.min(0), np.where(np.ptp(x, axis=0), np.ptp(x, axis=0), 1))
         return cls(kind, metric, np.zeros(x.shape[1]), np.ones(x.shape[1]))
 
-    def shaped(self, x: Floats) -> Floats:
+    def transformed(self, x: Floats) -> Floats:
         if self.kind == "distance":
             return x
         if self.kind == "correlation":
@@ -52,13 +52,13 @@ class Similarity(Frozen, eq=False):
         return np.round(levels, DIGITS).clip(0, 1)
 
     def matrix(self, x: Floats) -> Floats:
-        points = self.shaped(x)
+        points = self.transformed(x)
         distances = np.vstack([d for _, d in in_blocks(points, points, self.metric, UNWATCHED)])
         return self.levels(distances, distances.max())
 
     def most_similar(self, tree: Floats, x: Floats, progress: Progress) -> Ints:
-        """For each row of `x`, a row of the `tree`."""
-        tree, points = self.shaped(tree), self.shaped(x)
+        """For each row of `x`, the index of the most similar row of the `tree`."""
+        tree, points = self.transformed(tree), self.transformed(x)
         if self.metric.endswith("euclidean"):
             middle = np.median(tree, axis=0)
             return nearest(tree - middle, points - middle, 1, progress)[1][:, 0]
@@ -69,17 +69,17 @@ class Similarity(Frozen, eq=False):
         """The rows in the tree's order, and the level between each and the next (Prim)."""
         from scipy.spatial.distance import cdist
 
-        points, order = np.array(self.shaped(x), order="C"), np.arange(len(x))
-        reach, longest = np.full(len(x), np.inf), 0.0
+        points, order = np.array(self.transformed(x), order="C"), np.arange(len(x))
+        to_tree, longest = np.full(len(x), np.inf), 0.0
         for done in range(1, len(x)):
             if done % 64 == 1:
                 progress.update(1 - (1 - done / len(x)) ** 2)
             distances = cdist(points[done - 1 : done], points[done:], self.metric)[0]
             longest = max(longest, distances.max())
-            closest = done + np.minimum(reach[done:], distances, out=reach[done:]).argmin()
-            for values in (points, order, reach):
+            closest = done + np.minimum(to_tree[done:], distances, out=to_tree[done:]).argmin()
+            for values in (points, order, to_tree):
                 values[[done, closest]] = values[[closest, done]]
-        return order, self.levels(reach[1:], longest)
+        return order, self.levels(to_tree[1:], longest)
 
 
 def classes_at(levels: Floats, cut: float) -> Ints:
@@ -88,7 +88,7 @@ def classes_at(levels: Floats, cut: float) -> Ints:
 
 
 def closure(levels: Floats) -> Floats:
-    """The whole matrix, in the tree's order."""
+    """The matrix of the transitive closure, in the tree's order."""
     matrix = np.eye(len(levels) + 1)
     for row in range(len(levels)):
         matrix[row, row + 1 :] = matrix[row + 1 :, row] = np.minimum.accumulate(levels[row:])

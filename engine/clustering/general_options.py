@@ -1,10 +1,14 @@
 """The options that most methods share."""
 
+from functools import partial
+
 from ..core.messages import Text
 from ..core.parameters import AUTO, Choice, Matrix, Number, Parameter
 from .loop import MOST_ITERATIONS, TOLERANCE
 
 MOST_CLUSTERS = 500
+PositiveNumber = partial(Number, minimum=0, above=True)
+WholeNumber = partial(Number, whole=True, minimum=1)
 
 AIM = Choice(
     "aim",
@@ -24,12 +28,11 @@ AIM = Choice(
 
 GENERAL: tuple[Parameter, ...] = (
     AIM,
-    Number(
+    WholeNumber(
         "clusters",
         Text("Number of clusters"),
         Text("Automatic finds the number that the data supports best. Type one if you know it."),
         AUTO,
-        whole=True,
         minimum=2,
         maximum=MOST_CLUSTERS,
     ),
@@ -76,13 +79,11 @@ GENERAL: tuple[Parameter, ...] = (
         },
         advanced=True,
     ),
-    Number(
+    WholeNumber(
         "restarts",
         Text("Restarts"),
         Text("How many starts are tried; the best is kept. Raise it when restarts disagree."),
         3,
-        whole=True,
-        minimum=1,
         maximum=1000,
         advanced=True,
     ),
@@ -95,13 +96,11 @@ GENERAL: tuple[Parameter, ...] = (
         ),
         advanced=True,
     ),
-    Number(
+    WholeNumber(
         "max_iter",
         Text("Most iterations"),
         Text("The run stops here even if the centers still move. Raise it if that happens."),
         MOST_ITERATIONS,
-        whole=True,
-        minimum=1,
         advanced=True,
     ),
     Choice(
@@ -131,12 +130,11 @@ GENERAL: tuple[Parameter, ...] = (
         maximum=1,
         advanced=True,
     ),
-    Number(
+    WholeNumber(
         "seed",
         Text("Random seed"),
         Text("The same seed gives the same result. Change it to see whether chance matters."),
         0,
-        whole=True,
         minimum=0,
         maximum=2**32 - 1,
         advanced=True,

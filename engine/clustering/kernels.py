@@ -1,4 +1,4 @@
-"""Geometries in which distance is Q = K(x,x) + K(v,v) − 2K(x,v), with centers among the rows."""
+"""Kernel geometries: the distance is Q = K(x,x) + K(v,v) − 2K(x,v), for centers v in row space."""
 
 from typing import Self
 
@@ -12,7 +12,7 @@ from .rules import Rule, at_least
 
 
 class Gaussian(Euclidean):
-    """K = exp(−d²/width)."""
+    """The Gaussian kernel K = exp(−d²/width)."""
 
     width: float
 
@@ -24,61 +24,61 @@ class Gaussian(Euclidean):
         return -2 * np.expm1(-scaled) + 1e-12 * np.log1p(scaled)
 
     def block_sums(self, block: Block, rule: Rule) -> Sums:
-        return self._gather(block, self.fast_distances(block), rule)
+        return self._sums(block, self.fast_distances(block), rule)
 
-    def _gather(self, block: Block, squares: Floats, rule: Rule) -> Sums:
+    def _sums(self, block: Block, squares: Floats, rule: Rule) -> Sums:
         squares *= -1 / self.width
         kernel = np.exp(at_least(squares, -40.0))
         distances = np.subtract(1, kernel, out=squares)
         distances *= 2
-        pulls, costs = rule.weights(at_least(distances, float(np.finfo(kernel.dtype).eps)))
-        pulls *= kernel
-        return self.add_up(block, pulls, costs)
+        weights, costs = rule.weights(at_least(distances, float(np.finfo(kernel.dtype).eps)))
+        weights *= kernel
+        return self.weighted_sums(block, weights, costs)
 
 
-class LearningGaussian(Gaussian):
-    """Its width climbs the margin between each row's two nearest centers."""
+class AdaptiveGaussian(Gaussian):
+    """A Gaussian kernel that learns its width, by gradient ascent on the margin: the sum over all
+    rows of K for the nearest center less K for the second nearest."""
 
-    descends = False
+    can_extrapolate = False  # the objective changes with the width
 
-    def state(self, radius: float) -> Floats:
-        return np.append(super().state(radius), 0.1 * np.log(self.width))
+    def to_vector(self, radius: float) -> Floats:
+        return np.append(super().to_vector(radius), 0.1 * np.log(self.width))
 
     def block_sums(self, block: Block, rule: Rule) -> Sums:
         squares = self.fast_distances(block)
         scaled = np.minimum(two_smallest(squares) / self.width, 40)
-        kernel = np.exp(-scaled) * (1 if block.weights is None else block.weights)
+        kernel = np.exp(-scaled) * (1 if block.row_weights is None else block.row_weights)
         margin, slope = (np.subtract(*terms.sum(1)) for terms in (kernel, scaled * kernel))
-        return *self._gather(block, squares, rule), margin, slope
+        return *self._sums(block, squares, rule), margin, slope
 
-    def moved(self, moments: Floats, *more: Floats) -> Self:
+    def updated(self, moments: Floats, *more: Floats) -> Self:
         margin, slope = more
         # A margin this close to its ceiling has nothing to gain from a narrower kernel.
         climb = np.clip(slope / margin, -1, 1) if margin > 0 and abs(slope) > 1e-4 * margin else 0
-        return replace(super().moved(moments), width=float(self.width * np.exp(0.5 * climb)))
+        return replace(super().updated(moments), width=float(self.width * np.exp(0.5 * climb)))
 
 
 def two_smallest(distances: Floats) -> Floats:
-    """Each row's smallest and second smallest distance, as two lines."""
+    """Each row's smallest and second smallest distance, as 2 × rows. Faster than sorting."""
     first, second = np.minimum(*distances[:2]), np.maximum(*distances[:2])
-    for line in distances[2:]:
-        np.minimum(second, np.maximum(first, line), out=second)
-        np.minimum(first, line, out=first)
+    for values in distances[2:]:
+        np.minimum(second, np.maximum(first, values), out=second)
+        np.minimum(first, values, out=first)
     return np.array([first, second])
 
 
 class Polynomial(Euclidean):
-    """K = f(γ x·v + offset), with f(s) = s^degree. Centers take damped Newton steps."""
+    """The kernel K = f(γ x·v + offset), with f(s) = s^degree. Centers take damped Newton steps."""
 
     gamma: float
     offset: float
     degree: int
 
-    needs_double = True
-    overshoots = True
+    needs_double = overshoots = True
 
-    def curve(self, products: Floats) -> tuple[Floats, Floats]:
-        """f and f′."""
+    def kernel(self, products: Floats) -> tuple[Floats, Floats]:
+        """The values of f and f′ for some inner products."""
         arguments = self.gamma * products + self.offset
         lower = np.ones_like(arguments)
         for _ in range(self.degree - 1):
@@ -86,10 +86,10 @@ class Polynomial(Euclidean):
         return lower * arguments, self.degree * lower
 
     def unclamped(self, block: Block) -> tuple[Floats, Floats]:
-        """Q, and f′ at each row and center."""
-        between, slopes = self.curve(self.centers @ block.points)
-        own = self.curve(np.square(self.centers).sum(1))[0]
-        return self.curve(block.squares)[0] + own[:, None] - 2 * between, slopes
+        """The distances Q, which may be negative, and f′, for each center and row."""
+        between, slopes = self.kernel(self.centers @ block.by_feature)
+        at_centers = self.kernel(np.square(self.centers).sum(1))[0]
+        return self.kernel(block.squared_norms)[0] + at_centers[:, None] - 2 * between, slopes
 
     def distances(self, block: Block) -> Floats:
         on_center = super().distances(block) == 0
@@ -97,30 +97,30 @@ class Polynomial(Euclidean):
 
     def block_sums(self, block: Block, rule: Rule) -> Sums:
         distances, slopes = self.unclamped(block)
-        unclamped = distances > -1e-12
-        pulls, costs = rule.weights(at_least(distances, 1e-30))
-        pulls *= unclamped
-        objective, moments = self.add_up(block, pulls, costs)
-        return objective, moments, (pulls * slopes) @ block.points.T
+        is_valid = distances > -1e-12
+        weights, costs = rule.weights(at_least(distances, 1e-30))
+        weights *= is_valid
+        objective, moments = self.weighted_sums(block, weights, costs)
+        return objective, moments, (weights * slopes) @ block.by_feature.T
 
-    def moved(self, moments: Floats, *more: Floats) -> Self:
+    def updated(self, moments: Floats, *more: Floats) -> Self:
         centers, squares = self.centers, np.square(self.centers).sum(1, keepdims=True)
-        slope = self.curve(squares)[1]
-        nudge = 1e-4 / self.gamma
-        bend = np.maximum(self.curve(squares + nudge)[1] - slope, 0) / nudge
+        slope = self.kernel(squares)[1]
+        delta = 1e-4 / self.gamma
+        curvature = np.maximum(self.kernel(squares + delta)[1] - slope, 0) / delta
         mass = np.maximum(moments[:, -2:-1], 1e-300)
         downhill = np.where(mass > 1e-300, more[0] / mass - slope * centers, 0)
-        # The curvature at a center is slope·I + bend·vvᵀ, which inverts in closed form.
+        # The Hessian at a center is slope·I + curvature·vvᵀ, which inverts in closed form.
         slope = np.maximum(slope, 1e-6)
-        along = bend * (downhill * centers).sum(1, keepdims=True) / (slope + bend * squares)
+        along = curvature * np.vecdot(downhill, centers)[:, None] / (slope + curvature * squares)
         step = (downhill - along * centers) / slope
         lengths = np.linalg.norm(step, axis=1, keepdims=True) * np.sqrt(self.gamma)
         return replace(self, centers=centers + step / np.maximum(lengths, 1))
 
 
 class Sigmoid(Polynomial):
-    """f(s) = tanh s. It is not positive definite, so Q may need clamping at 0."""
+    """The kernel with f(s) = tanh s. It is not positive definite, so Q may need clamping at 0."""
 
-    def curve(self, products: Floats) -> tuple[Floats, Floats]:
+    def kernel(self, products: Floats) -> tuple[Floats, Floats]:
         values = np.tanh(self.gamma * products + self.offset)
         return values, 1 - np.square(values)

@@ -1,6 +1,7 @@
-"""What a method is given, what it returns, and how it is declared."""
+"""The base class of all clustering methods, what they are given, and what they return."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -15,21 +16,25 @@ from ..core.frozen import Frozen
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 from ..core.progress import Progress
-from ..core.threads import in_parallel, in_passes
+from ..core.threads import in_parallel
 from ..preparation.prepared import Prepared
 from .geometry import Euclidean, Geometry, coinciding
-from .loop import Solution, converge, rounding_error
+from .loop import Solution, converge, sweep
 from .rows import Rows
 from .rules import Fuzzy, Rule
-from .starts import fuzzy_swaps, is_among, random_rows, starting_centers, trial_sample
+from .starts import coreset, fuzzy_swaps, is_among, random_rows, starting_centers
 
-RESTARTS_PER_SCOUT = 3
-SCOUTING_STEPS = 20
-MOST_IMPROVEMENTS = 5
-NEGLIGIBLE = 0.1  # of the tolerance
+SAMPLE_TOLERANCE = 1e-3
+RESTARTS_PER_SWAP = 3
+MOST_SWAP_ROUNDS = 5
+SCREENING_TOLERANCE, SCREENING_STEPS = 3e-3, 20  # for a first look at a swap
+
+Trial = Solution[Euclidean]
 
 
 class Task(Frozen, eq=False):
+    """The input of one fit, with the runs of the loop that methods build on."""
+
     rows: Rows
     clusters: int
     settings: Settings
@@ -46,94 +51,92 @@ class Task(Frozen, eq=False):
 
     @cached_property
     def sample(self) -> Rows:
-        return trial_sample(self.rows, self.clusters, self.settings.seed, self.progress)
+        """The rows on which starts and parameters are tried: `rows` itself, unless it is large."""
+        return coreset(self.rows, self.clusters, self.settings.seed, self.progress)
 
     @cached_property
     def shuffled_sample(self) -> Rows:
         """The sample, in the order in which starts are drawn from it."""
-        rows = self.sample
-        return (
-            rows.take(rows.shuffled()) if rows.keys and self.settings.start == "reliable" else rows
-        )
+        if self.sample.keys and self.settings.start == "reliable":
+            return self.sample.take(self.sample.shuffled())
+        return self.sample
 
     @cached_property
     def starts(self) -> list[Floats]:
-        """The centers to try, without those that repeat an earlier start."""
-        if self.start is not None:
-            return [self.start]
-        rng, starts = np.random.default_rng(self.settings.seed), dict[float, Floats]()
+        """The starting centers of each restart, without repeats."""
+        rows, kind, by_inertia = self.shuffled_sample, self.settings.start, dict[float, Floats]()
+        rng = np.random.default_rng(self.settings.seed)
         for _ in range(self.settings.restarts):
-            start = starting_centers(
-                self.shuffled_sample, self.clusters, self.settings.start, rng, self.progress, starts
-            )
-            if not is_among(start.error, starts):
-                starts[start.error] = start.centers
+            start = starting_centers(rows, self.clusters, kind, rng, self.progress, by_inertia)
+            if not is_among(start.inertia, by_inertia):
+                by_inertia[start.inertia] = start.centers
             if start.is_unbeatable:
                 break
-        return list(starts.values())
+        return list(by_inertia.values())
 
     def converge(
         self, rows: Rows, geometry: Geometry, rule: Rule, progress: Progress | None = None
     ) -> Solution[Geometry]:
-        """The loop, with the user's limits. On a sample, the answer need only be rough."""
+        """Run the loop with the user's limits; on other rows than the task's, approximately."""
         tol, max_iter, stop = self.settings.tol, self.settings.max_iter, self.settings.stop
-        if rough := rows is not self.rows:
-            tol, stop = max(tol, 1e-3), "centers"
+        if approximate := rows is not self.rows:
+            tol, stop = max(tol, SAMPLE_TOLERANCE), "centers"
         progress = progress or self.progress.silent()
-        return converge(rows, geometry, rule, progress, tol, max_iter, rough, stop)
+        return converge(rows, geometry, rule, progress, tol, max_iter, approximate, stop)
 
     def converge_via_sample(
-        self, geometry: Geometry, rule: Rule, progress: Progress
+        self, start: Geometry, rule: Rule, progress: Progress
     ) -> Solution[Geometry]:
-        """Converge on all rows, by way of the sample."""
+        """Converge on the sample, and from there on all rows."""
         if self.sample is not self.rows and self.settings.tol:
-            geometry = self.converge(self.sample, geometry, rule).geometry
-        return self.converge(self.rows, geometry, rule, progress)
+            start = self.converge(self.sample, start, rule).geometry
+        return self.converge(self.rows, start, rule, progress)
 
-    def try_starts(self, rule: Rule) -> list[Solution[Euclidean]]:
-        """Every start, run on the sample, best first."""
-        rows = self.rows if self.start is not None else self.sample
-        starts = self.progress.part(0, 1 if rows is self.rows else 0.3).each(self.starts)
-        trials = [self.converge(rows, Euclidean(centers), rule, part) for centers, part in starts]
-        if self.start is None and self.settings.start == "reliable" and isinstance(rule, Fuzzy):
-            trials += self._improvements(rule, min(trials, key=lambda trial: trial.objective))
+    def try_starts(self, rule: Rule) -> list[Trial]:
+        """Converge from every start on the sample. The lowest objective comes first."""
+        if self.start is not None:
+            return [self.converge(self.rows, Euclidean(self.start), rule, self.progress)]
+        starts = self.progress.part(0, 1 if self.sample is self.rows else 0.3).each(self.starts)
+        trials = [self.converge(self.sample, Euclidean(v), rule, part) for v, part in starts]
+        if self.settings.start == "reliable" and isinstance(rule, Fuzzy):
+            trials += self._swap_search(rule, min(trials, key=lambda trial: trial.objective))
         return sorted(trials, key=lambda trial: trial.objective)
 
-    def _improvements(
-        self, rule: Fuzzy, best: Solution[Euclidean]
-    ) -> Iterator[Solution[Euclidean]]:
-        """Runs that each beat the one before: from a swap of centers, or else from random rows.
+    def _swap_search(self, rule: Fuzzy, best: Trial) -> Iterator[Trial]:
+        """Yield ever better runs: from a swap of centers, or else from random rows.
 
         K-means spends centers on tiny classes and stray rows, which FCM's optimum may not do.
         """
         rows, rng = self.shuffled_sample, np.random.default_rng(self.settings.seed)
-        count = self.settings.restarts // RESTARTS_PER_SCOUT * (1 + (self.sample is self.rows))
-        for _ in range(MOST_IMPROVEMENTS if count else 0):
+        count = self.settings.restarts // RESTARTS_PER_SWAP * (1 + (self.sample is self.rows))
+        limits = SCREENING_TOLERANCE, min(self.settings.max_iter, SCREENING_STEPS)
+        for _ in range(MOST_SWAP_ROUNDS if count else 0):
             swaps = [*islice(fuzzy_swaps(rows, best.centers, rule, rng), count)]
-            starts = chain(swaps, (random_rows(rows, self.clusters, rng) for _ in swaps))
-            scouts = (self._scout(start, rule, best.objective) for start in starts)
-            if (better := next(filter(None, scouts), None)) is None:
+            for start in chain(swaps, (random_rows(rows, self.clusters, rng) for _ in swaps)):
+                progress = self.progress.silent()
+                trial = converge(self.sample, Euclidean(start), rule, progress, *limits, True)
+                if trial.objective < best.objective * (1 - 1e-5):
+                    trial = self.converge(self.sample, trial.geometry, rule)
+                    # A collapse can have the lower objective, but it is no clustering.
+                    if not coinciding(trial.centers, self.sample.spread):
+                        yield (best := trial)
+                        break
+            else:
                 return
-            yield (best := better)
 
-    def _scout(self, start: Floats, rule: Rule, bar: float) -> Solution[Euclidean] | None:
-        """The run from a start, if a few rough steps bring it below the bar."""
-        rows, limit = self.sample, min(self.settings.max_iter, SCOUTING_STEPS)
-        scout = converge(rows, Euclidean(start), rule, self.progress.silent(), 3e-3, limit, True)
-        if scout.objective >= bar * (1 - 1e-5):
-            return None
-        trial = self.converge(rows, scout.geometry, rule)
-        # A collapse can have the lower objective, but it is no clustering.
-        return None if coinciding(trial.centers, rows.spread) else trial
-
-    def finish(self, trial: Solution[Euclidean], rule: Rule) -> Solution[Euclidean]:
-        """One of `try_starts`, on all the rows. Only in single precision, if that will do."""
+    def finish(self, trial: Trial, rule: Rule) -> Trial:
+        """Continue one of `try_starts` on all the rows."""
         if self.start is not None or self.sample is self.rows:
             return trial
         tol, max_iter, stop = self.settings.tol, self.settings.max_iter, self.settings.stop
-        single = rounding_error(self.sample, trial.geometry, rule) < NEGLIGIBLE * tol
+        # No step in double precision is needed if it hardly differs on the sample.
+        fast, exact = (
+            trial.geometry.updated(sweep(blocks, trial.geometry, rule)[1]).centers
+            for blocks in (self.sample.fast_blocks, self.sample.blocks)
+        )
+        approximate = np.abs(fast - exact).max() < 0.1 * tol * np.sqrt(self.sample.spread)
         progress = self.progress.part(0.3, 1)
-        return converge(self.rows, trial.geometry, rule, progress, tol, max_iter, single, stop)
+        return converge(self.rows, trial.geometry, rule, progress, tol, max_iter, approximate, stop)
 
 
 class Fit(Frozen, eq=False):
@@ -150,24 +153,24 @@ class Fit(Frozen, eq=False):
     notices: tuple[Notice, ...] = ()
 
     @classmethod
-    def of(
-        cls, solution: Solution[Any], fuzzifier: float, *notices: Notice, **learned: Any
-    ) -> "Fit":
-        return cls(
-            solution.centers, fuzzifier, solution.history, solution.converged, learned, notices
-        )
+    def of(cls, solution: Solution[Any], fuzzifier: float, **learned: Any) -> "Fit":
+        return cls(solution.centers, fuzzifier, solution.history, solution.converged, learned)
 
-    def refined(self, solution: Solution[Any], *notices: Notice, **learned: Any) -> "Fit":
-        """A fit that started from this one."""
-        return Fit.of(solution, self.fuzzifier, *self.notices, *notices, **self.learned, **learned)
+    def adding(self, *notices: Notice, **learned: Any) -> "Fit":
+        """The same fit with more notices and learned values."""
+        return replace(self, learned={**self.learned, **learned}, notices=(*self.notices, *notices))
+
+    def refined(self, solution: Solution[Any], **learned: Any) -> "Fit":
+        """The fit of a run that started from this one."""
+        return Fit.of(solution, self.fuzzifier, **self.learned, **learned).adding(*self.notices)
 
     def quoted(self, name: str) -> str:
-        """A learned number, for a sentence."""
+        """A learned number, formatted for a sentence."""
         return format_number(float(self.learned[name]))
 
 
 class Assignment(Frozen, eq=False):
-    """Rows in clusters."""
+    """The memberships and labels of some rows."""
 
     memberships: Floats  # rows × clusters, summing to 1 (or to 0 for a row in no cluster)
     labels: Ints  # −1 for a row in no cluster
@@ -176,25 +179,20 @@ class Assignment(Frozen, eq=False):
     outlier_scores: Floats | None = None
     corrected: Bools | None = None  # rows that their neighbors moved to another cluster
 
+    @classmethod
+    def hard(cls, labels: Ints, clusters: int, objective: float) -> "Assignment":
+        return cls((labels == np.arange(clusters)[:, None]).astype(float).T, labels, objective)
+
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.labels + 1, minlength=self.memberships.shape[1] + 1)[1:]
 
     def renumbered(self, order: Ints) -> "Assignment":
-        rows = len(self.labels)
-
-        def reordered(values: Floats) -> Floats:
-            lines = np.empty(values.shape[::-1], values.dtype)
-            in_passes(lambda k: np.copyto(lines[k], values[:, order[k]]), range(len(order)), rows)
-            return lines.T
-
-        numbers = np.append(np.argsort(order), -1)  # so that −1 stays −1
-        return replace(
-            self,
-            memberships=reordered(self.memberships),
-            labels=numbers.take(self.labels),
-            typicalities=None if self.typicalities is None else reordered(self.typicalities),
-        )
+        """The same assignment, in which the cluster `order[k]` has become the cluster k."""
+        memberships = self.memberships.T[order].T  # keeps each cluster's column in one piece
+        typicalities = None if self.typicalities is None else self.typicalities.T[order].T
+        labels = np.append(np.argsort(order), -1).take(self.labels)  # −1 stays −1
+        return replace(self, memberships=memberships, labels=labels, typicalities=typicalities)
 
 
 class Fitted(Frozen, eq=False):
@@ -204,65 +202,76 @@ class Fitted(Frozen, eq=False):
     prepared: Prepared
     fit: Fit
     assignment: Assignment
-    order: Ints  # the fit's clusters, in the order in which they are numbered
-
-    @property
-    def medoids(self) -> Ints | None:
-        """The table's row (from 0) that is each cluster's center, if the centers are rows."""
-        places = self.fit.learned.get("medoids")
-        return None if places is None else self.prepared.core.rows[places[self.order]]
+    medoids: Ints | None
 
 
-class Method(Frozen, kw_only=True):
+class Method(ABC):
+    """A clustering method. It holds no state: `fit` returns all that `assign` needs."""
+
     name: str
     label: Text
     phrase: Text | None = None  # its name within a sentence, if that is not the label
     advice: Text  # one sentence on when to use it
     sources: tuple[str, ...]
-    fit: Callable[[Task], Fit]
-    assign: Callable[[Fit, Rows, Progress], Assignment]
-    # Its sentences in the methods paragraph. Without them, its options are listed.
-    describe: Callable[[Fitted], Iterable[Text]] | None = None
     parameters: tuple[Parameter, ...] = ()  # its own options
     without: tuple[str, ...] = ()  # the general options that it has no use for
-    # Whether `Fit.centers` are points among the rows. If not, centers are the clusters' means.
-    has_centers: bool = True
-    can_collapse: bool = True  # whether a high fuzzifier draws the centers together
-    learns_shapes: bool = False  # whether it has covariances, which discount repeated features
-    has_noise: bool = False  # whether it has a cluster for scattered rows, which is not counted
-    makes_classes: bool = False  # whether its clusters are compact, and so serve as classes
-    manhattan: bool = False  # whether it can measure Manhattan distances
-    weighs_rows: bool = True  # whether it heeds a column of row weights
-    # The method's own way to a number of clusters, for `--clusters auto`.
-    count: Callable[[Rows, Settings, Progress], int] | None = None
-    describe_count: Callable[[Settings], Text] | None = None
-    # A last step on the rows that were fitted, which new rows do not get.
-    correct: Callable[[Assignment, Task], Assignment] | None = None
+    has_centers = True  # whether `Fit.centers` lie among the rows; if not, means are reported
+    can_collapse = True  # whether a high fuzzifier draws the centers together
+    learns_shapes = False  # whether it has covariances, which discount repeated features
+    has_noise = False  # whether it has a cluster for scattered rows, which is not counted
+    makes_classes = False  # whether its clusters are compact, and so serve as classes
+    manhattan = False  # whether it can measure Manhattan distances
+    weighs_rows = True  # whether it heeds a column of row weights
+    counts_itself = False  # whether it has its own way to an automatic number of clusters
+
+    @abstractmethod
+    def fit(self, task: Task) -> Fit: ...
+
+    def geometry(self, fit: Fit) -> Euclidean:
+        return Euclidean(fit.centers)
+
+    def rule(self, fit: Fit) -> Rule:
+        return Fuzzy(fit.fuzzifier)
+
+    def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
+        """Place any rows, fitted or new, in the clusters."""
+        return assign(rows, self.geometry(fit), self.rule(fit), progress)[0]
+
+    def correct(self, assignment: Assignment, task: Task) -> Assignment:
+        """Take a last step on the rows that were fitted, which new rows do not get."""
+        return assignment
+
+    def count_clusters(self, rows: Rows, settings: Settings, progress: Progress) -> int:
+        """The automatic number of clusters. Where `fit` finds it, the least possible will do."""
+        return 2
+
+    def describe_count(self, settings: Settings) -> Text | None:
+        return None
+
+    def describe(self, fitted: Fitted) -> Iterator[Text]:
+        """Its sentences in the methods paragraph. By default, its options are listed."""
+        for option in self.parameters:
+            if option.applies(fitted.settings):
+                value = option.spell(fitted.settings[option.name])
+                yield Text("{option} was {value}.", option=option.label, value=value)
 
 
-def assign(rows: Rows, geometry: Euclidean, rule: Rule, progress: Progress) -> Assignment:
-    return assign_with_costs(rows, geometry, rule, progress)[0]
-
-
-def assign_with_costs(
+def assign(
     rows: Rows, geometry: Euclidean, rule: Rule, progress: Progress
 ) -> tuple[Assignment, Floats]:
-    """The memberships that belong to the geometry's centers, and each row's share of J."""
-    memberships = np.empty((len(geometry.centers), len(rows)))
+    """Compute the memberships for the geometry's centers, and each row's term of the objective."""
+    count = len(geometry.centers)
+    memberships = np.empty((count, len(rows)))
     labels, costs = np.empty(len(rows), np.intp), np.empty(len(rows))
+    countdown = np.arange(count, 0, -1, dtype=np.int16)[:, None]
 
-    def assign_block(index: int) -> None:
+    def assign_block(span: slice) -> None:
         progress.check()
-        span = rows.spans[index]
-        shares, costs[span] = rule.memberships(geometry.distances(rows.exact_block(index)))
-        memberships[:, span], labels[span] = shares, _first_largest(shares)
+        shares, costs[span] = rule.memberships(geometry.distances(rows.block(span)))
+        memberships[:, span] = shares
+        # This is `argmax(0)`, without the transposed copy that makes that several times slower.
+        labels[span] = count - ((shares == shares.max(0)) * countdown).max(0)
 
-    in_parallel(assign_block, range(len(rows.spans)))
+    in_parallel(assign_block, rows.spans)
     objective = costs.sum() if rows.weights is None else costs @ rows.weights
     return Assignment(memberships.T, labels, float(objective)), costs
-
-
-def _first_largest(shares: Floats) -> Ints:
-    """`argmax(0)`, without the transposed copy that makes that several times slower."""
-    countdown = np.arange(len(shares), 0, -1, dtype=np.int16)[:, None]
-    return len(shares) - ((shares == shares.max(0)) * countdown).max(0)

@@ -10,6 +10,7 @@ from ..core.messages import Notice, Text, citing
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
+from ..plugins import has_trait
 from ..preparation.pipeline import prepare_new
 from ..preparation.prepared import Pipeline, Prepared
 from ..table.table import Source, Table
@@ -21,6 +22,8 @@ from .unusual import UnusualRow, farthest_columns, unusual_cells
 
 
 class Model(Frozen, eq=False):
+    """A fitted preparation and a fitted method, with the clusters numbered for the user."""
+
     settings: Settings
     pipeline: Pipeline
     origin: Floats  # of the coordinates that the method saw
@@ -45,9 +48,8 @@ class Model(Frozen, eq=False):
         """Each prepared row's least squared distance from a center, as a share of its reach."""
         rows, geometry = Rows(x, None, self.origin), Euclidean(self.prepared_centers - self.origin)
         limits = np.square(self.reach)[:, None]
-        return np.concatenate(
-            [(geometry.distances(rows.block(s)) / limits).min(0) for s in rows.spans]
-        )
+        by_block = (geometry.distances(rows.block(span)) for span in rows.spans)
+        return np.concatenate([(distances / limits).min(0) for distances in by_block])
 
     def far(self, x: Floats) -> Bools:
         """Which prepared rows lie beyond the reach of every cluster."""
@@ -112,10 +114,11 @@ class Placement(Frozen, eq=False):
 
     @cached_property
     def unusual_rows(self) -> tuple[UnusualRow, ...]:
-        """Those that have a wild cell or are far from every cluster, the most extreme first."""
+        """The rows that have a wild cell or are far from every cluster, the most extreme first."""
         prepared, remoteness = self.prepared, self.model.remoteness(self.prepared.x)
         cells, extreme = unusual_cells(prepared, self.assignment.labels), prepared.extreme
-        far = (remoteness > 1) & (not self.model.settings.zones)  # on a map, the neighbors decide
+        # On a map, the neighbors decide.
+        far = (remoteness > 1) & (not has_trait(self.model.settings, "spatial"))
         found = np.flatnonzero(far | extreme | np.isin(prepared.rows, [*cells]))
         found = found[np.argsort(-remoteness[found], kind="stable")]
         rows = prepared.rows[found].tolist()
@@ -131,7 +134,7 @@ class Placement(Frozen, eq=False):
 
 
 class Prediction(Placement):
-    """New rows."""
+    """The placement of new rows, which the model was not fitted to."""
 
     far: Bools  # for each used row: whether it lies far from every cluster
 

@@ -24,7 +24,7 @@ from .shuffling import row_keys
 
 
 class Partition(Placement):
-    """The rows that a model was fitted to."""
+    """A model, together with the rows that it was fitted to and their memberships."""
 
     fit_notices: tuple[Notice, ...]  # what the fit itself shows, before any further analysis
 
@@ -71,7 +71,9 @@ class Partition(Placement):
 
     @property
     def medoids(self) -> Ints | None:
-        return fitted_of(self).medoids
+        """The table's row (from 0) that is each cluster's center, if the centers are rows."""
+        places = self.model.fit.learned.get("medoids")
+        return None if places is None else self.prepared.core.rows[places[self.model.order]]
 
     @property
     def feature_weights(self) -> Floats | None:
@@ -80,8 +82,8 @@ class Partition(Placement):
 
 
 def fitted_of(partition: Partition) -> Fitted:
-    model, settings = partition.model, partition.settings_in_use
-    return Fitted(settings, partition.prepared, model.fit, partition.assignment, model.order)
+    settings, fit = partition.settings_in_use, partition.model.fit
+    return Fitted(settings, partition.prepared, fit, partition.assignment, partition.medoids)
 
 
 @one_blas_thread()
@@ -94,7 +96,7 @@ def fit_partition(
     """Fit `settings.method`, from the prepared centers `begin` if they are given."""
     method, core = METHODS[settings.method], prepared.core
     rows = replace(Rows.centered(core.x, core.weights), keys=partial(row_keys, core))
-    begin = _own_centers(prepared, settings_in_use(settings)) if begin is None else begin
+    begin = _typed_centers(prepared, settings_in_use(settings)) if begin is None else begin
     start = None if begin is None else begin - rows.origin
     placed = rows if core is prepared else Rows(prepared.x, prepared.weights, rows.origin)
     axes = prepared.pipeline.axes
@@ -103,7 +105,7 @@ def fit_partition(
     sizes = assignment.sizes
     by_step = (step.row_scores(prepared, fit.learned) for step in prepared.pipeline.steps)
     if (scores := next((each for each in by_step if each is not None), None)) is None:
-        order = _numbering(sizes, prepared_centers - rows.origin, rows, axes)
+        order = _order_by_size(sizes, prepared_centers - rows.origin, rows, axes)
     else:
         order = np.argsort(-cluster_means(scores, assignment.labels, len(sizes)), kind="stable")
     assignment, prepared_centers = assignment.renumbered(order), prepared_centers[order]
@@ -120,7 +122,7 @@ def fit_partition(
         reach,
         prepared.table.source,
     )
-    notices = (*fit.notices, *_faults(model, assignment, sizes[order], placed.spread))
+    notices = (*fit.notices, *_fit_notices(model, assignment, sizes[order], placed.spread))
     return Partition(prepared, model, assignment, notices)
 
 
@@ -132,18 +134,16 @@ def fit_rows(
     start: Floats | None = None,
     placed: Rows | None = None,
 ) -> tuple[Fit, Assignment]:
-    """Fit `settings.method` to some rows, and assign them or the `placed` rows."""
+    """Fit `settings.method` to sample rows, and assign them or the `placed` rows."""
     method, used = METHODS[settings.method], settings_in_use(settings)
     if used.distance == "manhattan" and not method.manhattan:
-        raise _no_manhattan(method)
+        raise _manhattan_refusal(method)
     clusters = used.clusters
     if start is not None:
         clusters = len(start)
-    elif "clusters" in method.without:
-        clusters = 2  # the fewest that are worth looking for
-    elif clusters == AUTO and method.count:
+    elif clusters == AUTO:
         require_distinct_rows(rows.x, 2)
-        clusters = method.count(rows, used, progress.part(0, 0.4))
+        clusters = method.count_clusters(rows, used, progress.part(0, 0.4))
         progress = progress.part(0.4, 1)
     require_distinct_rows(rows.x, clusters)
     require_memory(len(rows), rows.width, clusters)
@@ -151,17 +151,15 @@ def fit_rows(
     placed = placed or rows
     fit = method.fit(task if used.balance == "none" else balanced(task))
     assignment = method.assign(fit, placed, progress.part(0.8, 0.9))
-    if method.correct:
-        correcting = replace(task, rows=placed, progress=progress.part(0.9, 1))
-        assignment = method.correct(assignment, correcting)
-    return fit, assignment
+    correcting = replace(task, rows=placed, progress=progress.part(0.9, 1))
+    return fit, method.correct(assignment, correcting)
 
 
 def distinct_rows(x: Floats, enough: int) -> int:
     """The number of distinct rows, counted no further than `enough`."""
     for size in (4 * enough, 200 * enough, len(x)):
-        some = np.ascontiguousarray(x[sample_indices(len(x), size, 0)]) + 0.0  # no negative zero
-        count = len(np.unique(some.view(f"V{some.itemsize * some.shape[1]}")))
+        sample = np.ascontiguousarray(x[sample_indices(len(x), size, 0)]) + 0.0  # no negative zero
+        count = len(np.unique(sample.view(f"V{sample.itemsize * sample.shape[1]}")))
         if count >= enough or size >= len(x):
             break
     return min(count, enough)
@@ -181,7 +179,7 @@ def require_distinct_rows(x: Floats, clusters: int) -> None:
         raise InputError(message, "clusters")
 
 
-def _no_manhattan(method: Method) -> InputError:
+def _manhattan_refusal(method: Method) -> InputError:
     message = Text(
         "{method} cannot use the Manhattan distance. These can: {others:all}.",
         method=method.label,
@@ -191,7 +189,8 @@ def _no_manhattan(method: Method) -> InputError:
     return InputError(message, "distance", (fix,))
 
 
-def _own_centers(prepared: Prepared, settings: Settings) -> Floats | None:
+def _typed_centers(prepared: Prepared, settings: Settings) -> Floats | None:
+    """The starting centers that the user typed, if any, in prepared units."""
     if settings.start_centers is None:
         return None
     centers, pipeline = np.array(settings.start_centers), prepared.pipeline
@@ -212,44 +211,48 @@ def _own_centers(prepared: Prepared, settings: Settings) -> Floats | None:
 def _centers(
     prepared: Prepared, method: Method, fit: Fit, assignment: Assignment, rows: Rows
 ) -> tuple[Floats, Floats]:
-    """In original units, and as prepared. Where there is no way back, the u^m-weighted means."""
+    """The centers in original and in prepared units: u^m-weighted means if there is no way back."""
     if (medoids := fit.learned.get("medoids")) is not None:
         chosen = prepared.core.subset(medoids)
         return chosen.originals(), chosen.x
     if method.has_centers and prepared.pipeline.invertible:
         return prepared.pipeline.backward(fit.centers + rows.origin), fit.centers + rows.origin
-    pulls = assignment.memberships**fit.fuzzifier
+    weights = assignment.memberships**fit.fuzzifier
     if prepared.weights is not None:
-        pulls *= prepared.weights[:, None]
+        weights *= prepared.weights[:, None]
     if prepared.aside is not None:
-        pulls[prepared.aside] = 0
-    pulls[:, pulls.sum(0) == 0] = 1  # a cluster without any members is put at the grand mean
-    pulls /= pulls.sum(0)
-    original = [prepared.original(j) @ pulls for j in range(len(prepared.pipeline.features))]
-    placed = fit.centers + rows.origin if method.has_centers else pulls.T @ prepared.x
+        weights[prepared.aside] = 0
+    weights[:, weights.sum(0) == 0] = 1  # a cluster without any members is put at the grand mean
+    weights /= weights.sum(0)
+    original = [prepared.original(j) @ weights for j in range(len(prepared.pipeline.features))]
+    placed = fit.centers + rows.origin if method.has_centers else weights.T @ prepared.x
     return np.reshape(original, (len(original), len(placed))).T, placed
 
 
-def _numbering(sizes: Ints, centers: Floats, rows: Rows, axes: tuple[str, ...]) -> Ints:
-    """Largest first. Ties go by the centers, in a way that the columns' order does not change."""
+def _order_by_size(sizes: Ints, centers: Floats, rows: Rows, axes: tuple[str, ...]) -> Ints:
+    """Order the clusters, largest first. Ties go by the centers, whatever the columns' order."""
     coarse = centers / np.sqrt(rows.spread)
     by_name = coarse[:, np.argsort(axes)[::-1]]
     return np.lexsort((*by_name.round(3).T, coarse.sum(1).round(3), -sizes))
 
 
 def reach_of(x: Floats, labels: Ints, centers: Floats, spread: float) -> Floats:
-    """Half as far again as nearly all of a cluster's rows, and no less than is usual overall."""
+    """For each cluster, the distance beyond which a row is far from it.
+
+    That is 1.5 times the 98th percentile of its rows' distances, or 3 times the overall median.
+    """
     probe = sample_indices(len(x), PROBE_ROWS, 0)
     probe = probe[labels[probe] >= 0]
     labels = labels[probe]
     distances = np.linalg.norm(x[probe] - centers[labels], axis=1)
     usual = max(2 * median(distances) if len(probe) else 0, 0.01 * np.sqrt(spread))
-    own = [np.sort(distances[labels == cluster]) for cluster in range(len(centers))]
-    return 1.5 * np.maximum([d[int(0.98 * len(d))] if len(d) else 0 for d in own], usual)
+    by_cluster = [np.sort(distances[labels == cluster]) for cluster in range(len(centers))]
+    return 1.5 * np.maximum([d[int(0.98 * len(d))] if len(d) else 0 for d in by_cluster], usual)
 
 
-def _faults(model: Model, assignment: Assignment, sizes: Ints, spread: float) -> list[Notice]:
-    settings, clusters, faults = model.settings, len(model.order), []
+def _fit_notices(model: Model, assignment: Assignment, sizes: Ints, spread: float) -> list[Notice]:
+    """Warn of collapsed, coinciding or empty clusters, and of a run that did not converge."""
+    settings, clusters, notices = model.settings, len(model.order), []
     automatic = Fix(Text("Use the automatic fuzzifier"), {"fuzzifier": AUTO})
 
     def fewer(surplus: int) -> Fix | None:
@@ -270,28 +273,28 @@ def _faults(model: Model, assignment: Assignment, sizes: Ints, spread: float) ->
             "equally to all of them.",
             m=model.fit.fuzzifier,
         )
-        faults.append(Notice("collapsed", message, "warning", automatic if typed else None))
+        notices.append(Notice("collapsed", message, "warning", automatic if typed else None))
     if pairs and not any(notice.code == "centers_coincide" for notice in model.fit.notices):
         message = Text(
             "Some centers coincide, so there are fewer clusters than it seems: {pairs}.",
             pairs=[f"{first + 1} = {second + 1}" for first, second in pairs],
         )
         fix = automatic if typed else fewer(len({second for _, second in pairs}))
-        faults.append(Notice("centers_coincide", message, "warning", fix))
+        notices.append(Notice("centers_coincide", message, "warning", fix))
     if empty := (np.flatnonzero(sizes == 0) + 1).tolist():
         message = Text("These clusters are no row's first choice: {numbers}.", numbers=empty)
-        faults.append(Notice("empty_cluster", message, "warning", fewer(len(empty))))
+        notices.append(Notice("empty_cluster", message, "warning", fewer(len(empty))))
     if not typed and 1 < model.fit.fuzzifier < 2:
         message = Text(
             "The fuzzifier is {m:g}, because the usual 2 can blur clusters in data like this.",
             m=model.fit.fuzzifier,
         )
-        faults.append(Notice("fuzzifier_lowered", message))
+        notices.append(Notice("fuzzifier_lowered", message))
     if not model.fit.converged:
         message = Text(
             "The centers were still moving after {count:iteration|iterations}.",
             count=len(model.fit.history),
         )
         longer = Fix(Text("Allow more iterations"), {"max_iter": max(5 * settings.max_iter, 1000)})
-        faults.append(Notice("not_converged", message, "warning", longer))
-    return faults
+        notices.append(Notice("not_converged", message, "warning", longer))
+    return notices

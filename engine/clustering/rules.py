@@ -1,4 +1,4 @@
-"""Partition rules: how distances become memberships. All arrays are clusters × rows."""
+"""Membership rules: how distances become memberships. All arrays are clusters × rows."""
 
 from typing import Protocol
 
@@ -10,69 +10,74 @@ from .precision import lowest_exponent
 
 
 class Rule(Protocol):
-    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
-        """How hard each row pulls on each center, and each row's share of the objective.
+    """Both functions also return each row's cost, its term of the objective, and may overwrite
+    the distances."""
 
-        The distances are positive, and may be overwritten.
-        """
+    def weights(self, distances: Floats) -> tuple[Floats, Floats]:
+        """Each row's weight in each center, such as u^m. The distances are positive."""
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
-        """The memberships, and each row's share of the objective. Distances may be zero."""
+        """The memberships that are reported. The distances may be zero."""
 
 
 class Fuzzy(Frozen):
-    """u ∝ d^(−1/(m−1)), summing to 1. A row pulls with u^m."""
+    """FCM's rule: u ∝ d^(−1/(m−1)) for squared distances d, summing to 1. The weights are u^m."""
 
     fuzzifier: float
 
     def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         if self.fuzzifier == 2:
-            pulls = np.divide(1, distances, out=distances)
-            costs = 1 / pulls.sum(0)
-            pulls *= costs
-            return np.square(pulls, out=pulls), costs
+            weights = np.divide(1, distances, out=distances)
+            costs = 1 / np.add.reduce(weights)
+            weights *= costs
+            return np.square(weights, out=weights), costs
         nearest = distances.min(0)
         ratios = np.divide(nearest, distances, out=distances)
-        pulls = self._power(ratios)
-        totals = pulls.sum(0)
-        damping = np.exp(np.log(totals) * (1 - self.fuzzifier))
-        pulls *= ratios  # u^m = u · u^(m−1), and u^(m−1) is ratio · damping: no second power
-        pulls *= damping / totals
-        return pulls, nearest * damping
+        weights = self._power(ratios)
+        totals = weights.sum(0)
+        factors = np.exp(np.log(totals) * (1 - self.fuzzifier))
+        weights *= ratios  # u^m = u · u^(m−1), and u^(m−1) is ratio · factor: no second power
+        weights *= factors / totals
+        return weights, nearest * factors
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
         nearest = distances.min(0)
+        # A row that lies on some centers is shared between those alone.
         on_center = np.flatnonzero(nearest == 0)
         hits = distances[:, on_center] == 0
         distances[:, on_center] = 1
         ratios = np.divide(nearest, distances, out=distances)
         ratios[:, on_center] = 1
-        shares = ratios if self.fuzzifier == 2 else self._power(ratios)
-        shares[:, on_center] = hits
-        totals = shares.sum(0)
-        largest = np.divide(1, totals, out=totals)
-        shares *= largest
-        return shares, nearest * largest ** (self.fuzzifier - 1)
+        memberships = ratios if self.fuzzifier == 2 else self._power(ratios)
+        memberships[:, on_center] = hits
+        largest = 1 / memberships.sum(0)
+        memberships *= largest
+        return memberships, nearest * largest ** (self.fuzzifier - 1)
 
     def _power(self, ratios: Floats) -> Floats:
-        """ratio^(1/(m−1)), held above the slow, subnormal numbers."""
+        """Raise the ratios to the power 1/(m−1)."""
         exponents = np.log(ratios)
         exponents *= 1 / (self.fuzzifier - 1)
-        return np.exp(at_least(exponents, lowest_exponent(ratios)), out=exponents)
+        return safe_exp(exponents)
 
 
 class Hard(Frozen):
-    """Each row belongs to its nearest center."""
+    """The rule of k-means: each row belongs to its nearest center."""
 
     def weights(self, distances: Floats) -> tuple[Floats, Floats]:
-        nearest = distances.min(0)
+        nearest = np.minimum.reduce(distances)
         return np.equal(distances, nearest, out=distances, casting="unsafe"), nearest
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
-        first = distances.argmin(0) == np.arange(len(distances))[:, None]
-        return first.astype(float), distances.min(0)
+        is_nearest = distances.argmin(0) == np.arange(len(distances))[:, None]
+        return is_nearest.astype(float), distances.min(0)
 
 
 def at_least(values: Floats, lowest: float) -> Floats:
-    """In place. Looking first is quicker than `np.maximum`, as there is seldom anything to do."""
+    """`np.maximum` in place. Looking first is quicker, as there is seldom anything to do."""
     return values if values.min() >= lowest else np.maximum(values, lowest, out=values)
+
+
+def safe_exp(exponents: Floats) -> Floats:
+    """`np.exp` in place, held above the slow, subnormal numbers."""
+    return np.exp(at_least(exponents, lowest_exponent(exponents)), out=exponents)

@@ -20,6 +20,8 @@ NO_CLUSTER_COLOR = "#999999"
 
 
 class Style(Frozen):
+    """The color, marker and name of one cluster."""
+
     color: str
     marker: str
     name: str = ""  # the user's own, if any
@@ -27,11 +29,10 @@ class Style(Frozen):
 
 
 def default_style(cluster: int) -> Style:
-    """Each further round of the palette is darker or lighter than the one before."""
+    """The style of an unordered cluster. Further rounds of the palette are lighter or darker."""
     rounds, place = divmod(cluster, len(PALETTE))
-    hue, lightness, saturation = colorsys.rgb_to_hls(
-        *(channel / 255 for channel in bytes.fromhex(PALETTE[place][1:]))
-    )
+    rgb = (channel / 255 for channel in bytes.fromhex(PALETTE[place][1:]))
+    hue, lightness, saturation = colorsys.rgb_to_hls(*rgb)
     lightness += (0, 0.18, -0.1)[rounds % 3]
     channels = colorsys.hls_to_rgb(hue, min(lightness, 0.75), saturation)
     color = "#" + bytes(round(255 * channel) for channel in channels).hex().upper()
@@ -39,7 +40,7 @@ def default_style(cluster: int) -> Style:
 
 
 def ordered_styles(count: int, kind: str) -> tuple[Style, ...]:
-    """For clusters that are numbered from low to high: from light to dark."""
+    """Styles from light to dark, for clusters that are numbered from low to high."""
     stops = np.array([[*bytes.fromhex(color[1:])] for color in RAMP])
     places = np.linspace(0, len(RAMP) - 1, max(count, 3))[:count]
     colors = np.transpose([np.interp(places, range(len(RAMP)), channel) for channel in stops.T])

@@ -11,6 +11,8 @@ from ..table.table import Table
 
 
 class UnusualRow(Frozen, eq=False):
+    """A row that has a wild cell, or lies far from every cluster."""
+
     table: Table
     row: int
     columns: tuple[str, ...]  # those of its wild cells, or else the one in which it is farthest
@@ -23,7 +25,7 @@ class UnusualRow(Frozen, eq=False):
 
     @property
     def cause(self) -> Text:
-        """Such as "As = 150 µg/L", with the cells as they were typed."""
+        """Why the row is unusual, such as "As = 150 µg/L", with the cells as they were typed."""
         columns = map(self.table.column, self.columns)
         typed = ((column, column.text(self.row)) for column in columns)
         cells = [f"{column.name} = {text} {column.unit}".strip() for column, text in typed if text]
@@ -34,14 +36,13 @@ class UnusualRow(Frozen, eq=False):
 
     @property
     def text(self) -> Text:
-        """For a sentence, which has room for two of its cells."""
-        return Text(
-            "{name} ({cause})", name=self.name, cause=replace(self, columns=self.columns[:2]).cause
-        )
+        """The row's name and cause for a sentence, which has room for two of its cells."""
+        shortened = replace(self, columns=self.columns[:2])
+        return Text("{name} ({cause})", name=self.name, cause=shortened.cause)
 
 
 def unusual_cells(prepared: Prepared, labels: Ints) -> dict[int, tuple[str, ...]]:
-    """The table's row → its wild cells' columns. Extreme values that make a cluster are usual."""
+    """Map rows to the columns of their wild cells, but for those that make up most of a cluster."""
     cells: dict[int, tuple[str, ...]] = {}
     none, sizes = prepared.rows[:0], np.bincount(labels + 1)
     named = {**prepared.wild, **prepared.grouped}
@@ -55,7 +56,7 @@ def unusual_cells(prepared: Prepared, labels: Ints) -> dict[int, tuple[str, ...]
 
 
 def farthest_columns(prepared: Prepared, places: Ints, centers: Floats) -> list[tuple[str, ...]]:
-    """The one that most parts each of some used rows from its nearest center, unless axes mix."""
+    """For each of some used rows, the column in which it is farthest from its nearest center."""
     x = prepared.x[places]
     offsets = x - centers[(np.square(centers).sum(1) - 2 * x @ centers.T).argmin(1)]
     names = [(axis.column,) if axis.column else () for axis in prepared.pipeline.layout]

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..analysis.repeatability import COMES_BACK, RESAMPLES
-from ..clustering.general_options import GENERAL
-from ..clustering.method import RESTARTS_PER_SCOUT
-from ..clustering.method_options import method_parameters
+from ..clustering.method import RESTARTS_PER_SWAP
 from ..clustering.methods.fcm import follows_mfuzz
 from ..clustering.partition import fitted_of
 from ..core.messages import Text
@@ -46,8 +44,7 @@ def method_sentences(result: Result) -> Iterator[Text]:
     yield from _count(result)
     yield from _search(result)
     yield from _fuzzifier(result)
-    describe = result.method.describe
-    yield from describe(fitted_of(result)) if describe else _own_options(result)
+    yield from result.method.describe(fitted_of(result))
     if balancing := BALANCING.get(result.settings_in_use.balance):
         yield balancing
     yield from _iteration(result)
@@ -64,8 +61,8 @@ def _count(result: Result) -> Iterator[Text]:
             yield Text("The number of clusters was chosen automatically.")
     elif settings.clusters != AUTO or settings.start_centers is not None:
         yield Text("The number of clusters was set by the analyst.")
-    elif result.method.describe_count:
-        yield result.method.describe_count(settings)
+    elif sentence := result.method.describe_count(settings):
+        yield sentence
     else:  # a run that version 1.0.0 saved
         yield Text(
             "The number of clusters was chosen automatically, from the elbow of the k-means error "
@@ -148,8 +145,8 @@ def _iteration(result: Result) -> Iterator[Text]:
             kind=STARTS[settings.start],
             seed=settings.seed,
         )
-        scouted = settings.start == "reliable" and settings.restarts >= RESTARTS_PER_SCOUT
-        if scouted and result.fuzzifier > 1:
+        swapped = settings.start == "reliable" and settings.restarts >= RESTARTS_PER_SWAP
+        if swapped and result.fuzzifier > 1:
             yield Text("Further swaps of centers were kept where they lowered the objective.")
     if result.converged and "tol" in result.method.without:
         yield Text("The fit converged after {count:iteration|iterations}.", count=result.iterations)
@@ -193,12 +190,3 @@ def center_sentences(result: Result) -> Iterator[Text]:
             yield Text("Centers are reported as the means of each cluster's original rows.")
     elif not np.array_equal(result.centers, result.model.prepared_centers):
         yield Text("Centers were converted back to the original units.")
-
-
-def _own_options(result: Result) -> Iterator[Text]:
-    """For a method that has no sentences of its own."""
-    settings = result.settings
-    for parameter in method_parameters(settings)[1:]:
-        if parameter not in GENERAL:
-            value = parameter.spell(settings[parameter.name])
-            yield Text("{option} was {value}.", option=parameter.label, value=value)

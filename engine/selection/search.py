@@ -165,7 +165,7 @@ def aim_of(settings: Settings) -> str:
 def needs_count(settings: Settings) -> bool:
     """Whether the number of clusters has to come from the search."""
     used, method = settings_in_use(settings), METHODS.get(settings.method)
-    counts_itself = method and (method.count or "clusters" in method.without)
+    counts_itself = method and method.counts_itself
     return used.clusters == AUTO and used.start_centers is None and not counts_itself
 
 

@@ -1,40 +1,40 @@
 """Every method. One that is listed here appears in the window, the command line and the tests."""
 
 from ..method import Method
-from .canopy import CANOPY
-from .ckfcm import CKFCM
-from .closure import CLOSURE
+from .canopy import Canopy
+from .ckfcm import CanopyKernelFCM
+from .closure import Closure
 from .dbscan import DBSCAN
 from .fcm import FCM
-from .gg import GG
-from .gk import GK
-from .graph import GRAPH
+from .gg import GathGeva
+from .gk import GustafsonKessel
+from .graph import GraphFCM
 from .hfcm import HFCM
-from .kfcm import KFCM
-from .kmeans import KMEANS
-from .medoids import MEDOIDS
-from .noise import NOISE
+from .kfcm import KernelFCM
+from .kmeans import KMeans
+from .medoids import Medoids
+from .noise import NoiseFCM
 from .pcm import PCM, PFCM
-from .weighted import WEIGHTED
+from .weighted import WeightedFCM
 
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
-        FCM,
-        GG,
-        WEIGHTED,
-        PCM,
-        PFCM,
-        KFCM,
-        HFCM,
-        CKFCM,
-        GRAPH,
-        GK,
-        NOISE,
-        MEDOIDS,
-        CLOSURE,
-        KMEANS,
-        DBSCAN,
-        CANOPY,
+        FCM(),
+        GathGeva(),
+        WeightedFCM(),
+        PCM(),
+        PFCM(),
+        KernelFCM(),
+        HFCM(),
+        CanopyKernelFCM(),
+        GraphFCM(),
+        GustafsonKessel(),
+        NoiseFCM(),
+        Medoids(),
+        Closure(),
+        KMeans(),
+        DBSCAN(),
+        Canopy(),
     )
 }

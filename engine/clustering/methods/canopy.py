@@ -1,30 +1,33 @@
 """Canopy clustering: a hard baseline, and a quick estimate of the number of clusters."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.formats import format_number
 from ...core.messages import InputError, Text
-from ...core.parameters import AUTO, Number, Settings
-from ...core.progress import Progress
+from ...core.parameters import AUTO, Settings
+from ...core.progress import UNWATCHED, Progress
 from ..density import peak_count
-from ..general_options import GENERAL, MOST_CLUSTERS
+from ..general_options import GENERAL, MOST_CLUSTERS, PositiveNumber
 from ..geometry import nearest_centers
 from ..method import Fit, Fitted, Method, Task
 from ..rows import Rows
+from ..rules import Hard, Rule
 from ..starts import starting_centers
 from ..subsample import Subsample, subsample_rows
-from . import kmeans
 
-SAMPLE_ROWS = 2000
-RUNS = 10
+CANOPY_ROWS = 2000  # of a larger table, a sample is used
+RUNS = 10  # at each threshold
 SMALLEST_CANOPY = 6
 MOST_AUTOMATIC_CLUSTERS = 60
+MCCALLUM = (
+    "McCallum, A., Nigam, K. and Ungar, L. H. (2000). Efficient clustering of high-dimensional "
+    "data sets with application to reference matching. Proceedings of KDD 2000, 169–178."
+)
 THRESHOLDS = (
-    Number(
+    PositiveNumber(
         "tight",
         Text("Tight threshold T₂"),
         Text(
@@ -32,33 +35,68 @@ THRESHOLDS = (
             "A smaller one gives more clusters. Automatic tries a wide range."
         ),
         AUTO,
-        minimum=0,
-        above=True,
         advanced=True,
     ),
-    Number(
+    PositiveNumber(
         "loose",
         Text("Loose threshold T₁"),
         Text("Rows this close to a canopy's center belong to it. Automatic is twice T₂."),
         AUTO,
-        minimum=0,
-        above=True,
         advanced=True,
     ),
 )
 
-
-def canopies(points: Floats, tight: float, rng: np.random.Generator, most: int) -> Floats:
-    """Pick random rows as centers, each removing the rows within `tight`; stop after `most`."""
-    remaining, centers = points[rng.permutation(len(points))], list[Floats]()
-    while len(remaining) and len(centers) <= most:
-        centers.append(remaining[0].copy())  # a view would keep all the waiting rows in memory
-        offsets = remaining - remaining[0]
-        remaining = remaining[np.einsum("ij,ij->i", offsets, offsets) > tight**2]
-    return np.array(centers)
+Run = tuple[float, Floats]  # a tight threshold, and the centers of its canopies
 
 
-def _typed_thresholds(settings: Settings) -> tuple[float, float] | None:
+class Canopy(Method):
+    """The means of canopies as centers, with every row assigned to the nearest."""
+
+    name = "canopy"
+    label = Text("Canopy (hard)")
+    phrase = Text("Canopy clustering")
+    advice = Text(
+        "A baseline to compare with: a rough grouping that finds its own number of clusters."
+    )
+    sources = (MCCALLUM,)
+    weighs_rows = False
+    parameters = THRESHOLDS
+    without = tuple(parameter.name for parameter in GENERAL if parameter.name != "seed")
+    counts_itself = True
+
+    def fit(self, task: Task) -> Fit:
+        """Keep the run with the least squared error, among those nearest the estimated count."""
+        rows, runs, target = run_canopies(task.rows, task.settings, task.progress)
+        typed, points = typed_thresholds(task.settings), rows.points()
+        least_miss = min(abs(len(centers) - target) for _, centers in runs if len(centers))
+        closest = [run for run in runs if len(run[1]) and abs(len(run[1]) - target) == least_miss]
+
+        def fit_of(tight: float, centers: Floats) -> Fit:
+            task.progress.check()
+            loose, labels = typed[1] if typed else 2 * tight, nearest_centers(rows, centers)
+            covered = np.linalg.norm(points - centers[labels], axis=1) <= loose
+            means = np.array([points[covered & (labels == k)].mean(0) for k in np.unique(labels)])
+            return Fit(means, 1.0, learned={"tight": tight, "loose": loose})
+
+        fits = [fit_of(*run) for run in closest[-2 * RUNS :]]
+        return min(fits, key=lambda fit: self.assign(fit, rows, UNWATCHED).objective)
+
+    def rule(self, fit: Fit) -> Rule:
+        return Hard()
+
+    def describe(self, fitted: Fitted) -> Iterator[Text]:
+        automatic = fitted.settings.tight == fitted.settings.loose == AUTO
+        yield Text(
+            "The threshold T₂ = {tight} was {origin}, and T₁ was {loose}; each row joined the "
+            "nearest canopy's mean.",
+            tight=fitted.fit.quoted("tight"),
+            loose=fitted.fit.quoted("loose"),
+            origin=Text("learned from the data") if automatic else Text("set by the analyst"),
+        )
+
+
+def typed_thresholds(settings: Settings) -> tuple[float, float] | None:
+    """The tight and the loose threshold, if the user typed at least one."""
     tight, loose = settings.tight, settings.loose
     if tight == AUTO and loose == AUTO:
         return None
@@ -68,148 +106,63 @@ def _typed_thresholds(settings: Settings) -> tuple[float, float] | None:
     return tight, loose
 
 
-def _runs_at_threshold(rows: Rows, tight: float, seed: int, progress: Progress) -> list[Floats]:
-    rng, points = np.random.default_rng(seed), rows.points()
-    runs = [canopies(points, tight, rng, MOST_CLUSTERS) for _ in progress.each(range(RUNS))]
-    if max(map(len, runs)) > MOST_CLUSTERS:
+def run_canopies(
+    rows: Rows, settings: Settings, progress: Progress
+) -> tuple[Rows, list[Run], float]:
+    """A sample of the rows, many runs on it, and the number of clusters that they suggest."""
+    rows = Rows.of(rows.sample(CANOPY_ROWS, settings.seed).sorted_if_few().points())
+    rng = np.random.default_rng(settings.seed)
+    if not (typed := typed_thresholds(settings)):
+        runs = list(_scan_thresholds(rows, rng, progress.part(0, 0.4)))
+        return rows, runs, _best_count(rows, runs, settings.seed, progress.part(0.4, 1))
+    tight = typed[0]
+    runs = [
+        (tight, _canopies(rows.x, tight, rng, MOST_CLUSTERS)) for _ in progress.each(range(RUNS))
+    ]
+    counts = [len(centers) for _, centers in runs]
+    if max(counts) > MOST_CLUSTERS:
         message = Text("This threshold gives over {most} clusters. Raise it.", most=MOST_CLUSTERS)
         raise InputError(message, "tight")
-    return runs
+    return rows, runs, float(np.mean(counts))
 
 
-def _runs_over_thresholds(rows: Rows, seed: int, progress: Progress) -> list[tuple[float, Floats]]:
-    """Runs over a wide range of thresholds, without the canopies that hold hardly any rows."""
-    rng, points, runs = np.random.default_rng(seed), rows.points(), list[tuple[float, Floats]]()
+def _canopies(points: Floats, tight: float, rng: np.random.Generator, most: int) -> Floats:
+    """Pick random rows as centers, each removing the rows within `tight`; stop after `most`."""
+    remaining, centers = points[rng.permutation(len(points))], list[Floats]()
+    while len(remaining) and len(centers) <= most:
+        centers.append(remaining[0].copy())  # a view would keep all the waiting rows in memory
+        offsets = remaining - remaining[0]
+        remaining = remaining[np.einsum("ij,ij->i", offsets, offsets) > tight**2]
+    return np.array(centers)
+
+
+def _scan_thresholds(rows: Rows, rng: np.random.Generator, progress: Progress) -> Iterator[Run]:
+    """Yield runs at ever smaller thresholds, without the canopies that hold hardly any rows."""
     radius = np.sqrt(min(rows.variance, 100 * rows.spread))  # capped, against outliers
-    smallest = min(SMALLEST_CANOPY, len(rows) // 5)
-    for tight, _ in progress.each((radius * np.geomspace(2.5, 2.5 / 32, 24)).tolist()):
-        for _ in range(RUNS):
-            progress.check()
-            centers = canopies(points, tight, rng, 3 * MOST_AUTOMATIC_CLUSTERS)
-            if len(centers) > 3 * MOST_AUTOMATIC_CLUSTERS:
-                return runs
-            sizes = np.bincount(nearest_centers(rows, centers), minlength=len(centers))
-            runs.append((tight, centers[sizes >= smallest]))
-    return runs
+    smallest, most = min(SMALLEST_CANOPY, len(rows) // 5), 3 * MOST_AUTOMATIC_CLUSTERS
+    for tight, _ in progress.each((radius * np.geomspace(2.5, 2.5 / 32, 24)).repeat(RUNS).tolist()):
+        if len(centers := _canopies(rows.x, tight, rng, most)) > most:
+            return
+        sizes = np.bincount(nearest_centers(rows, centers), minlength=len(centers))
+        yield tight, centers[sizes >= smallest]
 
 
-def _calinski_harabasz(rows: Rows, seed: int, progress: Progress) -> Callable[[int], float]:
-    """The Calinski-Harabasz index of the k-means partition, by the number of clusters."""
-    total = len(rows) * rows.variance
+def _best_count(rows: Rows, runs: list[Run], seed: int, progress: Progress) -> int:
+    """The count with the best Calinski-Harabasz index; for other than round groups, the peaks."""
 
     @cache
     def index(count: int) -> float:
-        rng = np.random.default_rng(seed)
-        error = starting_centers(rows, count, "reliable", rng, progress).error
-        error = max(error, 1e-9 * len(rows) * rows.spread)
-        return (total - error) / (count - 1) / error * max(len(rows) - count, 0)
+        start = starting_centers(rows, count, "reliable", np.random.default_rng(seed), progress)
+        within = max(start.inertia, 1e-9 * len(rows) * rows.spread)
+        between = len(rows) * rows.variance - within
+        return between / (count - 1) / within * max(len(rows) - count, 0)
 
-    return index
-
-
-def _best_count(rows: Rows, runs: list[tuple[float, Floats]], seed: int, progress: Progress) -> int:
-    """The count with the best Calinski-Harabasz index; for other than round groups, the peaks."""
-    index = _calinski_harabasz(rows, seed, progress)
     most = min(MOST_AUTOMATIC_CLUSTERS, max(2, len(rows) // 5), len(np.unique(rows.x, axis=0)))
     found = sorted({min(max(len(centers), 2), most) for _, centers in runs} | {2})
-    best, earlier = max((c for c, _ in progress.each(found)), key=index), 0
+    best, earlier = max((count for count, _ in progress.each(found)), key=index), 0
     while best != earlier:
         earlier, best = best, max(range(max(best - 2, 2), min(best + 2, most) + 1), key=index)
-    round_groups = index(best) >= 1.1 * index(min(2 * best, len(rows)))
-    density_peaks = (
-        1
-        if round_groups
-        else peak_count(
-            Subsample.of(rows.points(subsample_rows(rows.x, rows.shuffled(), 2))).jittered
-        )
-    )
-    return min(density_peaks, most) if density_peaks > 1 else best
-
-
-def _sample(rows: Rows, seed: int) -> Rows:
-    return Rows.of(rows.sample(SAMPLE_ROWS, seed).sorted_if_few().points())
-
-
-def count(rows: Rows, settings: Settings, progress: Progress) -> int:
-    rows, seed = _sample(rows, settings.seed), settings.seed
-    if typed := _typed_thresholds(settings):
-        runs = _runs_at_threshold(rows, typed[0], seed, progress)
-        if (mean := int(np.mean([len(centers) for centers in runs]) + 0.5)) < 2:
-            raise InputError(Text("This threshold gives a single cluster. Lower it."), "tight")
-        return mean
-    scanned = _runs_over_thresholds(rows, seed, progress.part(0, 0.4))
-    return _best_count(rows, scanned, seed, progress.part(0.4, 1))
-
-
-def fit(task: Task) -> Fit:
-    """Of the runs whose number of canopies is nearest the estimate, the least squared error."""
-    seed, progress = task.settings.seed, task.progress
-    rows = _sample(task.rows, seed)
-    if typed := _typed_thresholds(task.settings):
-        runs = [
-            (typed[0], centers) for centers in _runs_at_threshold(rows, typed[0], seed, progress)
-        ]
-        target = float(np.mean([len(centers) for _, centers in runs]))
-    else:
-        runs = _runs_over_thresholds(rows, seed, progress.part(0, 0.4))
-        target = _best_count(rows, runs, seed, progress.part(0.4, 1))
-    runs = [run for run in runs if len(run[1])]
-    least_difference = min(abs(len(centers) - target) for _, centers in runs)
-    points, fits = rows.points(), []
-    closest = [run for run in runs if abs(len(run[1]) - target) == least_difference]
-    for tight, centers in closest[-2 * RUNS :]:
-        progress.check()
-        loose = typed[1] if typed else 2 * tight
-        labels = nearest_centers(rows, centers)
-        covered = np.linalg.norm(points - centers[labels], axis=1) <= loose
-        means = np.array([points[covered & (labels == k)].mean(0) for k in np.unique(labels)])
-        error = float(np.square(points - means[nearest_centers(rows, means)]).sum())
-        fits.append((error, Fit(means, 1.0, learned={"tight": tight, "loose": loose})))
-    return min(fits, key=lambda pair: pair[0])[1]
-
-
-def describe_count(settings: Settings) -> Text:
-    if typed := _typed_thresholds(settings):
-        return Text(
-            "The number of clusters was the rounded mean of {runs} Canopy runs with the threshold "
-            "T₂ = {tight}.",
-            runs=RUNS,
-            tight=format_number(typed[0]),
-        )
-    return Text(
-        "The number of clusters came from Canopy runs over a range of thresholds, judged by "
-        "the Calinski-Harabasz index or, for groups that are not round, by their connectivity."
-    )
-
-
-def describe(fitted: Fitted) -> Iterator[Text]:
-    automatic = fitted.settings.tight == fitted.settings.loose == AUTO
-    yield Text(
-        "The threshold T₂ = {tight} was {origin}, and T₁ was {loose}; each row joined the nearest "
-        "canopy's mean.",
-        tight=fitted.fit.quoted("tight"),
-        loose=fitted.fit.quoted("loose"),
-        origin=Text("learned from the data") if automatic else Text("set by the analyst"),
-    )
-
-
-MCCALLUM = (
-    "McCallum, A., Nigam, K. and Ungar, L. H. (2000). Efficient clustering of high-dimensional "
-    "data sets with application to reference matching. Proceedings of KDD 2000, 169–178."
-)
-
-CANOPY = Method(
-    name="canopy",
-    label=Text("Canopy (hard)"),
-    phrase=Text("Canopy clustering"),
-    advice=Text(
-        "A baseline to compare with: a rough grouping that finds its own number of clusters."
-    ),
-    sources=(MCCALLUM,),
-    fit=fit,
-    assign=kmeans.assign_rows,
-    describe=describe,
-    weighs_rows=False,
-    parameters=THRESHOLDS,
-    without=tuple(parameter.name for parameter in GENERAL if parameter.name != "seed"),
-)
+    if index(best) >= 1.1 * index(min(2 * best, len(rows))):  # halving round groups lowers it
+        return best
+    peaks = peak_count(Subsample.of(rows.x[subsample_rows(rows.x, rows.shuffled(), 2)]).jittered)
+    return min(peaks, most) if peaks > 1 else best

@@ -45,22 +45,73 @@ CUT = Number(
 )
 
 
-def fit(task: Task) -> Fit:
-    """Order the rows along a maximum spanning tree, whose links give the closure, and cut it."""
-    rows, settings = task.rows, task.settings
-    kept = sample_indices(len(rows), REFERENCE_ROWS, settings.seed)
-    similarity = Similarity.of(settings.similarity, settings.distance, rows.x[kept])
-    order, levels = similarity.chain(rows.x[kept], task.progress)
-    points = rows.x[kept[order]]
-    cut = _cut_level(points, levels, settings)
-    classes = classes_at(levels, cut)
-    if classes[-1] >= MOST_CLUSTERS:
-        message = Text("This level gives over {most} clusters. Lower it.", most=MOST_CLUSTERS)
-        raise InputError(message, "cut")
-    centers = np.array([points[classes == k].mean(0) for k in range(classes[-1] + 1)]) - rows.origin
-    learned = {"points": points, "chain": kept[order], "levels": levels, "cut": cut}
-    notices = tuple(_notices(task, len(points), len(centers)))
-    return Fit(centers, 1.0, learned=learned | asdict(similarity), notices=notices)
+class Closure(Method):
+    """Orders the rows along a maximum spanning tree, whose links give the closure, and cuts it."""
+
+    name = "closure"
+    label = Text("Fuzzy equivalence (transitive closure)")
+    phrase = Text("fuzzy equivalence clustering")
+    advice = Text(
+        "The textbook method for small tables: a similarity matrix, its closure, and a dendrogram "
+        "cut at a level λ."
+    )
+    sources = (
+        "Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences 3(2), "
+        "177–200.",
+    )
+    parameters = (SIMILARITY, CUT)
+    without = tuple(p.name for p in GENERAL if p.name not in ("clusters", "seed"))
+    has_centers = False
+    manhattan = True
+    weighs_rows = False
+    counts_itself = True
+
+    def fit(self, task: Task) -> Fit:
+        rows, settings = task.rows, task.settings
+        kept = sample_indices(len(rows), REFERENCE_ROWS, settings.seed)
+        similarity = Similarity.of(settings.similarity, settings.distance, rows.x[kept])
+        order, levels = similarity.chain(rows.x[kept], task.progress)
+        points = rows.x[kept[order]]
+        cut = _cut_level(points, levels, settings)
+        classes = classes_at(levels, cut)
+        if classes[-1] >= MOST_CLUSTERS:
+            message = Text("This level gives over {most} clusters. Lower it.", most=MOST_CLUSTERS)
+            raise InputError(message, "cut")
+        means = np.array([points[classes == k].mean(0) for k in range(classes[-1] + 1)])
+        learned = {"points": points, "chain": kept[order], "levels": levels, "cut": cut}
+        fit = Fit(means - rows.origin, 1.0, learned=learned | asdict(similarity))
+        return fit.adding(*_notices(task, len(points), len(means)))
+
+    def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
+        """A row joins the class of the most similar fitted row. The objective is Σ|x − v|²."""
+        closest = similarity_of(fit).most_similar(fit.learned["points"], rows.x, progress)
+        labels = classes_of(fit)[closest]
+        within = np.square(rows.points() - fit.centers[labels]).sum()
+        return Assignment.hard(labels, len(fit.centers), float(within))
+
+    def describe(self, fitted: Fitted) -> Iterator[Text]:
+        fit, similarity = fitted.fit, similarity_of(fitted.fit)
+        distance = Text("Manhattan") if similarity.metric == "cityblock" else Text("Euclidean")
+        formulas = {
+            "distance": Text("1 − d/max d, for their {kind} distance d", kind=distance),
+            "maxmin": Text("Σ min/Σ max over their features"),
+            "cosine": Text("their cosine r, or (1 + r)/2 if any was negative"),
+            "correlation": Text("their correlation r, or (1 + r)/2 if any was negative"),
+        }
+        if similarity.low.any():
+            yield SENTENCES["minmax"]
+        yield Text(
+            "The similarity of two rows was {formula}. Its max-min transitive closure was cut at "
+            "λ = {cut}.",
+            formula=formulas[similarity.kind],
+            cut=fit.quoted("cut"),
+        )
+        yield from (n.message for n in fitted.fit.notices if n.code == "fitted_on_sample")
+
+    def describe_count(self, settings: Settings) -> Text:
+        if settings.cut != AUTO:
+            return Text("The level λ was set by the analyst.")
+        return Text("The level λ was that with the highest F statistic.")
 
 
 def _cut_level(points: Floats, levels: Floats, settings: Settings) -> float:
@@ -104,64 +155,3 @@ def similarity_of(fit: Fit) -> Similarity:
 
 def classes_of(fit: Fit) -> Ints:
     return classes_at(fit.learned["levels"], fit.learned["cut"])
-
-
-def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
-    """A row joins the class of the most similar row of the tree. The objective is Σ|x − v|²."""
-    closest = similarity_of(fit).most_similar(fit.learned["points"], rows.x, progress)
-    labels = classes_of(fit)[closest]
-    memberships = (labels == np.arange(len(fit.centers))[:, None]).astype(float).T
-    within = np.square(rows.points() - fit.centers[labels]).sum()
-    return Assignment(memberships, labels, float(within))
-
-
-def describe(fitted: Fitted) -> Iterator[Text]:
-    fit = fitted.fit
-    similarity = similarity_of(fit)
-    distance = Text("Manhattan") if similarity.metric == "cityblock" else Text("Euclidean")
-    formulas = {
-        "distance": Text("1 − d/max d, for their {kind} distance d", kind=distance),
-        "maxmin": Text("Σ min/Σ max over their features"),
-        "cosine": Text("their cosine r, or (1 + r)/2 if any was negative"),
-        "correlation": Text("their correlation r, or (1 + r)/2 if any was negative"),
-    }
-    if similarity.low.any():
-        yield SENTENCES["minmax"]
-    yield Text(
-        "The similarity of two rows was {formula}. Its max-min transitive closure was cut at "
-        "λ = {cut}.",
-        formula=formulas[similarity.kind],
-        cut=fit.quoted("cut"),
-    )
-    yield from (n.message for n in fitted.fit.notices if n.code == "fitted_on_sample")
-
-
-def describe_count(settings: Settings) -> Text:
-    if settings.cut != AUTO:
-        return Text("The level λ was set by the analyst.")
-    return Text("The level λ was that with the highest F statistic.")
-
-
-CLOSURE = Method(
-    name="closure",
-    label=Text("Fuzzy equivalence (transitive closure)"),
-    phrase=Text("fuzzy equivalence clustering"),
-    advice=Text(
-        "The textbook method for small tables: a similarity matrix, its closure, and a dendrogram "
-        "cut at a level λ."
-    ),
-    sources=(
-        "Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences 3(2), "
-        "177–200.",
-    ),
-    fit=fit,
-    assign=assign_rows,
-    describe=describe,
-    parameters=(SIMILARITY, CUT),
-    without=tuple(p.name for p in GENERAL if p.name not in ("clusters", "seed")),
-    has_centers=False,
-    manhattan=True,
-    weighs_rows=False,
-    count=lambda *_: 2,  # the fewest worth looking for; the fit finds the number with the level
-    describe_count=describe_count,
-)

@@ -1,22 +1,27 @@
-"""Fuzzy c-means, and the automatic fuzzifier."""
+"""Fuzzy c-means, the automatic fuzzifier, and what the methods that start from FCM share."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
 
+from ...core.arrays import Bools, Floats
 from ...core.messages import Text
 from ...core.parameters import AUTO
-from ...core.progress import Progress
 from ...core.statistics import unit_length
-from ..distances import Manhattan, Spherical
-from ..geometry import Euclidean, coinciding
-from ..method import Assignment, Fit, Fitted, Method, Task, assign
+from ..geometry import Euclidean, Manhattan, Spherical, coinciding, nearest_centers, separations
+from ..method import Fit, Fitted, Method, Task
 from ..rows import Rows
 from ..rules import Fuzzy
 
-MOST_LOWERINGS = 8
-MOST_FUZZIFIER = 3.0  # the estimate grows without bound for a few short curves
+MOST_LOWERINGS = 8  # of an automatic fuzzifier, while centers coincide
+MOST_MFUZZ = 3.0  # that estimate grows without bound for a few short curves
+# A fit keeps FCM's clusters with so much of their centers' distances, and such a Jaccard index.
+LEAST_SEPARATION, LEAST_OVERLAP = 0.7, 0.75
+BEZDEK = (
+    "Bezdek, J. C. (1981). Pattern Recognition with Fuzzy Objective Function Algorithms. "
+    "New York: Plenum."
+)
 YU = (
     "Yu, J., Cheng, Q. and Huang, H. (2004). Analysis of the weighting exponent in the FCM. "
     "IEEE Transactions on Systems, Man, and Cybernetics, Part B 34(1), 634–639."
@@ -27,25 +32,58 @@ SCHWAMMLE_JENSEN = (
 )
 
 
-def mfuzz_fuzzifier(rows: int, columns: int) -> float:
-    """Schwämmle and Jensen's estimate, to two decimals, so that it can be typed again."""
-    power = -0.0406 * np.log(rows) - 0.1134
-    m = 1 + (1418 / rows + 22.05) / columns**2 + (12.33 / rows + 0.243) * columns**power
-    return float(np.clip(round(m, 2), 1.01, MOST_FUZZIFIER))
+class FCM(Method):
+    """Fuzzy c-means with the Euclidean, Manhattan or cosine distance."""
+
+    name = "fcm"
+    label = Text("Fuzzy c-means (FCM)")
+    phrase = Text("fuzzy c-means (FCM)")
+    advice = Text("The classic method, for groups that are roughly round and alike in size.")
+    sources = (BEZDEK,)
+    makes_classes = True
+    manhattan = True
+
+    def fit(self, task: Task) -> Fit:
+        distance = task.settings.distance
+        if distance not in ("manhattan", "cosine"):
+            return fit_fcm(task)
+        plain = fit_fcm(task.during(0, 0.3))
+        start: Euclidean = Spherical(unit_length(plain.centers - task.zero) + task.zero, task.zero)
+        if distance == "manhattan":
+            start, plain = Manhattan.among(task.rows, plain.centers), for_unsquared(task, plain)
+        rule, progress = Fuzzy(plain.fuzzifier), task.progress.part(0.3, 1)
+        return plain.refined(task.converge(task.rows, start, rule, progress), distance=distance)
+
+    def geometry(self, fit: Fit) -> Euclidean:
+        return (Manhattan if fit.learned.get("distance") == "manhattan" else Euclidean)(fit.centers)
+
+    def describe(self, fitted: Fitted) -> Iterator[Text]:
+        if fitted.settings.distance == "manhattan":
+            yield Text("Distances were Manhattan distances, so each center is a weighted median.")
 
 
-def follows_mfuzz(fitted: Fitted) -> bool:
-    """Whether a fit's fuzzifier is that estimate, and was not lowered since."""
-    settings, estimate = fitted.settings, mfuzz_fuzzifier(*fitted.prepared.core.x.shape)
-    automatic = (settings.scale, settings.fuzzifier) == ("row", AUTO)
-    return automatic and fitted.fit.fuzzifier == estimate < MOST_FUZZIFIER
+def fit_fcm(task: Task) -> Fit:
+    """Fit Euclidean FCM. An automatic fuzzifier is lowered until no centers coincide."""
+    settings, fuzzifier = task.settings, task.settings.fuzzifier
+    if fuzzifier == AUTO and (settings.method, settings.scale) == ("fcm", "row"):
+        fuzzifier = mfuzz_fuzzifier(len(task.rows), task.rows.width)
+    elif fuzzifier == AUTO:
+        fuzzifier = safe_fuzzifier(task.shuffled_sample)
+    for lowerings in range(MOST_LOWERINGS + 1):
+        is_final = settings.fuzzifier != AUTO or lowerings == MOST_LOWERINGS
+        trials = task.try_starts(Fuzzy(fuzzifier))
+        if is_final or not coinciding(trials[0].centers, task.rows.spread):
+            best = task.finish(trials[0], Fuzzy(fuzzifier))
+            if is_final or not coinciding(best.centers, task.rows.spread):
+                break
+        fuzzifier = lowered(fuzzifier)
+    return Fit.of(best, fuzzifier, restart_objectives=np.array([t.objective for t in trials]))
 
 
 def safe_fuzzifier(rows: Rows) -> float:
-    """2, or less where that would let the grand mean attract every center (Yu et al. 2004)."""
+    """The fuzzifier 2, or less if the grand mean would then attract all centers (Yu et al.)."""
     rows = rows.sample(1000 if rows.width > 200 else 8000, 0)
-    points = rows.points()
-    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+    points, weights = rows.points(), rows.weights_or_ones
     points -= weights @ points / weights.sum()
     squares = np.einsum("ij,ij->i", points, points)
     points *= np.sqrt(weights / weights.sum() / np.where(squares > 0, squares, 1))[:, None]
@@ -55,77 +93,36 @@ def safe_fuzzifier(rows: Rows) -> float:
 
 
 def lowered(fuzzifier: float, factor: float = 0.8) -> float:
-    """Two digits of m − 1 are kept, so that m can be quoted and typed again."""
+    """Multiply m − 1 by a factor, and keep two digits, so that m can be quoted and typed again."""
     return min(2.0, round(1 + max(float(f"{factor * (fuzzifier - 1):.2g}"), 0.001), 12))
 
 
-def fit(task: Task) -> Fit:
-    typed = task.settings.fuzzifier != AUTO
-    fuzzifier = task.settings.fuzzifier if typed else _first_fuzzifier(task)
-    for lowerings in range(MOST_LOWERINGS + 1):
-        last_chance = typed or lowerings == MOST_LOWERINGS
-        trials = task.try_starts(Fuzzy(fuzzifier))
-        best = trials[0]
-        if last_chance or not coinciding(best.centers, task.rows.spread):
-            best = task.finish(best, Fuzzy(fuzzifier))
-        if last_chance or not coinciding(best.centers, task.rows.spread):
-            break
-        fuzzifier = lowered(fuzzifier)
-
-    objectives = np.array([trial.objective for trial in trials])
-    return Fit.of(best, fuzzifier, restart_objectives=objectives)
+def for_unsquared(task: Task, plain: Fit) -> Fit:
+    """Halve an automatic m − 1, which is then as soft for distances that are not squared."""
+    is_automatic = task.settings.fuzzifier == AUTO
+    return replace(plain, fuzzifier=lowered(plain.fuzzifier, 0.5)) if is_automatic else plain
 
 
-def _first_fuzzifier(task: Task) -> float:
-    if (task.settings.method, task.settings.scale) == ("fcm", "row"):
-        return mfuzz_fuzzifier(len(task.rows), task.rows.width)
-    return safe_fuzzifier(task.shuffled_sample)
+def mfuzz_fuzzifier(rows: int, columns: int) -> float:
+    """Schwämmle and Jensen's fuzzifier for curves, as in Mfuzz, rounded to be typed again."""
+    power = -0.0406 * np.log(rows) - 0.1134
+    m = 1 + (1418 / rows + 22.05) / columns**2 + (12.33 / rows + 0.243) * columns**power
+    return float(np.clip(round(m, 2), 1.01, MOST_MFUZZ))
 
 
-def fit_any_distance(task: Task) -> Fit:
-    """The Manhattan and the cosine distance start from the Euclidean fit."""
-    distance = task.settings.distance
-    if distance not in ("manhattan", "cosine"):
-        return fit(task)
-    plain = fit(task.during(0, 0.3))
-    geometry: Euclidean = Spherical(unit_length(plain.centers - task.zero) + task.zero, task.zero)
-    if distance == "manhattan":
-        geometry, plain = Manhattan.among(task.rows, plain.centers), unsquared(task, plain)
-    rule, progress = Fuzzy(plain.fuzzifier), task.progress.part(0.3, 1)
-    return plain.refined(task.converge(task.rows, geometry, rule, progress), distance=distance)
+def follows_mfuzz(fitted: Fitted) -> bool:
+    """Whether a fit's fuzzifier is `mfuzz_fuzzifier`, and was not lowered since."""
+    settings, estimate = fitted.settings, mfuzz_fuzzifier(*fitted.prepared.core.x.shape)
+    automatic = (settings.scale, settings.fuzzifier) == ("row", AUTO)
+    return automatic and fitted.fit.fuzzifier == estimate < MOST_MFUZZ
 
 
-def unsquared(task: Task, plain: Fit) -> Fit:
-    """With the automatic fuzzifier that is as soft for distances that are not squared."""
-    if task.settings.fuzzifier != AUTO:
-        return plain
-    return replace(plain, fuzzifier=lowered(plain.fuzzifier, 0.5))
-
-
-def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
-    geometry = Manhattan if fit.learned.get("distance") == "manhattan" else Euclidean
-    return assign(rows, geometry(fit.centers), Fuzzy(fit.fuzzifier), progress)
-
-
-def describe(fitted: Fitted) -> Iterator[Text]:
-    if fitted.settings.distance == "manhattan":
-        yield Text("Distances were Manhattan distances, so each center is a weighted median.")
-
-
-BEZDEK = (
-    "Bezdek, J. C. (1981). Pattern Recognition with Fuzzy Objective Function Algorithms. "
-    "New York: Plenum."
-)
-
-FCM = Method(
-    name="fcm",
-    label=Text("Fuzzy c-means (FCM)"),
-    phrase=Text("fuzzy c-means (FCM)"),
-    advice=Text("The classic method, for groups that are roughly round and alike in size."),
-    sources=(BEZDEK,),
-    fit=fit_any_distance,
-    assign=assign_rows,
-    describe=describe,
-    makes_classes=True,
-    manhattan=True,
-)
+def keeps_clusters(
+    rows: Rows, start: Floats, centers: Floats, signal: Bools | slice = slice(None)
+) -> bool:
+    """Whether centers that moved from `start` stay apart, and keep most of their `signal` rows."""
+    before, after = (nearest_centers(rows, v)[signal] for v in (start, centers))
+    pairs = ((before == cluster, after == cluster) for cluster in np.unique(before))
+    overlap = min((old & new).sum() / (old | new).sum() for old, new in pairs)
+    stay_apart = (separations(centers) >= LEAST_SEPARATION * separations(start)).all()
+    return bool(stay_apart and overlap >= LEAST_OVERLAP)

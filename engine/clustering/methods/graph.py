@@ -7,86 +7,76 @@ from msgspec.structs import replace
 
 from ...core.arrays import sample_indices
 from ...core.messages import Text
-from ...core.parameters import Number
 from ...core.progress import Progress
+from ..general_options import WholeNumber
 from ..method import Assignment, Fit, Fitted, Method, Task
 from ..neighbors import nearest
 from ..rows import Rows
 from ..spectrum import USUAL_LINKS, eigenvectors, neighbor_graph, on_sphere
-from . import fcm
+from .fcm import fit_fcm
 
-LANDMARKS = 2000
+LANDMARKS = 2000  # the most rows in the graph
 PLACING_NEIGHBORS = 10
 
 
-def fit(task: Task) -> Fit:
-    source = task.rows if len(task.rows) <= 10 * LANDMARKS else task.sample
-    distinct = np.unique(source.points(), axis=0)
-    landmarks = distinct[sample_indices(len(distinct), LANDMARKS, task.settings.seed)]
-    links = neighbor_graph(landmarks, task.settings.links, task.progress.part(0, 0.3))
-    positions = on_sphere(eigenvectors(links, task.clusters, task.progress.part(0.3, 0.8)))
-    plain = fcm.fit(replace(task.during(0.8, 1), rows=Rows.of(positions)))
-    learned = {**plain.learned, "landmarks": landmarks, "positions": positions}
-    return replace(plain, learned=learned)
+class GraphFCM(Method):
+    """Spectral clustering of some landmark rows, by which all other rows are then placed."""
 
-
-def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
-    """Each row is placed at a weighted mean of its nearest landmarks' positions."""
-    landmarks, positions = fit.learned["landmarks"], fit.learned["positions"]
-    placed = np.empty((len(rows), positions.shape[1]))
-    for span, part in progress.each(rows.spans):
-        distances, found = nearest(landmarks, rows.points(span), PLACING_NEIGHBORS + 1, part)
-        # Weights fade to nothing at the next landmark, so that ties do not matter, and are all
-        # but infinite for a row that is itself a landmark.
-        relative = distances / distances[:, -1:]
-        weights = np.square(1 / (relative + 1e-30) - 1) + 1e-12
-        weights /= weights.sum(1, keepdims=True)
-        placed[span] = sum(
-            w[:, None] * positions[k] for w, k in zip(weights.T, found.T, strict=True)
-        )
-    return fcm.assign_rows(fit, Rows.of(placed, rows.weights), progress.silent())
-
-
-def describe(fitted: Fitted) -> Iterator[Text]:
-    yield Text(
-        "A graph linked each of {count:,} distinct rows to its {links} nearest neighbors, with "
-        "locally scaled Gaussian weights, and fuzzy c-means was run on the lowest {clusters} "
-        "eigenvectors of its normalized Laplacian, with each row scaled to length 1.",
-        count=(landmarks := len(fitted.fit.learned["landmarks"])),
-        links=fitted.settings.links,
-        clusters=len(fitted.order),
-    )
-    if landmarks < len(fitted.prepared.rows):
-        yield Text("The other rows were placed by their nearest rows in the graph.")
-
-
-GRAPH = Method(
-    name="graph",
-    label=Text("Graph FCM"),
-    phrase=Text("fuzzy c-means on a spectral embedding"),
-    advice=Text("For rings, spirals and chains: it follows each row's nearest neighbors."),
-    sources=(
+    name = "graph"
+    label = Text("Graph FCM")
+    phrase = Text("fuzzy c-means on a spectral embedding")
+    advice = Text("For rings, spirals and chains: it follows each row's nearest neighbors.")
+    sources = (
         "Ng, A. Y., Jordan, M. I. and Weiss, Y. (2001). On spectral clustering: analysis and an "
         "algorithm. Advances in Neural Information Processing Systems 14.",
         "Zelnik-Manor, L. and Perona, P. (2004). Self-tuning spectral clustering. Advances in "
         "Neural Information Processing Systems 17.",
-    ),
-    fit=fit,
-    assign=assign_rows,
-    describe=describe,
-    weighs_rows=False,
-    parameters=(
-        Number(
+    )
+    weighs_rows = False
+    parameters = (
+        WholeNumber(
             "links",
             Text("Links per row"),
             Text("How many neighbors each row is linked to. Fewer follow thinner shapes."),
             USUAL_LINKS,
-            whole=True,
             minimum=2,
             maximum=100,
             advanced=True,
         ),
-    ),
-    without=("balance", "start_centers"),
-    has_centers=False,
-)
+    )
+    without = ("balance", "start_centers")
+    has_centers = False
+
+    def fit(self, task: Task) -> Fit:
+        source = task.rows if len(task.rows) <= 10 * LANDMARKS else task.sample
+        distinct = np.unique(source.points(), axis=0)
+        landmarks = distinct[sample_indices(len(distinct), LANDMARKS, task.settings.seed)]
+        links = neighbor_graph(landmarks, task.settings.links, task.progress.part(0, 0.3))
+        positions = on_sphere(eigenvectors(links, task.clusters, task.progress.part(0.3, 0.8)))
+        plain = fit_fcm(replace(task.during(0.8, 1), rows=Rows.of(positions)))
+        return plain.adding(landmarks=landmarks, positions=positions)
+
+    def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
+        """Each row is placed at a weighted mean of its nearest landmarks' positions."""
+        landmarks, positions = fit.learned["landmarks"], fit.learned["positions"]
+        placed = np.zeros((len(rows), positions.shape[1]))
+        for span, part in progress.each(rows.spans):
+            distances, found = nearest(landmarks, rows.points(span), PLACING_NEIGHBORS + 1, part)
+            # Weights fade to nothing at the next landmark, so that ties do not matter, and are all
+            # but infinite for a row that is itself a landmark.
+            weights = np.square(1 / (distances / distances[:, -1:] + 1e-30) - 1) + 1e-12
+            for weight, landmark in zip(weights.T / weights.sum(1), found.T, strict=True):
+                placed[span] += weight[:, None] * positions[landmark]
+        return super().assign(fit, Rows.of(placed, rows.weights), progress.silent())
+
+    def describe(self, fitted: Fitted) -> Iterator[Text]:
+        yield Text(
+            "A graph linked each of {count:,} distinct rows to its {links} nearest neighbors, with "
+            "locally scaled Gaussian weights, and fuzzy c-means was run on the lowest {clusters} "
+            "eigenvectors of its normalized Laplacian, with each row scaled to length 1.",
+            count=(landmarks := len(fitted.fit.learned["landmarks"])),
+            links=fitted.settings.links,
+            clusters=len(fitted.fit.centers),
+        )
+        if landmarks < len(fitted.prepared.rows):
+            yield Text("The other rows were placed by their nearest rows in the graph.")

@@ -13,7 +13,7 @@ from ...core.statistics import entropy
 from ...core.threads import in_parallel
 from ..method import Assignment, Fit, Fitted, Method, Task
 from ..rows import Rows
-from . import fcm
+from .fcm import BEZDEK, fit_fcm
 
 ZOU = (
     "Zou, Z. H., Yun, Y. and Sun, J. N. (2006). Entropy method for determination of weight of "
@@ -21,72 +21,101 @@ ZOU = (
     "Environmental Sciences 18(5), 1020–1023."
 )
 FEATURE_WEIGHT = Text("Feature weight")
-PARAMETERS = (
-    Choice(
-        "weighting",
-        Text("Feature weights from"),
-        Text(
-            "Entropy favors features whose values are unevenly spread. Choose the standard "
-            "deviation when a few extreme values decide the entropy."
-        ),
-        "entropy",
-        choices={"entropy": Text("Entropy"), "deviation": Text("Standard deviation")},
-    ),
-    Choice(
-        "weigh",
-        Text("Weights apply to"),
-        Text(
-            "Weighting the differences gives Σ(w·z)² on z-scores, in which the largest weights "
-            "count most. Weighting their squares gives the textbooks' Σw·d² on the chosen scaling."
-        ),
-        "differences",
-        choices={"differences": Text("The differences"), "squares": Text("Their squares")},
-        advanced=True,
-    ),
-    PerColumn(
-        "feature_weights",
-        Text("Your own feature weights"),
-        Text("Replaces the computed weights. A feature that you do not name has the weight 1."),
-        {},
-        of=Number("weight", FEATURE_WEIGHT, FEATURE_WEIGHT, minimum=0, maximum=1e12),
-    ),
-)
 
 
-def raw_weight(values: Floats, weighting: str) -> float:
+class WeightedFCM(Method):
+    """Plain FCM on features that were stretched by their weights."""
+
+    name = "weighted"
+    label = Text("Weighted FCM")
+    phrase = Text("feature-weighted fuzzy c-means")
+    advice = Text(
+        "For when some features should count more, by their entropy or by your own weights."
+    )
+    sources = (ZOU, BEZDEK)
+    makes_classes = True
+    parameters = (
+        Choice(
+            "weighting",
+            Text("Feature weights from"),
+            Text(
+                "Entropy favors features whose values are unevenly spread. Choose the standard "
+                "deviation when a few extreme values decide the entropy."
+            ),
+            "entropy",
+            choices={"entropy": Text("Entropy"), "deviation": Text("Standard deviation")},
+        ),
+        Choice(
+            "weigh",
+            Text("Weights apply to"),
+            Text(
+                "Weighting the differences gives Σ(w·z)² on z-scores, in which the largest weights "
+                "count most. Weighting their squares gives the textbooks' Σw·d² on the chosen "
+                "scaling."
+            ),
+            "differences",
+            choices={"differences": Text("The differences"), "squares": Text("Their squares")},
+            advanced=True,
+        ),
+        PerColumn(
+            "feature_weights",
+            Text("Your own feature weights"),
+            Text("Replaces the computed weights. A feature that you do not name has the weight 1."),
+            {},
+            of=Number("weight", FEATURE_WEIGHT, FEATURE_WEIGHT, minimum=0, maximum=1e12),
+        ),
+    )
+
+    def fit(self, task: Task) -> Fit:
+        by_feature, typed = list(task.rows.x.T), task.settings.feature_weights
+
+        def weigh(values: Floats) -> float:
+            task.progress.check()
+            return _raw_weight(values, task.settings.weighting)
+
+        raw = _typed_weights(task) if typed else np.array(in_parallel(weigh, by_feature))
+        weights, notices = raw / raw.sum(), [] if typed else _fragile_weight_notices(task, raw)
+        # A feature without weight keeps a trace of it, so that its centers are still known.
+        if task.settings.weigh == "squares":
+            stretch = np.sqrt(np.maximum(weights, 1e-18))
+        else:
+            stretch = np.maximum(weights, 1e-9) / [values.std() or 1 for values in by_feature]
+        start = None if task.start is None else task.start * stretch
+        plain = fit_fcm(replace(task, rows=replace(task.rows, stretch=stretch), start=start))
+        fit = replace(plain, centers=plain.centers / stretch)
+        return fit.adding(*notices, feature_weights=weights, stretch=stretch)
+
+    def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
+        stretch = fit.learned["stretch"]
+        stretched = replace(fit, centers=fit.centers * stretch)
+        return super().assign(stretched, replace(rows, stretch=stretch), progress)
+
+    def describe(self, fitted: Fitted) -> Iterator[Text]:
+        if fitted.settings.feature_weights:
+            origin = Text("that the analyst gave")
+        elif fitted.settings.weighting == "entropy":
+            origin = Text("from the entropy of its min-max values (Zou et al. 2006)")
+        else:
+            origin = Text("from the standard deviation of its min-max values")
+        if fitted.settings.weigh == "squares":
+            yield Text(
+                "In the distance, each feature's squared difference was multiplied by a weight "
+                "{origin}.",
+                origin=origin,
+            )
+        else:
+            yield Text(
+                "In the distance, each feature was divided by its standard deviation and "
+                "multiplied by a weight {origin}.",
+                origin=origin,
+            )
+
+
+def _raw_weight(values: Floats, weighting: str) -> float:
     """A feature's weight before the weights are scaled to sum to 1."""
     if weighting == "deviation":
         return float(values.std() / (np.ptp(values) or 1))
     return 1 - entropy(values)
-
-
-def fit(task: Task) -> Fit:
-    columns, weighting = list(task.rows.x.T), task.settings.weighting
-
-    def weigh(column: Floats) -> float:
-        task.progress.check()
-        return raw_weight(column, weighting)
-
-    if task.settings.feature_weights:
-        weights, notices = _typed_weights(task), []
-    else:
-        weights = np.array(in_parallel(weigh, columns))
-        notices = _fragile_weight_notices(task, weights)
-    task.progress.check()
-    weights /= weights.sum()
-    # A feature without weight keeps a trace of it, so that its centers are still known.
-    if task.settings.weigh == "squares":
-        stretch = np.sqrt(np.maximum(weights, 1e-18))
-    else:
-        stretch = np.maximum(weights, 1e-9) / [column.std() or 1 for column in columns]
-    start = None if task.start is None else task.start * stretch
-    plain = fcm.fit(replace(task, rows=replace(task.rows, stretch=stretch), start=start))
-    return replace(
-        plain,
-        centers=plain.centers / stretch,
-        learned={**plain.learned, "feature_weights": weights, "stretch": stretch},
-        notices=(*plain.notices, *notices),
-    )
 
 
 def _typed_weights(task: Task) -> Floats:
@@ -109,10 +138,10 @@ def _fragile_weight_notices(task: Task, weights: Floats) -> list[Notice]:
     few = 1 if len(task.rows) < 100 else 3
     names = [
         name
-        for name, column, weight in zip(task.axes, task.rows.x.T, weights, strict=True)
-        if len(column) >= 10
+        for name, values, weight in zip(task.axes, task.rows.x.T, weights, strict=True)
+        if len(values) >= 10
         and weight > weights.mean()
-        and raw_weight(np.partition(column, -few)[:-few], task.settings.weighting) < 0.6 * weight
+        and _raw_weight(np.partition(values, -few)[:-few], task.settings.weighting) < 0.6 * weight
     ]
     if not names:
         return []
@@ -123,46 +152,3 @@ def _fragile_weight_notices(task: Task, weights: Floats) -> list[Notice]:
     fix = Fix(Text("Weight by standard deviation"), {"weighting": "deviation"})
     by_entropy = task.settings.weighting == "entropy"
     return [Notice("fragile_weight", message, "warning", fix if by_entropy else None)]
-
-
-def assign_rows(fit: Fit, rows: Rows, progress: Progress) -> Assignment:
-    stretch = fit.learned["stretch"]
-    stretched = replace(fit, centers=fit.centers * stretch)
-    return fcm.assign_rows(stretched, replace(rows, stretch=stretch), progress)
-
-
-def describe(fitted: Fitted) -> Iterator[Text]:
-    if fitted.settings.feature_weights:
-        origin = Text("that the analyst gave")
-    elif fitted.settings.weighting == "entropy":
-        origin = Text("from the entropy of its min-max values (Zou et al. 2006)")
-    else:
-        origin = Text("from the standard deviation of its min-max values")
-    if fitted.settings.weigh == "squares":
-        yield Text(
-            "In the distance, each feature's squared difference was multiplied by a weight "
-            "{origin}.",
-            origin=origin,
-        )
-    else:
-        yield Text(
-            "In the distance, each feature was divided by its standard deviation and multiplied by "
-            "a weight {origin}.",
-            origin=origin,
-        )
-
-
-WEIGHTED = Method(
-    name="weighted",
-    label=Text("Weighted FCM"),
-    phrase=Text("feature-weighted fuzzy c-means"),
-    advice=Text(
-        "For when some features should count more, by their entropy or by your own weights."
-    ),
-    sources=(ZOU, fcm.BEZDEK),
-    fit=fit,
-    assign=assign_rows,
-    describe=describe,
-    makes_classes=True,
-    parameters=PARAMETERS,
-)
