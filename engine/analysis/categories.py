@@ -29,12 +29,12 @@ class CrossTable(Frozen, eq=False):
         yes = self.values[value] == "1" and set(self.values) == {"0", "1"}
         return self.column.title if yes else f"{self.column.title}: {self.values[value]}"
 
-    @property
+    @cached_property
     def shares(self) -> Floats:
         """Each value's share of the rows of each cluster that have a value."""
         return ratio(self.counts, self.counts.sum(0))
 
-    @property
+    @cached_property
     def overall(self) -> Floats:
         return ratio(self.counts.sum(1), self.counts.sum())
 
@@ -42,7 +42,7 @@ class CrossTable(Frozen, eq=False):
     def _occupied(self) -> Ints:
         return self.counts[:, self.counts.any(0)]
 
-    @property
+    @cached_property
     def chi_squared(self) -> float:
         """Pearson's χ², without a correction. NaN unless there are two values and two clusters."""
         if min(self._occupied.shape) < 2:
@@ -50,13 +50,13 @@ class CrossTable(Frozen, eq=False):
         expected = np.outer(self.overall, self._occupied.sum(0))
         return float((np.square(self._occupied - expected) / expected).sum())
 
-    @property
+    @cached_property
     def p(self) -> float:
         from scipy.special import chdtrc  # `scipy.stats` takes several times as long to load
 
         return float(chdtrc(np.prod(np.subtract(self._occupied.shape, 1)), self.chi_squared))
 
-    @property
+    @cached_property
     def cramers_v(self) -> float:
         most = self.counts.sum() * (min(self._occupied.shape) - 1)
         return float(np.sqrt(ratio(np.array(self.chi_squared), most)))

@@ -19,7 +19,7 @@ _PLAIN = re.compile(r"[A-Za-z0-9_]+|[0-9]+\.[0-9]+|--[a-z-]+")
 
 
 def command_line(source: Source, settings: Settings, windows: bool = os.name == "nt") -> str:
-    """For cmd.exe and PowerShell on Windows, and for sh elsewhere. Pasted cells become FILE."""
+    """The command for cmd.exe and PowerShell on Windows, or else sh. Pasted cells become FILE."""
     path = os.path.abspath(source.path) if source.path else "FILE"  # noqa: PTH100 (keeps links)
     return "fuzzydesk run " + join([path, *flags(changed(settings))], windows)
 

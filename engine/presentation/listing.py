@@ -16,10 +16,12 @@ from ..core.messages import Text
 
 HIGH_COLOR, LOW_COLOR = "#E8873A", "#4E95CF"  # of shades, told apart without color vision too
 
-ListingColumn = tuple[str, Format, Iterable[Any]]  # its header, its format and its cells
+ListingColumn = tuple[str, Format, Iterable[Any] | None]  # header, format and cells, if shown
 
 
 class Listing(Frozen):
+    """A titled table of plain cells, with their formats and what to emphasize."""
+
     title: str
     headers: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]  # None is a blank; no number is NaN or infinite
@@ -43,9 +45,9 @@ class Listing(Frozen):
         clusters: Iterable[int | None] = (),
         marked: int | None = None,
     ) -> "Listing":
-        """From headers with their formats, and rows that may hold NumPy's numbers and `Text`s."""
+        """Build it from headers with their formats, and rows that may hold `Text`s and NumPy's."""
         headers, formats = zip(*columns, strict=True)
-        cells = tuple(tuple(map(_plain, row)) for row in rows)
+        cells = tuple(map(_plain_cells, rows))
         return cls(title, headers, cells, formats, note, tuple(clusters), marked)
 
     @classmethod
@@ -53,7 +55,7 @@ class Listing(Frozen):
         cls, title: str, columns: Sequence[ListingColumn], note: str = "", **fields: Any
     ) -> "Listing":
         """Build it from each column's header, format and cells, and any further `fields`."""
-        headers, formats, cells = zip(*columns, strict=True)
+        headers, formats, cells = zip(*(c for c in columns if c[2] is not None), strict=True)
         rows = tuple(zip(*map(_plain_cells, cells), strict=True))
         fields["clusters"] = tuple(fields.get("clusters", ()))
         return cls(title, headers, rows, formats, note, **fields)
@@ -63,13 +65,16 @@ class Listing(Frozen):
         """How many leading columns say what a row is about."""
         return 1 + len([*takewhile("text".__eq__, self.formats[1:-1])])
 
+    def columns_with(self, wanted: str) -> list[int]:
+        return [column for column, hint in enumerate(self.formats) if hint == wanted]
+
     def texts(self) -> list[list[str]]:
         """Every cell as it is shown."""
         columns = range(len(self.headers))
         return [[self.text(row, column) for column in columns] for row in range(len(self.rows))]
 
     def text(self, row: int, column: int) -> str:
-        """Numbers in one unit get the same decimals."""
+        """A cell as it is shown. Numbers in one unit get the same decimals."""
         hint, (of_rows, of_columns) = self.format(row, column), self._decimals
         decimals = of_rows[row] if hint in ("measure", "typical") else of_columns.get(column)
         return format_number(self.rows[row][column], hint, decimals)
@@ -82,11 +87,11 @@ class Listing(Frozen):
         return self.shades[row][column] if self.shades else 0
 
     def unshaded(self) -> "Listing":
-        """For where there is no color."""
+        """A copy without shades and their explanation, for output that has no color."""
         return replace(self, shades=(), note=self.note.replace(self.shade_key, "").strip())
 
     def part(self, rows: Sequence[int], columns: Sequence[int] | None = None) -> "Listing":
-        """Some of the rows, and some or all of the columns."""
+        """A copy with some of the rows, and some or all of the columns."""
         columns = range(len(self.headers)) if columns is None else columns
 
         def picked(items: Sequence[Any], places: Sequence[int]) -> tuple[Any, ...]:
@@ -106,10 +111,8 @@ class Listing(Frozen):
 
     @cached_property
     def _decimals(self) -> tuple[list[int | None], dict[int, int | None]]:
-        measures, typical, numbers = (
-            [k for k, hint in enumerate(self.formats) if hint == wanted]
-            for wanted in ("measure", "typical", "number")
-        )
+        """The decimals that the cells of each row share, and those of each "number" column."""
+        measures, typical, numbers = map(self.columns_with, ("measure", "typical", "number"))
         decimals, alike = (typical_decimals, typical) if typical else (shared_decimals, measures)
         of_rows = [decimals(row[k] for k in alike) for row in self.rows if alike]
         return of_rows, {k: shared_decimals(row[k] for row in self.rows) for k in numbers}
@@ -124,24 +127,24 @@ class Listing(Frozen):
 
 
 def tint(color: str, strength: float = 0.3) -> str:
-    """Mixed with white, so that black text stays readable on it."""
+    """Mix a color with white, so that black text stays readable on it."""
     channels = (round(255 - (255 - channel) * strength) for channel in bytes.fromhex(color[1:]))
     return "#" + bytes(channels).hex().upper()
 
 
 def shade_color(shade: float) -> str | None:
-    """On white paper, in four steps. None for a usual value."""
+    """The color of a shade on white paper, in four steps. None for a usual value."""
     strength = round(4 * abs(shade) - 0.2) / 4
     return tint(HIGH_COLOR if shade > 0 else LOW_COLOR, 0.7 * strength) if strength else None
 
 
-def _plain_cells(cells: Iterable[Any]) -> list[Cell]:
-    return [*map(_plain, cells.tolist() if isinstance(cells, np.ndarray) else cells)]
+def _plain_cells(cells: Iterable[Any]) -> tuple[Cell, ...]:
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "if" and np.isfinite(cells).all():
+        return tuple(cells.tolist())
+    return tuple(map(_plain, cells))
 
 
 def _plain(value: Any) -> Cell:
-    if type(value) in (str, int) or (type(value) is float and math.isfinite(value)):
-        return value
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not math.isfinite(value):

@@ -24,7 +24,7 @@ SAID_ELSEWHERE = {
 
 
 def printed_notices(result: Result, short: bool = False) -> tuple[Notice, ...]:
-    """Without offers and questions. A `short` report also leaves out what it says elsewhere."""
+    """The notices without offers and questions, and if `short` without what is said elsewhere."""
     prepared, dropped = result.prepared, QUESTIONS | (SAID_ELSEWHERE if short else set())
     # The table of the rows that need a look says these better.
     if prepared.aside is not None and result.unusual[prepared.rows[prepared.aside]].all():
@@ -42,7 +42,7 @@ def printed_notices(result: Result, short: bool = False) -> tuple[Notice, ...]:
 
 
 def _with_roles_stated(result: Result) -> list[Notice]:
-    """A column that the screen asks about is simply listed with those that were not clustered."""
+    """The notices, with a column that the window asks about simply listed as not clustered."""
     others = [notice for notice in result.notices if not is_about_roles(notice)]
     if len(others) == len(result.notices):
         return others
@@ -50,7 +50,7 @@ def _with_roles_stated(result: Result) -> list[Notice]:
 
 
 def with_row_names(notice: Notice, table: Table) -> Notice:
-    """With the labels of the rows that it cites if they are few, and never with bare numbers."""
+    """Name the rows that a notice cites if they are few, and drop their bare numbers."""
     if notice.message.template != CITING:
         return notice
     message, numbers = notice.message.values["message"], notice.message.values["rows"]
@@ -65,9 +65,9 @@ def left_out_notices(result: Result) -> list[Notice]:
 
 
 def merged_texts(notices: Iterable[Notice]) -> list[str]:
-    """Their texts, with one for all the columns that were not clustered."""
+    """The notices' texts, with a single one for all the columns that were not clustered."""
     messages = [notice.message for notice in notices]
-    idle = [message for message in messages if message.template == NOT_CLUSTERED]
-    groups = [tr("{names} ({why})", **m.values) for m in idle]
-    first = [tr("Not clustered: {groups}.", groups=tr("; ").join(groups))] if idle else []
-    return first + [str(message) for message in messages if message not in idle]
+    unclustered = [message for message in messages if message.template == NOT_CLUSTERED]
+    groups = [tr("{names} ({why})", **m.values) for m in unclustered]
+    first = [tr("Not clustered: {groups}.", groups=tr("; ").join(groups))] if unclustered else []
+    return first + [str(message) for message in messages if message not in unclustered]

@@ -1,4 +1,4 @@
-"""What the user says of a report: its title, its author and its sections."""
+"""The choices for a report: its title, its author and its sections."""
 
 from ..core.frozen import Frozen
 from ..core.messages import Text
@@ -23,6 +23,8 @@ SECTIONS = Choice(
 
 
 class Outline(Frozen):
+    """What the user asks of one report."""
+
     title: str = ""
     author: str = ""
     sections: tuple[str, ...] = ()  # of the whole report; none for the short one

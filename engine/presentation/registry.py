@@ -8,62 +8,46 @@ from ..plugins import all_fields
 from ..result import Result
 from .listing import Listing
 from .spec import ListingSpec, never
-from .tables import (
-    attention,
-    categories,
-    clusters,
-    differences,
-    inputs,
-    members,
-    methods,
-    profile,
-    studies,
-)
+from .tables import clusters, differences, inputs, members, methods, profile, studies
 
 LISTINGS = [
     ListingSpec(
         clusters.clusters_listing,
-        None,
-        "clusters",
-        "overview",
+        sheet="overview",
         compact=clusters.cards_listing,
         on_first_page=True,
     ),
-    ListingSpec(profile.money_listing, None, "clusters", "overview", on_first_page=True),
-    ListingSpec(attention.attention_listing, None, "clusters", "overview", in_short_report=never),
+    ListingSpec(profile.money_listing, sheet="overview", on_first_page=True),
+    ListingSpec(members.attention_listing, sheet="overview", in_short_report=never),
     ListingSpec(
         profile.profile_listing,
         Text("Profile"),
-        "clusters",
-        "overview",
-        compact=lambda result, _: profile.profile_listing(result, profile.PRINTED_LINES),
+        sheet="overview",
+        compact=lambda result, _: profile.profile_listing(result, profile.PRINTED_ROWS),
         in_short_report=profile.adds_to_first_page,
     ),
     *(spec for field in all_fields() for spec in field.listings),
     ListingSpec(
         clusters.centers_listing,
-        None,
-        "clusters",
-        Text("The center of each cluster as the method found it, in the original units."),
+        sheet=Text("The center of each cluster as the method found it, in the original units."),
         for_new_rows=True,
-        compact=clusters.upright_centers,
+        compact=clusters.transposed_centers,
         in_short_report=never,
         figures=("scatter", "map", "profiles"),
     ),
     ListingSpec(
         members.members_listing,
         Text("Members"),
-        "clusters",
-        Text("The rows of each cluster, the surest first."),
+        sheet=Text("The rows of each cluster, the surest first."),
         for_new_rows=True,
         compact=members.roster_listing,
         in_short_report=never,
     ),
     ListingSpec(
         differences.differences_listing,
-        None,
-        "clusters",
-        Text("Each measured column's mean in each cluster, with the tests of their differences."),
+        sheet=Text(
+            "Each measured column's mean in each cluster, with the tests of their differences."
+        ),
         compact=lambda result, _: differences.means_listing(result),
         in_short_report=never,
         figures=("boxes",),
@@ -71,16 +55,14 @@ LISTINGS = [
     ListingSpec(
         methods.medoids_listing,
         Text("Medoids"),
-        "clusters",
-        "overview",
+        sheet="overview",
         applies=lambda result: result.medoids is not None,
         in_terminal=True,
     ),
     ListingSpec(
         methods.cuts_listing,
         Text("λ cuts"),
-        "clusters",
-        Text("The classes at every level λ."),
+        sheet=Text("The classes at every level λ."),
         applies=methods.has_chain,
         figures=("dendrogram",),
     ),
@@ -102,40 +84,45 @@ LISTINGS = [
     ),
     ListingSpec(
         clusters.summary_listing,
-        None,
-        "appendix",
-        Text("Statistics of each feature in each cluster."),
+        chapter="appendix",
+        sheet=Text("Statistics of each feature in each cluster."),
         for_new_rows=True,
         in_short_report=never,
     ),
     ListingSpec(
-        categories.categories_listing,
+        differences.categories_listing,
         Text("Categories"),
-        "clusters",
-        Text("Each category's values, counted in each cluster."),
+        sheet=Text("Each category's values, counted in each cluster."),
         applies=lambda result: result.categories,
-        compact=categories.shares_listing,
+        compact=differences.shares_listing,
         in_short_report=never,
         figures=("shares",),
     ),
     ListingSpec(
         clusters.indices_listing,
         Text("Indices"),
+        "quality",
         in_short_report=never,
         figures=("silhouette", "memberships"),
     ),
-    ListingSpec(clusters.convergence_listing, in_short_report=never, figures=("convergence",)),
+    ListingSpec(
+        clusters.convergence_listing,
+        None,
+        "quality",
+        in_short_report=never,
+        figures=("convergence",),
+    ),
     ListingSpec(
         clusters.confusion_listing,
         Text("Confusion matrix"),
+        "quality",
         applies=lambda result: result.agreement,
     ),
     ListingSpec(clusters.ranking_listing, None, "appendix", in_short_report=never),
     ListingSpec(studies.counts_listing, None, "studies", in_short_report=never, figures=("scan",)),
     ListingSpec(
         studies.fuzziness_listing,
-        None,
-        "studies",
+        chapter="studies",
         in_terminal=True,
         note_only=True,
         figures=("fuzziness",),
@@ -178,7 +165,6 @@ LISTINGS = [
 
 
 def is_in_short_report(spec: ListingSpec, result: Result) -> bool:
-    """Whether the short report has it."""
     replaced = any(spec.make in other.replaces and other.applies(result) for other in LISTINGS)
     return bool(spec.in_short_report(result)) and not replaced
 
@@ -186,7 +172,7 @@ def is_in_short_report(spec: ListingSpec, result: Result) -> bool:
 def listings(
     result: Result, wanted: Callable[[ListingSpec], object], progress: Progress = UNWATCHED
 ) -> Iterator[tuple[ListingSpec, Listing]]:
-    """Those of the wanted exhibits that have something to show, in the current language."""
+    """Make the wanted listings that have something to show, in the current language."""
     for spec, part in progress.each(list(filter(wanted, LISTINGS))):
         if listing := spec.listing(result, None, part):
             yield spec, listing

@@ -18,7 +18,7 @@ from ..result import Result
 
 
 class ResultColumn(Frozen, eq=False):
-    """One value for each of the table's rows, NaN for a blank."""
+    """A column of results, with a value for each of the table's rows and NaN for a blank."""
 
     key: str  # the same in every language, such as "cluster", "membership" or "note"
     title: str
@@ -48,7 +48,7 @@ class ResultColumn(Frozen, eq=False):
 def result_columns(
     placement: Placement, silhouettes: Floats | None = None, styles: Sequence[Style] = ()
 ) -> list[ResultColumn]:
-    """`Cluster`, the memberships, and whatever else there is to say, in the current language.
+    """Make `Cluster`, the memberships, and the further result columns, in the current language.
 
     `silhouettes` are slow to compute, so they are shown only if given. `styles` are for new rows,
     which have none of their own. No title repeats one of the table's.
@@ -63,18 +63,16 @@ def result_columns(
         names = tuple(map(cluster_name, count(), styles))
         columns.append(ResultColumn("name", tr("Cluster name"), numbers - 1, texts=names))
     columns += _certainty(placement, silhouettes)
-    columns += _own_scores(placement)
+    columns += _special_columns(placement)
     columns += filter(None, (_unusual(placement), _filled(placement.prepared), _notes(placement)))
     titles = distinct_titles((c.title for c in columns), table_titles(placement))
     return [replace(column, title=title) for column, title in zip(columns, titles, strict=True)]
 
 
 def styles_of(placement: Placement, given: Sequence[Style] = ()) -> Sequence[Style]:
-    if given:
-        return given
     if isinstance(placement, Result):
-        return placement.styles
-    return tuple(map(default_style, range(placement.clusters)))
+        return given or placement.styles
+    return given or tuple(map(default_style, range(placement.clusters)))
 
 
 def table_titles(placement: Placement) -> list[str]:
@@ -82,7 +80,7 @@ def table_titles(placement: Placement) -> list[str]:
 
 
 def distinct_titles(titles: Iterable[str], taken: Iterable[str]) -> list[str]:
-    """With " (2)" or a later number where a title is taken. Like Excel, this ignores case."""
+    """Add " (2)" or a later number where a title is taken. Like Excel, this ignores case."""
     used, distinct = {title.casefold() for title in taken}, []
     for title in titles:
         candidates = (f"{title} ({number})" if number > 1 else title for number in count(1))
@@ -100,16 +98,14 @@ def _certainty(placement: Placement, silhouettes: Floats | None) -> Iterator[Res
     if placement.model.fit.fuzzifier > 1 and placement.clusters > 1:
         top, second, runner_up = top_two(placement.assignment.memberships)
         yield ResultColumn("top", tr("Top membership"), spread_out(top))
-        numbers = _numbers(np.where(second > 0, runner_up, -1))
-        yield ResultColumn("second", tr("Second cluster"), spread_out(numbers), 0)
-        yield ResultColumn(
-            "confusion", tr("Confusion index"), spread_out(confusion_index(top, second))
-        )
+        yield ResultColumn("second", tr("Second cluster"), spread_out(_numbers(runner_up)), 0)
+        confusion = spread_out(confusion_index(top, second))
+        yield ResultColumn("confusion", tr("Confusion index"), confusion)
     if silhouettes is not None:
         yield ResultColumn("silhouette", tr("Silhouette"), spread_out(silhouettes))
 
 
-def _own_scores(placement: Placement) -> Iterator[ResultColumn]:
+def _special_columns(placement: Placement) -> Iterator[ResultColumn]:
     for field in all_fields():
         yield from field.columns(placement)
     if (typicalities := placement.typicalities) is not None:
@@ -130,7 +126,7 @@ def _flags(key: str, title: str, flags: Bools, prepared: Prepared) -> ResultColu
 
 
 def _unusual(placement: Placement) -> ResultColumn | None:
-    """Which cells, or that the row is far as a whole. The most extreme row sorts first."""
+    """The column that says why a row is unusual. The most extreme row sorts first."""
     if not (unusual := placement.unusual_rows):
         return None
     codes = np.full(len(placement.table), np.nan)
@@ -140,11 +136,11 @@ def _unusual(placement: Placement) -> ResultColumn | None:
 
 
 def _filled(prepared: Prepared) -> ResultColumn | None:
-    """Such as "pH = 7.2; Na = 31". Rows that were filled alike share one text."""
+    """The column of filled values, such as "pH = 7.2; Na = 31". Rows filled alike share a text."""
     if not prepared.filled:
         return None
     codes, texts, separator = np.zeros(len(prepared.table), int), [""], tr("; ")
-    for name, (rows, fills) in prepared.filled.items():
+    for name, (rows, fills) in prepared.filled.items():  # each extends the texts of its rows
         values, which = np.unique(fills, return_inverse=True)
         pairs, new = np.unique(codes[rows] * len(values) + which, return_inverse=True)
         codes[rows] = len(texts) + new

@@ -1,4 +1,4 @@
-"""A listing, with when it applies and where it is shown."""
+"""The declaration of a listing: how it is made, when it applies and where it is shown."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -19,20 +19,22 @@ def never(_: Result) -> bool:
 
 
 class ListingSpec(Frozen):
+    """One entry of the registry of listings."""
+
     make: Callable[[Result], Listing | None]
     heading: Text | None = None  # of its fold in the window; None if it is shown in another way
-    chapter: Chapter = "quality"  # of the whole report
+    chapter: Chapter = "clusters"  # of the whole report
     # In the workbook: a page that it shares, or else what the key says of its own sheet.
     sheet: Page | Text = "quality"
     applies: Callable[[Result], object] = lambda _: True  # must be quick
     in_terminal: bool = False
     for_new_rows: bool = False
     note_only: bool = False  # the report and the terminal give only its note
-    # Its form on a page or in the window, for about so many columns.
+    # Makes its form for a page or the window, given about how many columns fit.
     compact: Callable[[Result, int], Listing | None] | None = None
-    in_short_report: Callable[[Result], object] = lambda _: True  # whether the short report has it
+    in_short_report: Callable[[Result], object] = lambda _: True
     replaces: tuple[Callable[[Result], Listing | None], ...] = ()  # in that report
-    on_first_page: bool = False  # on that report's first page
+    on_first_page: bool = False  # of that report
     figures: tuple[str, ...] = ()  # the keys of the plots that go with it, the main one first
     # Slow work that the listing rests on, done first so that it can be watched and cancelled.
     precompute: Callable[[Result, Progress], object] = lambda *_: None
@@ -40,7 +42,7 @@ class ListingSpec(Frozen):
     def listing(
         self, result: Result, most_columns: int | None = None, progress: Progress = UNWATCHED
     ) -> Listing | None:
-        """None if there is nothing to show."""
+        """Make the listing, compact if `most_columns` is given. None if it has nothing to show."""
         if not self.applies(result):
             return None
         self.precompute(result, progress)

@@ -19,7 +19,7 @@ from engine.presentation.outline import CHAPTERS, SHORT_REPORT, Outline
 from engine.presentation.paragraph import methods_paragraph, sources
 from engine.presentation.registry import LISTINGS, is_in_short_report
 from engine.presentation.spec import PAGE_COLUMNS, ListingSpec
-from engine.presentation.tables.attention import between_listing
+from engine.presentation.tables.members import between_listing
 from engine.result import Result
 from gui.plots.catalog import best_plot
 from gui.plots.figure import Subject

@@ -18,9 +18,9 @@ from ...result import Result
 from ...table.edits import COLUMNS
 from ...table.table import ROLE_LABELS, Column, Kind, Role, Table, column_letters
 from ..listing import Listing
-from .clusters import headed
+from .clusters import headed, yes_or_no
 
-LONGEST_VALUE = 2000
+LONGEST_VALUE = 2000  # characters
 KIND_LABELS: dict[str, Text] = {
     Kind.NUMBER: Text("Numbers"),
     Kind.TEXT: Text("Text"),
@@ -80,15 +80,20 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
         (tr("Rows in the table"), format_number(len(table), "integer")),
         (tr("Rows clustered"), format_number(len(result.prepared.rows), "integer")),
     ]
-    idle = tr("No"), tr("Automatic")
-    of_fields = (one for field in all_fields() for one in field.relevant(table, result.settings))
-    own = *method_parameters(result.settings), *(one for one in of_fields if one in FIELD_OPTIONS)
-    for parameter in (*own, *PREPARATION, *COLUMNS, *READING):
+    uninformative = tr("No"), tr("Automatic")
+    of_fields = (
+        option for field in all_fields() for option in field.relevant(table, result.settings)
+    )
+    specific = (
+        *method_parameters(result.settings),
+        *(option for option in of_fields if option in FIELD_OPTIONS),
+    )
+    for parameter in (*specific, *PREPARATION, *COLUMNS, *READING):
         text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
         if parameter.name in searched:
             text = tr("{value} (automatic)", value=text)
         minor = parameter in READING or (parameter.advanced and parameter in PREPARATION)
-        minor |= text in idle
+        minor |= text in uninformative
         unused = not parameter.applies(result.settings)
         untouched = settings[parameter.name] == parameter.default
         if untouched and (text == "—" or unused or (most_columns and minor)):
@@ -109,10 +114,8 @@ def scaling_listing(result: Result) -> Listing:
 
 
 def _format_of(values: Iterable[Any]) -> Format:
-    sample = next(iter(values), None)
-    return (
-        "text" if isinstance(sample, Text) else "integer" if isinstance(sample, int) else "measure"
-    )
+    first = next(iter(values), None)
+    return "text" if isinstance(first, Text) else "integer" if isinstance(first, int) else "measure"
 
 
 def _contents(column: Column) -> tuple[int, int | None, float | None, float | None]:
@@ -130,6 +133,7 @@ def _names(table: Table, role: Role) -> str:
 
 
 def _setting(parameter: Parameter, value: Any, found: Any) -> str:
+    """Spell an option's value, or what was `found` for one that was left to the program."""
     if value is not None and value != AUTO:
         return _spelled(parameter, value) or "—"
     if not isinstance(found, str | int | float | tuple) or found in ("", ()):
@@ -142,13 +146,10 @@ def _spelled(parameter: Parameter, value: Any) -> str:
     if isinstance(parameter, Choice):
         return str(parameter.choices.get(value, value))
     if isinstance(parameter, Pairs) and isinstance(parameter.of, Choice):
-        each = (
-            tr("{name}: {value}", name=key, value=_spelled(parameter.of, value[key]))
-            for key in value
-        )
-        return tr("; ").join(each)
+        spelled = {key: _spelled(parameter.of, value[key]) for key in value}
+        return tr("; ").join(tr("{name}: {value}", name=k, value=v) for k, v in spelled.items())
     if isinstance(parameter, Switch):
-        return tr("Yes") if value else tr("No")
+        return yes_or_no(value)
     if isinstance(parameter, Words):
         return tr(", ").join(value)
     if isinstance(value, float):

@@ -1,61 +1,53 @@
-"""Listings of who is in which cluster."""
+"""Listings of single rows: who is in which cluster, and which rows need a look."""
 
 import numpy as np
 
 from ...analysis.agreement import aligned_labelings
+from ...analysis.indices import top_two
 from ...core.arrays import Ints
-from ...core.formats import Format
 from ...core.messages import Text, prose, tr
+from ...judging.verdict import AMBIGUOUS_BELOW
 from ...result import Result
 from ...table.table import Table
-from ..listing import Listing
-from .clusters import cluster_cells, cluster_columns, has_row_names, headed, surest
+from ..listing import Listing, ListingColumn
+from .clusters import by_cluster, has_row_names, members_by_membership
 
 MOST_LISTED = 5000  # of one cluster, on a sheet
 MOST_NAMED = 60  # of one cluster, in a sentence
 MOST_PRINTED = 60  # rows of a comparison, on a page
+MOST_EXAMPLES = 6  # of unusual rows, and of rows between clusters
+MOST_BETWEEN = 50  # if more named rows lie between clusters, examples tell nothing
 
 
 def members_listing(result: Result) -> Listing:
     """A row for each member, the surest of each cluster first."""
-    table, memberships = result.table, result.assignment.memberships
-    columns: list[tuple[str, Format]] = [
-        *cluster_columns(result),
-        *_naming_columns(table),
-        (tr("Membership"), "index"),
-    ]
-    rows, clusters = [], []
-    for k, (lead, own) in enumerate(zip(cluster_cells(result), surest(result), strict=True)):
-        own = own[:MOST_LISTED]
-        shares = memberships[own, k].tolist()
-        named = zip(_naming(table, result.prepared.rows[own]), shares, strict=True)
-        rows += [(*lead, *names, membership) for names, membership in named]
-        clusters += [k] * len(own)
-    cut = tr("Of a larger cluster, the {count:,} surest are listed.", count=MOST_LISTED)
-    note = cut * bool(result.sizes.max() > MOST_LISTED)
-    return Listing.of(tr("Members"), columns, rows, note, clusters)
+    places = np.concatenate([group[:MOST_LISTED] for group in members_by_membership(result)])
+    clusters = result.assignment.labels[places]
+    columns = _naming_columns(result.table, result.prepared.rows[places])
+    columns.append((tr("Membership"), "index", result.assignment.memberships[places, clusters]))
+    note = tr("Of a larger cluster, the {count:,} surest are listed.", count=MOST_LISTED)
+    cut = result.sizes.max() > MOST_LISTED
+    return by_cluster(result, tr("Members"), clusters, columns, note if cut else "")
 
 
 def roster_listing(result: Result, _: int) -> Listing | None:
-    """The same with a row for each cluster, as a paper prints it. None for rows without names."""
-    table, names = result.table, result.names
-    if not has_row_names(table):
+    """The members' names with a row for each cluster, as a paper prints them."""
+    if not has_row_names(result.table):
         return None
-    columns: list[tuple[str, Format]] = [
-        (tr("Cluster"), "text"),
-        (tr("Rows"), "integer"),
-        (tr("Members"), "text"),
-    ]
 
-    def named(own: Ints) -> Text:
-        rows = result.prepared.rows[own[:MOST_NAMED]].tolist()
-        items = Text("{phrases:all}", phrases=[table.distinct_name(row) for row in rows])
-        more = len(own) - len(rows)
+    def named(places: Ints) -> Text:
+        rows = result.prepared.rows[places[:MOST_NAMED]].tolist()
+        items = Text("{phrases:all}", phrases=[*map(result.table.distinct_name, rows)])
+        more = len(places) - len(rows)
         return Text("{items} and {more} more", items=items, more=more) if more else items
 
-    rows = [(name, len(own), named(own)) for name, own in zip(names, surest(result), strict=True)]
-    notes = [tr("In order of falling membership.")] * (result.fuzzifier > 1)
-    return Listing.of(tr("Members"), columns, rows, prose(notes), range(result.clusters))
+    columns: list[ListingColumn] = [
+        (tr("Cluster"), "text", result.names),
+        (tr("Rows"), "integer", result.sizes),
+        (tr("Members"), "text", map(named, members_by_membership(result))),
+    ]
+    note = tr("In order of falling membership.") if result.fuzzifier > 1 else ""
+    return Listing.by_columns(tr("Members"), columns, note, clusters=range(result.clusters))
 
 
 def compared_rows_listing(result: Result, most_columns: int | None = None) -> Listing | None:
@@ -63,36 +55,74 @@ def compared_rows_listing(result: Result, most_columns: int | None = None) -> Li
     comparison = result.comparison
     if comparison is None or (rows := comparison.plotted) is None:
         return None
-    if not (entries := [entry for entry in comparison.entries if entry.labels is not None]):
+    if not (found := [(e.title, e.labels) for e in comparison.entries if e.labels is not None]):
         return None
-    found = [entry.labels for entry in entries if entry.labels is not None]
-    labels = np.transpose(aligned_labelings([result.labels[rows], *found])[1:])
+    titles, labelings = zip(*found, strict=True)
+    labels = np.array(aligned_labelings([result.labels[rows], *labelings])[1:])
     notes = [tr("A group has the same number under every variant that finds it.")]
     if comparison.sampled:
         notes.append(tr("Measured on a sample of {count:,} rows.", count=len(rows)))
     if most_columns and len(rows) > MOST_PRINTED:
-        disputed = np.flatnonzero(np.ptp(labels, axis=1))
+        disputed = np.flatnonzero(np.ptp(labels, axis=0))
         counts = {"count": len(disputed), "rows": len(rows)}
         notes.append(tr("The variants disagree on {count:,} of {rows:,} rows.", **counts))
         if len(disputed) > MOST_PRINTED:
             notes.append(tr("These are the first {count}.", count=MOST_PRINTED))
-        rows, labels = rows[disputed[:MOST_PRINTED]], labels[disputed[:MOST_PRINTED]]
-    naming = _naming_columns(result.table)[: 1 if most_columns else None]
-    cells = [
-        (*names[: len(naming)], *(label + 1 or None for label in own))
-        for names, own in zip(_naming(result.table, rows), labels.tolist(), strict=True)
+        rows, labels = rows[disputed[:MOST_PRINTED]], labels[:, disputed[:MOST_PRINTED]]
+    columns = _naming_columns(result.table, rows)[: 1 if most_columns else None]
+    for title, numbers in zip(titles, (labels + 1).tolist(), strict=True):
+        columns.append((str(title), "integer", [number or None for number in numbers]))
+    return Listing.by_columns(tr("Clusters by variant"), columns, prose(notes))
+
+
+def _naming_columns(table: Table, rows: Ints) -> list[ListingColumn]:
+    """The rows' identifiers, if the table has any, and their numbers in the source."""
+    numbers: ListingColumn = tr("Source row"), "integer", table.source_rows[rows]
+    if (names := table.identifier) is None:
+        return [numbers]
+    return [(names.title, "text", [names.text(row) or None for row in rows.tolist()]), numbers]
+
+
+def attention_listing(result: Result) -> Listing:
+    """The most unusual rows, and those most evenly split between clusters."""
+    unusual = result.unusual_rows[:MOST_EXAMPLES]
+    causes = {each.row: Text("Unusual: {cause}", cause=each.cause) for each in unusual}
+    return _reasons_listing(result, causes | _split_rows(result))
+
+
+def between_listing(result: Result) -> Listing:
+    """Only the rows between clusters, for a page whose verdict names the unusual ones."""
+    return _reasons_listing(result, _split_rows(result))
+
+
+def _split_rows(result: Result) -> dict[int, Text]:
+    """Examples of usual rows without a clear cluster, the most evenly split first."""
+    memberships, rows, names = result.assignment.memberships, result.prepared.rows, result.names
+    unclear = (memberships.max(1) < AMBIGUOUS_BELOW) & (result.assignment.labels >= 0)
+    places = np.flatnonzero(unclear & ~result.unusual[rows])
+    most = MOST_BETWEEN if has_row_names(result.table) else MOST_EXAMPLES
+    if result.clusters < 2 or len(places) > most:
+        return {}
+    top, second, runner_up = top_two(memberships[places])
+    return {
+        int(rows[places[i]]): Text(
+            "Between {name} and {other} (memberships {share:.2f} and {rest:.2f})",
+            name=names[memberships[places[i]].argmax()],
+            share=min(float(top[i]), AMBIGUOUS_BELOW - 0.01),  # never rounded up to the limit
+            other=names[runner_up[i]],
+            rest=float(second[i]),
+        )
+        for i in np.argsort(top - second, kind="stable")[:MOST_EXAMPLES]
+    }
+
+
+def _reasons_listing(result: Result, reasons: dict[int, Text]) -> Listing:
+    clusters = [k if k >= 0 else None for k in result.labels[[*reasons]].tolist()]
+    columns: list[ListingColumn] = [
+        (tr("Row"), "text", map(result.table.row_label, reasons)),
+        (tr("Cluster"), "text", [None if k is None else result.names[k] for k in clusters]),
+        (tr("Why"), "text", reasons.values()),
     ]
-    columns = [*naming, *headed([str(entry.title) for entry in entries], "integer")]
-    return Listing.of(tr("Clusters by variant"), columns, cells, prose(notes))
-
-
-def _naming_columns(table: Table) -> list[tuple[str, Format]]:
-    names = headed([table.identifier.title] if table.identifier else [], "text")
-    return [*names, (tr("Source row"), "integer")]
-
-
-def _naming(table: Table, rows: Ints) -> list[tuple[str | int | None, ...]]:
-    numbers = table.source_rows[rows].tolist()
-    if (identifier := table.identifier) is None:
-        return [(number,) for number in numbers]
-    return list(zip((identifier.text(row) or None for row in rows.tolist()), numbers, strict=True))
+    note = tr("The most extreme come first. The workbook's sheet Memberships has every row.")
+    title = tr("Rows that need a look")
+    return Listing.by_columns(title, columns, note * (len(reasons) > 3), clusters=clusters)

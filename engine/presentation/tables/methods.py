@@ -5,11 +5,10 @@ import numpy as np
 from ...clustering.equivalence import classes_at, closure, cuts, f_statistic
 from ...clustering.methods.closure import classes_of, similarity_of
 from ...core.arrays import Floats, Ints
-from ...core.formats import Format
 from ...core.messages import prose, tr
 from ...core.parameters import AUTO
 from ...result import Result
-from ..listing import Listing
+from ..listing import Listing, ListingColumn
 from .clusters import headed
 
 MOST_SHOWN = 100  # rows of a matrix, and cuts
@@ -18,16 +17,16 @@ MOST_SHOWN = 100  # rows of a matrix, and cuts
 def medoids_listing(result: Result) -> Listing | None:
     if (medoids := result.medoids) is None:
         return None
-    table = result.table
-    columns = [*headed([tr("Cluster"), tr("Medoid")], "text"), *headed([tr("Row")], "integer")]
-    rows = [
-        (name, table.distinct_name(row), table.source_rows[row])
-        for name, row in zip(result.names, medoids.tolist(), strict=True)
+    columns: list[ListingColumn] = [
+        (tr("Cluster"), "text", result.names),
+        (tr("Medoid"), "text", map(result.table.distinct_name, medoids.tolist())),
+        (tr("Row"), "integer", result.table.source_rows[medoids]),
     ]
-    return Listing.of(tr("Medoids"), columns, rows, clusters=range(result.clusters))
+    return Listing.by_columns(tr("Medoids"), columns, clusters=range(result.clusters))
 
 
 def has_chain(result: Result) -> bool:
+    """Whether the method was fuzzy equivalence, which puts the rows in a dendrogram."""
     return "chain" in result.model.fit.learned
 
 
@@ -41,24 +40,22 @@ def chain_rows(result: Result) -> Ints:
 
 
 def cuts_listing(result: Result) -> Listing:
-    """From the finest classes to the coarsest, as textbooks go."""
+    """The classes at each level λ, from the finest to the coarsest as in textbooks."""
     from scipy.special import fdtri
 
-    fit, named = result.model.fit, has_matrices(result)
+    fit, chosen = result.model.fit, classes_of(result.model.fit)[-1] + 1
     points, levels = fit.learned["points"], fit.learned["levels"]
-    rising, counts = cuts(levels)
-    columns: list[tuple[str, Format]] = [
-        ("λ", "number"),
-        (tr("Cluster count"), "integer"),
-        ("F", "number"),
-        (tr("Critical F (5%)"), "number"),
+    rising, every = cuts(levels)
+    shown = [k for k, count in enumerate(every) if k < MOST_SHOWN or count == chosen][::-1]
+    counts, classes = every[shown], [classes_at(levels, cut) for cut in rising[shown]]
+    members = (_members(result, labels) for labels in classes)
+    columns: list[ListingColumn] = [
+        ("λ", "number", rising[shown]),
+        (tr("Cluster count"), "integer", counts),
+        ("F", "number", [f_statistic(points, labels) for labels in classes]),
+        (tr("Critical F (5%)"), "number", fdtri(counts - 1, len(points) - counts, 0.95)),
+        (tr("Classes"), "text", members if has_matrices(result) else None),
     ]
-    chosen, rows = classes_of(fit)[-1] + 1, []
-    shown = [k for k, count in enumerate(counts) if k < MOST_SHOWN or count == chosen][::-1]
-    for cut, count in zip(rising[shown], counts[shown], strict=True):
-        classes, critical = classes_at(levels, cut), fdtri(count - 1, len(points) - count, 0.95)
-        members = [_members(result, classes)] if named else []
-        rows.append((cut, count, f_statistic(points, classes), critical, *members))
     notes = [
         tr(
             "Each set of classes holds from its λ down to just above that of the next line. F is "
@@ -67,18 +64,15 @@ def cuts_listing(result: Result) -> Listing:
     ]
     if result.settings_in_use.cut == result.settings_in_use.clusters == AUTO:
         notes.append(tr("Cuts into very many small classes are not chosen, whatever their F."))
-    if len(shown) < len(counts):
+    if len(shown) < len(every):
         notes.append(tr("Only the cuts with the fewest classes are listed."))
-    columns += headed([tr("Classes")] * named, "text")
-    marked = counts[shown].tolist().index(chosen)
-    return Listing.of(tr("λ cuts"), columns, rows, prose(notes), marked=marked)
+    marked = counts.tolist().index(chosen)
+    return Listing.by_columns(tr("λ cuts"), columns, prose(notes), marked=marked)
 
 
 def similarity_listing(result: Result) -> Listing:
-    fit = result.model.fit
-    return _matrix(
-        result, tr("Similarity matrix"), similarity_of(fit).matrix(fit.learned["points"])
-    )
+    similarities = similarity_of(result.model.fit).matrix(result.model.fit.learned["points"])
+    return _matrix(result, tr("Similarity matrix"), similarities)
 
 
 def closure_listing(result: Result) -> Listing:
@@ -92,9 +86,9 @@ def _members(result: Result, classes: Ints) -> str:
 
 
 def _matrix(result: Result, title: str, values: Floats) -> Listing:
-    """In the table's order."""
+    """List a matrix that is in the dendrogram's order, in the table's order."""
     rows = chain_rows(result)
     order = np.argsort(rows)
     names = [str(result.table.distinct_name(row)) for row in rows[order].tolist()]
-    lines = zip(names, *values[np.ix_(order, order)].T, strict=True)
-    return Listing.of(title, [*headed([tr("Row")], "text"), *headed(names, "index")], lines)
+    cells = zip(names, *values[np.ix_(order, order)].T, strict=True)
+    return Listing.of(title, [*headed([tr("Row")], "text"), *headed(names, "index")], cells)

@@ -12,9 +12,13 @@ import engine
 from engine.core.formats import format_number
 from engine.core.messages import set_language, tr
 from engine.presentation.paragraph import methods_paragraph
-from engine.presentation.tables.categories import categories_listing, shares_listing
 from engine.presentation.tables.clusters import centers_listing, summary_listing
-from engine.presentation.tables.differences import differences_listing, means_listing
+from engine.presentation.tables.differences import (
+    categories_listing,
+    differences_listing,
+    means_listing,
+    shares_listing,
+)
 from engine.presentation.tables.profile import (
     money,
     profile_listing,
