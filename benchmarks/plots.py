@@ -14,7 +14,7 @@ import engine
 from engine.result import Result
 from gui.plots.catalog import plots_for
 from gui.plots.export import Printout
-from gui.plots.figure import Plot, Subject
+from gui.plots.figure import Plot, PlotData
 from gui.report import write_report
 
 from .common import best_times, mixture, print_table
@@ -47,16 +47,16 @@ def results(rows: int) -> Iterator[Result]:
     yield engine.cluster(x, method="closure")
 
 
-def _draw(plot: Plot, subject: Subject) -> None:
-    Printout(plot.figure(subject), 600, 450).image()
+def _draw(plot: Plot, data: PlotData) -> None:
+    Printout(plot.figure(data), 600, 450).image()
 
 
 def timings(rows: int, folder: Path) -> dict[str, float]:
     works: dict[str, Any] = {}
     for result in results(rows):
-        subject = Subject.of(result.precompute())
-        for plot in plots_for(subject):
-            works.setdefault(str(plot.title), partial(_draw, plot, subject))
+        data = PlotData.of(result.precompute())
+        for plot in plots_for(data):
+            works.setdefault(str(plot.title), partial(_draw, plot, data))
         for kind in ("pdf", "docx"):
             works.setdefault(
                 f"Report, .{kind}", partial(write_report, result, folder / f"r.{kind}")

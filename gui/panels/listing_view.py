@@ -21,7 +21,7 @@ from gui.panels.glossary import explanations, show_explained
 from gui.panels.grid.model import ROOT
 from gui.panels.marker import marker_icon
 from gui.platform.theme import colors
-from gui.plots.drawing.look import wrapped
+from gui.plots.drawing.fonts import wrapped_name
 from gui.widgets import Index, button, fill, label, tooltip
 
 MOST_ROWS, SCROLLED_ROWS = 30, 14  # a longer table scrolls, and shows fewer
@@ -57,7 +57,7 @@ class ListingModel(QAbstractTableModel):
         headers, clusters = list(self.listing.headers), self.listing.column_clusters
         for column, width in enumerate(widths):
             cluster = clusters[column] if clusters else None
-            lines = wrapped(headers[column], max(width, WIDE_HEADER * (cluster is None)))
+            lines = wrapped_name(headers[column], max(width, WIDE_HEADER * (cluster is None)))
             too_narrow = cluster is not None and width < NARROWEST_HEADER
             headers[column] = f"{(cluster or 0) + 1}" if too_narrow else "\n".join(lines)
         self.headers = headers

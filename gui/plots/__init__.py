@@ -1,1 +1,1 @@
-"""Plots: one file each. A `Figure` holds plain values, and draws them on a `Surface`."""
+"""The plots, one in each file, and the widgets that show and save them. Begin with figure.py."""

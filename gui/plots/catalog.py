@@ -7,7 +7,7 @@ from gui.plots.fields.ranking import MOVES, SCORES
 from gui.plots.fields.sites import SITE_MAP, VISITS
 from gui.plots.fields.stiff import STIFF
 from gui.plots.fields.zones import DOUBT_MAP, REDUCTION, ZONE_MAP
-from gui.plots.figure import Plot, Subject
+from gui.plots.figure import Plot, PlotData
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
 from gui.plots.result.convergence import CONVERGENCE
 from gui.plots.result.dendrogram import DENDROGRAM
@@ -22,23 +22,23 @@ from gui.plots.table.correlation import CORRELATION
 from gui.plots.table.histograms import HISTOGRAMS
 from gui.plots.table.scaling import SCALING
 
-OF_RESULT = (
+RESULT_PLOTS = (
     ZONE_MAP, DOUBT_MAP, REDUCTION, CURVES, MOVES, SCORES, DENDROGRAM, SCATTER, MAP,
     PIPER, STIFF, PARTS, SITE_MAP, VISITS,
     PROFILES, CLUSTER_BOXES, SHARES, WEIGHTS, MEMBERSHIPS, SILHOUETTE, CONVERGENCE,
 )  # fmt: skip
-OF_TABLE = (HISTOGRAMS, SCALING, CORRELATION)
+TABLE_PLOTS = (HISTOGRAMS, SCALING, CORRELATION)
 
 
-def plots_for(subject: Subject) -> list[Plot]:
-    plots = OF_TABLE if subject.found is None else (*OF_RESULT, *OF_TABLE)
-    applying = [plot for plot in plots if plot.applies(subject)]
+def plots_for(data: PlotData) -> list[Plot]:
+    plots = TABLE_PLOTS if data.result_or_none is None else (*RESULT_PLOTS, *TABLE_PLOTS)
+    applying = [plot for plot in plots if plot.applies(data)]
     repeated = {plot.replaces for plot in applying if plot.replaces}
     return [plot for plot in applying if plot.key not in repeated]
 
 
-def best_plot(subject: Subject) -> Plot:
-    """The one that a result opens on: its field's own picture, or else the scatter plot."""
-    if any(offer.code == "field_points" for offer in subject.result.offers):
+def best_plot(data: PlotData) -> Plot:
+    """The plot that a result opens on: its field's own picture, or else the scatter plot."""
+    if any(offer.code == "field_points" for offer in data.result.offers):
         return MAP  # of points that cover an area
-    return next(plot for plot in OF_RESULT if plot.applies(subject))
+    return next(plot for plot in RESULT_PLOTS if plot.applies(data))

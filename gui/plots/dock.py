@@ -1,242 +1,208 @@
-"""The panel that offers the plots that apply, and keeps the one in view up to date."""
+"""The panel at the right of the window, which lists the plots and keeps one of them up to date."""
 
 from collections import defaultdict
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QWidget
 
-from engine.core.arrays import Bools, Ints
-from engine.core.frozen import Frozen
+from engine.core.arrays import Ints
 from engine.core.messages import Fix, InputError, Text, tr
 from engine.core.progress import Progress
-from gui.plots.canvas import Canvas
-from gui.plots.catalog import OF_RESULT, OF_TABLE, best_plot, plots_for
-from gui.plots.figure import Chosen, Figure, Placeholder, Plot, Subject
+from gui.plots.canvas import NOTHING, Canvas
+from gui.plots.catalog import RESULT_PLOTS, TABLE_PLOTS, best_plot, plots_for
+from gui.plots.figure import Figure, Options, Placeholder, Plot, PlotData
 from gui.plots.options_bar import OptionsBar
 from gui.plots.row_text import row_text
 from gui.state.session import Session
-from gui.widgets import ComboBox, button, fill, label, tooltip
+from gui.widgets import ComboBox, button, hbox, label, tooltip, vbox
 
-PATIENCE = 250  # milliseconds for which an outdated figure may stay while the next is built
+OUTDATED_FOR = 250  # milliseconds for which the old figure may stay while the next is built
 
 
 class PlotChoices(Struct):
-    """What the user chose to see, before and after there is a result."""
+    """What the user chose to see. It outlasts the panel, which a new language or theme rebuilds."""
 
-    before: Plot = OF_TABLE[0]
-    after: Plot | None = None
+    without_result: Plot | None = None
+    with_result: Plot | None = None
     options: dict[Plot, dict[str, str | bool]] = field(default_factory=lambda: defaultdict(dict))
 
 
-class FigureRequest(Frozen):
-    plot: Plot
-    subject: Subject
-    chosen: Chosen
-
-    def build(self, progress: Progress) -> tuple["FigureRequest", Figure]:
-        return self, self.plot.build(replace(self.subject, progress=progress), self.chosen)
-
-    def same_axes(self, other: "FigureRequest") -> bool:
-        ours, theirs = self.subject.found, other.subject.found
-        same_fit = bool(ours and theirs and ours.model is theirs.model)
-        same_rows = same_fit and self.subject.prediction is other.subject.prediction
-        return same_rows and (self.plot, self.chosen) == (other.plot, other.chosen)
-
-
-# Kept apart from the panel, which is built anew for another language or theme.
 _choices: WeakKeyDictionary[Session, PlotChoices] = WeakKeyDictionary()
 
 
+def _build(plot: Plot, data: PlotData, options: Options, progress: Progress) -> tuple:
+    return plot, data, options, plot.build(replace(data, progress=progress), options)
+
+
 class PlotPanel(QWidget):
-    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    """Follows the session, builds the chosen figure in the background, and shows it on a canvas."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
         self.session, self.choices = session, _choices.setdefault(session, PlotChoices())
         self.plots: list[Plot] = []
-        self._subject: Subject | None = None
-        self._shown: FigureRequest | None = None
+        self._data: PlotData | None = None  # the session's latest
+        self._shown_data: PlotData | None = None  # that of the figure on the canvas
+        self._zoom_key: object = None  # the zoom is kept as long as this stays the same
         self._stale = True
-        self._build_widgets()
-        self._impatience = QTimer(self, singleShot=True, interval=PATIENCE)
-        self._impatience.timeout.connect(self._show_waiting)
-        for signal in (
-            session.table_changed,
-            session.result_changed,
-            session.styles_changed,
-            session.prediction_changed,
-            session.filter_changed,
-        ):
-            signal.connect(self._refresh)
+        self.chooser, self.options, self.canvas = ComboBox(tr("Plot")), OptionsBar(), Canvas()
+        self.chooser.currentIndexChanged.connect(self._choose)
+        self.options.changed.connect(self._request_figure)
+        self.canvas.row_text, self.canvas.start_job = self._row_text, session.start
+        self.canvas.picked.connect(self._select_rows)
+        self.canvas.clicked.connect(self._select_cluster)
+        self.canvas.slid.connect(self._change_settings)
+        tip = tr("Copy the plot as a picture, on white.")
+        self.copy_button = button(tr("Copy"), self.canvas.copy, tip=tip)
+        tip = tr("Save the plot as PNG, SVG or PDF, on white.")
+        self.save_button = button(tr("Save…"), self.canvas.ask_to_save, tip=tip)
+        self.hint = label("", "muted", wrap=True)
+        buttons = self.options.fold, self.copy_button, self.save_button
+        top = hbox(self.chooser, *buttons, grow=self.chooser)
+        vbox(top, self.options, self.canvas, self.hint, parent=self, margin=8, grow=self.canvas)
+        self._wait_timer = QTimer(self, singleShot=True, interval=OUTDATED_FOR)
+        self._wait_timer.timeout.connect(self._show_progress)
+        session.table_changed.connect(self._refresh)
+        session.result_changed.connect(self._refresh)
+        session.styles_changed.connect(self._refresh)
+        session.prediction_changed.connect(self._refresh)
+        session.filter_changed.connect(self._refresh)
         session.settings_changed.connect(self._follow_settings)
         session.opened.connect(self._forget_choices)
-        session.view_wanted.connect(self._bring_forward)
+        session.view_wanted.connect(self._show_plot_by_key)
         session.selection_changed.connect(self._follow_selection)
         self._refresh()
 
     @property
     def plot(self) -> Plot | None:
         """The plot that the user chose if it applies, or else the one that suits best."""
-        wanted = self.choices.after if self.session.result else self.choices.before
-        if wanted not in self.plots and self._subject and self._subject.found:
-            wanted = best_plot(self._subject)
+        wanted = self.choices.with_result if self.session.result else self.choices.without_result
+        if wanted not in self.plots and self._data and self._data.result_or_none:
+            wanted = best_plot(self._data)
         return wanted if wanted in self.plots else next(iter(self.plots), None)
 
     def show_plot(self, plot: Plot) -> None:
         if self.session.result:
-            self.choices.after = plot
+            self.choices.with_result = plot
         else:
-            self.choices.before = plot
-        self._request()
+            self.choices.without_result = plot
+        self._request_figure()
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def showEvent(self, event: QEvent) -> None:
         if self._stale:
-            self._request()
+            self._request_figure()
         else:
             self._follow_selection()
 
-    def _build_widgets(self) -> None:
-        self.chooser, self.options, self.canvas = ComboBox(), OptionsBar(), Canvas()
-        self.chooser.setAccessibleName(tr("Plot"))
-        self.chooser.currentIndexChanged.connect(self._choose)
-        self.options.changed.connect(self._request)
-        self.canvas.row_text, self.canvas.start = self._row_text, self.session.start
-        self.canvas.picked.connect(self._select)
-        self.canvas.clicked.connect(self._select_cluster)
-        self.canvas.slid.connect(self._adjust)
-        self.copy_button = button(tr("Copy"), self.canvas.copy)
-        self.copy_button.setToolTip(tooltip(tr("Copy the plot as a picture, on white.")))
-        self.save_button = button(tr("Save…"), self.canvas.ask_to_save)
-        self.save_button.setToolTip(tooltip(tr("Save the plot as PNG, SVG or PDF, on white.")))
-        self.hint = label("", "muted", wrap=True)
-        top = fill(
-            QHBoxLayout(), self.chooser, self.options.fold, self.copy_button, self.save_button
-        )
-        top.setStretch(0, 1)
-        column = fill(QVBoxLayout(self), top, self.options, self.canvas, self.hint, margin=8)
-        column.setStretch(2, 1)
-
     def _refresh(self) -> None:
-        session, table, old = self.session, self.session.table, self._subject
-        self._subject = None
-        if table is not None:
-            parts = session.settings, session.result, session.prediction, session.visible_rows
-            self._subject = Subject(table, *parts)
-        if table is None or (old and old.table.source_rows is not table.source_rows):
-            self._show_message(Text("Nothing to show yet."))
-        self._offer(plots_for(self._subject) if self._subject else [])
-        self._request()
+        session, table, old = self.session, self.session.table, self._data
+        state = session.settings, session.result, session.prediction, session.visible_rows
+        self._data = None if table is None else PlotData(table, *state)
+        if old and table is not None and old.table.source_rows is not table.source_rows:
+            self._show_message(NOTHING.text)  # the old figure's rows are those of another table
+        plots = plots_for(self._data) if self._data else []
+        if plots != self.plots:  # or else the list is left alone, since it may be open
+            self.plots = plots
+            self._fill_chooser()
+        self._request_figure()
 
-    def _offer(self, plots: list[Plot]) -> None:
-        if plots == self.plots:  # the list may be open
-            return
-        self.plots = plots
+    def _fill_chooser(self) -> None:
         with QSignalBlocker(self.chooser):
             self.chooser.clear()
-            for k, plot in enumerate(plots):
-                if k and plot in OF_TABLE and plots[k - 1] in OF_RESULT:
-                    self.chooser.insertSeparator(k)
+            for k, plot in enumerate(self.plots):
                 self.chooser.addItem(str(plot.title), k)
-                last = self.chooser.count() - 1
-                self.chooser.setItemData(last, tooltip(plot.help), Qt.ItemDataRole.ToolTipRole)
+                self.chooser.setItemData(k, tooltip(plot.help), Qt.ItemDataRole.ToolTipRole)
+            if 0 < (count := sum(plot in RESULT_PLOTS for plot in self.plots)) < len(self.plots):
+                self.chooser.insertSeparator(count)
 
     def _forget_choices(self) -> None:
-        """Another file opens on the plot that suits it."""
         self.choices = _choices[self.session] = PlotChoices()
-        self._request()
+        self._request_figure()
 
-    def _bring_forward(self, key: str) -> None:
-        """Show the plot with this key, now or as soon as there is a result that it applies to."""
-        self.choices.after = next(plot for plot in OF_RESULT if plot.key == key)
-        self._request()
+    def _show_plot_by_key(self, key: str) -> None:
+        """Show a plot now, or as soon as there is a result that it applies to."""
+        self.choices.with_result = next(plot for plot in RESULT_PLOTS if plot.key == key)
+        self._request_figure()
 
     def _follow_settings(self) -> None:
-        if self._subject and not self._subject.prepared_alike(self.session.settings):
+        if self._data and not self._data.same_preparation(self.session.settings):
             self._refresh()
 
     def _choose(self) -> None:
         if (k := self.chooser.currentData()) is not None and self.plots[k] is not self.plot:
             self.show_plot(self.plots[k])
 
-    def _request(self) -> None:
-        plot, subject = self.plot, self._subject
-        self._stale = not self.isVisible()
+    def _request_figure(self) -> None:
+        plot, data, self._stale = self.plot, self._data, not self.isVisible()
         self.chooser.setEnabled(plot is not None)
-        if plot is None or subject is None:
+        if plot is None or data is None:
             self.options.show_options((), {})
-            self._show_message(Text("Nothing to show yet."))
+            self._show_message(NOTHING.text)
             return
         self.chooser.setCurrentIndex(self.chooser.findData(self.plots.index(plot)))
         self.chooser.setToolTip(tooltip(plot.help))
         self.canvas.outdated = True
-        self.options.show_options(plot.options(subject), self.choices.options[plot])
+        self.options.show_options(plot.options(data), self.choices.options[plot])
         if not self._stale:
-            self._impatience.start()
-            request = FigureRequest(plot, subject, self.options.chosen)
-            self.session.view_jobs.compute(request.build, self._show, self._show_error)
+            self._wait_timer.start()
+            build = partial(_build, plot, data, self.options.values)
+            self.session.view_jobs.compute(build, self._show_figure, self._show_error)
 
-    def _show(self, built: tuple[FigureRequest, Figure]) -> None:
-        request, figure = built
-        if request.subject is not self._subject:
+    def _show_figure(self, built: tuple[Plot, PlotData, Options, Figure]) -> None:
+        (plot, data, options, figure), canvas = built, self.canvas
+        if data is not self._data:
             return
-        self._impatience.stop()
-        keep_view = self._shown is not None and request.same_axes(self._shown)
-        self._shown = request
-        self.canvas.name = str(request.plot.title)
-        self.canvas.setAccessibleName(self.canvas.name)
-        shown = request.subject.prediction or request.subject.found
-        self.canvas.inputs = shown.inputs if shown else (request.subject.table.source,)
-        self.canvas.table, self.canvas.selected = request.subject.table, self._selected()
-        self.canvas.show_figure(figure, keep_view)
-        self.hint.setText(self._advice(request))
-        self._allow_export(True)
+        result, new = data.result_or_none, data.prediction
+        zoom_key = plot, options, result and id(result.model), id(new)
+        keep_zoom = self._shown_data is not None and zoom_key == self._zoom_key
+        self._zoom_key, self._shown_data = zoom_key, data
+        canvas.setAccessibleName(str(plot.title))
+        canvas.inputs = placement.inputs if (placement := new or result) else (data.table.source,)
+        canvas.selected = None
+        canvas.show_figure(figure, keep_zoom)
+        self._follow_selection()
+        hint = str(plot.help)
+        if data.visible is not None and (figure.links or plot in TABLE_PLOTS):
+            counts = {"count": len(data.visible), "total": len(data.table)}
+            hint = tr("The filter shows {count:,} of {total:,} rows.", **counts)
+        elif any(axes.zoomable for axes in canvas.axes):
+            hint = tr("Drag to select, scroll to zoom, right-drag to move, double-click to reset.")
+        self._finish(hint)
 
-    def _advice(self, request: FigureRequest) -> str:
-        visible, total = request.subject.visible, len(request.subject.table)
-        if visible is not None and (self.canvas.figure.links or request.plot in OF_TABLE):
-            return tr(
-                "The filter shows {count:,} of {total:,} rows.", count=len(visible), total=total
-            )
-        if any(chart.axes.zooms for chart in self.canvas.charts):
-            return tr("Drag to select, scroll to zoom, right-drag to move, double-click to reset.")
-        return str(request.plot.help)
-
-    def _show_waiting(self) -> None:
+    def _show_progress(self) -> None:
         job = self.session.view_jobs.current
-        share = job.share if job and job.kind == self._show else 0
+        share = job.share if job and job.kind == self._show_figure else 0
         self._show_message(Text("Drawing… {share:.0%}", share=share) if share else Text("Drawing…"))
         if job:
-            self._impatience.start()
+            self._wait_timer.start()
 
     def _show_error(self, error: InputError) -> None:
         self._show_message(error.message)
 
     def _show_message(self, text: Text) -> None:
-        self._impatience.stop()
-        self._shown = None
+        self._shown_data = None
         self.canvas.show_figure(Placeholder(text))
-        self.hint.clear()
-        self._allow_export(False)
+        self._finish("")
 
-    def _allow_export(self, allowed: bool) -> None:
-        self.copy_button.setEnabled(allowed)
-        self.save_button.setEnabled(allowed)
-
-    def _selected(self) -> Bools | None:
-        if self.session.table is None or not len(self.session.selection):
-            return None
-        selected = np.zeros(len(self.session.table), bool)
-        selected[self.session.selection] = True
-        return selected
+    def _finish(self, hint: str) -> None:
+        """Stop waiting, and bring the hint and the buttons in line with the canvas."""
+        self._wait_timer.stop()
+        self.hint.setText(hint)
+        self.copy_button.setEnabled(self._shown_data is not None)
+        self.save_button.setEnabled(self._shown_data is not None)
 
     def _follow_selection(self) -> None:
         if self.isVisible():
-            self.canvas.show_selection(self._selected())
+            rows, table = self.session.selection, self.session.table
+            selected = np.bincount(rows, minlength=len(table)) > 0 if table and len(rows) else None
+            self.canvas.show_selection(selected)
 
-    def _select(self, rows: Ints, adding: bool) -> None:
+    def _select_rows(self, rows: Ints, adding: bool) -> None:
         selection = self.session.selection
         if adding and len(rows) == 1 and rows[0] in selection:
             self.session.select(selection[selection != rows[0]])
@@ -244,17 +210,15 @@ class PlotPanel(QWidget):
             self.session.select(np.concatenate([selection, rows]) if adding else rows)
 
     def _select_cluster(self, cluster: int, adding: bool) -> None:
-        if self._shown:
-            subject = self._shown.subject
-            rows = subject.result.prepared.rows[subject.result.assignment.labels == cluster]
-            self._select(rows[subject.shown(rows)], adding)
+        if data := self._shown_data:
+            rows = data.result.prepared.rows[data.result.assignment.labels == cluster]
+            self._select_rows(rows[data.shown(rows)], adding)
 
-    def _adjust(self, changes: dict[str, object]) -> None:
+    def _change_settings(self, changes: dict[str, object]) -> None:
         if plot := self.plot:
             self.session.apply_fix(Fix(plot.title, changes))
 
     def _row_text(self, row: int, new: bool) -> str:
-        assert self._shown
-        subject = self._shown.subject
-        placement = subject.prediction if new and subject.prediction else subject.result
-        return row_text(placement, row, subject.result.names)
+        data = self._shown_data
+        assert data
+        return row_text((new and data.prediction) or data.result, row, data.result.names)

@@ -1,38 +1,31 @@
-"""A figure on white, as PNG, SVG or PDF."""
+"""Printing a figure on white, as PNG, SVG or PDF, from any thread and with or without a display."""
 
 import re
+import sys
+import threading
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import cycle
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QMimeData, QPointF, QRectF, QSizeF
-from PySide6.QtGui import (
-    QColor,
-    QGuiApplication,
-    QImage,
-    QPageSize,
-    QPaintDevice,
-    QPainter,
-    QPdfWriter,
-)
+from PySide6.QtCore import QBuffer, QMarginsF, QMimeData, QPointF, QRectF, QSizeF
+from PySide6.QtGui import QFontDatabase, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsScene
+from PySide6.QtWidgets import QApplication
 
-from engine.clustering.styles import MARKERS, Style
-from engine.core.frozen import Frozen
-from engine.core.messages import InputError, Text
+from engine.core.child_process import run_isolated
+from engine.core.messages import InputError, Text, language
 from engine.core.progress import UNWATCHED, Progress
 from engine.files.atomic import replacing
 from engine.table.table import Source
-from gui.plots.drawing.look import PAPER, drawing_on, grays, is_monochrome
-from gui.plots.drawing.surface import Destination, Surface
+from gui.platform import theme
+from gui.plots.drawing import Surface
+from gui.plots.drawing.artists import Artist, Viewport
+from gui.plots.drawing.print_style import CM_PER_INCH, DEFAULT_STYLE, DESIGN_DPI, PrintStyle
 from gui.plots.figure import Figure
-from gui.plots.offscreen import drawn
-from gui.plots.print_style import CM_PER_INCH, DESIGN_DPI, USUAL_STYLE, PrintStyle
 
+Drawn = TypeVar("Drawn")
 MOST_DOTS = 100_000_000
 MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
 # The radicals that Unicode's normalization does not turn into their simplified characters.
@@ -42,137 +35,160 @@ RADICALS = str.maketrans(
 )
 
 
-class Printout(Frozen):
-    """A figure at a size in its own pixels, which the style's type size enlarges."""
+class Printout(Artist):
+    """A figure with the style, and the size in layout pixels, in which it is printed."""
 
     figure: Figure
     width: float
     height: float
-    views: Sequence[QRectF | None] = ()
-    style: PrintStyle = USUAL_STYLE
-    destination: Destination = "picture"
+    limits: Sequence[QRectF | None] = ()  # of the subplots that are zoomed
+    style: PrintStyle = DEFAULT_STYLE
+    captions: bool = True  # or else a report sets them below it
+    corner: tuple[float, float] = (0, 0)  # on a report's page
 
     @classmethod
     def styled(
-        cls, figure: Figure, style: PrintStyle, views: Sequence[QRectF | None] = ()
+        cls, figure: Figure, style: PrintStyle, limits: Sequence[QRectF | None] = ()
     ) -> "Printout":
-        width = style.pixels(style.width)
-        return cls(figure, width, style.pixels(style.height) or figure.height(width), views, style)
+        width, height = style.width * style.pixels_per_cm, style.height * style.pixels_per_cm
+        return cls(figure, width, height or figure.height(width), limits, style)
 
     @property
-    def centimeters(self) -> tuple[float, float]:
-        return self.width / self.style.pixels(1), self.height / self.style.pixels(1)
+    def inches(self) -> QSizeF:
+        return QSizeF(self.width, self.height) / (self.style.pixels_per_cm * CM_PER_INCH)
 
-    def dots(self, dpi: float) -> QSizeF:
-        return QSizeF(*self.centimeters) * (dpi / CM_PER_INCH)
+    @property
+    def dot_count(self) -> float:
+        return self.inches.width() * self.inches.height() * self.style.dpi**2
 
-    def paint(self, painter: QPainter) -> None:
-        """In the figure's pixels, with the top left corner at the painter's origin."""
-        with self._drawn() as surface:
-            painter.fillRect(surface.rect, QColor(PAPER.background))
-            surface.scene.render(painter, surface.rect, surface.rect)
+    def _surface(self) -> Surface:
+        return self.figure.render(Surface(self.width, self.height, self.captions), self.limits)
 
     def notes(self) -> list[str]:
-        """What a caption should say of it."""
-        with self._drawn() as surface:
-            return surface.notes
+        """The figure's captions and hints."""
+        with self.style.applied():
+            return self._surface().notes
+
+    def paint(self, painter: QPainter, view: Viewport | None = None) -> None:
+        """Paint it on a device that has `DESIGN_DPI`."""
+        zoom = self.inches.width() * DESIGN_DPI / self.width
+        painter.save()
+        painter.translate(*self.corner)
+        painter.scale(zoom, zoom)
+        with self.style.applied():
+            self._surface().paint(painter)
+        painter.restore()
+
+    def _paint_on(self, device: QPaintDevice, dpi: float) -> None:
+        with QPainter(device) as painter:
+            painter.scale(dpi / DESIGN_DPI, dpi / DESIGN_DPI)
+            self.paint(painter)
 
     def image(self) -> QImage:
-        dpi = self.style.dpi
-        if (size := self.dots(dpi).toSize()).width() * size.height() > MOST_DOTS:
+        if self.dot_count > MOST_DOTS:
             message = Text("The picture would be too large. Lower its resolution, or its size.")
             raise InputError(message)
-        image = QImage(size, QImage.Format.Format_RGB32)
-        image.fill(QColor(PAPER.background))
+        dpi = self.style.dpi
+        image = QImage((self.inches * dpi).toSize(), QImage.Format.Format_RGB32)
+        image.fill("white")
         self._paint_on(image, dpi)
         image.setDotsPerMeterX(round(100 * dpi / CM_PER_INCH))
         image.setDotsPerMeterY(round(100 * dpi / CM_PER_INCH))
         return image
 
     def as_bytes(self, kind: str, _: Progress = UNWATCHED) -> bytes:
-        """`kind` is one of `MEDIA_TYPES`."""
+        """The content of a file. `kind` is one of `MEDIA_TYPES`."""
+        if kind == "pdf":
+            exactly = QPageSize.SizeMatchPolicy.ExactMatch
+            return pdf_bytes(QPageSize(self.inches, QPageSize.Unit.Inch, "", exactly), [[self]])
         buffer = QBuffer()
-        buffer.open(QIODevice.OpenModeFlag.WriteOnly)
         if kind == "png":
             self.image().save(buffer, "PNG")  # type: ignore[call-overload]
         else:
-            self._paint_on(self._svg(buffer) if kind == "svg" else self._pdf(buffer), DESIGN_DPI)
-        content = bytes(buffer.data().data())
-        return searchable(content) if kind == "pdf" else content
+            svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
+            svg.setOutputDevice(buffer)
+            svg.setTitle("")
+            svg.setDescription("FuzzyDesk")
+            svg.setResolution(DESIGN_DPI)
+            svg.setSize((self.inches * DESIGN_DPI).toSize())
+            svg.setViewBox(QRectF(QPointF(), self.inches * DESIGN_DPI))
+            self._paint_on(svg, DESIGN_DPI)
+        return bytes(buffer.data().data())
 
     def save(
         self, path: str | Path, inputs: Iterable[Source] = (), progress: Progress = UNWATCHED
     ) -> None:
-        """From any thread."""
-        kind, still = Path(path).suffix.lower()[1:], replace(self, figure=self.figure.still())
-        with replacing(path, [f".{known}" for known in MEDIA_TYPES], inputs) as temporary:
-            temporary.write_bytes(drawn(Printout.as_bytes, still, kind, progress=progress))
+        # Links serve the mouse, and cannot be sent to a child process.
+        unlinked = replace(self, figure=self.figure.having(links=()))
+        with replacing(path, [f".{kind}" for kind in MEDIA_TYPES], inputs) as temporary:
+            kind = Path(path).suffix.lower()[1:]
+            temporary.write_bytes(run_with_qt(Printout.as_bytes, unlinked, kind, progress=progress))
 
     def copy(self, kind: str = "png") -> None:
         if kind == "png":
-            QGuiApplication.clipboard().setImage(self.image())
+            QApplication.clipboard().setImage(self.image())
             return
         content = QMimeData()
         content.setData(MEDIA_TYPES[kind], self.as_bytes(kind))
-        QGuiApplication.clipboard().setMimeData(content)
-
-    @contextmanager
-    def _drawn(self) -> Iterator[Surface]:
-        with drawing_on(self.style.medium):
-            surface = Surface(QGraphicsScene(), self.width, self.height, PAPER, self.destination)
-            figure = replace(self.figure, styles=in_medium(self.figure.styles))
-            figure.show_on(surface, self.views)
-            yield surface
-            surface.clear()
-
-    def _paint_on(self, device: QPaintDevice, dpi: float) -> None:
-        with QPainter(device) as painter:
-            painter.scale(*[self.style.zoom * dpi / DESIGN_DPI] * 2)
-            self.paint(painter)
-
-    def _svg(self, buffer: QBuffer) -> QSvgGenerator:
-        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
-        generator.setOutputDevice(buffer)
-        generator.setTitle("")
-        generator.setDescription("FuzzyDesk")
-        generator.setResolution(DESIGN_DPI)
-        generator.setSize(self.dots(DESIGN_DPI).toSize())
-        generator.setViewBox(QRectF(QPointF(), self.dots(DESIGN_DPI)))
-        return generator
-
-    def _pdf(self, buffer: QBuffer) -> QPdfWriter:
-        exactly = QPageSize.SizeMatchPolicy.ExactMatch
-        return pdf_writer(buffer, QPageSize(self.dots(1), QPageSize.Unit.Inch, "", exactly))
+        QApplication.clipboard().setMimeData(content)
 
 
-def in_medium(styles: tuple[Style, ...]) -> tuple[Style, ...]:
-    """In black and white, the clusters get grays that can be told apart."""
-    if not is_monochrome():
-        return styles
-    # Where markers come round again, three grays keep those that share one well apart.
-    shades = cycle(grays(len(styles) if len(styles) <= len(MARKERS) else 3))
-    return tuple(replace(style, color=next(shades)) for style in styles)
-
-
-def pdf_writer(buffer: QBuffer, page: QPageSize) -> QPdfWriter:
-    """Without margins, and measured in a figure's pixels."""
+def pdf_bytes(
+    size: QPageSize, pages: Iterable[Iterable[Artist]], title: str = "", author: str = ""
+) -> bytes:
+    """A PDF file, from the artists of each page. They are positioned in pixels of `DESIGN_DPI`."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setCreator("FuzzyDesk")
+    writer.setTitle(title)
+    writer.setAuthor(author)
     writer.setResolution(DESIGN_DPI)
-    writer.setPageSize(page)
+    writer.setPageSize(size)
     writer.setPageMargins(QMarginsF())
-    return writer
+    view = Viewport.of_pixels(QRectF(size.rectPixels(DESIGN_DPI)))
+    with QPainter(writer) as painter:
+        for number, artists in enumerate(pages):
+            if number:
+                writer.newPage()
+            for artist in artists:
+                artist.paint(painter, view)
+    return _with_searchable_chinese(bytes(buffer.data().data()))
 
 
-def searchable(pdf: bytes) -> bytes:
-    """Qt records characters such as 文 as the radicals that share their glyphs, which spoils
-    searching and copying. The codes are mended in place, so that no offset in the file moves."""
+def _with_searchable_chinese(pdf: bytes) -> bytes:
+    """Correct the character maps, where Qt lists characters such as 文 as look-alike radicals.
+
+    The codes are changed in place, so that no offset in the file moves.
+    """
 
     def character(code: re.Match[bytes]) -> bytes:
         radical = chr(int(code[1], 16))
         return b"<%04X>" % ord(unicodedata.normalize("NFKC", radical.translate(RADICALS)))
 
-    def table(codes: re.Match[bytes]) -> bytes:
+    def character_map(codes: re.Match[bytes]) -> bytes:
         return re.sub(rb"<(2[EF][0-9A-F]{2})>", character, codes[0])
 
-    return re.sub(rb"beginbfrange\n.*?endbfrange", table, pdf, flags=re.DOTALL)
+    return re.sub(rb"beginbfrange\n.*?endbfrange", character_map, pdf, flags=re.DOTALL)
+
+
+def run_with_qt(draw: Callable[..., Drawn], *values: Any, progress: Progress) -> Drawn:
+    """Call `draw(*values, progress)` on a main thread with Qt; a worker uses a child process."""
+    if threading.current_thread() is threading.main_thread():
+        return _in_application(draw, values, progress)
+    return run_isolated(_in_application, draw, values, progress=progress)
+
+
+def _in_application(draw: Callable[..., Drawn], values: Sequence[Any], progress: Progress) -> Drawn:
+    if QApplication.instance() is None:
+        # Windows and macOS need no display, and only their own platforms find their fonts.
+        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+        theme.use_fonts(QApplication(["fuzzydesk", *platform]))
+    chinese = QFontDatabase.WritingSystem.SimplifiedChinese
+    if language() == "zh" and not QFontDatabase.families(chinese):
+        message = Text(
+            "This computer has no Chinese font. Install one, such as Noto Sans CJK SC, or write "
+            "the report in English."
+        )
+        raise InputError(message)
+    return draw(*values, progress)

@@ -1,17 +1,17 @@
-"""What every plot is: a `Figure` of plain values, built from a `Subject` as its `Plot` declares.
+"""What a plot consists of: a `Plot` declares it, and builds its `Figure` from the `PlotData`.
 
-Building may be slow, and happens off the GUI thread. Drawing is quick, and is the same for the
-window, a saved picture and the report.
+Building a figure may be slow, and happens off the GUI thread. Drawing it is quick, and is the same
+for the window, a saved picture and the report.
 """
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from msgspec import field
-from msgspec.structs import replace
 from PySide6.QtCore import QRectF
 
 from engine.clustering.model import Prediction
@@ -26,116 +26,120 @@ from engine.preparation.prepared import Prepared
 from engine.result import Result
 from engine.table.edits import COLUMNS
 from engine.table.table import Table
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.cloud import Cloud
-from gui.plots.drawing.links import Link, PointLink
-from gui.plots.drawing.look import NO_CLUSTER, PlotColors
-from gui.plots.drawing.marks import Dots
-from gui.plots.drawing.surface import LegendEntry, Surface
+from gui.plots.drawing import Axis, LegendEntry, Surface, palette
+from gui.plots.drawing.artists import Label, Markers
+from gui.plots.drawing.links import PointLink, RowLink
+from gui.plots.drawing.point_cloud import PointCloud
 
-Chosen = Mapping[str, Any]  # the name of each option → its value
-MOST_RINGS = 1000
+Options = Mapping[str, Any]  # the value of each `PlotOption`, by its name
+MOST_RINGS = 1000  # around new rows
 
 
-class Figure(Frozen, eq=False, kw_only=True):
-    styles: tuple[Style, ...] = ()
-    links: tuple[Link, ...] = ()  # one for each chart, if its charts show rows
-    new: tuple[PointLink, ...] = ()  # likewise, for new rows that were assigned to the clusters
+class Figure:
+    """The base of all figures, which work out their values in `__init__` and never change them."""
+
+    styles: tuple[Style, ...] = ()  # of the clusters
+    links: Sequence[RowLink] = ()  # one for each subplot, if they show rows
+    new_rows: Sequence[PointLink] = ()  # likewise, for new rows that were assigned to the clusters
+    point_names: tuple[str, ...] = ()  # if its points can be labeled
+    labeled = False
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
 
     def draw(self, surface: Surface) -> None:
         raise NotImplementedError
-
-    def show_on(self, surface: Surface, views: Sequence[QRectF | None] = ()) -> None:
-        """Draw it with its new rows. `views` are the ranges of the charts that are zoomed."""
-        self.draw(surface)
-        for chart, view in zip(surface.drawn, views, strict=False):
-            if view is not None:
-                chart.show_range(view)
-        ink = surface.look.foreground
-        for chart, link in zip(surface.drawn, self.new, strict=False):
-            chart.add(Cloud(link.points, self.styles, surface.look, ink))
-            if len(link.points) <= MOST_RINGS:
-                chart.add(Dots(link.points.x, link.points.y, None, "circle", 14, ink, 1.2))
-
-    @property
-    def taggable(self) -> bool:
-        return False
-
-    def tagged(self, table: Table | None) -> "Figure":
-        """A copy with the rows' names beside their points, if it is `taggable`."""
-        return self
-
-    def still(self) -> "Figure":
-        """A copy without the links for the mouse, which can be sent to another process."""
-        return replace(self, links=())
 
     def height(self, width: float) -> float:
         """Its height on a page, for a given width."""
         return 0.66 * width
 
+    def having(self, **values: Any) -> Self:
+        """A copy with other values."""
+        vars(changed := copy.copy(self)).update(values)
+        return changed
+
+    def render(self, surface: Surface, limits: Sequence[QRectF | None] = ()) -> Surface:
+        """Fill the surface, in colors that suit it. `limits` are those of zoomed subplots."""
+        figure = self.having(styles=palette.adapted(self.styles))
+        figure.draw(surface)
+        for axes, zoomed in zip(surface.axes, limits, strict=False):
+            axes.set_limits(zoomed)
+        for axes, link in zip(surface.axes, self.links, strict=False):
+            axes.link = link
+        figure.annotate(surface)
+        return surface
+
+    def annotate(self, surface: Surface) -> None:
+        """Draw what lies on top of the zoomed subplots: here, the new rows."""
+        for axes, link in zip(surface.axes, self.new_rows, strict=False):
+            axes.new_link, points = link, link.points
+            axes.add(PointCloud(points, self.styles, palette.FOREGROUND))
+            if len(points) <= MOST_RINGS:
+                axes.add(Markers(points.x, points.y, None, "circle", 14, palette.FOREGROUND, 1.2))
+
     @property
-    def names(self) -> list[str]:
+    def cluster_names(self) -> list[str]:
         return [cluster_name(cluster, style) for cluster, style in enumerate(self.styles)]
 
-    def cluster_scale(self, most_names: int = 0, more: Sequence[str] = ()) -> Scale:
-        """The clusters by name if they are few, or else by number, and any `more` places."""
+    def cluster_axis(self, most_names: int = 0) -> Axis:
+        """An axis of the clusters, by name if they are few, or else by number."""
         if len(self.styles) <= most_names:
-            return Scale.named([*self.names, *more])
-        return Scale.named([*(str(k + 1) for k in range(len(self.styles))), *more], tr("Cluster"))
+            return Axis.categorical(self.cluster_names)
+        return Axis.categorical([str(k + 1) for k in range(len(self.styles))], tr("Cluster"))
 
-    def cluster_keys(self, look: PlotColors, with_none: bool = False) -> list[LegendEntry]:
-        """The clusters' legend entries. A user's own name follows the cluster's number."""
-        keys = [
-            LegendEntry(
-                f"{k + 1}  {name}" if style.name else name, style.color, style.marker, cluster=k
-            )
-            for k, (name, style) in enumerate(zip(self.names, self.styles, strict=True))
-        ]
-        if with_none:
-            keys.append(
-                LegendEntry(tr("No cluster"), NO_CLUSTER.color, NO_CLUSTER.marker, cluster=-1)
-            )
-        if self.new:
-            keys.append(LegendEntry(tr("New rows"), None, "circle", look.foreground))
-        return keys
+    def cluster_legend(self, with_no_cluster: bool = False) -> list[LegendEntry]:
+        entries = []
+        for k, (name, style) in enumerate(zip(self.cluster_names, self.styles, strict=True)):
+            numbered = f"{k + 1}  {name}" if style.name else name
+            entries.append(LegendEntry(numbered, style.color, style.marker, cluster=k))
+        if with_no_cluster:
+            style = palette.NO_CLUSTER
+            entries.append(LegendEntry(tr("No cluster"), style.color, style.marker, cluster=-1))
+        if self.new_rows:
+            entries.append(LegendEntry(tr("New rows"), None, "circle", palette.FOREGROUND))
+        return entries
 
 
 class Placeholder(Figure):
-    """Stands where there is nothing to draw."""
+    """A message in place of a figure."""
 
-    text: Text
+    def __init__(self, text: Text) -> None:
+        self.text = text
 
     def draw(self, surface: Surface) -> None:
-        surface.message(str(self.text))
+        x, y, width = surface.free.center().x(), surface.free.center().y(), surface.free.width()
+        label = Label(x, y, str(self.text), size=13, color=palette.MUTED, wrap=width)
+        surface.artists.append(label)
 
 
-class Subject(Frozen, eq=False):
-    """What a plot is drawn from: the table, and any result, new rows and filter."""
+class PlotData(Frozen, eq=False):
+    """What a figure is built from: the table, and any result, new rows and filter."""
 
     table: Table
     settings: Settings
-    found: Result | None = None
+    result_or_none: Result | None = None
     prediction: Prediction | None = None
     visible: Ints | None = None  # the table's rows that pass the filter, or None for all
     progress: Progress = UNWATCHED
 
     @classmethod
-    def of(cls, result: Result, progress: Progress = UNWATCHED) -> "Subject":
+    def of(cls, result: Result, progress: Progress = UNWATCHED) -> "PlotData":
         return cls(result.table, result.asked, result, progress=progress)
 
     @property
     def result(self) -> Result:
-        assert self.found is not None, "only plots that follow clustering ask for this"
-        return self.found
+        assert self.result_or_none is not None, "only the plots of a result ask for it"
+        return self.result_or_none
 
     @cached_property
     def prepared(self) -> Prepared:
         """The rows as the present settings prepare them; those may be newer than the result."""
-        if self.found is not None and self.prepared_alike(self.found.asked):
-            return self.found.prepared
+        if self.result_or_none and self.same_preparation(self.result.asked):
+            return self.result.prepared
         return prepare(self.table, self.settings, self.progress)
 
-    def prepared_alike(self, settings: Settings) -> bool:
+    def same_preparation(self, settings: Settings) -> bool:
         return self.settings.agree(settings, (*COLUMNS, *PREPARATION))
 
     @property
@@ -143,7 +147,7 @@ class Subject(Frozen, eq=False):
         return [column.title for column in self.table.measurements]
 
     def prepared_features(self, page: range) -> list[int]:
-        """The pipeline's positions of a page of feature columns, without those left out."""
+        """The positions in the pipeline of a page of the table's features, if they were kept."""
         wanted = {column.name for column in self.table.measurements[page.start : page.stop]}
         if kept := [k for k, name in enumerate(self.prepared.pipeline.names) if name in wanted]:
             return kept
@@ -167,42 +171,42 @@ class PlotOption(Frozen):
 
 
 class Plot(Frozen):
-    """One kind of plot."""
+    """One entry in the list of plots."""
 
     title: Text
     help: Text
-    build: Callable[[Subject, Chosen], Figure]
-    options: Callable[[Subject], Sequence[PlotOption]] = lambda _: ()
-    applies: Callable[[Subject], bool] = lambda _: True
-    key: str = ""  # by which a `Fix` asks for it
+    build: Callable[[PlotData, Options], Figure]  # usually the figure's class
+    options: Callable[[PlotData], Sequence[PlotOption]] = lambda _: ()
+    applies: Callable[[PlotData], object] = lambda _: True  # true if the plot is to be offered
+    key: str = ""  # by which a `Fix` or the report asks for it
     replaces: str = ""  # the key of a plot that would only repeat it, and is then not offered
 
-    def figure(self, subject: Subject, **chosen: Any) -> Figure:
+    def figure(self, data: PlotData, **options: Any) -> Figure:
         """Build the figure, with defaults for the options that are not given."""
-        defaults = {option.name: option.default for option in self.options(subject)}
-        return self.build(subject, defaults | chosen)
+        defaults = {option.name: option.default for option in self.options(data)}
+        return self.build(data, defaults | options)
 
 
-def paged(
+def page_option(
     titles: Sequence[str], size: int, ranking: Ints | None = None, singly: bool = False
 ) -> PlotOption:
-    """The option "page": the positions of the columns to show. The best of a `ranking` lead."""
-    count = len(titles)
-    best = {}
+    """The option "page", whose values are the positions of up to `size` columns.
+
+    The top of a `ranking` makes the first page, and `singly` adds a page for each column.
+    """
+    count, items = len(titles), dict[str, Sequence[int]]()
     if ranking is not None and count > size:
-        best = {tr("Those that separate best"): tuple(sorted(ranking[:size].tolist()))}
+        items[tr("Those that separate best")] = tuple(sorted(ranking[:size].tolist()))
     ends = np.linspace(0, count, -(-count // size) + 1).round().astype(int)  # of even pages
-    pages = [range(*pair) for pair in pairwise(ends.tolist())]
-    items = {tr("{first} to {last}", first=p.start + 1, last=p.stop): p for p in pages}
-    if len(pages) == 1:
-        items = {tr("All"): pages[0]}
+    for start, stop in pairwise(ends.tolist()):
+        label = tr("{first} to {last}", first=start + 1, last=stop) if count > size else tr("All")
+        items[label] = range(start, stop)
     if singly and count > 1:
-        items = items | {title: range(k, k + 1) for k, title in enumerate(titles)}
-    every: dict[str, Sequence[int]] = {**best, **items}
+        items |= {title: range(k, k + 1) for k, title in enumerate(titles)}
     advice = tr("The columns that are shown.")
-    return PlotOption("page", tr("Columns"), advice, next(iter(every.values())), every)
+    return PlotOption("page", tr("Columns"), advice, next(iter(items.values())), items)
 
 
-def log_option() -> PlotOption:
+def log_option(default: bool = False) -> PlotOption:
     advice = tr("Spreads out skewed values. Only for columns whose values are all above 0.")
-    return PlotOption("log", tr("Log scale"), advice)
+    return PlotOption("log", tr("Log scale"), advice, default)

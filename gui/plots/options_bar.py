@@ -1,15 +1,16 @@
 """The controls for a plot's options."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.core.formats import one_line
 from engine.core.messages import tr
-from gui.plots.figure import Chosen, PlotOption
-from gui.widgets import ComboBox, Fold, clear, fill, label, tooltip
+from gui.plots.figure import Options, PlotOption
+from gui.widgets import ComboBox, Fold, check_box, clear, described, hbox, label, vbox
 
 
 class OptionsBar(QWidget):
@@ -19,18 +20,17 @@ class OptionsBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.controls: dict[str, ComboBox | QCheckBox] = {}
+        self.controls: dict[str, QWidget] = {}
         self._options: Sequence[PlotOption] = ()
-        # What the user chose, as labels, which outlast a change of the table's columns.
+        # What the user chose. A list's choice is its label, which outlasts a change of columns.
         self._memory: dict[str, str | bool] = {}
-        self._lists, self._boxes = fill(QHBoxLayout()), fill(QHBoxLayout(), spacing=12)
-        self.setLayout(fill(QVBoxLayout(), self._lists, self._boxes))
-        self.fold = Fold(tr("Options"))  # for the owner to place
-        self.fold.setToolTip(tooltip(tr("What the axes show, and what else is drawn.")))
-        self.fold.toggled.connect(self.setVisible)
+        self._lists, self._boxes = hbox(), hbox(spacing=12)
+        vbox(self._lists, self._boxes, parent=self)
+        tip = tr("What the axes show, and what else is drawn.")
+        self.fold = described(Fold(tr("Options"), body=self), tip=tip)  # for the owner to place
 
     @property
-    def chosen(self) -> Chosen:
+    def values(self) -> Options:
         return {option.name: self._value(option) for option in self._options}
 
     def show_options(self, options: Sequence[PlotOption], memory: dict[str, str | bool]) -> None:
@@ -41,48 +41,29 @@ class OptionsBar(QWidget):
         clear(self._boxes)
         lists = [option for option in options if len(option.items) > 1]
         for option in lists:
+            self.controls[option.name] = combo = ComboBox(option.label, option.help)
+            combo.addItems([one_line(text) for text in option.items])
+            combo.setCurrentIndex(list(option.items.values()).index(self._value(option)))
+            combo.currentIndexChanged.connect(partial(self._remember, option))
             self._lists.addWidget(label(option.label, "muted"))
-            self._lists.addWidget(self._add_list(option), 1)
+            self._lists.addWidget(combo, 1)
         row = self._boxes if len(lists) > 1 else self._lists
-        for option in options:
-            if not option.items:
-                row.addWidget(self._add_box(option))
-        if row is self._boxes or not lists:
+        for option in (option for option in options if not option.items):
+            box = check_box(option.label, self._value(option), option.help)
+            box.toggled.connect(partial(self._remember, option))
+            row.addWidget(box)
+            self.controls[option.name] = box
+        if len(lists) != 1:
             row.addStretch(1)
         foldable = bool(self.controls) and len(lists) != 1
         self.fold.setVisible(foldable)
         self.setVisible(self.fold.isChecked() if foldable else bool(self.controls))
 
     def _value(self, option: PlotOption) -> Any:
-        remembered = self._memory.get(option.name)
         if option.items:
-            return option.items.get(str(remembered), option.default)
-        return option.default if remembered is None else remembered
+            return option.items.get(str(self._memory.get(option.name)), option.default)
+        return self._memory.get(option.name, option.default)
 
-    def _add_list(self, option: PlotOption) -> QWidget:
-        box = ComboBox()
-        for text in option.items:
-            box.addItem(one_line(text), text)
-        box.setCurrentIndex(list(option.items.values()).index(self._value(option)))
-        box.currentIndexChanged.connect(self._remember)
-        return self._register(box, option)
-
-    def _add_box(self, option: PlotOption) -> QWidget:
-        box = QCheckBox(option.label)
-        box.setChecked(self._value(option))
-        box.toggled.connect(self._remember)
-        return self._register(box, option)
-
-    def _register(self, control: ComboBox | QCheckBox, option: PlotOption) -> QWidget:
-        control.setObjectName(option.name)
-        control.setAccessibleName(option.label)
-        control.setToolTip(tooltip(option.help))
-        self.controls[option.name] = control
-        return control
-
-    def _remember(self) -> None:
-        name = self.sender().objectName()
-        control = self.controls[name]
-        is_box = isinstance(control, QCheckBox)
-        self._memory[name] = control.isChecked() if is_box else control.currentData()  # type: ignore[union-attr]
+    def _remember(self, option: PlotOption, state: int) -> None:
+        self._memory[option.name] = list(option.items)[state] if option.items else bool(state)
         self.changed.emit()

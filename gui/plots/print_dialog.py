@@ -1,117 +1,79 @@
-"""The dialog in which a figure gets its size, type and style, beside a preview."""
+"""The dialog that asks for a figure's size, font and format, beside a preview."""
 
 from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontDatabase, QPixmap
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QHBoxLayout,
-    QLabel,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLabel, QWidget
 
 from engine.core.messages import Text, tr
+from gui.plots.drawing.print_style import PrintStyle
 from gui.plots.export import Printout
-from gui.plots.print_style import CM_PER_INCH, PrintStyle
-from gui.widgets import ComboBox, check_box, fill, tooltip
+from gui.widgets import ComboBox, Dialog, DialogButton, check_box, hbox, vbox
 
-KINDS = {"png": Text("PNG picture"), "svg": Text("SVG drawing"), "pdf": Text("PDF document")}
+FORMATS = {"png": Text("PNG picture"), "svg": Text("SVG drawing"), "pdf": Text("PDF document")}
 RESOLUTIONS = (150, 300, 600, 1200)
-PREVIEW = 560, 470
-TAGS_HELP = Text("Writes each row's identifier beside its point, wherever there is room.")
+PREVIEW_WIDTH, PREVIEW_HEIGHT = 560, 470
+LABELS_HELP = Text("Writes each row's identifier beside its point, wherever there is room.")
+MakePrintout = Callable[[PrintStyle, bool], Printout]  # with or without labels at its points
 
 
-class PrintDialog(QDialog):
-    """`printout` makes the figure for a style, with or without the names of its points."""
+class PrintDialog(Dialog):
+    """Asks for a `PrintStyle`, and whether to label the points, unless `labeled` is None."""
 
-    chosen = Signal(object, bool, str)  # a `PrintStyle`, whether to name points, and the kind
+    chosen = Signal(object, bool, str)  # the style, whether to label points, and the format
 
     def __init__(
-        self,
-        parent: QWidget,
-        title: str,
-        printout: Callable[[PrintStyle, bool], Printout],
-        tagged: bool | None,  # None where points cannot be named
+        self, parent: QWidget, title: str, make: MakePrintout, labeled: bool | None
     ) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(title)
-        self.printout, style = printout, PrintStyle.recalled()
+        super().__init__(parent, title, DialogButton.Save)
+        self.make_printout, style = make, PrintStyle.recalled()
         self.across, self.down = _spin(style.width, 4, 40, "cm"), _spin(style.height, 0, 40, "cm")
         self.down.setSpecialValueText(tr("Automatic"))
         self.points = _spin(style.points, 5, 18, "pt")
-        families = {name: name for name in QFontDatabase.families()}
-        self.family = _list({tr("Default"): "", **families}, style.family)
-        self.dpi = _list({f"{dpi} dpi": dpi for dpi in RESOLUTIONS}, style.dpi)
-        self.kind = _list({str(text): kind for kind, text in KINDS.items()}, "png")
+        families = {"": tr("Default")} | {name: name for name in QFontDatabase.families()}
+        self.family, self.kind = choice_box(families, style.family), choice_box(FORMATS, "png")
+        self.dpi = choice_box({dpi: f"{dpi} dpi" for dpi in RESOLUTIONS}, style.dpi)
         self.monochrome = check_box(tr("Black and white"), style.monochrome)
-        self.tags = check_box(tr("Label the points"), tagged)
-        self.tags.setToolTip(tooltip(TAGS_HELP))
+        self.labeled = check_box(tr("Label the points"), labeled, LABELS_HELP)
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.preview.setFixedSize(*PREVIEW)
-        self._lay_out(tagged is not None)
-        self._pause = QTimer(self, singleShot=True, interval=120)
-        self._pause.timeout.connect(self._show_preview)
-        for changed in (
-            *(spin.valueChanged for spin in (self.across, self.down, self.points)),
-            *(box.toggled for box in (self.monochrome, self.tags)),
-            self.family.currentIndexChanged,
-        ):
-            changed.connect(lambda _: self._pause.start())
-        self._pause.start(0)
+        self.preview.setFixedSize(PREVIEW_WIDTH, PREVIEW_HEIGHT)
+        form = QFormLayout()
+        form.addRow(tr("Width"), self.across)
+        form.addRow(tr("Height"), self.down)
+        form.addRow(tr("Font"), self.family)
+        form.addRow(tr("Font size"), self.points)
+        form.addRow(tr("Format"), self.kind)
+        form.addRow(tr("Resolution"), self.dpi)
+        form.addRow(self.monochrome)
+        form.addRow(self.labeled)
+        form.setRowVisible(self.labeled, labeled is not None)
+        self.kind.currentIndexChanged.connect(lambda k: form.setRowVisible(self.dpi, k == 0))
+        vbox(hbox(form, self.preview, spacing=16), self.buttons, parent=self, margin=14, spacing=10)
+        timer = QTimer(self, singleShot=True, interval=120)  # lets quick changes pass undrawn
+        timer.timeout.connect(self._show_preview)
+        changes = [self.family.currentIndexChanged, self.monochrome.toggled, self.labeled.toggled]
+        for changed in (*changes, *(s.valueChanged for s in (self.across, self.down, self.points))):
+            changed.connect(lambda _: timer.start())
+        timer.start(0)
 
     @property
     def print_style(self) -> PrintStyle:
-        return PrintStyle(
-            self.across.value(),
-            self.down.value() and max(self.down.value(), 3),
-            self.family.currentData(),
-            self.points.value(),
-            self.dpi.currentData(),
-            self.monochrome.isChecked(),
-        )
+        size = self.across.value(), self.down.value() and max(self.down.value(), 3)
+        font = self.family.currentData(), self.points.value()
+        return PrintStyle(*size, *font, self.dpi.currentData(), self.monochrome.isChecked())
 
     def accept(self) -> None:
         self.print_style.remember()
         super().accept()
-        self.chosen.emit(self.print_style, self.tags.isChecked(), self.kind.currentData())
-
-    def _lay_out(self, taggable: bool) -> None:
-        form = QFormLayout()
-        for caption, control in (
-            (tr("Width"), self.across),
-            (tr("Height"), self.down),
-            (tr("Font"), self.family),
-            (tr("Font size"), self.points),
-            (tr("Format"), self.kind),
-            (tr("Resolution"), self.dpi),
-        ):
-            form.addRow(caption, control)
-        form.addRow(self.monochrome)
-        form.addRow(self.tags)
-        form.setRowVisible(self.tags, taggable)
-        self.kind.currentIndexChanged.connect(lambda k: form.setRowVisible(self.dpi, k == 0))
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Save | standard.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        top = fill(QHBoxLayout(), form, self.preview, spacing=16)
-        fill(QVBoxLayout(self), top, buttons, margin=14, spacing=10)
+        self.chosen.emit(self.print_style, self.labeled.isChecked(), self.kind.currentData())
 
     def _show_preview(self) -> None:
-        picture, ratio = (
-            self.printout(self.print_style, self.tags.isChecked()),
-            self.devicePixelRatio(),
-        )
-        width, height = picture.centimeters
-        dpi = ratio * CM_PER_INCH * min(PREVIEW[0] / width, PREVIEW[1] / height)
-        image = replace(picture, style=replace(picture.style, dpi=int(dpi))).image()
+        printout = self.make_printout(self.print_style, self.labeled.isChecked())
+        inches, ratio = printout.inches, self.devicePixelRatio()
+        dpi = ratio * min(PREVIEW_WIDTH / inches.width(), PREVIEW_HEIGHT / inches.height())
+        image = replace(printout, style=replace(printout.style, dpi=int(dpi))).image()
         image.setDevicePixelRatio(ratio)
         self.preview.setPixmap(QPixmap.fromImage(image))
 
@@ -122,10 +84,10 @@ def _spin(value: float, low: float, high: float, unit: str) -> QDoubleSpinBox:
     return spin
 
 
-def _list(items: Mapping[str, object], chosen: object) -> ComboBox:
-    box = ComboBox()
-    box.setMinimumContentsLength(14)
-    for text, value in items.items():
-        box.addItem(text, value)
-    box.setCurrentIndex(max(box.findData(chosen), 0))
+def choice_box(labels: Mapping, current: object) -> ComboBox:
+    """A drop-down list whose items' data are the keys of `labels`."""
+    box = ComboBox(letters=14)
+    for value, label in labels.items():
+        box.addItem(str(label), value)
+    box.setCurrentIndex(max(box.findData(current), 0))
     return box

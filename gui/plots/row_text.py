@@ -1,4 +1,4 @@
-"""What is said about a row that is pointed at."""
+"""The tooltip of a row in a plot."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ MOST_MEMBERSHIPS = 5
 
 
 def row_text(placement: Placement, row: int, names: Sequence[str]) -> str:
-    """Its name, its label and its highest memberships. `row` is a used row of the table."""
+    """The name, known class and highest memberships of one of the table's used rows."""
     table, assignment = placement.table, placement.assignment
     entry = int(np.searchsorted(placement.prepared.rows, row))
     name, number = table.row_name(row), int(table.source_rows[row])

@@ -1,4 +1,7 @@
-"""The report, as PDF or Word, written from any thread, with or without a display."""
+"""The report, as PDF or Word, written from any thread, with or without a display.
+
+`content` composes it as `blocks`, `fitting` shortens it, and `pdf` or `word` typesets it.
+"""
 
 import math
 from pathlib import Path
@@ -11,11 +14,11 @@ from engine.files.atomic import replacing
 from engine.plugins import has_trait
 from engine.presentation.outline import SHORT_REPORT, SUFFIXES, Outline
 from engine.result import Result
-from gui.plots.offscreen import drawn
-from gui.plots.print_style import PrintStyle
+from gui.plots.drawing.print_style import PrintStyle
+from gui.plots.export import run_with_qt
+from gui.report.blocks import Block
 from gui.report.content import compose
 from gui.report.fitting import fitted
-from gui.report.passages import Passage, Tabulation
 from gui.report.pdf import as_pdf
 
 MOST_PAGES = 5
@@ -30,29 +33,28 @@ def write_report(
     outline: Outline = SHORT_REPORT,
     monochrome: bool = False,
 ) -> None:
-    """In the current language."""
+    """Write the report in the current language, in the format of the path's suffix."""
     stage, style = Text("Writing the report"), PrintStyle(monochrome=monochrome)
     with replacing(path, SUFFIXES, result.inputs) as temporary:
         word = Path(path).suffix.lower() == ".docx"
-        thesis = word and has_trait(result.settings, "scored")  # a ranking is printed in full
-        passages = compose(result, outline, progress.part(0, 0.4, stage), in_full=thesis)
-        if monochrome:
-            passages = [p.unshaded() if isinstance(p, Tabulation) else p for p in passages]
-        values = passages, style, word, math.inf if thesis else MOST_PAGES
-        temporary.write_bytes(drawn(_render, *values, progress=progress.part(0.4, 1, stage)))
+        in_full = word and has_trait(result.settings, "scored")  # a ranking, for a thesis
+        blocks = compose(result, outline, progress.part(0, 0.4, stage), in_full, monochrome)
+        values = blocks, style, word, in_full
+        temporary.write_bytes(run_with_qt(_typeset, *values, progress=progress.part(0.4, 1, stage)))
         progress.check()
 
 
-def _render(
-    passages: list[Passage], style: PrintStyle, word: bool, most_pages: float, progress: Progress
+def _typeset(
+    blocks: list[Block], style: PrintStyle, word: bool, in_full: bool, progress: Progress
 ) -> bytes:
-    if passages[0].front:
+    if blocks[0].on_first_page:  # as only in the short report
         slack = WORD_SLACK[language()] if word else 0
-        passages = fitted(passages, most_pages, slack, style, progress.silent())
+        most_pages = math.inf if in_full else MOST_PAGES
+        blocks = fitted(blocks, most_pages, slack, style, progress.silent())
     if not word:
-        return as_pdf(passages, style, progress)
+        return as_pdf(blocks, style, progress)
     from gui.report.word import as_word
 
-    if most_pages == math.inf:  # a thesis flows on, and needs no page that stands alone
-        passages = [replace(passage, front=False) for passage in passages]
-    return as_word(passages, style, progress)
+    if in_full:  # the text flows on, with no page that stands alone
+        blocks = [replace(block, on_first_page=False) for block in blocks]
+    return as_word(blocks, style, progress)

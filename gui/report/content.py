@@ -1,4 +1,4 @@
-"""What the short report and the whole one say."""
+"""What the short report and the full report say, as a list of blocks."""
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
@@ -8,13 +8,8 @@ from msgspec.structs import replace
 from engine.analysis.description import joined_with_and
 from engine.core.messages import LONGEST_LIST, Text, prose, tr
 from engine.core.progress import UNWATCHED, Progress
+from engine.presentation import notices
 from engine.presentation.listing import Listing
-from engine.presentation.notices import (
-    SHOWN_WITH_VERDICT,
-    left_out_notices,
-    merged_texts,
-    printed_notices,
-)
 from engine.presentation.outline import CHAPTERS, SHORT_REPORT, Outline
 from engine.presentation.paragraph import methods_paragraph, sources
 from engine.presentation.registry import LISTINGS, is_in_short_report
@@ -22,19 +17,19 @@ from engine.presentation.spec import PAGE_COLUMNS, ListingSpec
 from engine.presentation.tables.members import between_listing
 from engine.result import Result
 from gui.plots.catalog import best_plot
-from gui.plots.figure import Subject
-from gui.report.figures import illustrations
-from gui.report.passages import (
-    FORMULAS,
+from gui.plots.figure import PlotData
+from gui.report.blocks import (
+    FORMULA_ORDER,
     MOST_ROWS,
+    Block,
     Equation,
-    Passage,
-    Prose,
-    SectionTitle,
-    Tabulation,
+    Heading,
+    Paragraph,
+    TableBlock,
     Title,
     numbered,
 )
+from gui.report.figures import figure_blocks
 
 SHORT_ROWS = 35  # of a table in the short report
 
@@ -43,23 +38,26 @@ def compose(
     result: Result,
     outline: Outline = SHORT_REPORT,
     progress: Progress = UNWATCHED,
-    in_full: bool = False,
-) -> list[Passage]:
-    """`in_full` keeps all the rows of the short report's tables."""
-    passages: list[Passage] = [_title(result, outline)]
+    in_full: bool = False,  # keeps all the rows of the short report's tables
+    monochrome: bool = False,
+) -> list[Block]:
+    blocks: list[Block] = [_title(result, outline)]
     if not outline.sections:
-        passages += (replace(passage, front=True) for passage in _first_page(result))
-        passages += _short(Subject.of(result, progress), MOST_ROWS if in_full else SHORT_ROWS)
-    shown: set[str] = set()
+        blocks = [replace(block, on_first_page=True) for block in (*blocks, *_first_page(result))]
+        blocks += _short_body(PlotData.of(result, progress), MOST_ROWS if in_full else SHORT_ROWS)
+    drawn: set[str] = set()
     for name, part in progress.each(outline.chapters):
-        passages += _section(CHAPTERS[name], _chapter(name, Subject.of(result, part), shown))
-    return numbered(passages)
+        blocks += _section(CHAPTERS[name], _chapter(name, PlotData.of(result, part), drawn))
+    for k, block in enumerate(blocks):
+        if monochrome and isinstance(block, TableBlock):
+            blocks[k] = replace(block, listing=block.listing.unshaded())
+    return numbered(blocks)
 
 
-def _section(title: str | Text, passages: Iterable[Passage]) -> list[Passage]:
-    """Nothing, if it would be empty."""
-    content = list(passages)
-    return content and [SectionTitle(str(title)), *content]
+def _section(heading: str | Text, blocks: Iterable[Block]) -> list[Block]:
+    """The blocks under a heading, which is left out if there are none."""
+    content = list(blocks)
+    return content and [Heading(str(heading)), *content]
 
 
 def _listings(
@@ -72,96 +70,91 @@ def _listings(
 
 def _title(result: Result, outline: Outline) -> Title:
     source = result.table.source
-    data = Text("{file}, sheet “{sheet}”", file=source.name, sheet=source.sheet)
-    origin = str(data) if len(source.sheets) > 1 else source.name, date.today().isoformat()
-    details = "  ·  ".join(filter(None, origin))
+    sheet = tr("{file}, sheet “{sheet}”", file=source.name, sheet=source.sheet)
+    details = sheet if len(source.sheets) > 1 else source.name, date.today().isoformat()
     title = outline.title.strip() or tr("Clustering report")
-    return Title(title, outline.author.strip(), details, front=not outline.sections)
+    return Title(title, outline.author.strip(), "  ·  ".join(filter(None, details)))
 
 
-def _first_page(result: Result) -> Iterator[Passage]:
-    """It stands alone: what was found, how far to trust it, and which rows need a look."""
-    yield SectionTitle(tr("What was found"))
-    yield Prose(prose([_grouped_by(result), *(notice.text for notice in left_out_notices(result))]))
-    wanted = _listings(result, lambda one: one.on_first_page and is_in_short_report(one, result))
-    for place, (_, listing) in enumerate(wanted):
-        yield Tabulation(listing, result.styles, captioned=place > 0)
-    yield SectionTitle(tr("How far it can be trusted, and which rows need a look"))
+def _first_page(result: Result) -> Iterator[Block]:
+    """A page that stands alone: what was found, how far to trust it, and which rows need a look."""
+    yield Heading(tr("What was found"))
+    left_out = (notice.text for notice in notices.left_out_notices(result))
+    yield Paragraph(prose([_features_sentence(result), *left_out]))
+    wanted = _listings(result, lambda spec: spec.on_first_page and is_in_short_report(spec, result))
+    for k, (_, listing) in enumerate(wanted):
+        yield TableBlock(listing, result.styles, captioned=k > 0)
+    yield Heading(tr("How far it can be trusted, and which rows need a look"))
     yield from _verdict(result, short=True)
     if not result.field_fit and (listing := between_listing(result)).rows:  # a map needs the room
-        yield Tabulation(listing, result.styles, captioned=False)
+        yield TableBlock(listing, result.styles, captioned=False)
 
 
-def _grouped_by(result: Result) -> str:
+def _features_sentence(result: Result) -> str:
     names = result.model.pipeline.columns
     if len(names) <= LONGEST_LIST:
         return tr("The rows were grouped by {names}.", names=joined_with_and([*names]))
     if result.settings.scale == "row":
         ends = {"first": names[0], "last": names[-1]}
         return tr("The rows were grouped by their shape, from {first} to {last}.", **ends)
-    telling = (line.column.name for line in result.description.profile if line.clustered)
-    return tr(
-        "The rows were grouped by {count} features, and differ most in {best}.",
-        count=len(names),
-        best=joined_with_and([*dict.fromkeys(telling)][:3]),
-    )
+    ranked = (line.column.name for line in result.description.profile if line.clustered)
+    values = {"count": len(names), "best": joined_with_and([*dict.fromkeys(ranked)][:3])}
+    return tr("The rows were grouped by {count} features, and differ most in {best}.", **values)
 
 
-def _short(subject: Subject, most_rows: int) -> Iterator[Passage]:
+def _short_body(data: PlotData, most_rows: int) -> Iterator[Block]:
     """The plot that shows the result best, the main tables, and what was done."""
-    result, best = subject.result, best_plot(subject).key
+    result, best, notes = data.result, best_plot(data).key, []
     if best == "scatter":
         best = next(filter(None, (field.figure(result) for field in result.fields)), best)
-    yield from illustrations(best, subject)
-    notes = []
-    for spec, listing in _listings(result, lambda one: is_in_short_report(one, result)):
+    yield from figure_blocks(best, data)
+    for spec, listing in _listings(result, lambda spec: is_in_short_report(spec, result)):
         if spec.note_only:
-            notes.append(Prose(listing.note, "•"))
+            notes.append(Paragraph(listing.note, "•"))
         elif not spec.on_first_page:
-            pictured = 2 * (best in spec.figures)
-            yield Tabulation(listing, result.styles, most_rows=most_rows, spare=pictured)
-        for place, key in enumerate(spec.figures):
-            further = illustrations(key, subject) if key != best else ()
-            yield from (replace(figure, spare=max(place, 1)) for figure in further)
-    yield from _section(tr("Notes"), [*notes, *_remarks(result, short=True)])
+            order = 2 if best in spec.figures else 0  # a table that the main figure shows can go
+            yield TableBlock(listing, result.styles, most_rows=most_rows, drop_order=order)
+        for k, key in enumerate(spec.figures):
+            if key != best:
+                yield from (replace(one, drop_order=max(k, 1)) for one in figure_blocks(key, data))
+    yield from _section(tr("Notes"), [*notes, *_minor_notices(result, short=True)])
     yield from _section(CHAPTERS["methods"], _methods(result, short=True))
 
 
-def _chapter(name: str, subject: Subject, shown: set[str]) -> Iterator[Passage]:
-    """`shown` are the keys of the figures so far, and grows."""
-    result = subject.result
-    if write := {"verdict": _verdict, "notices": _remarks, "methods": _methods}.get(name):
+def _chapter(name: str, data: PlotData, drawn: set[str]) -> Iterator[Block]:
+    """A chapter of the full report. It adds the keys of its figures to `drawn`, and skips those."""
+    result = data.result
+    if write := {"verdict": _verdict, "notices": _minor_notices, "methods": _methods}.get(name):
         yield from write(result)
+    for spec, listing in _listings(result, lambda spec: spec.chapter == name):
+        for key in (key for key in spec.figures if key not in drawn):
+            drawn.add(key)
+            yield from figure_blocks(key, data)
+        yield Paragraph(listing.note) if spec.note_only else TableBlock(listing, result.styles)
 
-    for spec, listing in _listings(result, lambda one: one.chapter == name):
-        for key in (key for key in spec.figures if key not in shown):
-            shown.add(key)
-            yield from illustrations(key, subject)
-        yield Prose(listing.note) if spec.note_only else Tabulation(listing, result.styles)
 
-
-def _verdict(result: Result, short: bool = False) -> Iterator[Passage]:
-    yield Prose(result.verdict.text)
-    for notice in printed_notices(result, short):
+def _verdict(result: Result, short: bool = False) -> Iterator[Block]:
+    yield Paragraph(result.verdict.text)
+    for notice in notices.printed_notices(result, short):
         if notice.level == "warning":
-            yield Prose(tr("Warning: {text}", text=notice.message))
-        elif notice.code in SHOWN_WITH_VERDICT:
-            yield Prose(notice.text)
+            yield Paragraph(tr("Warning: {text}", text=notice.message))
+        elif notice.code in notices.SHOWN_WITH_VERDICT:
+            yield Paragraph(notice.text)
 
 
-def _remarks(result: Result, short: bool = False) -> Iterator[Passage]:
-    remarks = [notice for notice in printed_notices(result, short) if notice.level != "warning"]
-    said = left_out_notices(result) if short else []
-    kept = (
-        notice for notice in remarks if notice.code not in SHOWN_WITH_VERDICT and notice not in said
-    )
-    return (Prose(text, "•") for text in merged_texts(kept))
+def _minor_notices(result: Result, short: bool = False) -> Iterator[Block]:
+    """The notices that neither the verdict nor the first page has."""
+    said = notices.left_out_notices(result) if short else []
+    minor = (n for n in notices.printed_notices(result, short) if n.level != "warning")
+    unsaid = (n for n in minor if n.code not in notices.SHOWN_WITH_VERDICT and n not in said)
+    return (Paragraph(text, "•") for text in notices.merged_texts(unsaid))
 
 
-def _methods(result: Result, short: bool = False) -> Iterator[Passage]:
-    yield Prose(methods_paragraph(result, short))
-    for lead, formula in (pair for field in result.fields for pair in field.formulas(result)):
-        yield Prose(str(lead), spare=FORMULAS)
-        yield from [Equation(formula, spare=FORMULAS)] * bool(formula)
-    cited = (Prose(source, f"[{k}]") for k, source in enumerate(sources(result), 1))
+def _methods(result: Result, short: bool = False) -> Iterator[Block]:
+    yield Paragraph(methods_paragraph(result, short))
+    for text, formula in (pair for field in result.fields for pair in field.formulas(result)):
+        yield Paragraph(str(text), drop_order=FORMULA_ORDER)
+        if formula:
+            yield Equation(formula, drop_order=FORMULA_ORDER)
+    cited = (Paragraph(source, f"[{k}]") for k, source in enumerate(sources(result), 1))
     yield from _section(tr("Sources"), cited)

@@ -1,4 +1,4 @@
-"""Formulas, set as marks for the PDF and as Office Math for Word."""
+"""Formulas, typeset as artists for the PDF and as Office Math for Word."""
 
 import re
 from html import escape
@@ -8,51 +8,49 @@ from msgspec.structs import replace
 
 from engine.core.formulas import Formula, Term
 from engine.core.frozen import Frozen
-from gui.plots.drawing.look import PAPER, text_width
-from gui.plots.drawing.marks import Label, Line
+from gui.plots.drawing.artists import Label, Line
+from gui.plots.drawing.fonts import SMALL, text_width
+from gui.plots.drawing.palette import FOREGROUND
 
-SMALLER, LARGER = 0.72, 1.5  # the type of a script, and of a summation sign
+SMALLER, LARGER = 0.72, 1.5  # the font size of a subscript, and of a summation sign
 _UPRIGHT = re.compile("(ln|min|max|,\u2003+)")
 
 
 class Box(Frozen):
-    """Marks, with x from the left edge and y from the line on which a minus sign stands."""
+    """A typeset formula, with x from its left edge and y from the height of a minus sign."""
 
-    marks: tuple[Label | Line, ...]
+    artists: tuple[Label | Line, ...]
     width: float
     top: float
     bottom: float
 
     def moved(self, x: float, y: float) -> "Box":
-        marks = tuple(replace(mark, x=mark.x + x, y=mark.y + y) for mark in self.marks)
-        return Box(marks, self.width + x, self.top + y, self.bottom + y)
+        artists = tuple(replace(one, x=one.x + x, y=one.y + y) for one in self.artists)
+        return Box(artists, self.width + x, self.top + y, self.bottom + y)
 
     @classmethod
     def around(cls, *boxes: "Box") -> "Box":
-        marks = tuple(mark for box in boxes for mark in box.marks)
+        artists = tuple(artist for box in boxes for artist in box.artists)
         width, top, bottom = zip(*((b.width, b.top, b.bottom) for b in boxes), strict=True)
-        return cls(marks, max(width), min(top), max(bottom))
+        return cls(artists, max(width), min(top), max(bottom))
 
 
 def as_box(formula: Formula, size: float) -> Box:
+    small = SMALLER * size
     match formula:
         case str():
-            text = re.sub(r"(?<![=])([=−])", r" \1 ", formula) if size > 11 else formula
-            label = Label(0, 0, text, PAPER.foreground, (0, 0.55), round(size))
+            text = re.sub(r"(?<![=])([=−])", r" \1 ", formula) if size > SMALL else formula
+            label = Label(0, 0, text, (0, 0.55), round(size))
             return Box((label,), text_width(text, round(size)), -0.55 * size, 0.55 * size)
         case Term("scripts", (base, below, above)):
-            box, low, high = (
-                as_box(base, size),
-                *(as_box(s, SMALLER * size) for s in (below, above)),
-            )
+            box, low, high = as_box(base, size), as_box(below, small), as_box(above, small)
             x = box.width + 0.5
             return Box.around(box, low.moved(x, 0.36 * size), high.moved(x, -0.45 * size))
         case Term("fraction", (numerator, denominator)):
             box = _stacked(as_box(numerator, size), as_box("", 5), as_box(denominator, size))
-            bar = Line(np.array([0, box.width]), 0, PAPER.foreground, 0.7)
-            return replace(box, marks=(*box.marks, bar)).moved(2, 0)
+            bar = Line(np.array([0, box.width]), 0, FOREGROUND, 0.7)
+            return replace(box, artists=(*box.artists, bar)).moved(2, 0)
         case Term("sum", (first, last, body)):
-            small = SMALLER * size
             sign = _stacked(as_box(last, small), as_box("Σ", LARGER * size), as_box(first, small))
             return Box.around(sign, as_box(body, size).moved(sign.width, 0))
     assert isinstance(formula, tuple)
@@ -80,17 +78,17 @@ def as_office_math(formula: Formula) -> str:
         case Term("fraction", (numerator, denominator)):
             return _element("f", num=numerator, den=denominator)
         case Term("sum", (first, last, body)):
-            look = '<m:naryPr><m:chr m:val="∑"/><m:limLoc m:val="undOvr"/></m:naryPr>'
-            return _element("nary", look, sub=first, sup=last, e=body)
+            properties = '<m:naryPr><m:chr m:val="∑"/><m:limLoc m:val="undOvr"/></m:naryPr>'
+            return _element("nary", properties, sub=first, sup=last, e=body)
     assert isinstance(formula, tuple)
     return "".join(map(as_office_math, formula))
 
 
-def _element(tag: str, look: str = "", **parts: Formula) -> str:
+def _element(tag: str, properties: str = "", **parts: Formula) -> str:
     inner = (f"<m:{name}>{as_office_math(part)}</m:{name}>" for name, part in parts.items() if part)
-    return f"<m:{tag}>{look}{''.join(inner)}</m:{tag}>"
+    return f"<m:{tag}>{properties}{''.join(inner)}</m:{tag}>"
 
 
 def _run(text: str) -> str:
-    look = "<m:rPr><m:nor/></m:rPr>" if _UPRIGHT.fullmatch(text) else ""
-    return f'<m:r>{look}<m:t xml:space="preserve">{escape(text)}</m:t></m:r>'
+    properties = "<m:rPr><m:nor/></m:rPr>" if _UPRIGHT.fullmatch(text) else ""
+    return f'<m:r>{properties}<m:t xml:space="preserve">{escape(text)}</m:t></m:r>'

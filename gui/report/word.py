@@ -1,4 +1,4 @@
-"""The report's passages as a Word file, with Word's own headings, captions and tables."""
+"""Typesetting the report as a Word file, with Word's own headings, captions and tables."""
 
 import io
 import re
@@ -18,23 +18,22 @@ from msgspec.structs import replace
 from engine.core.formats import one_line
 from engine.core.messages import language, prose
 from engine.core.progress import Progress
-from gui.plots.drawing.look import Medium, drawing_on
-from gui.plots.print_style import DESIGN_DPI, PrintStyle
-from gui.report.columns import PADDING, PAGE_WIDTH, TablePart, table_parts
-from gui.report.equations import as_office_math
-from gui.report.passages import (
-    FORMULAS,
+from gui.plots.drawing.print_style import DESIGN_DPI, PrintStyle
+from gui.report.blocks import (
+    FORMULA_ORDER,
+    Block,
     Equation,
-    Illustration,
-    Passage,
-    Prose,
-    SectionTitle,
-    Tabulation,
+    FigureBlock,
+    Heading,
+    Paragraph,
+    TableBlock,
     Title,
-    with_page_breaks,
+    page_break_at,
 )
+from gui.report.columns import PADDING, TEXT_WIDTH, TablePart, table_parts
+from gui.report.equations import as_office_math
 
-PIXEL = 914_400 // DESIGN_DPI  # in Word's units
+PIXEL = 914_400 // DESIGN_DPI  # in Word's unit, the EMU
 TYPEFACE = "Times New Roman"
 TABLE_SIZE = 12  # pixels, which is 9 points
 HALF_A_PAGE = 410  # pixels, without a caption
@@ -60,23 +59,23 @@ _LATIN_LIST = re.compile("[!-~、]{40}")
 _NUMBER = "\0"  # stands where a caption's number goes
 
 
-def as_word(passages: list[Passage], style: PrintStyle, progress: Progress) -> bytes:
+def as_word(blocks: list[Block], style: PrintStyle, progress: Progress) -> bytes:
     document = _blank_document()
-    for (passage, opens_page), _ in progress.each([*with_page_breaks(passages)]):
-        written = len(document.paragraphs) if opens_page else None
-        match passage:
+    for k, (block, _) in enumerate(progress.each(blocks)):
+        written = len(document.paragraphs) if k == page_break_at(blocks) else None
+        match block:
             case Title():
-                _add_title(document, passage)
-            case SectionTitle():
-                _add(document, passage.text, "Heading 1")
-            case Prose():
-                _add_prose(document, passage)
+                _add_title(document, block)
+            case Heading():
+                _add(document, block.text, "Heading 1")
+            case Paragraph():
+                _add_paragraph(document, block)
             case Equation():
-                _add_equation(document, passage)
-            case Illustration():
-                _add_figure(document, passage, style)
-            case Tabulation():
-                _add_table(document, passage)
+                _add_equation(document, block)
+            case FigureBlock():
+                _add_figure(document, block, style)
+            case TableBlock():
+                _add_table(document, block)
         if written is not None:
             document.paragraphs[written].paragraph_format.page_break_before = True
     if language() == "zh":  # or else Word sets Chinese quotation marks in the Western font
@@ -90,16 +89,16 @@ def _blank_document() -> Any:
     document = docx.Document()
     section, styles = document.sections[0], document.styles
     section.page_width, section.page_height = Cm(21), Cm(29.7)
-    section.left_margin = section.right_margin = Emu((Cm(21) - PAGE_WIDTH * PIXEL) // 2)
+    section.left_margin = section.right_margin = Emu((Cm(21) - TEXT_WIDTH * PIXEL) // 2)
     section.top_margin = section.bottom_margin = Cm(2.2)
     for name, (size, bold, side, before, after) in STYLES.items():
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style.element.remove_all("w:rPr", "w:pPr")
-        _set_type(style, size, bold)
-        look = style.paragraph_format
-        look.alignment, look.space_before, look.space_after = side, Pt(before), Pt(after)
-        look.line_spacing = 1.25 if name == "Normal" else 1
-        look.keep_with_next = name in ("Heading 1", "Figure")
+        _set_font(style, size, bold)
+        form = style.paragraph_format
+        form.alignment, form.space_before, form.space_after = side, Pt(before), Pt(after)
+        form.line_spacing = 1.25 if name == "Normal" else 1
+        form.keep_with_next = name in ("Heading 1", "Figure")
     styles["Heading 1"].element.pPr.append(_xml('<w:outlineLvl w:val="0"/>'))
     _add_field(section.footer.paragraphs[0], "PAGE", "1")
     # Without this, Word opens the file in the mode of its 2007 edition.
@@ -108,8 +107,8 @@ def _blank_document() -> Any:
     return document
 
 
-def _set_type(style: Any, size: float, bold: bool) -> None:
-    """Times, with the Chinese type of a thesis: Hei for headings, and Song for the rest."""
+def _set_font(style: Any, size: float, bold: bool) -> None:
+    """Use Times, with the Chinese fonts of a thesis: Hei for headings, and Song for the rest."""
     style.font.name, style.font.size, style.font.bold = TYPEFACE, Pt(size), bold
     style.font.color.rgb = RGBColor(0, 0, 0)
     style.element.rPr.rFonts.set(qn("w:eastAsia"), "SimHei" if size > 12 else "SimSun")
@@ -126,21 +125,21 @@ def _add_title(document: Any, title: Title) -> None:
     about.created = about.modified = datetime.now(UTC)
 
 
-def _add_prose(document: Any, passage: Prose) -> None:
-    look = (paragraph := document.add_paragraph()).paragraph_format
-    if passage.bullet:
-        look.left_indent, look.first_line_indent, look.space_after = Pt(21), Pt(-21), Pt(2)
-        paragraph.add_run(passage.bullet).add_tab()
+def _add_paragraph(document: Any, block: Paragraph) -> None:
+    form = (paragraph := document.add_paragraph()).paragraph_format
+    if block.bullet:
+        form.left_indent, form.first_line_indent, form.space_after = Pt(21), Pt(-21), Pt(2)
+        paragraph.add_run(block.bullet).add_tab()
     elif language() == "zh":
-        look.first_line_indent = Pt(21)
-        look.alignment = Side.LEFT if _LATIN_LIST.search(passage.text) else Side.JUSTIFY
-    look.keep_with_next = passage.spare == FORMULAS or None
-    paragraph.add_run(_storable(passage.text))
+        form.first_line_indent = Pt(21)
+        form.alignment = Side.LEFT if _LATIN_LIST.search(block.text) else Side.JUSTIFY
+    form.keep_with_next = block.drop_order == FORMULA_ORDER or None
+    paragraph.add_run(_storable(block.text))
 
 
 def _add_equation(document: Any, equation: Equation) -> None:
-    """In the middle of its line, with its number at the right."""
-    paragraph, width = document.add_paragraph("\t"), PAGE_WIDTH * PIXEL
+    """Add an equation in the middle of its line, with its number at the right."""
+    paragraph, width = document.add_paragraph("\t"), TEXT_WIDTH * PIXEL
     paragraph.paragraph_format.tab_stops.add_tab_stop(Emu(width // 2), WD_TAB_ALIGNMENT.CENTER)
     paragraph.paragraph_format.tab_stops.add_tab_stop(Emu(width), WD_TAB_ALIGNMENT.RIGHT)
     math = as_office_math(equation.formula)
@@ -148,34 +147,36 @@ def _add_equation(document: Any, equation: Equation) -> None:
     paragraph.add_run(f"\t({equation.number})")
 
 
-def _add_figure(document: Any, passage: Illustration, style: PrintStyle) -> None:
-    picture = passage.printout(style)
+def _add_figure(document: Any, block: FigureBlock, style: PrintStyle) -> None:
+    printout = block.printout(style)
     # Word cannot let a figure wait for the next page, so two have to fit on one.
-    if picture.height < UPRIGHT * picture.width and not passage.front:
-        height = max(min(picture.height, HALF_A_PAGE), 0.72 * picture.height)
-        picture = replace(picture, height=height)
-    run, notes = document.add_paragraph(style="Figure").add_run(), prose(picture.notes())
-    run.add_picture(io.BytesIO(picture.as_bytes("png")), Emu(int(picture.width * PIXEL)))
-    _add_caption(document, passage).paragraph_format.keep_with_next = bool(notes)
+    if printout.height < UPRIGHT * printout.width and not block.on_first_page:
+        height = max(min(printout.height, HALF_A_PAGE), 0.72 * printout.height)
+        printout = replace(printout, height=height)
+    run, notes = document.add_paragraph(style="Figure").add_run(), prose(printout.notes())
+    run.add_picture(io.BytesIO(printout.as_bytes("png")), Emu(int(printout.width * PIXEL)))
+    _add_caption(document, block).paragraph_format.keep_with_next = bool(notes)
     _add(document, notes, "Figure Note")
 
 
-def _add_table(document: Any, table: Tabulation) -> None:
-    with drawing_on(Medium(TYPEFACE)):
-        # It has no markers, but needs their room for the gaps that it sets around 第1类's digit.
+def _add_table(document: Any, table: TableBlock) -> None:
+    with PrintStyle(family=TYPEFACE).applied():
+        # Word shows no markers, but needs their room for the gaps that it sets around 第1类's 1.
         parts = table_parts(table, TABLE_SIZE, markers=language() == "zh")
     for k, part in enumerate(parts):
         if k:
-            _add(document, table.continued, "Caption").paragraph_format.keep_with_next = True
+            _add(
+                document, table.continued_caption, "Caption"
+            ).paragraph_format.keep_with_next = True
         elif table.captioned:
             _add_caption(document, table).paragraph_format.keep_with_next = True
         _add_part(document, table, part)
     _add(document, table.note, "Table Note")
 
 
-def _add_part(document: Any, table: Tabulation, part: TablePart) -> None:
-    """With three lines, and a header that is repeated on every page."""
-    grid, count = document.add_table(0, len(part.widths)), len(part.lines)
+def _add_part(document: Any, table: TableBlock, part: TablePart) -> None:
+    """Add a table with three rules, and a header that is repeated on every page."""
+    grid, count = document.add_table(0, len(part.widths)), len(part.texts)
     grid.alignment, grid.autofit = WD_TABLE_ALIGNMENT.CENTER, False
     rules = "".join(f'<w:{side} w:val="single" w:sz="12"/>' for side in ("top", "bottom"))
     margins = "".join(f'<w:{side} w:w="50" w:type="dxa"/>' for side in ("left", "right"))
@@ -184,37 +185,37 @@ def _add_part(document: Any, table: Tabulation, part: TablePart) -> None:
     layout.addnext(_xml(f"<w:tblCellMar>{margins}</w:tblCellMar>"))
     for column, width in zip(grid.columns, part.widths, strict=True):
         column.width = Emu(int(width * PIXEL))
-    style, size = document.styles["Table Text"].style_id, Pt(int(1.5 * part.size) / 2)
-    for k, line in enumerate(part.lines):
+    style, size = document.styles["Table Text"].style_id, Pt(int(1.5 * part.font_size) / 2)
+    for k, line in enumerate(part.texts):
         row = grid.add_row()
         properties = row._tr.get_or_add_trPr()
         properties.extend(map(_xml, ["<w:cantSplit/>", "<w:tblHeader/>"][: 1 + (k == 0)]))
-        clings = k < 2 or count <= KEPT_WHOLE or k > count - 3
-        for place, (cell, text) in enumerate(zip(row.cells, line, strict=True)):
+        with_next = k < 2 or count <= KEPT_WHOLE or k > count - 3
+        for column, (cell, text) in enumerate(zip(row.cells, line, strict=True)):
             paragraph = cell.paragraphs[0]
-            paragraph._p.style, look = style, paragraph.paragraph_format
-            look.alignment = SIDES[part.alignments[place]]
-            look.keep_with_next = clings and (k < count - 1 or bool(table.note))
-            left, right = part.indents[place] - PADDING, part.outdents[place] - PADDING
-            look.left_indent = Emu(int(left * PIXEL)) if place and left else None
-            look.right_indent = Emu(int(right * PIXEL)) if right else None
-            look.space_after = Pt(4) if "\n" in text else None
+            paragraph._p.style, form = style, paragraph.paragraph_format
+            form.alignment = SIDES[part.alignments[column]]
+            form.keep_with_next = with_next and (k < count - 1 or bool(table.note))
+            left, right = part.left_padding[column] - PADDING, part.right_padding[column] - PADDING
+            form.left_indent = Emu(int(left * PIXEL)) if column and left else None
+            form.right_indent = Emu(int(right * PIXEL)) if right else None
+            form.space_after = Pt(4) if "\n" in text else None
             text = re.sub("、(?=[!-~])", "、 ", text)  # so that the line can break there
             run = paragraph.add_run("\n".join(map(_storable, text.split("\n"))))
             run.font.size, run.bold = size, k == 0 or k - 1 == table.listing.marked or None
             if k == 0:
                 rule = '<w:tcBorders><w:bottom w:val="single" w:sz="6"/></w:tcBorders>'
                 cell._tc.get_or_add_tcPr().append(_xml(rule))
-            elif color := table.fill(k - 1, part.columns[place]):
+            elif color := table.fill(k - 1, part.columns[column]):
                 shading = f'<w:shd w:val="clear" w:color="auto" w:fill="{color[1:]}"/>'
                 cell._tc.get_or_add_tcPr().append(_xml(shading))
 
 
-def _add_caption(document: Any, passage: Illustration | Tabulation) -> Any:
-    """Its number is a field, so that Word renumbers it in a thesis."""
-    before, _, after = passage.caption(_NUMBER).partition(_NUMBER)
+def _add_caption(document: Any, block: FigureBlock | TableBlock) -> Any:
+    """Add a caption whose number is a field, so that Word renumbers it in a thesis."""
+    before, _, after = block.caption(_NUMBER).partition(_NUMBER)
     paragraph = _add(document, before, "Caption")
-    _add_field(paragraph, f"SEQ {before.strip()} \\* ARABIC", str(passage.number))
+    _add_field(paragraph, f"SEQ {before.strip()} \\* ARABIC", str(block.number))
     paragraph.add_run(_storable(after))
     return paragraph
 
@@ -229,9 +230,10 @@ def _add(document: Any, text: str, style: str) -> Any:
 
 
 def _xml(element: str) -> Any:
-    """Never for users' text."""
+    """Parse an element of Word's namespace. It must hold none of the user's text."""
     return parse_xml(re.sub(r"(?=[ />])", " " + nsdecls("w"), element, count=1))
 
 
 def _storable(text: str) -> str:
+    """The text on one line, without the characters that XML cannot hold."""
     return _NO_CHARACTER.sub("\ufffd", one_line(text))

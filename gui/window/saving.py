@@ -90,32 +90,33 @@ class Saver(QObject):
         dialog.open()
 
     def export_figures(self) -> None:
-        from gui.plots.drawing.tags import MOST_TAGS
+        from gui.plots.drawing.point_names import MOST_NAMES
+        from gui.plots.drawing.print_style import PrintStyle
         from gui.plots.export import Printout
-        from gui.plots.figure import Subject
+        from gui.plots.figure import PlotData
         from gui.plots.print_dialog import PrintDialog
-        from gui.plots.print_style import PrintStyle
         from gui.plots.result.scatter import SCATTER
-        from gui.report.figures import is_worth_tagging, printable
-        from gui.report.folder import write_figures
+        from gui.report.figures import is_worth_labeling, printable, write_figures
 
         result = self.session.result
         assert result
-        sample = cache(partial(printable, Subject.of(result), SCATTER))
+        sample = cache(partial(printable, PlotData.of(result), SCATTER))
 
-        def printout(style: PrintStyle, tagged: bool) -> Printout:
-            return Printout.styled(sample(tagged), style)
+        def printout(style: PrintStyle, labeled: bool) -> Printout:
+            return Printout.styled(sample(labeled), style)
 
-        def ask_where(style: PrintStyle, tagged: bool, kind: str) -> None:
+        def ask_where(style: PrintStyle, labeled: bool, kind: str) -> None:
             usual = _beside(result.table.source, "-figures")
             title = tr("Choose where to make the folder “{name}”", name=usual.name)
             if place := QFileDialog.getExistingDirectory(self.window, title, str(usual.parent)):
-                write = partial(write_figures, result, Path(place, usual.name), style, tagged, kind)
+                write = partial(
+                    write_figures, result, Path(place, usual.name), style, labeled, kind
+                )
                 announce = partial(self._announce, stale=self.session.out_of_date, notices=())
                 self.session.start(Job(write, announce, self.session.set_error, kind=WRITE))
 
-        tagged = is_worth_tagging(result) if len(result.prepared.rows) <= MOST_TAGS else None
-        dialog = PrintDialog(self.window, tr("Export all figures"), printout, tagged)
+        labeled = is_worth_labeling(result) if len(result.prepared.rows) <= MOST_NAMES else None
+        dialog = PrintDialog(self.window, tr("Export all figures"), printout, labeled)
         dialog.chosen.connect(ask_where)
         dialog.open()
 

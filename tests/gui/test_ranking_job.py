@@ -14,10 +14,10 @@ from engine.fields.ranking.ranks import panel_of
 from gui.panels.setup.panel import SetupPanel
 from gui.plots.catalog import best_plot
 from gui.plots.fields.ranking import MOST_NAMES, MOVES, SCORES
-from gui.plots.figure import Subject
+from gui.plots.figure import PlotData
 from gui.report import write_report
 from gui.report.equations import as_box, as_office_math
-from gui.report.pages import BODY
+from gui.report.pdf import BODY
 
 REGIONS = next(example.path for example in EXAMPLES if example.path.stem == "regions")
 LOWER = ("Unemployment rate", "Energy use per 1,000 USD of GDP")
@@ -47,16 +47,16 @@ def test_the_choice_brings_up_each_direction(qtbot, session, wait, choice):
 
 
 def test_the_first_chart_has_every_region_and_begins_with_the_best(result):
-    subject = Subject.of(result)
+    subject = PlotData.of(result)
     assert best_plot(subject) is MOVES
     moves, bars = MOVES.figure(subject), SCORES.figure(subject)
-    assert moves.lines.names == bars.lines.names
+    assert moves.lines.labels == bars.lines.labels
     np.testing.assert_array_equal(moves.ranks[:, -1], np.arange(1, 25))
     np.testing.assert_allclose(bars.scores, np.sort(result.ranking.score[-24:])[::-1])
 
 
 def test_many_rows_are_paged(iris):
-    subject = Subject.of(engine.cluster(iris[0], method="fcm", clusters=3, rank=True))
+    subject = PlotData.of(engine.cluster(iris[0], method="fcm", clusters=3, rank=True))
     starts = SCORES.options(subject)[0].items.values()
     pages = [SCORES.figure(subject, first=first).scores for first in starts]
     assert len(pages[0]) == MOST_NAMES

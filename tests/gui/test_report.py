@@ -31,13 +31,12 @@ from engine.studies.comparison import compare
 from engine.studies.fuzziness import map_fuzziness
 from engine.studies.noise import noise_test
 from engine.studies.stability import bootstrap
-from gui.plots.drawing.look import text_width
-from gui.plots.drawing.marks import Label
+from gui.plots.drawing.artists import Label
+from gui.plots.drawing.fonts import text_width, wrapped
 from gui.report import write_report
+from gui.report.blocks import MOST_ROWS, FigureBlock, TableBlock
 from gui.report.content import compose
-from gui.report.pages import BODY, wrapped
-from gui.report.passages import MOST_ROWS, Illustration, Tabulation
-from gui.report.pdf import lay_out
+from gui.report.pdf import BODY, lay_out
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -58,10 +57,10 @@ def pdf_text(path):
     return output.stdout.decode()
 
 
-def laid_out(passages):
+def laid_out(blocks):
     """The texts of each page, which must all lie within its margins."""
-    pages = lay_out(passages)
-    labels = [[mark for mark in marks if isinstance(mark, Label)] for marks in pages.marks]
+    pages = lay_out(blocks)
+    labels = [[mark for mark in marks if isinstance(mark, Label)] for marks in pages.artists]
     for label in (label for page in labels for label in page):
         width = text_width(label.text, label.size, label.bold)
         left = label.x - label.anchor[0] * width
@@ -135,7 +134,7 @@ def test_many_clusters_and_features_stay_within_the_margins():
 def test_a_wide_long_table_loses_no_cell():
     columns = [("Name", "text"), *((f"很长的列名 {k} (mg/L)", "integer") for k in range(30))]
     rows = [(f"row{r}", *range(100_000 + 30 * r, 100_030 + 30 * r)) for r in range(70)]
-    pages = laid_out([Tabulation(Listing.of("Wide", columns, rows), ())])
+    pages = laid_out([TableBlock(Listing.of("Wide", columns, rows), ())])
     texts = [text for page in pages for text in page]
     assert sorted(text for text in texts if "," in text) == [
         f"{n:,}" for n in range(100_000, 102_100)
@@ -145,17 +144,17 @@ def test_a_wide_long_table_loses_no_cell():
 
 def test_a_cell_longer_than_a_page_continues_and_an_endless_table_says_so():
     words = [f"word{k}" for k in range(1500)]
-    pages = laid_out([Tabulation(Listing.of("Long", [("Text", "text")], [[" ".join(words)]]), ())])
+    pages = laid_out([TableBlock(Listing.of("Long", [("Text", "text")], [[" ".join(words)]]), ())])
     assert [w for page in pages for text in page for w in text.split() if "word" in w] == words
     endless = Listing.of("Endless", [("N", "integer")], [[k] for k in range(MOST_ROWS + 1)])
-    assert "cut short" in laid_out([Tabulation(endless, ())])[-1][-1]
+    assert "cut short" in laid_out([TableBlock(endless, ())])[-1][-1]
 
 
 @given(st.text("ab 水质😀<&", max_size=80), st.integers(30, 200))
 def test_wrapping_loses_nothing_and_fits(text, width):
     lines = wrapped(text, width, 12)
     assert squeezed("".join(lines)) == squeezed(text)
-    assert all(text_width(line) <= width + 1 for line in lines)
+    assert all(text_width(line, 12) <= width + 1 for line in lines)
 
 
 def test_the_word_file_says_what_the_pdf_does_and_keeps_users_text(result, tmp_path):
@@ -163,16 +162,16 @@ def test_the_word_file_says_what_the_pdf_does_and_keeps_users_text(result, tmp_p
     styles = tuple(replace(s, name=n) for s, n in zip(result.styles, cycle(names)))
     named, outline = result.having(styles=styles), Outline("R&D <draft>", "李 & Li", ("all",))
     write_report(named, tmp_path / "report.docx", outline=outline)
-    document, passages = docx.Document(tmp_path / "report.docx"), compose(named, outline)
+    document, blocks = docx.Document(tmp_path / "report.docx"), compose(named, outline)
     texts = [paragraph.text for paragraph in document.paragraphs]
     assert texts[:2] == ["R&D <draft>", "李 & Li"] and methods_paragraph(named) in texts
     assert document.core_properties.author == "李 & Li"
     assert [c.text for c in document.tables[0].columns[0].cells[1:3]] == [names[0], "007 {x}"]
     cells = {cell.text for table in document.tables for row in table.rows for cell in row.cells}
-    tables = [passage for passage in passages if isinstance(passage, Tabulation)]
-    texts = {text for table in tables for line in table.lines() for text in line}
+    tables = [block for block in blocks if isinstance(block, TableBlock)]
+    texts = {text for table in tables for line in table.texts() for text in line}
     assert {*map(one_line, texts)} == {*map(one_line, cells)}
-    figures = [passage for passage in passages if isinstance(passage, Illustration)]
+    figures = [block for block in blocks if isinstance(block, FigureBlock)]
     assert len(document.inline_shapes) == len(figures) > 5
     body = zipfile.ZipFile(tmp_path / "report.docx").read("word/document.xml").decode()
     assert body.count("SEQ Table") == len(tables) and "<w:insideH" not in body
@@ -190,7 +189,7 @@ def test_title_author_and_sections_from_the_command_line(iris_file, tmp_path):
 
 def test_no_page_is_half_empty_and_no_number_is_written_as_by_a_computer(result):
     pages = lay_out(compose(result, FULL_REPORT))
-    for marks in pages.marks[:-1]:
+    for marks in pages.artists[:-1]:
         assert max(mark.y for mark in marks if isinstance(mark, Label)) > BODY.center().y()
     text = " ".join(text for page in laid_out(compose(result, FULL_REPORT)) for text in page)
     assert "0.00001" in text and not re.search(r"\de-\d|—", text)
@@ -221,5 +220,5 @@ def test_every_part_of_a_wide_table_repeats_the_naming_columns(result):
         rows=tuple(row + row[-8:] * 2 for row in listing.rows),
         formats=listing.formats + listing.formats[-8:] * 2,
     )
-    texts = [text for page in laid_out([Tabulation(wide, result.styles)]) for text in page]
+    texts = [text for page in laid_out([TableBlock(wide, result.styles)]) for text in page]
     assert texts.count("Cluster") == texts.count("Name") == texts.count("Feature") >= 3

@@ -14,14 +14,14 @@ from engine.core.messages import Notice, Text, set_language
 from engine.core.progress import UNWATCHED
 from engine.presentation.outline import FULL_REPORT
 from engine.presentation.registry import LISTINGS
-from gui.plots.catalog import OF_RESULT
-from gui.plots.drawing.marks import Boxes, Label
-from gui.plots.print_style import USUAL_STYLE
+from gui.plots.catalog import RESULT_PLOTS
+from gui.plots.drawing.artists import Label, Rectangles
+from gui.plots.drawing.print_style import DEFAULT_STYLE
 from gui.report import MOST_PAGES, write_report
+from gui.report.blocks import Equation, FigureBlock, TableBlock
 from gui.report.content import compose
 from gui.report.figures import PLOTS, STUDIES
 from gui.report.fitting import fitted
-from gui.report.passages import Equation, Illustration, Tabulation
 from gui.report.pdf import lay_out
 from gui.state.row_filter import RowFilter
 
@@ -29,11 +29,11 @@ pytestmark = pytest.mark.usefixtures("qapp")
 
 
 def short(result):
-    return fitted(compose(result), MOST_PAGES, 0, USUAL_STYLE, UNWATCHED)
+    return fitted(compose(result), MOST_PAGES, 0, DEFAULT_STYLE, UNWATCHED)
 
 
-def page_texts(passages):
-    pages = lay_out(passages).marks
+def page_texts(blocks):
+    pages = lay_out(blocks).artists
     return ["".join("".join(m.text.split()) for m in p if isinstance(m, Label)) for p in pages]
 
 
@@ -72,15 +72,15 @@ def test_the_first_page_says_what_was_found_how_sure_and_which_rows(segments, la
 
 
 def test_the_profile_stands_for_the_tables_that_only_the_whole_report_has(segments):
-    def titles(passages):
-        return {p.listing.title for p in passages if isinstance(p, Tabulation)}
+    def titles(blocks):
+        return {p.listing.title for p in blocks if isinstance(p, TableBlock)}
 
     details = {"Centers", "Summary", "Differences between the clusters", "Indices", "Settings"}
     assert "Profile of the clusters" in titles(short(segments))
     assert not details & titles(short(segments)) and details < titles(
         compose(segments, FULL_REPORT)
     )
-    assert any(isinstance(m, Boxes) for page in lay_out(short(segments)).marks for m in page)
+    assert any(isinstance(m, Rectangles) for page in lay_out(short(segments)).artists for m in page)
 
 
 @pytest.mark.parametrize(("width", "clusters"), [(1, 2), (40, 6), (40, 30), (300, 120)])
@@ -162,13 +162,13 @@ def test_only_the_screen_asks_for_a_yield_that_is_not_named_so():
 
 def test_every_listing_names_figures_that_exist():
     assert {key for spec in LISTINGS for key in spec.figures} <= {*PLOTS, *STUDIES}
-    assert len({plot.key for plot in OF_RESULT} - {""}) == len(OF_RESULT)
+    assert len({plot.key for plot in RESULT_PLOTS} - {""}) == len(RESULT_PLOTS)
 
 
 def test_a_water_table_gets_its_types_its_piper_diagram_and_its_map(shared_data):
-    passages = short(engine.cluster(shared_data / "files" / "semarang.csv", clusters=3))
-    figures = [p.title for p in passages if isinstance(p, Illustration)]
-    assert figures[:2] == ["Piper diagram", "Map"] and "Watertype" in page_texts(passages)[0]
+    blocks = short(engine.cluster(shared_data / "files" / "semarang.csv", clusters=3))
+    figures = [p.title for p in blocks if isinstance(p, FigureBlock)]
+    assert figures[:2] == ["Piper diagram", "Map"] and "Watertype" in page_texts(blocks)[0]
 
 
 def test_the_word_file_of_a_ranking_holds_what_a_thesis_prints(tmp_path):
@@ -179,7 +179,7 @@ def test_the_word_file_of_a_ranking_holds_what_a_thesis_prints(tmp_path):
     document = docx.Document(tmp_path / "r.docx")
     tables = {table.rows[0].cells[-1].text: len(table.rows) - 1 for table in document.tables}
     assert (tables["Weight"], tables["Membership 3"]) == (5, 90)
-    equations = sum(isinstance(passage, Equation) for passage in compose(result))
+    equations = sum(isinstance(block, Equation) for block in compose(result))
     assert document.element.xml.count("<m:oMath>") == equations > 2
 
 

@@ -16,10 +16,9 @@ from engine.core.parameters import Settings
 from engine.options import changed, configure
 from engine.result import Result
 from engine.selection.answer import Alternative
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.cloud import SHADES, Cloud, Points
-from gui.plots.drawing.look import screen_look
-from gui.plots.drawing.marks import Viewport
+from gui.plots.drawing import Axis
+from gui.plots.drawing.artists import Viewport
+from gui.plots.drawing.point_cloud import SHADES, PointCloud, Points
 from gui.state.session import Session
 from gui.widgets import button, clear, fill, label, tooltip
 
@@ -34,10 +33,10 @@ class Thumbnail(QWidget):
         super().__init__()
         self.setFixedHeight(PLOT_HEIGHT)
         shown = Points(points[:, 0], points[:, 1], labels, np.full(len(labels), SHADES - 1))
-        self.cloud = Cloud(shown, styles, screen_look(), largest=3.5)
+        self.cloud = PointCloud(shown, styles, largest=3.5)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        x, y = (Scale.around("", line) for line in (self.cloud.points.x, self.cloud.points.y))
+        x, y = (Axis.covering("", line) for line in (self.cloud.points.x, self.cloud.points.y))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.cloud.paint(painter, Viewport(QRectF(self.rect()), x.low, x.high, y.high, y.low))

@@ -75,7 +75,7 @@ class StudyPage(Panel):
         if result and study is not None:
             self.show_study(study, result)
             for canvas in self.findChildren(Canvas):
-                canvas.inputs, canvas.start = result.inputs, self.session.start
+                canvas.inputs, canvas.start_job = result.inputs, self.session.start
             if study is not self._shown and self.working and self.choices.count():
                 QTimer.singleShot(50, self, self._scroll_past_choices)  # once it is laid out
         self._shown = study

@@ -5,6 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
 
+from engine.analysis.indices import INDEX_GUIDE
 from engine.clustering.general_options import MOST_CLUSTERS
 from engine.clustering.methods import METHODS
 from engine.core.messages import Fix, tr
@@ -21,13 +22,14 @@ from engine.studies.stability import Stability
 from gui.panels.listing_view import ListingView
 from gui.panels.notices import MessageBar
 from gui.panels.studies.page import Checklist, StudyPage
-from gui.plots.studies.comparison import ComparisonPlot
-from gui.plots.studies.fuzziness import FuzzinessPlot
-from gui.plots.studies.noise import NoisePlot
-from gui.plots.studies.scan import ScanPlot
+from gui.plots.canvas import Canvas
+from gui.plots.studies.comparison import ComparisonFigure
+from gui.plots.studies.fuzziness import DEFAULT_INDEX, FuzzinessFigure
+from gui.plots.studies.noise import NoiseFigure
+from gui.plots.studies.scan import ScanFigure
 from gui.state.jobs import Work
 from gui.state.session import Session
-from gui.widgets import Segments, clear, fill, label
+from gui.widgets import ComboBox, Segments, clear, fill, label
 
 
 class ScanPage(StudyPage):
@@ -44,11 +46,11 @@ class ScanPage(StudyPage):
             QHBoxLayout(), label(tr("Number of clusters")), self.first, label("–"), self.last
         )
         self.controls.insertLayout(0, span)
-        self.advice, self.plot = fill(QVBoxLayout()), ScanPlot()
+        self.advice, self.plot = fill(QVBoxLayout()), Canvas(tr("Number of clusters"), 400)
         self.table = ListingView(clickable=True)
         self._scan: Scan | None = None
         fill(self.column, self.advice, self.plot, self.table, spacing=8)
-        self.plot.chosen.connect(self.choose)
+        self.plot.clicked.connect(self.choose)
         self.table.table.chosen.connect(self._choose_row)
 
     def work(self, result: Result) -> Work:
@@ -76,7 +78,7 @@ class ScanPage(StudyPage):
         clear(self.advice)
         level = "success" if scan.recommended > 1 else "warning"
         self.advice.addWidget(MessageBar(scan.reason, level, choices))
-        self.plot.show_scan(scan, result.clusters)
+        self.plot.show_figure(ScanFigure(scan, result.clusters))
         listing = studies.scan_listing(scan)
         note = listing.note.removeprefix(str(scan.reason)).strip()
         current = counts.index(result.clusters) if result.clusters in counts else None
@@ -103,10 +105,15 @@ class FuzzinessPage(StudyPage):
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells whether the fuzzifier m matters here. Click any cell to see it.")
         super().__init__(session, purpose, tr("Try the combinations"))
-        self.advice, self.plot = fill(QVBoxLayout()), FuzzinessPlot()
+        self.advice, self.plot = fill(QVBoxLayout()), Canvas(tr("Fuzzifier"), 400)
+        self.index = ComboBox(tr("Index"), tr("The index in the upper map."))
+        for key, guide in INDEX_GUIDE.items():
+            self.index.addItem(str(guide.label), key)
+        self.index.setCurrentIndex(self.index.findData(DEFAULT_INDEX))
+        self.index.currentIndexChanged.connect(self._show_index)
         self.table = ListingView(clickable=True)
-        fill(self.column, self.advice, self.plot, self.table, spacing=8)
-        self.plot.chosen.connect(self.choose)
+        fill(self.column, self.advice, self.index, self.plot, self.table, spacing=8)
+        self.plot.clicked.connect(self.choose)
         self.table.table.chosen.connect(self._choose_row)
 
     def work(self, result: Result) -> Work:
@@ -115,7 +122,7 @@ class FuzzinessPage(StudyPage):
     def show_study(self, grid: FuzzinessMap, result: Result) -> None:
         clear(self.advice)
         self.advice.addWidget(MessageBar(grid.reason, "success"))
-        self.plot.show_map(grid)
+        self.plot.show_figure(FuzzinessFigure(grid, self.index.currentData()))
         listing = studies.fuzziness_listing(result)
         assert listing
         cells, now = [row[:2] for row in listing.rows], (result.clusters, result.fuzzifier)
@@ -123,12 +130,15 @@ class FuzzinessPage(StudyPage):
         current = cells.index(now) if now in cells else None
         self.table.show_listing(replace(listing, note=note), current=current)
 
-    def choose(self, clusters: int, fuzzifier: float) -> None:
+    def _show_index(self) -> None:
+        self.plot.show_figure(self.plot.figure.having(index=self.index.currentData()))
+
+    def choose(self, cell: tuple[int, float]) -> None:
         if (result := self.session.result) and result.fuzziness:
-            self.adopt(_as_studied(result.fuzziness.adopt(clusters, fuzzifier), result), "scan")
+            self.adopt(_as_studied(result.fuzziness.adopt(*cell), result), "scan")
 
     def _choose_row(self, row: int) -> None:
-        self.choose(*self.table.listing.rows[row][:2])  # type: ignore[arg-type]
+        self.choose(self.table.listing.rows[row][:2])  # type: ignore[arg-type]
 
 
 class StabilityPage(StudyPage):
@@ -164,11 +174,11 @@ class ComparisonPage(StudyPage):
             ("scale", tr("Scalings"), tr("Compare scalings, with the present method.")),
         )
         fill(self.choices, fill(QHBoxLayout(), self.kind, None), *self.lists.values())
-        self.table, self.plot = ListingView(clickable=True), ComparisonPlot()
+        self.table, self.plot = ListingView(clickable=True), Canvas(tr("Comparison"))
         self.agreement = ListingView()
         fill(self.column, self.table, self.plot, self.agreement, spacing=8)
         self.kind.chosen.connect(self._show_kind)
-        self.plot.chosen.connect(self.choose)
+        self.plot.clicked.connect(self.choose)
         self.table.table.chosen.connect(self.choose)
         self._show_kind("method")
 
@@ -181,7 +191,9 @@ class ComparisonPage(StudyPage):
         adopted = [e.variant.items() <= dict(result.settings).items() for e in comparison.entries]
         current = adopted.index(True) if any(adopted) else None
         self.table.show_listing(studies.comparison_listing(comparison), current=current)
-        self.plot.show_comparison(comparison, result)
+        figure = ComparisonFigure(comparison, result)
+        self.plot.setMinimumHeight(round(figure.height()))
+        self.plot.show_figure(figure)
         self.agreement.show_listing(studies.agreement_listing(result))
 
     def choose(self, place: int) -> None:
@@ -203,14 +215,14 @@ class NoisePage(StudyPage):
         super().__init__(session, purpose, tr("Add noise and test"))
         self.methods = _methods(*(usual_methods(session.result) if session.result else RIVALS))
         self.choices.addWidget(self.methods)
-        self.plot, self.table = NoisePlot(), ListingView()
+        self.plot, self.table = Canvas(tr("Noise test"), 300), ListingView()
         fill(self.column, self.plot, self.table, spacing=8)
 
     def work(self, result: Result) -> Work:
         return partial(noise_test, result, self.methods.checked)
 
     def show_study(self, test: NoiseTest, result: Result) -> None:
-        self.plot.show_test(test)
+        self.plot.show_figure(NoiseFigure(test))
         self.table.show_listing(studies.noise_listing(result))
 
 

@@ -6,18 +6,14 @@ from PySide6.QtGui import QPainter
 
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
-from engine.core.frozen import Frozen
 from engine.core.messages import Text, tr
 from engine.fields.curves.series import Series
 from engine.fields.curves.shapes import core_of, curves_of, own_memberships, series_in
 from engine.result import Result
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Axes
-from gui.plots.drawing.links import REACH, Link, Veil, thinned
-from gui.plots.drawing.look import PlotColors, hex_color, is_monochrome
-from gui.plots.drawing.marks import Drawable, Line, Viewport, pen
-from gui.plots.drawing.surface import Surface
-from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
+from gui.plots.drawing import Axes, Axis, Surface, palette
+from gui.plots.drawing.artists import Artist, Line, Viewport, pen
+from gui.plots.drawing.links import PICK_RADIUS, Dimming, RowLink, thinned
+from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption
 
 MOST_PANELS = 20
 MOST_PLACES = 200  # drawn along a curve
@@ -27,7 +23,7 @@ MOST_MARKED = 40
 PALEST = 0.08
 
 
-class Strands(Frozen, eq=False):
+class Strands(Artist):
     """Thin curves, each stroked alone: one path of many crossing lines is very slow."""
 
     x: Floats
@@ -35,16 +31,16 @@ class Strands(Frozen, eq=False):
     colors: list[str]
     width: float
 
-    def paint(self, painter: QPainter, frame: Viewport) -> None:
-        x = frame.x(self.x)
-        for y, color in zip(frame.y(self.curves), self.colors, strict=True):
+    def paint(self, painter: QPainter, view: Viewport) -> None:
+        x = view.x(self.x)
+        for y, color in zip(view.y(self.curves), self.colors, strict=True):
             painter.setPen(pen(color, self.width))
             painter.drawPolyline(
                 [QPointF(*point) for point in zip(x.tolist(), y.tolist(), strict=True)]
             )
 
 
-class CurveLink(Link):
+class CurveLink(RowLink):
     x: Floats
     curves: Floats  # entries × places
     drawn: Ints  # the entries that are shown, the least sure first
@@ -57,10 +53,10 @@ class CurveLink(Link):
         pair = self.curves[entries, left : left + 2]
         return pair @ (left + 1 - place, place - left)
 
-    def row_at(self, frame: Viewport, pixel: QPointF) -> int | None:
-        x = frame.data(QRectF(pixel, pixel)).left()
-        away = np.abs(frame.y(self.at(x, self.drawn)) - pixel.y())
-        near = len(away) and away.min() <= REACH / 2
+    def row_at(self, view: Viewport, pixel: QPointF) -> int | None:
+        x = view.data_point(pixel).x()
+        away = np.abs(view.y(self.at(x, self.drawn)) - pixel.y())
+        near = len(away) and away.min() <= PICK_RADIUS / 2
         return int(self.rows[self.drawn[away.argmin()]]) if near else None
 
     def inside(self, area: QRectF) -> Bools:
@@ -71,27 +67,26 @@ class CurveLink(Link):
         )
         return (met.max(1) >= area.top()) & (met.min(1) <= area.bottom()) & (not area.isNull())
 
-    def marks(self, chosen: Bools, styles: tuple[Style, ...], look: PlotColors) -> list[Drawable]:
-        curves = self.curves[thinned(np.flatnonzero(chosen), MOST_MARKED)]
-        color = look.foreground if len(curves) < 4 else styles[self.cluster].color
+    def highlight(self, selected: Bools, styles: tuple[Style, ...]) -> list[Artist]:
+        curves = self.curves[thinned(np.flatnonzero(selected), MOST_MARKED)]
+        color = palette.FOREGROUND if len(curves) < 4 else styles[self.cluster].color
         return [
-            Veil(look),
+            Dimming(),
             Strands(self.x, curves, [color] * len(curves), 1.4 if len(curves) < 4 else 0.8),
         ]
 
 
-class CurvePanels(Figure, kw_only=True):
+class CurvePanels(Figure):
     panels: tuple[CurveLink, ...]
     centers: Floats
     counts: Ints  # clusters × all curves, and those in the core
-    x: Scale
-    y: Scale
+    x: Axis
+    y: Axis
 
     def height(self, width: float) -> float:
         return min(90 + 0.25 * width * -(-len(self.panels) // 3), 1.25 * width)
 
     def draw(self, surface: Surface) -> None:
-        look = surface.look
         if len(self.panels) < len(self.styles):
             surface.caption(
                 tr("Only the first {count} clusters are shown.", count=len(self.panels))
@@ -104,25 +99,25 @@ class CurvePanels(Figure, kw_only=True):
                 "An even sample is drawn: {count:,} of {total:,} curves.", count=drawn, total=total
             )
             surface.caption(text)
-        ramp = look.shades(look.muted, _strength(np.linspace(0, 1, 64)))
+        ramp = palette.shades(palette.MUTED, _strength(np.linspace(0, 1, 64)))
         surface.color_bar(tr("Membership"), ramp, "0", "1")
         if self.x.title:
-            surface.axis_title(self.x.title)
-        surface.side_title(self.y.title)
+            surface.shared_x_title(self.x.title)
+        surface.shared_y_title(self.y.title)
         titles = (
             name + "\n" + tr("n = {count:,}, core {core:,}", count=int(count), core=int(core))
-            for name, (count, core) in zip(self.names, self.counts, strict=False)
+            for name, (count, core) in zip(self.cluster_names, self.counts, strict=False)
         )
-        charts = surface.charts([Axes(self.x.untitled, self.y.untitled, title) for title in titles])
-        for chart, panel, style, center in zip(
-            charts, self.panels, self.styles, self.centers, strict=False
+        grid = surface.subplots([Axes(self.x.untitled, self.y.untitled, title) for title in titles])
+        for axes, panel, style, center in zip(
+            grid, self.panels, self.styles, self.centers, strict=False
         ):
-            color = look.muted if is_monochrome() else style.color
-            shades = look.shades(color, _strength(panel.memberships))
-            chart.add(
-                Strands(panel.x, panel.curves[panel.drawn], [*map(hex_color, shades)], 0.8),
-                Line(panel.x, center, look.background, 3.6),
-                Line(panel.x, center, look.foreground, 1.8),
+            color = palette.MUTED if palette.is_monochrome() else style.color
+            shades = palette.shades(color, _strength(panel.memberships))
+            axes.add(
+                Strands(panel.x, panel.curves[panel.drawn], [*map(palette.to_hex, shades)], 0.8),
+                Line(panel.x, center, palette.BACKGROUND, 3.6),
+                Line(panel.x, center, palette.FOREGROUND, 1.8),
             )
 
 
@@ -130,30 +125,30 @@ def _strength(memberships: Floats) -> Floats:
     return PALEST + (1 - PALEST) * memberships**2
 
 
-def _options(subject: Subject) -> list[PlotOption]:
+def _options(data: PlotData) -> list[PlotOption]:
     advice = tr("Shows each curve as its own z-scores, without its level and its height.")
-    by_shape = subject.result.settings.scale == "row"
+    by_shape = data.result.settings.scale == "row"
     return [
         PlotOption("shapes", tr("Shapes only"), advice, by_shape),
         PlotOption("core", tr("Cores only"), tr("Hides the curves of low membership.")),
     ]
 
 
-def _build(subject: Subject, chosen: Chosen) -> CurvePanels:
-    result = subject.result
+def _build(data: PlotData, options: Options) -> CurvePanels:
+    result = data.result
     curves, own, core = (
-        curves_of(result, chosen["shapes"]),
+        curves_of(result, options["shapes"]),
         own_memberships(result),
         core_of(result),
     )
     series, rows, labels = curves.series, result.prepared.rows, result.assignment.labels
     places = np.unique(np.linspace(0, len(series.positions) - 1, MOST_PLACES).round().astype(int))
     x, values = series.positions[places], curves.values[:, places]
-    shown = core if chosen["core"] else np.arange(len(rows))
-    shown = shown[subject.shown(rows[shown])]
+    shown = core if options["core"] else np.arange(len(rows))
+    shown = shown[data.shown(rows[shown])]
     count, some = min(result.clusters, MOST_PANELS), values[thinned(np.arange(len(rows)), 5000)]
     title = tr("Standardized value (z-score)") if curves.standardized else tr("Value")
-    y = Scale.around(title, np.quantile(some, (0.0002, 0.9998)), curves.centers)
+    y = Axis.covering(title, np.quantile(some, (0.0002, 0.9998)), curves.centers)
     ink = np.abs(np.diff(some)).sum(1).mean() / (y.high - y.low) + 1
     most = int(min(MOST_CURVES, MOST_SEGMENTS / len(x), MOST_INK / ink)) // count + 1
     panels = []
@@ -172,7 +167,7 @@ def _build(subject: Subject, chosen: Chosen) -> CurvePanels:
         panels=tuple(panels),
         centers=curves.centers[:, places],
         counts=np.column_stack([result.sizes, cores])[:count],
-        x=Scale(_axis_title(result, series), x[0] - pad, x[-1] + pad, series.labels, ticks),
+        x=Axis(_axis_title(result, series), x[0] - pad, x[-1] + pad, series.labels, ticks),
         y=y,
     )
 
@@ -184,11 +179,9 @@ def _axis_title(result: Result, series: Series) -> str:
     return tr("Columns {first} to {last}", first=first, last=last)
 
 
-def _applies(subject: Subject) -> bool:
-    series = series_in(subject.result)
-    return len(series.positions) > 1 and (
-        series.recognized or subject.result.settings.scale == "row"
-    )
+def _applies(data: PlotData) -> bool:
+    series = series_in(data.result)
+    return len(series.positions) > 1 and (series.recognized or data.result.settings.scale == "row")
 
 
 CURVES = Plot(

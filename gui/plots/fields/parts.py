@@ -8,20 +8,18 @@ from engine.fields.mixtures.field import undetermined
 from engine.fields.mixtures.listings import source_titles
 from engine.fields.mixtures.mixtures import PURE, mixtures_of
 from engine.fields.mixtures.unmixing import POOR_FIT
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Axes
+from gui.plots.drawing import Axes, Axis, LegendEntry, Surface, palette
+from gui.plots.drawing.artists import Label, Line, Rectangles
+from gui.plots.drawing.fonts import SMALLEST
 from gui.plots.drawing.links import BandLink
-from gui.plots.drawing.look import LUMINANCE, SMALLEST, grays, is_monochrome
-from gui.plots.drawing.marks import Boxes, Label, Line
-from gui.plots.drawing.surface import LegendEntry, Surface
-from gui.plots.figure import Chosen, Figure, Placeholder, Plot, PlotOption, Subject
+from gui.plots.figure import Figure, Options, Placeholder, Plot, PlotData, PlotOption
 
 MOST_NAMED, MOST_BARS = 60, 400  # beyond the latter, a bar is the mean of neighboring rows
 FURTHER_COLORS = ("#44475A", "#9AA0B4", "#6B4F3A", "#C2A98F")  # which no cluster has
 LABELED_FROM = 8  # percent
 
 
-class PartBars(Figure, kw_only=True):
+class PartBars(Figure):
     sources: tuple[str, ...]
     used: tuple[int, ...]  # a cluster that is itself a mixture is no source
     samples: tuple[str, ...]  # the rows' names, if they are few
@@ -34,57 +32,57 @@ class PartBars(Figure, kw_only=True):
         return min(110 + 13 * len(self.samples), 1.25 * width) if self.samples else 0.6 * width
 
     def draw(self, surface: Surface) -> None:
-        look, rows = surface.look, self.edges[-1] + 0.5
+        rows = self.edges[-1] + 0.5
         colors = [*(style.color for style in self.styles), *FURTHER_COLORS * len(self.sources)]
-        colors = grays(len(self.sources), 70, 225) if is_monochrome() else colors
+        colors = palette.grays(len(self.sources), 70, 225) if palette.is_monochrome() else colors
         keys = [LegendEntry(self.sources[k], colors[k]) for k in self.used]
         if self.unexplained.any():
             name = tr("Not explained (misfit above {limit:.0%})", limit=POOR_FIT)
-            keys.append(LegendEntry(name, look.grid))
+            keys.append(LegendEntry(name, palette.grid_color()))
         surface.caption(str(self.remark))
         surface.legend(keys)
         surface.limit_height(70 + 30 * rows)
         middles = (self.edges[:-1] + self.edges[1:]) / 2
-        up = Scale(tr("Rows, by main source"), -0.5, rows - 0.5, whole=True, downward=True)
+        up = Axis(tr("Rows, by main source"), -0.5, rows - 0.5, integer=True, inverted=True)
         if self.samples:
-            up = Scale("", -0.5, rows - 0.5, self.samples, downward=True)
-        chart = surface.chart(Axes(Scale(tr("Part (%)"), 0, 100), up))
-        widths, pitch = np.c_[self.percents, self.unexplained].T, chart.rect.height() / rows
-        colors = [*colors[: len(self.sources)], look.grid]
+            up = Axis("", -0.5, rows - 0.5, self.samples, inverted=True)
+        axes = surface.subplot(Axes(Axis(tr("Part (%)"), 0, 100), up))
+        widths, pitch = np.c_[self.percents, self.unexplained].T, axes.rect.height() / rows
+        colors = [*colors[: len(self.sources)], palette.grid_color()]
         for color, end, width in zip(colors, widths.cumsum(0), widths, strict=True):
             if self.samples:
-                chart.add(Boxes(end - width, middles - 0.42, end, middles + 0.42, color))
+                axes.add(Rectangles(end - width, middles - 0.42, end, middles + 0.42, color))
             else:
                 outline = np.append(end.repeat(2), (end - width).repeat(2)[::-1])
                 levels = self.edges.repeat(2)[1:-1]
-                chart.add(Line(outline, np.append(levels, levels[::-1]), None, fill=color))
+                axes.add(Line(outline, np.append(levels, levels[::-1]), None, fill=color))
             labeled = (width >= LABELED_FROM) & (self.unexplained == 0) & (pitch > SMALLEST + 2)
             for bar in np.flatnonzero(labeled):
                 x, text = end[bar] - width[bar] / 2, f"{width[bar]:.0f}"
-                chart.add(Label(x, middles[bar], text, _ink_on(color), size=SMALLEST))
+                axes.add(Label(x, middles[bar], text, size=SMALLEST, color=_ink_on(color)))
 
 
 def _ink_on(color: str) -> str:
-    return "#000000" if np.dot([*bytes.fromhex(color[1:])], LUMINANCE) > 130 else "#FFFFFF"
+    return "#000000" if np.dot([*bytes.fromhex(color[1:])], palette.LUMINANCE) > 130 else "#FFFFFF"
 
 
-def _options(subject: Subject) -> list[PlotOption]:
+def _options(data: PlotData) -> list[PlotOption]:
     advice = tr("The rows with less than {pure:.0%} of any one source.", pure=PURE)
     return [PlotOption("mixed", tr("Only the mixtures"), advice)]
 
 
-def _build(subject: Subject, chosen: Chosen) -> Figure:
+def _build(data: PlotData, options: Options) -> Figure:
     """Of the new rows, if there are any."""
-    result, new = subject.result, subject.prediction
+    result, new = data.result, data.prediction
     mixtures = mixtures_of(new or result)
     assert mixtures
     if notice := undetermined(result):
         why, fix = notice.message, notice.fix
         return Placeholder(Text("{why} {advice}.", why=why, advice=fix.label) if fix else why)
-    parts = mixtures.parts(subject.progress)
+    parts = mixtures.parts(data.progress)
     assert parts
-    rows = np.flatnonzero(parts.mixed if chosen["mixed"] else np.isfinite(parts.misfit))
-    rows = rows if new else rows[subject.shown(rows)]
+    rows = np.flatnonzero(parts.mixed if options["mixed"] else np.isfinite(parts.misfit))
+    rows = rows if new else rows[data.shown(rows)]
     if not len(rows):
         return Placeholder(Text("No row is a mixture."))
     shares = parts.shares[rows]
@@ -115,9 +113,9 @@ def _build(subject: Subject, chosen: Chosen) -> Figure:
     )
 
 
-def _applies(subject: Subject) -> bool:
+def _applies(data: PlotData) -> bool:
     """A table of concentrations is also told why it has no parts."""
-    mixtures = mixtures_of(subject.result)
+    mixtures = mixtures_of(data.result)
     return bool(mixtures and (mixtures.sources.amounts.stated or not mixtures.sources.obstacle))
 
 

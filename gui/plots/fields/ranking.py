@@ -6,22 +6,19 @@ from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
 from engine.fields.ranking.listings import row_names
 from engine.fields.ranking.ranks import panel_of, ranks_of
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Axes
+from gui.plots.drawing import Axes, Axis, Surface, palette
+from gui.plots.drawing.artists import Label, Rectangles
+from gui.plots.drawing.fonts import SMALLEST
 from gui.plots.drawing.links import CellLink
-from gui.plots.drawing.look import NO_CLUSTER, SMALLEST, channels
-from gui.plots.drawing.marks import Boxes, Label
-from gui.plots.drawing.matrix import draw_matrix
-from gui.plots.drawing.surface import Surface
-from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
+from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption
 
 MOST_NAMES, MOST_PAGES = 36, 200
 
 
-class RankFigure(Figure, kw_only=True):
+class RankFigure(Figure):
     """A line for each of some rows or regions."""
 
-    lines: Scale
+    lines: Axis
     labels: Ints
     first: int  # the place of the first line, from 0
     total: int
@@ -33,42 +30,45 @@ class RankFigure(Figure, kw_only=True):
         if (count := len(self.labels)) < self.total:
             ends = {"first": self.first + 1, "last": self.first + count}
             surface.caption(tr("Places {first} to {last} of {total:,}.", **ends, total=self.total))
-        surface.legend(self.cluster_keys(surface.look))
+        surface.legend(self.cluster_legend())
         surface.limit_height(70 + 30 * count)
 
 
-class ScoreBars(RankFigure, kw_only=True):
+class ScoreBars(RankFigure):
     title: str
     scores: Floats
 
     def draw(self, surface: Surface) -> None:
         self.begin(surface)
         low, high = float(self.scores.min(initial=0)), float(self.scores.max(initial=0))
-        x = Scale(self.title, low, 1.12 * high or 1)
-        chart, ink = surface.chart(Axes(x, self.lines)), surface.look.foreground
+        x = Axis(self.title, low, 1.12 * high or 1)
+        axes = surface.subplot(Axes(x, self.lines))
         for y, (score, label) in enumerate(zip(self.scores, self.labels, strict=True)):
-            chart.add(
-                Boxes(0, y - 0.38, score, y + 0.38, (*self.styles, NO_CLUSTER)[label].color),
-                Label(score, y, f"{score:.4f}", ink, (0, 0.5), SMALLEST, shift=(4, 0)),
+            axes.add(
+                Rectangles(
+                    0, y - 0.38, score, y + 0.38, (*self.styles, palette.NO_CLUSTER)[label].color
+                ),
+                Label(score, y, f"{score:.4f}", (0, 0.5), SMALLEST, shift=(4, 0)),
             )
-            cluster = [*self.names, tr("No cluster")][label]
-            chart.tell(x.low, y - 0.5, x.high, y + 0.5, f"{self.lines.names[y]}\n{cluster}")
+            cluster = [*self.cluster_names, tr("No cluster")][label]
+            axes.add_tooltip(f"{self.lines.labels[y]}\n{cluster}", y=(y - 0.5, y + 0.5))
 
 
-class MovesChart(RankFigure, kw_only=True):
+class MovesChart(RankFigure):
     """Its `labels` are regions × years, with −1 for a year without a row."""
 
-    years: Scale
+    years: Axis
     ranks: Floats | None
 
     def draw(self, surface: Surface) -> None:
-        look = surface.look
         if self.ranks is not None:
             surface.caption(
                 tr("Numbers are ranks. ↑ marks a move to a better class, and ↓ to a worse one.")
             )
         self.begin(surface)
-        palette = np.array([*(channels(s.color) for s in self.styles), channels(look.background)])
+        lookup = np.array(
+            [*(palette.to_rgb(s.color) for s in self.styles), palette.to_rgb(palette.BACKGROUND)]
+        )
 
         def text(region: int, year: int) -> str:
             labels = self.labels[region, : year + 1]
@@ -79,11 +79,11 @@ class MovesChart(RankFigure, kw_only=True):
             return f"{self.ranks[region, year]:.0f}{arrow}"
 
         def describe(region: int, year: int) -> str:
-            cluster = [*self.names, tr("No cluster")][self.labels[region, year]]
-            return f"{self.lines.names[region]}\n{self.years.names[year]}\n{cluster}"
+            cluster = [*self.cluster_names, tr("No cluster")][self.labels[region, year]]
+            return f"{self.lines.labels[region]}\n{self.years.labels[year]}\n{cluster}"
 
-        chart = surface.chart(Axes(self.years, self.lines))
-        draw_matrix(chart, look, palette[self.labels], text, describe)
+        axes = surface.subplot(Axes(self.years, self.lines))
+        axes.heat_map(lookup[self.labels], text, describe)
 
 
 def _pages(count: int) -> list[PlotOption]:
@@ -95,8 +95,8 @@ def _pages(count: int) -> list[PlotOption]:
     return [option] * (count > MOST_NAMES)
 
 
-def _score_options(subject: Subject) -> list[PlotOption]:
-    ranks = ranks_of(subject.result)
+def _score_options(data: PlotData) -> list[PlotOption]:
+    ranks = ranks_of(data.result)
     assert ranks
     years, counts = np.unique(ranks.years[ranks.order], return_counts=True)
     if not ranks.year:
@@ -106,17 +106,17 @@ def _score_options(subject: Subject) -> list[PlotOption]:
     return [year, *_pages(int(counts.max()))]
 
 
-def _build_scores(subject: Subject, chosen: Chosen) -> ScoreBars:
-    result, ranks = subject.result, ranks_of(subject.result)
+def _build_scores(data: PlotData, options: Options) -> ScoreBars:
+    result, ranks = data.result, ranks_of(data.result)
     assert ranks
-    ranked = ranks.of_year(chosen.get("year"))
-    first = min(chosen.get("first", 0), len(ranked) - 1)
+    ranked = ranks.of_year(options.get("year"))
+    first = min(options.get("first", 0), len(ranked) - 1)
     rows, title = ranked[first : first + MOST_NAMES], tr("Score")
     if ranks.year:
         title = tr("{name} ({date})", name=title, date=ranks.year.text(rows[0]))
     return ScoreBars(
         styles=result.styles,
-        lines=Scale.named(row_names(result, rows)),
+        lines=Axis.categorical(row_names(result, rows)),
         labels=ranks.labels[rows],
         first=first,
         total=len(ranked),
@@ -125,8 +125,8 @@ def _build_scores(subject: Subject, chosen: Chosen) -> ScoreBars:
     )
 
 
-def _build_moves(subject: Subject, chosen: Chosen) -> MovesChart:
-    result, panel, first = subject.result, panel_of(subject.result), chosen.get("first", 0)
+def _build_moves(data: PlotData, options: Options) -> MovesChart:
+    result, panel, first = data.result, panel_of(data.result), options.get("first", 0)
     assert panel
     page = slice(first, first + MOST_NAMES)
     rows = panel.rows[page]
@@ -134,11 +134,11 @@ def _build_moves(subject: Subject, chosen: Chosen) -> MovesChart:
     return MovesChart(
         styles=result.styles,
         links=(CellLink(rows.ravel()[cells], cells, rows.shape),),
-        lines=Scale.named(panel.names[page]),
+        lines=Axis.categorical(panel.names[page]),
         labels=panel.grid(result.labels, -1)[page],
         first=first,
         total=len(panel.names),
-        years=Scale.named(panel.years),
+        years=Axis.categorical(panel.years),
         ranks=panel.grid(ranks.ranks)[page] if (ranks := ranks_of(result)) else None,
     )
 
@@ -148,14 +148,14 @@ SCORES = Plot(
     Text("Each row's score, from the best, in the color of its cluster."),
     _build_scores,
     _score_options,
-    lambda subject: ranks_of(subject.result) is not None,
+    lambda data: ranks_of(data.result) is not None,
     key="scores",
 )
 MOVES = Plot(
     Text("Clusters by year"),
     Text("Who moved between the clusters."),
     _build_moves,
-    lambda subject: _pages(len(panel.names) if (panel := panel_of(subject.result)) else 0),
-    lambda subject: panel_of(subject.result) is not None,
+    lambda data: _pages(len(panel.names) if (panel := panel_of(data.result)) else 0),
+    lambda data: panel_of(data.result) is not None,
     key="moves",
 )

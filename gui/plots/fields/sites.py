@@ -7,18 +7,14 @@ from engine.analysis.coordinates import coordinates
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
 from engine.fields.water.sites import Visits, visits_of
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Axes, Spot
-from gui.plots.drawing.cloud import Points, shades_of
+from gui.plots.drawing import Axes, Axis, Hotspot, Surface, palette
+from gui.plots.drawing.artists import Label, Pies
+from gui.plots.drawing.fonts import SMALLEST
 from gui.plots.drawing.links import CellLink, PointLink
-from gui.plots.drawing.look import SMALLEST, channels
-from gui.plots.drawing.marks import Label, Pies
-from gui.plots.drawing.matrix import draw_matrix
-from gui.plots.drawing.scale_bar import ScaleBar
-from gui.plots.drawing.surface import Surface
-from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject
-from gui.plots.result.map import known_meters
-from gui.plots.result.placed import filtered
+from gui.plots.drawing.point_cloud import Points, shades_of
+from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption
+from gui.plots.result.map import ScaleBar, known_meters
+from gui.plots.result.points import filtered
 
 MOST_PIES, MOST_NAMED = 2000, 60  # sites on the map
 MOST_PAGES = 200
@@ -32,12 +28,12 @@ class SiteLink(PointLink):
         return None
 
 
-class SiteMap(Figure, kw_only=True):
+class SiteMap(Figure):
     sites: tuple[str, ...]
     places: Floats  # x and y × sites
     counts: Ints  # sites × clusters
-    x: Scale
-    y: Scale
+    x: Axis
+    y: Axis
     aspect: float
     meters: float | None  # in a unit of x
 
@@ -45,34 +41,33 @@ class SiteMap(Figure, kw_only=True):
         return 0.75 * width
 
     def draw(self, surface: Surface) -> None:
-        look = surface.look
         surface.hint(tr("A pie shows the share of a site's samples in each cluster."))
-        surface.legend(self.cluster_keys(look))
-        chart = surface.chart(Axes(self.x, self.y, zooms=True, aspect=self.aspect))
+        surface.legend(self.cluster_legend())
+        axes = surface.subplot(Axes(self.x, self.y, zoomable=True, aspect=self.aspect))
         size = float(np.interp(len(self.sites), (30, 100, 1000), (20, 14, 8)))
         shares, (x, y) = self.counts / self.counts.sum(1, keepdims=True), self.places
-        chart.add(Pies(x, y, shares, [s.color for s in self.styles], look.background, size))
+        axes.add(Pies(x, y, shares, [s.color for s in self.styles], size))
         if self.meters:
-            chart.add(ScaleBar(self.meters, look))
-        ink, paper, below = look.foreground, look.background, (0, size / 2)
+            axes.add(ScaleBar(self.meters))
+        below = 0, size / 2
         for k, name in enumerate(self.sites if len(x) <= MOST_NAMED else ()):
-            chart.add(Label(x[k], y[k], name, ink, (0.5, 0), SMALLEST, shift=below, halo=paper))
+            axes.add(Label(x[k], y[k], name, (0.5, 0), SMALLEST, shift=below, halo=True))
 
-        def spot(across: float, up: float) -> Spot | None:
-            frame = chart.frame
-            pixels = np.hypot(frame.x(x) - frame.x(across), frame.y(y) - frame.y(up))
+        def spot(across: float, up: float) -> Hotspot | None:
+            view = axes.view
+            pixels = np.hypot(view.x(x) - view.x(across), view.y(y) - view.y(up))
             if not len(pixels) or pixels[site := pixels.argmin()] > size / 2:
                 return None
-            counts = zip(self.names, self.counts[site], strict=True)
+            counts = zip(self.cluster_names, self.counts[site], strict=True)
             lines = (tr("{name}: {value}", name=name, value=n) for name, n in counts if n)
-            return Spot("\n".join([self.sites[site], *lines]), QRectF(x[site], y[site], 0, 0))
+            return Hotspot("\n".join([self.sites[site], *lines]), QRectF(x[site], y[site], 0, 0))
 
-        chart.describe = spot
+        axes.find_hotspot = spot
 
 
-class VisitChart(Figure, kw_only=True):
-    sites: Scale
-    dates: Scale
+class VisitChart(Figure):
+    sites: Axis
+    dates: Axis
     labels: Ints  # sites × dates; −1 where there is no sample
     remark: Text | None
 
@@ -80,42 +75,43 @@ class VisitChart(Figure, kw_only=True):
         return 130 + 15 * len(self.labels)
 
     def draw(self, surface: Surface) -> None:
-        look = surface.look
         if self.remark:
             surface.caption(str(self.remark))
         surface.hint(tr("Sites that changed cluster come first. A blank was not sampled."))
-        surface.legend(self.cluster_keys(look))
+        surface.legend(self.cluster_legend())
         surface.limit_height(110 + 30 * len(self.labels))
-        chart = surface.chart(Axes(self.dates, self.sites))
-        palette = np.array([*(channels(s.color) for s in self.styles), channels(look.background)])
+        axes = surface.subplot(Axes(self.dates, self.sites))
+        lookup = np.array(
+            [*(palette.to_rgb(s.color) for s in self.styles), palette.to_rgb(palette.BACKGROUND)]
+        )
 
         def number(site: int, date: int) -> str:
             return str(self.labels[site, date] + 1 or "")
 
         def describe(site: int, date: int) -> str:
-            name = [*self.names, tr("Not sampled")][self.labels[site, date]]
-            return f"{self.sites.names[site]}\n{self.dates.names[date]}\n{name}"
+            name = [*self.cluster_names, tr("Not sampled")][self.labels[site, date]]
+            return f"{self.sites.labels[site]}\n{self.dates.labels[date]}\n{name}"
 
-        draw_matrix(chart, look, palette[self.labels], number, describe)
+        axes.heat_map(lookup[self.labels], number, describe)
 
 
-def _build_map(subject: Subject, _: Chosen) -> SiteMap:
-    result = subject.result
+def _build_map(data: PlotData, _: Options) -> SiteMap:
+    result = data.result
     visits, found = visits_of(result), coordinates(result.table, result.settings.crs)
     assert visits and found
     places = np.array([_site_medians(column.values, visits) for column in found[:2]])
     shown = np.flatnonzero(np.isfinite(places).all(0))
     shades = result.prepared.spread_out(shades_of(result.assignment), 0)[visits.rows]
     x, y = places[:, visits.sites]
-    link = filtered(PointLink(visits.rows, Points(x, y, visits.labels, shades)), subject)
+    link = filtered(PointLink(visits.rows, Points(x, y, visits.labels, shades)), data)
     return SiteMap(
         styles=result.styles,
         links=(SiteLink(link.rows, link.points),),
         sites=tuple(visits.site_names[site] for site in shown),
         places=places[:, shown],
         counts=visits.counts[shown],
-        x=Scale.around(found.east.title, x, pad=0.08),
-        y=Scale.around(found.north.title, y, pad=0.08),
+        x=Axis.covering(found.east.title, x, pad=0.08),
+        y=Axis.covering(found.north.title, y, pad=0.08),
         aspect=found.aspect,
         meters=known_meters(found),
     )
@@ -129,8 +125,8 @@ def _site_medians(values: Floats, visits: Visits) -> Floats:
     return own[np.lexsort((own, visits.sites))][starts + (known - 1).clip(0) // 2]
 
 
-def _pages(subject: Subject) -> list[PlotOption]:
-    visits = visits_of(subject.result)
+def _pages(data: PlotData) -> list[PlotOption]:
+    visits = visits_of(data.result)
     assert visits
     count = len(visits.site_names)
     items = {
@@ -141,8 +137,8 @@ def _pages(subject: Subject) -> list[PlotOption]:
     return [option] * (count > MOST_SITES)
 
 
-def _build_chart(subject: Subject, chosen: Chosen) -> VisitChart:
-    visits, start = visits_of(subject.result), chosen.get("start", 0)
+def _build_chart(data: PlotData, options: Options) -> VisitChart:
+    visits, start = visits_of(data.result), options.get("start", 0)
     assert visits
     steady = visits.counts.max(1) == visits.counts.sum(1)
     sites = np.lexsort((visits.counts.argmax(1), steady))[start : start + MOST_SITES]
@@ -151,7 +147,7 @@ def _build_chart(subject: Subject, chosen: Chosen) -> VisitChart:
     dates = np.unique(visits.dates[lines[visits.sites] >= 0])
     cut, dates = len(dates) > MOST_DATES, dates[-MOST_DATES:]
     shown = np.flatnonzero((lines[visits.sites] >= 0) & (visits.dates >= dates[0]))
-    shown = shown[subject.shown(visits.rows[shown])]
+    shown = shown[data.shown(visits.rows[shown])]
     line, column = lines[visits.sites[shown]], np.searchsorted(dates, visits.dates[shown])
     labels = np.full((len(sites), len(dates)), -1)
     labels[line, column] = visits.labels[shown]
@@ -166,20 +162,20 @@ def _build_chart(subject: Subject, chosen: Chosen) -> VisitChart:
         )
     title = visits.date_column.name if visits.date_column else tr("Sample")
     return VisitChart(
-        styles=subject.result.styles,
+        styles=data.result.styles,
         links=(CellLink(visits.rows[shown], line * len(dates) + column, labels.shape),),
-        sites=Scale.named([visits.site_names[site] for site in sites], visits.site_column.name),
-        dates=Scale.named([visits.date_names[date] for date in dates], title),
+        sites=Axis.categorical(
+            [visits.site_names[site] for site in sites], visits.site_column.name
+        ),
+        dates=Axis.categorical([visits.date_names[date] for date in dates], title),
         labels=labels,
         remark=remark,
     )
 
 
-def _has_mapped_sites(subject: Subject) -> bool:
-    visits = visits_of(subject.result)
-    return bool(
-        visits and len(visits.site_names) <= MOST_PIES and coordinates(subject.result.table)
-    )
+def _has_mapped_sites(data: PlotData) -> bool:
+    visits = visits_of(data.result)
+    return bool(visits and len(visits.site_names) <= MOST_PIES and coordinates(data.result.table))
 
 
 SITE_MAP = Plot(
@@ -195,6 +191,6 @@ VISITS = Plot(
     Text("The cluster of each site on each date."),
     _build_chart,
     _pages,
-    lambda subject: visits_of(subject.result) is not None,
+    lambda data: visits_of(data.result) is not None,
     key="visits",
 )

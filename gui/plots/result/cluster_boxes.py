@@ -2,108 +2,84 @@
 
 import numpy as np
 
-from engine.clustering.model import Placement
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import one_line
-from engine.core.messages import Text
-from gui.plots.drawing.axis import Scale, logged
-from gui.plots.drawing.boxes import Quartiles, all_positive
-from gui.plots.drawing.chart import Axes
-from gui.plots.drawing.cloud import SHADES, Points
+from engine.core.messages import Text, tr
+from gui.plots.drawing import Axes, Axis, Surface
+from gui.plots.drawing.axis import log_positions
+from gui.plots.drawing.box_plot import BoxPlot
 from gui.plots.drawing.links import PointLink, thinned
-from gui.plots.drawing.surface import Surface
-from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged
+from gui.plots.drawing.point_cloud import Points
+from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption, log_option, page_option
 
-MOST_MARKED = 400
+MOST_POINTS = 400  # selected or new rows that are drawn over the boxes
 
 
-class ClusterBoxes(Figure, kw_only=True):
-    features: tuple[tuple[Scale, tuple[Quartiles, ...]], ...]
-    omitted: Text | None
+class ClusterBoxes(Figure):
+    """A subplot for each feature, with a box for each cluster."""
+
+    def __init__(self, data: PlotData, options: Options) -> None:
+        result, new = data.result, data.prediction
+        shown, columns = data.shown(result.prepared.rows), result.prepared.columns
+        rows, labels = result.prepared.rows[shown], result.assignment.labels[shown]
+        members = [np.flatnonzero(labels == cluster) for cluster in range(result.clusters)]
+        self.features: list[tuple[Axis, list[BoxPlot]]] = []
+        self.styles, self.links, self.new_rows, self.omitted = result.styles, [], [], ""
+        for feature in options["page"]:
+            values = result.counted_rows.values(columns[feature], rows)
+            if result.field_fit:  # the spikes in zones would flatten the boxes
+                values[result.unusual[rows]] = np.nan
+            if np.isnan(values).any():
+                spikes = tr("Spikes and gaps are not shown.")
+                self.omitted = spikes if result.field_fit else tr("Gaps are not shown.")
+            log = options["log"] and not (values <= 0).any()
+            boxes = [BoxPlot.of(values[cluster], log) for cluster in members]
+            points, extents = _points(labels, values, log), [box.extent for box in boxes]
+            low, high = np.transpose([box.five_numbers[[0, -1]] for box in boxes])
+            outliers = (labels >= 0) & ((points.y < low[labels]) | (points.y > high[labels]))
+            self.links.append(PointLink(rows, points, outliers, MOST_POINTS))
+            if new:
+                kept = thinned(np.arange(len(new.prepared.rows)), MOST_POINTS)
+                points = _points(new.assignment.labels, new.prepared.original(feature), log)
+                self.new_rows.append(PointLink(new.prepared.rows[kept], points.subset(kept)))
+                extents.append(points.y[kept])
+            self.features.append((Axis.covering(columns[feature].title, *extents, log=log), boxes))
 
     def height(self, width: float) -> float:
         return min(170 + 150 * ((len(self.features) + 2) // 3), 1.2 * width)
 
     def draw(self, surface: Surface) -> None:
-        surface.legend(self.cluster_keys(surface.look))
+        surface.legend(self.cluster_legend())
         if self.omitted:
-            surface.caption(str(self.omitted))
-        alone = len(self.features) == 1
-        x = self.cluster_scale(6) if alone else self.cluster_scale().untitled
-        charts = surface.charts(
-            [
-                Axes(x, y) if alone else Axes(x, y.untitled, one_line(y.title))
-                for y, _ in self.features
-            ],
-            columns=1 if len(self.styles) > 16 else None,
-        )
-        for chart, (y, boxes) in zip(charts, self.features, strict=True):
-            for k, (box, style, name) in enumerate(
-                zip(boxes, self.styles, self.names, strict=True)
-            ):
-                chart.add(*box.marks(k, style.color, surface.look, True, 5 if alone else 3.5))
-                chart.tell(k - 0.4, y.low, k + 0.4, y.high, box.text(name), k)
-
-
-def features_per_page(clusters: int) -> int:
-    return 9 if clusters <= 8 else 4 if clusters <= 16 else 2
-
-
-def _options(subject: Subject) -> list[PlotOption]:
-    titles = [feature.title for feature in subject.result.model.pipeline.features]
-    size, ranking = features_per_page(subject.result.clusters), subject.result.description.ranking
-    return [paged(titles, size, ranking, singly=True), log_option()]
-
-
-def _build(subject: Subject, chosen: Chosen) -> ClusterBoxes:
-    result = subject.result
-    shown, columns = subject.shown(result.prepared.rows), result.prepared.columns
-    rows, labels = result.prepared.rows[shown], result.assignment.labels[shown]
-    members = [np.flatnonzero(labels == cluster) for cluster in range(result.clusters)]
-    features, links, new = [], [], []
-    for index in chosen["page"]:
-        values = result.counted_rows.values(columns[index], rows)
-        if result.field_fit:  # its spikes would flatten the boxes
-            values[result.unusual[rows]] = np.nan
-        log = chosen["log"] and all_positive(values)
-        boxes = tuple(Quartiles.of(values[own], log) for own in members)
-        points = _points(labels, values, log)
-        low, high = np.transpose([box.stops[[0, -1]] for box in boxes])
-        beyond = (labels >= 0) & ((points.y < low[labels]) | (points.y > high[labels]))
-        links.append(PointLink(rows, points, beyond, MOST_MARKED))
-        extents = [box.extent for box in boxes]
-        if subject.prediction:
-            new.append(_new_rows(subject.prediction, index, log))
-            extents.append(new[-1].points.y)
-        features.append((Scale.around(columns[index].title, *extents, log=log), boxes))
-    omitted = (
-        Text("Spikes and gaps are not shown.") if result.field_fit else Text("Gaps are not shown.")
-    )
-    return ClusterBoxes(
-        styles=result.styles,
-        links=tuple(links),
-        new=tuple(new),
-        features=tuple(features),
-        omitted=omitted if any(np.isnan(link.points.y).any() for link in links) else None,
-    )
+            surface.caption(self.omitted)
+        if alone := len(self.features) == 1:
+            grid = [Axes(self.cluster_axis(most_names=6), self.features[0][0])]
+        else:
+            x = self.cluster_axis().untitled
+            grid = [Axes(x, y.untitled, one_line(y.title)) for y, _ in self.features]
+        surface.subplots(grid, columns=1 if len(self.styles) > 16 else None)
+        for axes, (_, boxes) in zip(grid, self.features, strict=True):
+            for k, (box, name) in enumerate(zip(boxes, self.cluster_names, strict=True)):
+                axes.add(*box.artists(k, self.styles[k].color, True, 5 if alone else 3.5))
+                axes.add_tooltip(box.tooltip(name), k, x=(k - 0.4, k + 0.4))
 
 
 def _points(labels: Ints, values: Floats, log: bool) -> Points:
-    shades = np.broadcast_to(np.int8(SHADES - 1), len(labels))
-    return Points(labels, logged(values) if log else values, labels, shades)  # type: ignore[arg-type]
+    return Points.solid(labels, log_positions(values) if log else values, labels)
 
 
-def _new_rows(new: Placement, feature: int, log: bool) -> PointLink:
-    points = _points(new.assignment.labels, new.prepared.original(feature), log)
-    kept = thinned(np.arange(len(points)), MOST_MARKED)
-    return PointLink(new.prepared.rows[kept], points.subset(kept))
+def _options(data: PlotData) -> list[PlotOption]:
+    result = data.result
+    titles = [feature.title for feature in result.model.pipeline.features]
+    size = 9 if result.clusters <= 8 else 4 if result.clusters <= 16 else 2
+    return [page_option(titles, size, result.description.ranking, singly=True), log_option()]
 
 
 CLUSTER_BOXES = Plot(
     Text("Box plots by cluster"),
     Text("Each feature's median, quartiles and outlying values in each cluster."),
-    _build,
+    ClusterBoxes,
     _options,
-    lambda subject: bool(subject.result.features),
+    lambda data: data.result.features,
     key="boxes",
 )

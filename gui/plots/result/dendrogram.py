@@ -1,4 +1,6 @@
-"""How the classes of fuzzy equivalence merge as λ falls, with the line that cuts them."""
+"""The dendrogram of fuzzy equivalence: how the classes merge as the level λ falls."""
+
+from collections import defaultdict
 
 import numpy as np
 
@@ -8,101 +10,85 @@ from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
 from engine.presentation.tables.methods import chain_rows, has_chain
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Axes, Slider, Spot
-from gui.plots.drawing.marks import Dots, Drawable, GuideLine, Label, strokes
-from gui.plots.drawing.surface import Surface
-from gui.plots.figure import Chosen, Figure, Plot, Subject
+from gui.plots.drawing import Axes, Axis, Hotspot, Surface, fonts, palette
+from gui.plots.drawing.artists import Artist, GuideLine, Label, Markers, segments
+from gui.plots.drawing.axes import Slider
+from gui.plots.figure import Figure, Options, Plot, PlotData
 
 MOST_NAMED = 60
 
 
-class Dendrogram(Figure, kw_only=True):
-    levels: Floats  # between each row and the next
-    cut: float
-    labels: Ints  # each row's cluster
-    rows: tuple[str, ...]  # their names
-    branches: Floats  # x0, y0, x1, y1 and the cluster (−1 above the cut), each for every stroke
+class Dendrogram(Figure):
+    """A horizontal tree with a leaf for each row, and a line that cuts it and can be dragged."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        result, fit = data.result, data.result.model.fit
+        self.styles, self.cut = result.styles, fit.learned["cut"]
+        self.levels = fit.learned["levels"]  # at which each leaf merges with the next
+        self.labels = np.argsort(result.model.order)[classes_of(fit)]
+        self.leaves = tuple(map(result.table.row_name, chain_rows(result).tolist()))
+        self.branches = _branches(self.levels, self.labels, self.cut)
 
     def height(self, width: float) -> float:
-        return float(np.clip(15 * len(self.rows) + 90, 0.4 * width, 0.9 * width))
+        return float(np.clip(15 * len(self.leaves) + 90, 0.4 * width, 0.9 * width))
 
     def draw(self, surface: Surface) -> None:
-        look, count = surface.look, len(self.rows)
-        surface.legend(self.cluster_keys(look))
-        named = count <= min(MOST_NAMED, surface.free.height() / 12)
-        y = Scale("", -0.5 - 0.07 * count, count - 0.5, self.rows, hidden=not named, downward=True)
-        x = Scale.around(tr("Level λ"), self.levels, (self.cut, 1), pad=0.03)
-        chart = surface.chart(Axes(x, y))
-        for cluster in np.unique(self.branches[4]).astype(int):
-            color = look.muted if cluster < 0 else self.styles[cluster].color
-            ends = self.branches[:4, self.branches[4] == cluster]
-            chart.add(strokes(*ends, color=color, width=1.5 if count < 300 else 0.7))
+        count = len(self.leaves)
+        surface.legend(self.cluster_legend())
+        crowded = count > min(MOST_NAMED, surface.free.height() / fonts.NORMAL)
+        y = Axis("", -0.5 - 0.07 * count, count - 0.5, self.leaves, hidden=crowded, inverted=True)
+        x = Axis.covering(tr("Level λ"), self.levels, (self.cut, 1), pad=0.03)
+        axes = surface.subplot(Axes(x, y))
+        for cluster, ends in self.branches.items():
+            color = palette.MUTED if cluster < 0 else self.styles[cluster].color
+            axes.add(segments(*ends, color=color, width=1.5 if count < 300 else 0.7))
 
-        def line(cut: float, color: str) -> list[Drawable]:
-            side = float(cut > (x.low + x.high) / 2)
-            shift = (8 - 16 * side, 2)
-            text = Label(
-                cut, y.low, self._at(cut), color, (side, 0), shift=shift, halo=look.background
-            )
-            return [GuideLine(color, x=cut), Dots(cut, y.low, color, "diamond", 11), text]
+        def cut_line(cut: float, color: str) -> list[Artist]:
+            side = float(cut > (x.low + x.high) / 2)  # the text turns toward the middle
+            text, shift = self._cut_text(cut), (8 - 16 * side, 2)
+            label = Label(cut, y.low, text, (side, 0), fonts.NORMAL, color, shift=shift, halo=True)
+            return [GuideLine(color, x=cut), Markers(cut, y.low, color, "diamond", 11), label]
 
-        chart.add(*line(self.cut, look.foreground))
-        chart.describe = self._describe
-        chart.slider = Slider(
-            lambda at: line(_rounded(at), look.accent),
-            lambda at: {"clusters": None, CUT.name: _rounded(at)},
+        axes.add(*cut_line(self.cut, palette.FOREGROUND))
+        axes.find_hotspot = self._hotspot
+        axes.slider = Slider(
+            lambda at: cut_line(_level_at(at), palette.ACCENT),
+            lambda at: {"clusters": None, CUT.name: _level_at(at)},
         )
 
-    def _at(self, cut: float) -> str:
+    def _cut_text(self, cut: float) -> str:
         count = int(classes_at(self.levels, cut)[-1]) + 1
         return tr("λ = {cut}: {count:cluster|clusters}", cut=format_number(cut), count=count)
 
-    def _describe(self, x: float, y: float) -> Spot:
-        row = int(np.clip(round(y), 0, len(self.rows) - 1))
-        return Spot(f"{self.rows[row]}\n{self.names[self.labels[row]]}\n{self._at(_rounded(x))}")
+    def _hotspot(self, x: float, y: float) -> Hotspot:
+        leaf = int(np.clip(round(y), 0, len(self.leaves) - 1))
+        cluster = self.cluster_names[self.labels[leaf]]
+        return Hotspot(f"{self.leaves[leaf]}\n{cluster}\n{self._cut_text(_level_at(x))}")
 
 
-def _rounded(level: float) -> float:
-    return round(min(max(level, 0), 1), 4)
+def _level_at(x: float) -> float:
+    return round(min(max(x, 0), 1), 4)
 
 
-def _branches(levels: Floats, labels: Ints, cut: float) -> Floats:
-    """Runs of rows merge with the run beside them, from the highest level down."""
-    count, lines = len(labels), []
-    other_end, tips = list(range(count)), {row: (1.0, float(row)) for row in range(count)}
-    for gap in np.argsort(-levels, kind="stable").tolist():
-        first, last, level = other_end[gap], other_end[gap + 1], levels[gap]
-        joined = tips.pop(first), tips.pop(gap + 1)
-        for (x, y), row in zip(joined, (gap, gap + 1), strict=True):
-            lines.append((x, y, level, y, labels[row] if x >= cut else -1))
-        lines.append(
-            (level, joined[0][1], level, joined[1][1], labels[gap] if level >= cut else -1)
-        )
-        tips[first] = level, (joined[0][1] + joined[1][1]) / 2
-        other_end[first], other_end[last] = last, first
-    return np.transpose(lines)
-
-
-def _build(subject: Subject, _: Chosen) -> Dendrogram:
-    result = subject.result
-    fit = result.model.fit
-    levels, cut = fit.learned["levels"], fit.learned["cut"]
-    labels = np.argsort(result.model.order)[classes_of(fit)]
-    return Dendrogram(
-        styles=result.styles,
-        levels=levels,
-        cut=cut,
-        labels=labels,
-        rows=tuple(map(result.table.row_name, chain_rows(result).tolist())),
-        branches=_branches(levels, labels, cut),
-    )
+def _branches(levels: Floats, labels: Ints, cut: float) -> dict[int, Floats]:
+    """The x0, y0, x1 and y1 of the tree's segments, by cluster; −1 has those below the cut."""
+    # A subtree is a run of leaves. Each end of a run knows the other, and the first has its root.
+    other_end, ends = list(range(len(labels))), defaultdict(list)
+    roots = {leaf: (1.0, float(leaf)) for leaf in other_end}
+    for leaf in np.argsort(-levels, kind="stable").tolist():  # it merges with the next
+        first, last, level = other_end[leaf], other_end[leaf + 1], levels[leaf]
+        (x0, y0), (x1, y1) = roots.pop(first), roots.pop(leaf + 1)
+        ends[labels[leaf] if x0 >= cut else -1].append((x0, y0, level, y0))
+        ends[labels[leaf + 1] if x1 >= cut else -1].append((x1, y1, level, y1))
+        ends[labels[leaf] if level >= cut else -1].append((level, y0, level, y1))
+        roots[first], other_end[first], other_end[last] = (level, (y0 + y1) / 2), last, first
+    return {cluster: np.transpose(ends[cluster]) for cluster in sorted(ends)}
 
 
 DENDROGRAM = Plot(
     Text("Dendrogram"),
     Text("Drag the dashed line, or click, to cut at another level λ."),
-    _build,
-    applies=lambda subject: has_chain(subject.result),
+    Dendrogram,
+    applies=lambda data: has_chain(data.result),
     key="dendrogram",
 )

@@ -1,1 +1,1 @@
-"""Plots of the studies."""
+"""The figures of the studies, for the Studies tab and the report."""

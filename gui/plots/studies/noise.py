@@ -1,54 +1,38 @@
-"""How much each method suffers from added noise."""
+"""The figure of the noise test."""
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
 from engine.clustering.styles import default_style
 from engine.core.messages import tr
 from engine.studies.noise import NoiseTest
-from gui.plots.drawing.axis import Scale
-from gui.plots.drawing.chart import Axes, Spot
-from gui.plots.drawing.look import dashes
-from gui.plots.drawing.marks import Dots, Line
-from gui.plots.drawing.surface import LegendEntry, Surface
+from gui.plots.drawing import Axes, Axis, Hotspot, LegendEntry, Surface, palette
+from gui.plots.drawing.artists import Line, Markers
 from gui.plots.figure import Figure
-from gui.plots.studies.base import StudyPlot
 
 
 class NoiseFigure(Figure):
-    test: NoiseTest
+    """A curve for each method, of its error against the share of added noise."""
+
+    def __init__(self, test: NoiseTest) -> None:
+        self.levels, self.errors = 100 * np.array(test.levels), 100 * test.errors
+        self.methods, self.measure = [str(title) for title in test.titles], test.measure
 
     def height(self, width: float) -> float:
         return 0.55 * width
 
     def draw(self, surface: Surface) -> None:
-        levels, errors = 100 * np.array(self.test.levels), 100 * self.test.errors
-        titles = [str(title) for title in self.test.titles]
-        styles = [default_style(k) for k in range(len(titles))]
-        surface.legend(
-            [LegendEntry(t, s.color, s.marker) for t, s in zip(titles, styles, strict=True)]
-        )
-        x = Scale.around(tr("Added noise (% of the rows)"), levels)
-        y = Scale.around(f"{self.test.measure} (%)", errors, (0, 1))
-        chart = surface.chart(Axes(x, y))
-        for k, (style, own) in enumerate(zip(styles, errors, strict=True)):
-            chart.add(
-                Line(levels, own, style.color, 1.8, dashes(k)),
-                Dots(levels, own, style.color, style.marker, 8.5, surface.look.background),
-            )
+        styles = [default_style(k) for k in range(len(self.methods))]
+        entries = [LegendEntry(self.methods[k], s.color, s.marker) for k, s in enumerate(styles)]
+        surface.legend(entries)
+        x = Axis.covering(tr("Added noise (% of the rows)"), self.levels)
+        axes = surface.subplot(Axes(x, Axis.covering(f"{self.measure} (%)", self.errors, (0, 1))))
+        for k, (style, y) in enumerate(zip(styles, self.errors, strict=True)):
+            axes.add(Line(self.levels, y, style.color, 1.8, k * palette.is_monochrome()))
+            axes.add(Markers(self.levels, y, style.color, style.marker, 8.5, palette.BACKGROUND))
+        axes.find_hotspot = self._hotspot
 
-        def describe(level: float, _: float) -> Spot:
-            at = np.abs(levels - level).argmin()
-            pairs = zip(titles, errors[:, at], strict=True)
-            lines = [f"{error:.1f}%  {title}" for title, error in pairs if np.isfinite(error)]
-            return Spot("\n".join([tr("With {level:.0f}% noise", level=levels[at]), *lines]))
-
-        chart.describe = describe
-
-
-class NoisePlot(StudyPlot):
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(tr("Noise test"), 300, parent)
-
-    def show_test(self, test: NoiseTest) -> None:
-        self.canvas.show_figure(NoiseFigure(test))
+    def _hotspot(self, level: float, _: float) -> Hotspot:
+        at = np.abs(self.levels - level).argmin()
+        pairs = zip(self.methods, self.errors[:, at], strict=True)
+        lines = [f"{error:.1f}%  {method}" for method, error in pairs if np.isfinite(error)]
+        return Hotspot("\n".join([tr("With {level:.0f}% noise", level=self.levels[at]), *lines]))

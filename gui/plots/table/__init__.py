@@ -1,1 +1,1 @@
-"""Plots of a table before clustering."""
+"""Plots of the table itself, which need no result."""

@@ -5,72 +5,55 @@ import numpy as np
 from engine.clustering.styles import PALETTE
 from engine.core.arrays import Floats, Ints
 from engine.core.messages import Text, tr
-from gui.plots.drawing.axis import Scale, logged
-from gui.plots.drawing.boxes import Quartiles, all_positive
-from gui.plots.drawing.chart import Axes
-from gui.plots.drawing.links import LevelLink
-from gui.plots.drawing.surface import Surface
-from gui.plots.figure import Chosen, Figure, Plot, PlotOption, Subject, log_option, paged
+from gui.plots.drawing import Axes, Axis, Surface
+from gui.plots.drawing.box_plot import BoxPlot
+from gui.plots.drawing.links import ParallelLink
+from gui.plots.figure import Figure, Options, Plot, PlotData, log_option, page_option
 
 MOST_FEATURES = 32
 
 
 class ScalingBoxes(Figure):
-    before: dict[str, Quartiles]
-    after: dict[str, Quartiles]
-    same_features: bool  # or else the prepared values are principal components
+    """Two subplots side by side, with a horizontal box for each feature."""
+
+    def __init__(self, data: PlotData, options: Options) -> None:
+        prepared, features = data.prepared, data.prepared_features(options["page"])
+        pipeline, shown = prepared.pipeline, data.shown(prepared.rows)
+        self.log = log = options["log"] and all((prepared.original(k) > 0).all() for k in features)
+        self.reduced = pipeline.reduced  # to principal components, which have names of their own
+        columns = range(min(len(pipeline.axes), MOST_FEATURES)) if self.reduced else features
+        titles = [feature.title for feature in pipeline.features]
+        self.before = {titles[k]: BoxPlot.of(prepared.original(k)[shown], log) for k in features}
+        self.after = {pipeline.axes[k]: BoxPlot.of(prepared.x[shown, k]) for k in columns}
+        used, rows = np.arange(len(prepared.rows))[shown], prepared.rows[shown]
+
+        def original(k: int, items: Ints | slice) -> Floats:
+            values = prepared.original(features[k])[used[items]]
+            return np.log10(values) if log else values
+
+        self.links = [
+            ParallelLink(rows, original, len(features)),
+            ParallelLink(rows, lambda k, items: prepared.x[used[items], columns[k]], len(columns)),
+        ]
 
     def draw(self, surface: Surface) -> None:
         before, after = self.before, self.after
-        log = any(box.log for box in before.values())
-        x = Scale.around(tr("Original units"), *(box.extent for box in before.values()), log=log)
-        scaled = Scale.around(tr("Prepared values"), *(box.extent for box in after.values()))
-        names = [""] * len(after) if self.same_features else list(after)
-        charts = surface.charts(
-            [
-                Axes(x, Scale.named(list(before)), tr("Before scaling")),
-                Axes(scaled, Scale.named(names), tr("After scaling")),
-            ],
-            columns=2,
-        )
-        for chart, boxes, color in zip(charts, (before, after), PALETTE[:3:2], strict=True):
+        x = Axis.covering(tr("Original units"), *(b.extent for b in before.values()), log=self.log)
+        left = Axes(x, Axis.categorical(list(before)), tr("Before scaling"))
+        x = Axis.covering(tr("Prepared values"), *(b.extent for b in after.values()))
+        names = list(after) if self.reduced else [""] * len(after)
+        right = Axes(x, Axis.categorical(names), tr("After scaling"))
+        surface.subplots([left, right], columns=2)
+        for axes, boxes, color in ((left, before, PALETTE[0]), (right, after, PALETTE[2])):
             for k, (name, box) in enumerate(boxes.items()):
-                chart.add(*box.marks(k, color, surface.look, False, 3.5))
-                chart.tell(chart.axes.x.low, k - 0.5, chart.axes.x.high, k + 0.5, box.text(name))
-
-
-def _options(subject: Subject) -> list[PlotOption]:
-    return [paged(subject.feature_titles, MOST_FEATURES), log_option()]
-
-
-def _build(subject: Subject, chosen: Chosen) -> ScalingBoxes:
-    prepared = subject.prepared
-    pipeline, shown = prepared.pipeline, subject.shown(prepared.rows)
-    features = subject.prepared_features(chosen["page"])
-    log = chosen["log"] and all(all_positive(prepared.original(k)) for k in features)
-    before = {
-        pipeline.features[k].title: Quartiles.of(prepared.original(k)[shown], log) for k in features
-    }
-    axes = range(min(len(pipeline.axes), MOST_FEATURES)) if pipeline.reduced else features
-    after = {pipeline.axes[k]: Quartiles.of(prepared.x[shown, k]) for k in axes}
-    used = np.arange(len(prepared.rows))[shown]
-    rows = prepared.rows[used]
-
-    def original(k: int, entries: Ints | slice) -> Floats:
-        values = prepared.original(features[k])[used[entries]]
-        return logged(values) if log else values
-
-    def scaled(k: int, entries: Ints | slice) -> Floats:
-        return prepared.x[used[entries], axes[k]]
-
-    links = LevelLink(rows, original, len(before)), LevelLink(rows, scaled, len(after))
-    return ScalingBoxes(before, after, not pipeline.reduced, links=links)
+                axes.add(*box.artists(k, color, vertical=False, dot_size=3.5))
+                axes.add_tooltip(box.tooltip(name), y=(k - 0.5, k + 0.5))
 
 
 SCALING = Plot(
     Text("Before and after scaling"),
     Text("A feature with a far wider box than the others would decide the clusters alone."),
-    _build,
-    _options,
-    lambda subject: bool(subject.feature_titles),
+    ScalingBoxes,
+    lambda data: [page_option(data.feature_titles, MOST_FEATURES), log_option()],
+    lambda data: data.feature_titles,
 )

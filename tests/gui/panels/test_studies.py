@@ -24,7 +24,7 @@ def test_a_scan_needs_no_earlier_run_and_stays_in_view(panel, session, wait, iri
     scan = session.result.scan
     assert [row[0] for row in page.table.listing.rows] == [2, 3, 4, 5]
     for clusters in (5, 4, 5):
-        page.plot.chosen.emit(clusters)
+        page.plot.clicked.emit(clusters, False)
         wait(session)
         assert session.result.clusters == clusters
         assert session.result.scan is scan
@@ -43,7 +43,9 @@ def test_outliers_stay_aside_when_another_entry_is_shown(panel, session, wait):
     wait(session)
     assert session.result.verdict.outliers.tolist() == [80]
     grid = session.result.fuzziness
-    page.plot.chosen.emit(2, 1.5)
+    page.index.setCurrentText("Xie-Beni")
+    assert page.plot.axes[0].title.startswith("Xie-Beni")
+    page.plot.clicked.emit((2, 1.5), False)
     wait(session)
     assert (session.result.fuzzifier, session.result.fuzziness) == (1.5, grid)
     assert session.result.sizes.min() == 40

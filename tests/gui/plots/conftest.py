@@ -57,4 +57,4 @@ def panel(qtbot, iris_session, wait):
 @pytest.fixture
 def pixel():
     """Where a point of data lies on the canvas."""
-    return lambda chart, x, y: QPointF(chart.frame.x(x)[0], chart.frame.y(y)[0])
+    return lambda chart, x, y: QPointF(chart.view.x(x)[0], chart.view.y(y)[0])

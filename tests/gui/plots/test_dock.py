@@ -21,11 +21,11 @@ LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 
 
 def click(qtbot, panel, point, modifier=Qt.KeyboardModifier.NoModifier):
-    qtbot.mouseClick(panel.canvas.viewport(), LEFT, modifier, point.toPoint())
+    qtbot.mouseClick(panel.canvas, LEFT, modifier, point.toPoint())
 
 
 def drag(qtbot, panel, start, stop, button=LEFT):
-    viewport = panel.canvas.viewport()
+    viewport = panel.canvas
     qtbot.mousePress(viewport, button, pos=start.toPoint())
     qtbot.mouseMove(viewport, stop.toPoint())
     qtbot.mouseRelease(viewport, button, pos=stop.toPoint())
@@ -33,13 +33,13 @@ def drag(qtbot, panel, start, stop, button=LEFT):
 
 def row_pixel(panel, pixel, row):
     points = panel.canvas.figure.points
-    return pixel(panel.canvas.charts[0], points.x[row], points.y[row])
+    return pixel(panel.canvas.axes[0], points.x[row], points.y[row])
 
 
 def show(panel, wait, plot):
     panel.chooser.setCurrentText(str(plot.title))
     wait(panel.session)
-    return panel.canvas.charts[0]
+    return panel.canvas.axes[0]
 
 
 def test_it_follows_the_session_from_empty_to_clustered(qtbot, session, wait, iris_file):
@@ -49,7 +49,7 @@ def test_it_follows_the_session_from_empty_to_clustered(qtbot, session, wait, ir
     assert isinstance(panel.canvas.figure, Placeholder) and not panel.save_button.isEnabled()
     session.open(iris_file)
     wait(session)
-    assert panel.plot is HISTOGRAMS and len(panel.canvas.charts) == 4
+    assert panel.plot is HISTOGRAMS and len(panel.canvas.axes) == 4
     session.run()
     wait(session)
     assert isinstance(panel.canvas.figure, Scatter) and panel.save_button.isEnabled()
@@ -63,7 +63,7 @@ def test_dragging_the_line_of_the_dendrogram_cuts_again(qtbot, panel, wait, pixe
     session.change(method="closure", clusters=3)
     session.run()
     wait(session)
-    chart, cut = panel.canvas.charts[0], panel.canvas.figure.cut
+    chart, cut = panel.canvas.axes[0], panel.canvas.figure.cut
     drag(qtbot, panel, pixel(chart, cut, 70), pixel(chart, 0.9, 70))
     wait(session)
     assert abs(session.settings.cut - 0.9) < 0.002 and session.result.clusters > 3
@@ -76,7 +76,7 @@ def test_nothing_is_built_while_it_is_hidden(panel, wait):
     assert panel.session.view_jobs.idle
     panel.show()
     wait(panel.session)
-    assert panel.canvas.surface.keys[0].text == "1  Deep"
+    assert panel.canvas.surface.legend_hotspots[0].text == "1  Deep"
 
 
 def test_hovering_names_the_row_and_its_memberships(panel, pixel):
@@ -97,17 +97,17 @@ def test_clicks_select_add_remove_and_clear(qtbot, panel, pixel):
     assert list(session.selection) == [15, 41]
     click(qtbot, panel, row_pixel(panel, pixel, 41), CONTROL)
     assert list(session.selection) == [15]
-    click(qtbot, panel, pixel(panel.canvas.charts[0], -1.2, 2.5))
+    click(qtbot, panel, pixel(panel.canvas.axes[0], -1.2, 2.5))
     assert not len(session.selection)
 
 
 def test_dragging_selects_what_the_filter_shows(qtbot, panel, pixel, wait):
     session = panel.session
-    drag(qtbot, panel, *(pixel(panel.canvas.charts[0], *at) for at in ((-2.9, 2.8), (-1.2, -2.8))))
+    drag(qtbot, panel, *(pixel(panel.canvas.axes[0], *at) for at in ((-2.9, 2.8), (-1.2, -2.8))))
     assert list(session.selection) == list(range(50))
     session.set_filter(RowFilter("ambiguous"))
     wait(session)
-    rect = panel.canvas.charts[0].rect.adjusted(2, 2, -2, -2)
+    rect = panel.canvas.axes[0].rect.adjusted(2, 2, -2, -2)
     drag(qtbot, panel, rect.topLeft(), rect.bottomRight())
     assert 0 < len(session.selection) < 50
     assert np.array_equal(session.selection, session.visible_rows)
@@ -124,7 +124,7 @@ def test_a_selection_from_elsewhere_shows(panel, pixel):
 
 def test_the_legend_and_a_box_select_their_cluster(qtbot, panel, pixel, wait):
     session = panel.session
-    click(qtbot, panel, panel.canvas.surface.keys[1].area.center())
+    click(qtbot, panel, panel.canvas.surface.legend_hotspots[1].area.center())
     assert np.array_equal(session.selection, np.flatnonzero(session.result.labels == 1))
     chart = show(panel, wait, CLUSTER_BOXES)
     click(qtbot, panel, pixel(chart, 2.25, 6))
@@ -144,19 +144,19 @@ def test_bars_and_bands_select_their_rows(qtbot, panel, pixel, wait, iris):
 
 
 def test_zoom_survives_a_restyle_until_it_is_reset(qtbot, panel, wait):
-    whole = panel.canvas.charts[0].frame
+    whole = panel.canvas.axes[0].view
     qtbot.keyClick(panel.canvas, Qt.Key.Key_Plus)
     middle = whole.rect.center()
     drag(qtbot, panel, middle, middle + QPoint(40, 0), Qt.MouseButton.RightButton)
-    zoomed = panel.canvas.charts[0].frame
+    zoomed = panel.canvas.axes[0].view
     assert np.isclose(1.25 * (zoomed.right - zoomed.left), whole.right - whole.left)
     assert np.isclose(zoomed.x((whole.left + whole.right) / 2), middle.x() + 40, atol=1)
     panel.session.restyle(0, color="#123456")
     wait(panel.session)
     assert panel.canvas.figure.styles[0].color == "#123456"
-    assert np.isclose(panel.canvas.charts[0].frame.left, zoomed.left)
-    qtbot.mouseDClick(panel.canvas.viewport(), LEFT)
-    assert np.isclose(panel.canvas.charts[0].frame.left, whole.left)
+    assert np.isclose(panel.canvas.axes[0].view.left, zoomed.left)
+    qtbot.mouseDClick(panel.canvas, LEFT)
+    assert np.isclose(panel.canvas.axes[0].view.left, whole.left)
 
 
 def test_choices_outlast_a_rerun_and_a_change_of_language(qtbot, panel, wait):
@@ -189,9 +189,9 @@ def test_new_rows_are_shown_and_named(panel, pixel, wait):
     session = panel.session
     session.commit(replace(session.state, prediction=session.result.place([[9, 6, 9, 4]])))
     wait(session)
-    points, chart = panel.canvas.figure.new[0].points, panel.canvas.charts[0]
+    points, chart = panel.canvas.figure.new_rows[0].points, panel.canvas.axes[0]
     assert "New row, far" in panel.canvas.text_at(pixel(chart, points.x, points.y))
-    assert panel.canvas.surface.keys[-1].text == "New rows"
+    assert panel.canvas.surface.legend_hotspots[-1].text == "New rows"
 
 
 def test_the_copy_key_puts_a_picture_on_the_clipboard(qtbot, panel):
@@ -201,14 +201,14 @@ def test_the_copy_key_puts_a_picture_on_the_clipboard(qtbot, panel):
 
 
 def test_a_double_click_resets_the_zoom_and_keeps_the_selection(panel, iris_session, qtbot):
-    chart, viewport = panel.canvas.charts[0], panel.canvas.viewport()
+    chart, viewport = panel.canvas.axes[0], panel.canvas
     iris_session.select([3, 4])
     chart.zoom(3, chart.rect.center())
     corner = chart.rect.adjusted(3, 3, 0, 0).topLeft().toPoint()
     qtbot.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=corner)
     assert iris_session.selection.tolist() != [3, 4]
     qtbot.mouseDClick(viewport, Qt.MouseButton.LeftButton, pos=corner)
-    assert chart.zoomed is None
+    assert chart.limits is None
     assert iris_session.selection.tolist() == [3, 4]
 
 
@@ -216,7 +216,7 @@ def test_the_scaling_boxes_show_and_make_selections(panel, iris_session, wait, i
     panel.show_plot(SCALING)
     wait(iris_session)
     iris_session.select([0, 60])
-    before, after = (chart.overlay.marks[-1].x.reshape(4, 2).T for chart in panel.canvas.charts)
+    before, after = (chart.overlay[-1].x.reshape(4, 2).T for chart in panel.canvas.axes)
     x = iris[0]
     assert np.allclose(before, x[[0, 60]])
     assert np.allclose(after, ((x - x.mean(0)) / x.std(0))[[0, 60]], rtol=0.01)
@@ -231,7 +231,7 @@ def test_the_grid_of_many_centers_outlines_the_selected_clusters(panel, iris_ses
     panel.show_plot(PROFILES)
     wait(iris_session)
     iris_session.select(np.flatnonzero(np.isin(iris_session.result.labels, (2, 7))))
-    (outlines,) = panel.canvas.charts[0].overlay.marks
+    (outlines,) = panel.canvas.axes[0].overlay
     assert np.round(outlines.x0).tolist() == [2, 7]
 
 

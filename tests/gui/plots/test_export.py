@@ -16,22 +16,21 @@ from engine.core.messages import InputError
 from gui.platform import theme
 from gui.plots.canvas import Canvas
 from gui.plots.catalog import plots_for
-from gui.plots.drawing.look import PAPER
-from gui.plots.drawing.marks import Viewport
-from gui.plots.drawing.tags import Tags
+from gui.plots.drawing.artists import Viewport
+from gui.plots.drawing.point_names import PointNames
+from gui.plots.drawing.print_style import PrintStyle
 from gui.plots.export import Printout
-from gui.plots.figure import Subject
+from gui.plots.figure import PlotData
 from gui.plots.print_dialog import PrintDialog
-from gui.plots.print_style import PrintStyle
 from gui.plots.result.scatter import SCATTER
-from gui.report.folder import write_figures
+from gui.report.figures import write_figures
 
 
 @pytest.fixture
 def picture(fit, blobs):
     x = blobs(90, 2, 3) + np.array([0, 9e6])  # far from 0, where few digits would not do
     result = fit({"<LOD & \x07": x[:, 0], "深度 (m)": x[:, 1]}, clusters=3)
-    return Printout(SCATTER.figure(Subject.of(result)), 480, 400)
+    return Printout(SCATTER.figure(PlotData.of(result)), 480, 400)
 
 
 def channels(image):
@@ -93,7 +92,7 @@ def test_pdf_is_one_page_of_vectors_with_its_fonts(picture):
 
 
 def test_many_rows_become_a_density_image(fit, blobs):
-    figure = SCATTER.figure(Subject.of(fit(blobs(20_000, 3, 3), clusters=3)))
+    figure = SCATTER.figure(PlotData.of(fit(blobs(20_000, 3, 3), clusters=3)))
     svg = Printout(figure, 480, 400).as_bytes("svg")
     assert svg.count(b"<image") == 1 and svg.count(b"<path") < 200
 
@@ -151,7 +150,7 @@ def test_a_picture_that_is_too_large_is_refused(picture):
 
 def test_every_plot_prints_in_black_and_white_and_without_hints(fit, blobs):
     columns = dict(zip("abcd", blobs(60, 4, 3).T, strict=True)) | {"Area": [*"xyz"] * 20}
-    subject = Subject.of(fit(columns, method="weighted", clusters=3))
+    subject = PlotData.of(fit(columns, method="weighted", clusters=3))
     for plot in plots_for(subject):
         picture = Printout.styled(plot.figure(subject), PrintStyle(monochrome=True, dpi=60))
         assert np.ptp(channels(picture.image()), axis=1).max() == 0, plot.title
@@ -164,7 +163,11 @@ def test_every_plot_prints_in_black_and_white_and_without_hints(fit, blobs):
 def test_names_cover_no_point_and_no_other_name(qapp, count, seed):
     x, y = np.random.default_rng(seed).normal(250, 70, (2, count)).clip(10, 490)
     frame = Viewport.of_pixels(QRectF(0, 0, 500, 500))
-    placed, missing = Tags(x, y, [f"井 W{k}" for k in range(count)], PAPER).placed(frame)
+    placed, missing = PointNames(
+        x,
+        y,
+        [f"井 W{k}" for k in range(count)],
+    ).place(frame)
     boxes = [label.box.translated(label.x, label.y).adjusted(0, 1, 0, -1) for label, *_ in placed]
     assert len(placed) + missing == count and missing <= (count > 20) * count**2 / 250
     assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
@@ -175,11 +178,11 @@ def test_names_cover_no_point_and_no_other_name(qapp, count, seed):
 def test_the_dialog_labels_points_and_remembers_its_style(canvas, fit, blobs, tmp_path, answers):
     names = [f"<W{k}>" for k in range(15)]
     result = fit({"ID": names, **dict(zip("ab", blobs(15, 2, 3).T, strict=True))}, clusters=3)
-    canvas.table, answers.path = result.table, tmp_path / "plot.svg"
-    canvas.show_figure(SCATTER.figure(Subject.of(result)))
+    answers.path = tmp_path / "plot.svg"
+    canvas.show_figure(SCATTER.figure(PlotData.of(result)))
     canvas.ask_to_save()
     dialog = canvas.findChild(PrintDialog)
-    dialog.tags.setChecked(True)
+    dialog.labeled.setChecked(True)
     dialog.across.setValue(17)
     dialog.accept()
     texts = {text.text for text in ElementTree.parse(answers.path).iterfind(".//{*}text")}
@@ -192,7 +195,7 @@ def test_all_figures_go_into_a_new_folder(qapp, fit, blobs, tmp_path):
     folder = write_figures(result, tmp_path / "figures", PrintStyle(), False, "pdf")
     assert folder.name == "figures (2)" and not any((tmp_path / "figures").iterdir())
     names = " ".join(path.name for path in folder.iterdir())
-    assert all(str(plot.title) in names for plot in plots_for(Subject.of(result)))
+    assert all(str(plot.title) in names for plot in plots_for(PlotData.of(result)))
     assert "Box plots by cluster (7 to 12).pdf" in names
     assert "stronger" in (folder / "Captions.txt").read_text("utf-8-sig")
 
@@ -210,7 +213,7 @@ def test_no_name_is_cut_in_a_saved_figure(qapp, fit, blobs, long, clusters):
     columns = {f"{long} {k}": line for k, line in enumerate(blobs(60, 12, clusters).T)}
     result = fit(columns, clusters=clusters, method="weighted")
     styles = tuple(replace(s, name=f"{long} {k}") for k, s in enumerate(result.styles))
-    subject = Subject.of(result.having(styles=styles))
+    subject = PlotData.of(result.having(styles=styles))
     for plot in plots_for(subject):
         picture = Printout.styled(plot.figure(subject), PrintStyle())
         text = "".join(part.text or "" for part in svg_texts(picture))

@@ -16,7 +16,7 @@ from gui.plots.fields.piper import PIPER
 from gui.plots.fields.sites import SITE_MAP, VISITS
 from gui.plots.fields.stiff import STIFF
 from gui.plots.fields.zones import DOUBT_MAP, REDUCTION, ZONE_MAP
-from gui.plots.figure import Subject
+from gui.plots.figure import PlotData
 from gui.plots.result.map import MAP
 
 WELLS, FIELD, GENES = (example.path for example in EXAMPLES[4:7])
@@ -35,10 +35,10 @@ def results():
 @pytest.mark.parametrize("path", OWN, ids=lambda path: path.stem)
 def test_each_table_gets_its_own_plots_and_they_all_draw(path, results, canvas):
     result, of_fields = results[path], [plot for _, plots in OWN.values() for plot in plots]
-    whole = Subject.of(result)
+    whole = PlotData.of(result)
     assert [plot for plot in plots_for(whole) if plot in of_fields] == OWN[path][1]
     new = engine.predict(result, path)
-    filtered = Subject(
+    filtered = PlotData(
         result.table, result.settings, result, new, np.flatnonzero(result.labels == 1)
     )
     for language, subject, plots in (
@@ -49,12 +49,12 @@ def test_each_table_gets_its_own_plots_and_they_all_draw(path, results, canvas):
         canvas.selected = np.arange(len(result.table)) % 7 == 0
         for plot in plots:
             canvas.show_figure(plot.figure(subject))
-            assert canvas.charts and not canvas.grab().isNull()
+            assert canvas.axes and not canvas.grab().isNull()
 
 
 def test_a_selection_in_the_diamond_is_of_the_saline_wells(results):
     result = results[WELLS]
-    (link,) = PIPER.figure(Subject.of(result)).links
+    (link,) = PIPER.figure(PlotData.of(result)).links
     rows = link.rows[link.inside(QRectF(QPointF(1.25, 1.05), QPointF(1.7, 1.5)))]
     assert len(rows) > 30 and set(result.water.water_type[rows]) == {"Na-Cl"}
 
@@ -63,26 +63,26 @@ def test_stiffs_corners_are_the_clusters_medians(results):
     result = results[WELLS]
     water = result.water.drop(columns="water_type").groupby(result.labels).median()
     corners = water.assign(Na=water.Na + water.K)[["Na", "Ca", "Mg", "SO4", "HCO3", "Cl"]]
-    np.testing.assert_allclose(STIFF.figure(Subject.of(result)).meq, corners)
+    np.testing.assert_allclose(STIFF.figure(PlotData.of(result)).meq, corners)
 
 
 def test_a_cluster_with_a_saline_well_is_the_same_water_everywhere(shared_data):
     result = engine.cluster(shared_data / "files" / "semarang.csv")
     tabled = result.summary.typical[:, result.features.index("cl")]
-    subject = Subject.of(result)
+    subject = PlotData.of(result)
     np.testing.assert_allclose(STIFF.figure(subject).meq[:, -1] * 35.453, tabled)
     assert "SB 297" in PIPER.figure(subject).unusual.names
 
 
 def test_the_map_has_a_scale_where_its_unit_is_known(results):
-    assert MAP.figure(Subject.of(results[WELLS])).meters == 1
+    assert MAP.figure(PlotData.of(results[WELLS])).meters == 1
     table = field(100)[0].assign(Easting=lambda t: t.Easting % 1000 / 10)
-    assert MAP.figure(Subject.of(engine.cluster(table, method="fcm", clusters=2))).meters is None
+    assert MAP.figure(PlotData.of(engine.cluster(table, method="fcm", clusters=2))).meters is None
 
 
 def test_each_bar_is_divided_into_its_rows_parts(results):
     result = results[WELLS]
-    figure = PARTS.figure(Subject.of(result), mixed=True)
+    figure = PARTS.figure(PlotData.of(result), mixed=True)
     rows = figure.links[0].rows
     np.testing.assert_allclose(figure.percents, 100 * result.parts[rows])
     assert figure.samples == tuple(map(result.table.row_name, rows))
@@ -90,19 +90,19 @@ def test_each_bar_is_divided_into_its_rows_parts(results):
 
 
 def test_the_chart_by_date_begins_with_the_sites_that_changed(results):
-    figure = VISITS.figure(Subject.of(results[WELLS]))
-    assert sorted(figure.sites.names[:4]) == ["W03", "W09", "W14", "W17"]
+    figure = VISITS.figure(PlotData.of(results[WELLS]))
+    assert sorted(figure.sites.labels[:4]) == ["W03", "W09", "W14", "W17"]
     assert (figure.labels >= 0).sum() == len(results[WELLS].table)
 
 
 def test_the_map_has_each_zones_color_at_its_points(canvas, pixel):
     table, _ = field(800, "quarters", grid=True, noise=0.3)
     result = engine.cluster(table, zones=True, clusters=4)
-    canvas.show_figure(ZONE_MAP.figure(Subject.of(result)))
+    canvas.show_figure(ZONE_MAP.figure(PlotData.of(result)))
     canvas.row_text = lambda row, new: str(row)
     image = canvas.grab().toImage()
     for row in (42, 57, 742, 757):
-        at = pixel(canvas.charts[0], *table.iloc[row, :2])
+        at = pixel(canvas.axes[0], *table.iloc[row, :2])
         assert (
             image.pixelColor(at.toPoint()).name() == result.styles[result.labels[row]].color.lower()
         )
@@ -111,13 +111,13 @@ def test_the_map_has_each_zones_color_at_its_points(canvas, pixel):
 
 def test_the_variance_of_one_measurement_is_one_line(canvas):
     result = engine.cluster(field(300)[0].iloc[:, :3], zones=True)
-    canvas.show_figure(REDUCTION.figure(Subject.of(result)))
-    assert [key.text for key in canvas.surface.keys] == ["All features"]
+    canvas.show_figure(REDUCTION.figure(PlotData.of(result)))
+    assert [key.text for key in canvas.surface.legend_hotspots] == ["All features"]
 
 
 def test_many_curves_are_sampled_but_all_can_be_selected():
     result = engine.cluster(curves(9000)[0], method="fcm", clusters=6, scale="row")
-    figure = CURVES.figure(Subject.of(result))
+    figure = CURVES.figure(PlotData.of(result))
     panel, x = figure.panels[0], result.prepared.x[result.labels == 0]
     assert len(panel.drawn) < len(panel.rows) == len(x)
     np.testing.assert_allclose(figure.centers, result.model.prepared_centers, atol=1e-3)

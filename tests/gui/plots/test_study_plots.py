@@ -7,72 +7,69 @@ from engine.core.messages import Text
 from engine.studies.comparison import compare
 from engine.studies.fuzziness import map_fuzziness
 from engine.studies.noise import NoiseTest
-from gui.plots.studies.comparison import ComparisonPlot
-from gui.plots.studies.fuzziness import FuzzinessPlot
-from gui.plots.studies.noise import NoisePlot
-from gui.plots.studies.scan import ScanPlot
+from gui.plots.studies.comparison import ComparisonFigure
+from gui.plots.studies.fuzziness import FuzzinessFigure
+from gui.plots.studies.noise import NoiseFigure
+from gui.plots.studies.scan import ScanFigure
 
 
 @pytest.fixture
-def shown(qtbot, session):
-    def shown(plot):
-        qtbot.addWidget(plot)
-        plot.resize(540, 440)
-        plot.show()
-        return plot
-
-    return shown
+def plot(canvas):
+    canvas.resize(540, 440)
+    return canvas
 
 
 def choices(qtbot, plot, point):
     heard = []
-    plot.chosen.connect(lambda *values: heard.append(values))
+    plot.clicked.connect(lambda choice, _: heard.append(choice))
     plot.grab()
-    qtbot.mouseClick(plot.canvas.viewport(), Qt.MouseButton.LeftButton, pos=point.toPoint())
+    qtbot.mouseClick(plot, Qt.MouseButton.LeftButton, pos=point.toPoint())
     return heard
 
 
-def test_a_click_on_the_scan_chooses_that_count(qtbot, shown, fit, iris, pixel):
-    result, plot = fit(iris[0]), shown(ScanPlot())
-    plot.show_scan(result.scan, result.clusters)
-    assert len(plot.canvas.charts) == 9
+def test_a_click_on_the_scan_chooses_that_count(qtbot, plot, fit, iris, pixel):
+    result = fit(iris[0])
+    plot.show_figure(ScanFigure(result.scan, result.clusters))
+    assert len(plot.axes) == 9
     entry = next(entry for entry in result.scan.entries if entry["clusters"] == 4)
-    point = pixel(plot.canvas.charts[1], 4.2, entry["silhouette"])
-    assert plot.canvas.text_at(point) == f"4 clusters\nSilhouette\n{entry['silhouette']:.4g}"
-    assert choices(qtbot, plot, point) == [(4,)]
+    point = pixel(plot.axes[1], 4.2, entry["silhouette"])
+    assert plot.text_at(point) == f"4 clusters\nSilhouette\n{entry['silhouette']:.4g}"
+    assert choices(qtbot, plot, point) == [4]
 
 
-def test_a_scan_of_one_count_without_indices_draws(shown, fit, iris):
-    scan, plot = fit(iris[0]).scan, shown(ScanPlot())
+def test_a_scan_of_one_count_without_indices_draws(plot, fit, iris):
+    scan = fit(iris[0]).scan
     entry = dict.fromkeys(scan.entries[0], np.nan) | {"clusters": 2, "objective": 0.0}
-    plot.show_scan(replace(scan, entries=(entry,), recommended=1), None)
+    plot.show_figure(ScanFigure(replace(scan, entries=(entry,), recommended=1), None))
     plot.grab()
-    assert len(plot.canvas.charts) == 1
+    assert len(plot.axes) == 1
 
 
-def test_a_click_on_the_map_chooses_count_and_fuzzifier(qtbot, shown, fit, iris, pixel):
-    result, plot = fit(iris[0], clusters=3), shown(FuzzinessPlot())
+def test_a_click_on_the_map_chooses_count_and_fuzzifier(qtbot, plot, fit, iris, pixel):
+    result = fit(iris[0], clusters=3)
     grid = map_fuzziness(result)
-    plot.show_map(grid)
-    plot.index.setCurrentText("Xie-Beni")
-    point = pixel(plot.canvas.charts[0], 2, 1)
-    assert plot.canvas.text_at(point).endswith(f"{grid.indices['xie_beni'][1, 2]:.4g}")
+    plot.show_figure(FuzzinessFigure(grid, "xie_beni"))
+    point = pixel(plot.axes[0], 2, 1)
+    assert plot.text_at(point).endswith(f"{grid.indices['xie_beni'][1, 2]:.4g}")
     assert choices(qtbot, plot, point) == [(grid.counts[1], grid.fuzzifiers[2])]
 
 
-def test_only_a_variant_that_worked_can_be_adopted(qtbot, shown, fit, iris):
-    result, plot = fit(iris[0], clusters=3), shown(ComparisonPlot())
+def test_only_a_variant_that_worked_can_be_adopted(qtbot, plot, fit, iris):
+    result = fit(iris[0], clusters=3)
     comparison = compare(result.table, result.settings, [{"method": "fcm"}, {"method": "kmeans"}])
     failed = replace(comparison.entries[0], labels=None, failure=Text("No result"))
-    plot.show_comparison(replace(comparison, entries=(failed, comparison.entries[1])), result)
-    first, second = (chart.rect.center() for chart in plot.canvas.charts)
-    assert choices(qtbot, plot, first) == [] and choices(qtbot, plot, second) == [(1,)]
+    plot.show_figure(
+        ComparisonFigure(replace(comparison, entries=(failed, comparison.entries[1])), result)
+    )
+    first, second = (chart.rect.center() for chart in plot.axes)
+    assert choices(qtbot, plot, first) == [] and choices(qtbot, plot, second) == [1]
 
 
-def test_noise_curves_skip_failures(shown, pixel):
+def test_noise_curves_skip_failures(plot, pixel):
     errors = np.array([[0.1, 0.25], [0.05, np.nan]])
-    plot = shown(NoisePlot())
-    plot.show_test(NoiseTest(("fcm", "kmeans"), (0, 0.4), errors, True, 5, 150, False))
+    plot.show_figure(
+        NoiseFigure(NoiseTest(("fcm", "kmeans"), (0, 0.4), errors, True, 5, 150, False))
+    )
     plot.grab()
-    lines = plot.canvas.text_at(pixel(plot.canvas.charts[0], 39, 10)).splitlines()
+    lines = plot.text_at(pixel(plot.axes[0], 39, 10)).splitlines()
     assert lines[0] == "With 40% noise" and len(lines) == 2 and lines[1].startswith("25.0%")

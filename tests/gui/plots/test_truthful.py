@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 
 import engine
 from engine.analysis.agreement import aligned_labelings
-from gui.plots.figure import Subject
+from gui.plots.figure import PlotData
 from gui.plots.result.map import MAP
 from gui.plots.result.profiles import PROFILES
 from gui.plots.result.scatter import SCATTER
@@ -34,8 +34,8 @@ def test_every_cluster_at_a_site_can_be_seen(fit, canvas, pixel):
         "b": values + np.cos(np.arange(120)),
     }
     result = fit(table, clusters=3, method="kmeans")
-    canvas.show_figure(MAP.figure(Subject.of(result)))
-    seen = colors_near(canvas, pixel(canvas.charts[0], 501, 901), 8)
+    canvas.show_figure(MAP.figure(PlotData.of(result)))
+    seen = colors_near(canvas, pixel(canvas.axes[0], 501, 901), 8)
     largest, *others = (seen.count(QColor(style.color).name()) for style in result.styles)
     assert largest > max(others) >= min(others) >= 5
 
@@ -57,7 +57,7 @@ def test_every_cluster_at_a_site_can_be_seen(fit, canvas, pixel):
 )
 def test_east_is_to_the_right_and_north_is_up(fit, blobs, places, east, north, aspect):
     x = blobs(40, 2, 2)
-    subject = Subject.of(fit(places | {"a": x[:, 0], "b": x[:, 1]}, clusters=2, method="fcm"))
+    subject = PlotData.of(fit(places | {"a": x[:, 0], "b": x[:, 1]}, clusters=2, method="fcm"))
     figure = MAP.figure(subject)
     assert (figure.x.title, figure.y.title) == (east, north)
     assert figure.aspect == pytest.approx(aspect, abs=0.01)
@@ -66,11 +66,11 @@ def test_east_is_to_the_right_and_north_is_up(fit, blobs, places, east, north, a
 
 def test_a_center_hides_no_row(fit, blobs, canvas, pixel):
     x = np.vstack([blobs(40, 2, 1), [[12, 12]]])
-    subject = Subject.of(fit(x, clusters=2, method="kmeans"))
+    subject = PlotData.of(fit(x, clusters=2, method="kmeans"))
     seen = []
     for centers in (False, True):
         canvas.show_figure(SCATTER.figure(subject, centers=centers))
-        seen.append(colors_near(canvas, pixel(canvas.charts[0], 12, 12), 4))
+        seen.append(colors_near(canvas, pixel(canvas.axes[0], 12, 12), 4))
     assert subject.result.sizes.min() == 1
     assert seen[0] == seen[1]
 
@@ -81,7 +81,7 @@ def test_profiles_after_a_logarithm_are_the_workbooks(fit, blobs, tmp_path, more
     table = dict(zip("abc", np.exp(logs).T, strict=True))
     result = fit(table, clusters=3, method="fcm", transform="log", **more)
     expected = (np.log(result.centers) - logs.mean(0)) / logs.std(0)
-    np.testing.assert_allclose(PROFILES.figure(Subject.of(result)).places, expected, atol=1e-9)
+    np.testing.assert_allclose(PROFILES.figure(PlotData.of(result)).centers, expected, atol=1e-9)
     engine.export(result, tmp_path / "out.xlsx")
     columns = openpyxl.load_workbook(tmp_path / "out.xlsx")["Chart data"].iter_cols(
         values_only=True
@@ -104,6 +104,6 @@ def test_a_comparison_has_the_colors_of_the_result(blobs):
     result = engine.cluster(table, method="fcm", clusters=3)
     result = result.having(styles=result.styles[::-1])
     comparison = engine.compare(table, ["kmeans", "kfcm", "fcm"], clusters=3)
-    figure = ComparisonFigure.of(comparison, result)
+    figure = ComparisonFigure(comparison, result)
     for labels in figure.labels:
         assert [figure.styles[k] for k in labels] == [result.styles[k] for k in result.labels]
