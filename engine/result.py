@@ -33,7 +33,7 @@ from .studies.comparison import Comparison
 from .studies.fuzziness import FuzzinessMap
 from .studies.noise import NoiseTest
 from .studies.stability import Stability, bootstrap
-from .table.places import placed_alike
+from .table.edits import with_places
 from .table.table import Column, Table
 
 if TYPE_CHECKING:
@@ -305,7 +305,7 @@ class Result(Partition, WithFieldAttributes):
         return self.place_table(table, progress)
 
     def place_table(self, table: Table, progress: Progress = UNWATCHED) -> NewRows:
-        prediction = self.model.predict(placed_alike(table, self.settings), progress)
+        prediction = self.model.predict(with_places(table, self.settings, required=False), progress)
         if self.field_fit:
             prediction = self.field_fit.place(prediction, progress.silent())
         return NewRows(**asdict(prediction), fitted=self)

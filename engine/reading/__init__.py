@@ -1,19 +1,21 @@
-"""Reading a table from a file, pasted text or Python data. See docs/reading.md."""
+"""Reading a table from a file, pasted text or Python data. See docs/reading.md.
 
-import hashlib
+`sources` turns bytes into a grid of cells, `layout` finds the table in it, `columns` gives values
+and roles, and `summaries` finds totals. `assembly.py` calls them in order. To teach the reader a
+new form, it is usually enough to add a word in resources/words.
+"""
+
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from ..core.frozen import Frozen
 from ..core.messages import InputError, Text, tr
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
-from ..table.table import Source, Table
+from ..table.table import Source, Table, cell_text
 from .frames import table_from
-
-if TYPE_CHECKING:
-    from .sources.workbooks import OpenedSheet
 
 __all__ = [
     "SUFFIXES", "Preview", "preview", "read_again", "read_pasted", "read_table", "table_from"
@@ -22,7 +24,7 @@ __all__ = [
 SUFFIXES = (
     ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".txt", ".dat", ".html", ".htm"
 )  # fmt: skip
-PREVIEW_COLUMNS = 200
+_PREVIEW_COLUMNS = 200
 
 
 def read_table(
@@ -32,16 +34,18 @@ def read_table(
 
 
 def read_pasted(text: str, settings: Settings) -> Table:
-    """A range that was copied from a spreadsheet."""
+    """Reads a range that was copied from a spreadsheet."""
     return read_again(Source(tr("Pasted cells"), pasted=text), settings)
 
 
 def read_again(source: Source, settings: Settings, progress: Progress = UNWATCHED) -> Table:
-    """The source as it is now, by these settings."""
-    from .assembly import assemble
+    """Reads the source as it is now, by these settings."""
+    from .assembly import assemble  # here, since the program's start needs only the options
+    from .sources.opening import open_source
 
     try:
-        sheet, source = _open(source, settings, progress.part(0, 0.9, Text("Reading the file")))
+        opening = progress.part(0, 0.9, Text("Reading the file"))
+        sheet, source = open_source(source, settings, opening)
         table = assemble(sheet, source, settings, progress.part(0.9, 1, Text("Finding the table")))
     except MemoryError:
         message = Text("There is not enough memory to read “{name}”.", name=source.name)
@@ -63,30 +67,17 @@ class Preview(Frozen):
 def preview(
     source: Source, settings: Settings, rows: int = 100, progress: Progress = UNWATCHED
 ) -> Preview:
-    """For the import dialog. It reads the whole source, and raises no `InputError`."""
-    from .assembly import assemble, raw_cells
+    """Reads the whole source for the import dialog, and raises no `InputError`."""
+    from .assembly import assemble
+    from .sources.opening import open_source
 
+    shown = Preview(sheets=source.sheets)
     try:
-        sheet, source = _open(source, settings, progress)
+        sheet, source = open_source(source, settings, progress)
+        grid = sheet.grid.crop(slice(rows), slice(_PREVIEW_COLUMNS))
+        margin = [""] * grid.left
+        cells = tuple((*margin, *map(cell_text, grid.row(row))) for row in range(grid.height))
+        shown = Preview(cells, sheet.name, sheet.names)
+        return replace(shown, table=assemble(sheet, source, settings, progress.silent()))
     except InputError as error:
-        return Preview(sheets=source.sheets, error=error)
-    cells = raw_cells(sheet.grid, rows, PREVIEW_COLUMNS)
-    try:
-        table = assemble(sheet, source, settings, progress.silent())
-    except InputError as error:
-        return Preview(cells, sheet.name, sheet.names, error=error)
-    return Preview(cells, sheet.name, sheet.names, table)
-
-
-def _open(source: Source, settings: Settings, progress: Progress) -> tuple["OpenedSheet", Source]:
-    from .sources.opening import open_file, open_pasted
-
-    if source.pasted is not None:
-        checksum = hashlib.sha256(source.pasted.encode(errors="replace")).hexdigest()
-        pasted = Source(source.name, checksum=checksum, pasted=source.pasted)
-        return open_pasted(source.pasted, settings), pasted
-    if source.path is None:
-        raise InputError(Text("This table has no file to read again."))
-    path = Path(source.path)
-    sheet, checksum = open_file(path, settings, progress)
-    return sheet, Source(path.name, str(path.absolute()), checksum)
+        return replace(shown, error=error)

@@ -1,4 +1,4 @@
-"""How a table was read, as the object that `inspect --json` prints."""
+"""A description of how a table was read, as the object that `inspect --json` prints."""
 
 from typing import Any
 

@@ -48,7 +48,7 @@ def bounds(cells: str) -> tuple[slice, slice]:
 
 
 class CellRange(Parameter):
-    """A block of cells."""
+    """An option that holds a range of cells, such as C5:K80."""
 
     def parse(self, value: Any) -> Any:
         cells = re.sub(r"[$\s]", "", str(value)).replace("：", ":").upper()
@@ -60,7 +60,7 @@ class CellRange(Parameter):
 
 
 class Encoding(Parameter):
-    """The name of a text encoding, or "auto"."""
+    """An option that holds the name of a text encoding, or "auto"."""
 
     def parse(self, value: Any) -> Any:
         if value == AUTO:
@@ -81,7 +81,7 @@ class Sign(Choice, kw_only=True):
         return super().parse(names.get(str(value), value))
 
 
-_undoing = partial(Switch, default=False, advanced=True)  # each reverses one guess
+_keep = partial(Switch, default=False, advanced=True)  # each reverses one of the reader's guesses
 READING: tuple[Parameter, ...] = (
     Parameter(
         "sheet",
@@ -150,32 +150,32 @@ READING: tuple[Parameter, ...] = (
         Text("In a table with one row for each sample and analyte, the column of the results."),
         advanced=True,
     ),
-    _undoing(
+    _keep(
         "keep_long",
         Text("Keep a long table long"),
         Text("Do not reshape a table with one row for each sample and analyte."),
     ),
-    _undoing(
+    _keep(
         "keep_sides",
         Text("Keep parts side by side"),
         Text("Do not join a table that continues at its side, or cut off one that stands there."),
     ),
-    _undoing(
+    _keep(
         "keep_totals",
         Text("Keep rows of totals"),
         Text("Treat rows that look like totals, means or limits as data."),
     ),
-    _undoing(
+    _keep(
         "keep_hidden",
         Text("Read hidden columns"),
         Text("Read the columns that are hidden in the workbook. They then appear in every output."),
     ),
-    _undoing(
+    _keep(
         "keep_codes",
         Text("Keep -999 as a number"),
         Text("Treat -999, -9999 and the like as measurements, even far from all other values."),
     ),
-    _undoing(
+    _keep(
         "keep_blanks",
         Text("Keep blanks as gaps"),
         Text("Treat blanks as gaps, not zeros, even in rows that add up to about 100."),

@@ -1,11 +1,12 @@
-"""Units of measurement, as they are written in headers and cells."""
+"""Recognizing units of measurement, as they are written in headers and cells."""
 
 import re
 import unicodedata
 from functools import lru_cache
 
-from ..table.vocabulary import known, plain, tokens
+from ..table.vocabulary import key, known, plain, tokens
 
+# One unit, such as mg, °C or m3. `_UNIT` adds factors and denominators: 1000 t, mg/L.
 _SYMBOL = (
     r"(?:[kmμunpcdMGh]?(?:g|m|L|l|s|S|V|W|Wh|Hz|Pa|mol|eq|val|Bq|bar|J|mho|mhos|cal)|t|ha|h|hr|hrs"
     r"|min|sec|d|yr|yrs|ft|in|mi|lb|lbs|oz|gal|mph|psi|atm|rpm|dB|mmHg|kN|mA|ohm|Ω|Kg|KG|Km|KM"
@@ -19,10 +20,10 @@ _CHINESE = (
     r"[十百千万亿]*(?:平方|立方|标准)?(?:[毫微厘千公]?[米克升吨斤里顷]|美?元|人次?|[个户亩头只台辆件张次家所岁天度]"
     r"|小时|分钟|秒|千瓦时?|摄氏度|无量纲)"
 )
-_ONE = rf"(?:{_SYMBOL}|{_CHINESE})"
-_UNIT = re.compile(rf"(?:10+ ?)?{_ONE}(?:(?: ?[/·.*] ?| |\+)[\w/·.*+ ^-]{{1,16}})?|1/{_ONE}")
-# Not megagrams, nor siemens or volts for each of something.
-_ELEMENTS = re.compile(r"Mg(/.*)?|[SVW]/[A-Z][a-z]?")
+_SIMPLE = rf"(?:{_SYMBOL}|{_CHINESE})"
+_UNIT = re.compile(rf"(?:10+ ?)?{_SIMPLE}(?:(?: ?[/·.*] ?| |\+)[\w/·.*+ ^-]{{1,16}})?|1/{_SIMPLE}")
+# Magnesium is not megagrams, and S/Cl is a ratio of elements.
+_LOOKS_LIKE_UNIT = re.compile(r"Mg(/.*)?|[SVW]/[A-Z][a-z]?")
 _BRACKETED = re.compile(r"(?P<name>.*?)[ /,_]*[(\[【](?P<unit>(?:[^()\[\]]|\([^()]*\))+)[)\]】]")
 # Brackets that are part of a name: Cr(VI), Depth (2), 二氧化硅(SiO2), log(x).
 _NO_UNIT = re.compile(
@@ -39,13 +40,13 @@ _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 @lru_cache(1000)
 def is_unit(text: str) -> bool:
     text = unicodedata.normalize("NFKC", plain(text))
-    if _ELEMENTS.fullmatch(text) or not _UNIT.fullmatch(text):
+    if _LOOKS_LIKE_UNIT.fullmatch(text) or not _UNIT.fullmatch(text):
         return False
     return not known.uncertainties.among(tokens(text))  # "% err" is a name
 
 
 def split_unit(text: str) -> tuple[str, str]:
-    """A header's name and unit: "EC [µS/cm]", "Ca/(mg·L-1)", "Depth, m". Either may be empty."""
+    """Splits a header into name and unit: "EC [µS/cm]", "Ca/(mg·L-1)", "Depth, m"."""
     if text.isascii() and text.isalnum():
         return text, ""
     if match := _BRACKETED.fullmatch(text.translate(_WIDE_BRACKETS)):
@@ -62,3 +63,8 @@ def split_unit(text: str) -> tuple[str, str]:
             if name and " " not in unit and is_unit(unit) and not ratio and not word:
                 return name, unit
     return text, ""
+
+
+def name_key(text: str) -> str:
+    """The `key` of a name, without the unit that it may have."""
+    return key(split_unit(text)[0] or text)

@@ -1,4 +1,4 @@
-"""What a cell holds: a number in one of its many spellings, a gap, a date or plain text."""
+"""Parsing a cell: a number in one of its many spellings, a gap, a date or plain text."""
 
 import datetime
 import math
@@ -9,37 +9,37 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import astuple
 
-from ..core.arrays import Floats, Ints, Objects
+from ..core.arrays import Bools, Floats, Ints, Objects
 from ..core.frozen import Frozen
 from .table import Mark
 from .vocabulary import known, plain
 
 
 class CellType:
-    """No `IntEnum`: to compare with one, NumPy first widens an array of types eightfold."""
+    """What a cell holds. These are plain ints, since NumPy compares with an `IntEnum` slowly."""
 
     BLANK = 0
     NUMBER = 1  # censored ones included, if they give their limit
-    UNDETECTED = 2
+    UNDETECTED = 2  # a word for "not detected"
     GAP = 3  # a word for "no value"
-    DATE = 4
+    DATE = 4  # this and those after it count as words
     TEXT = 5
     QUANTITY = 6  # a number and a suffix, which may be its unit
-
-
-CELL_TYPES = CellType.QUANTITY + 1
+    COUNT = 7
 
 
 class Parsed(NamedTuple):
+    """One cell, parsed before the decimal mark is known."""
+
     type: int  # a `CellType`
     point: float = math.nan  # the value if the decimal mark is a point; NaN if it cannot be
-    comma: float = math.nan
+    comma: float = math.nan  # likewise if it is a comma
     mark: Mark = Mark.PLAIN
-    suffix: str = ""  # a possible unit, or one of the remarks below
+    suffix: str = ""  # a possible unit, or NEGATED or ANNOTATED
 
 
-NEGATED, ANNOTATED = "()", "*"
-BELOW_SUFFIXES = ("L", "U", "(L)")
+NEGATED, ANNOTATED = "()", "*"  # for cells such as (3.5), and such as 3.5* or 3.5 ± 0.1
+BELOW_SUFFIXES = ("L", "U", "(L)")  # laboratories write 0.01L for <0.01
 
 _GAP = re.compile(
     r"[-/\\?_*…·:#×]*|#[a-z/0_]+[!?]|\[[xzcu]\]|:[a-z]{1,3}|#n/a|#nv|#getting_data|err:\d+|-?1#(ind|inf|qnan)"
@@ -61,7 +61,7 @@ _NUMBER = re.compile(
 )
 _ANNOTATION = re.compile(r"[*†‡#]+|(±|\+/-) ?[\d.,]+ ?[a-hA-H*]{0,4}|\^\d")
 _FLAG_LETTERS = re.compile(r"[a-fpu]{1,3}|J|[A-F]{1,2}[a-f]{1,2}")
-_DIGITS = {
+_DIGITS = {  # for each decimal mark; thousands may be grouped, the Indian way too
     mark: re.compile(
         rf"(\d*|[1-9]\d{{0,2}}([{other} '])\d{{3}}(\2\d{{3}})*|[1-9]\d?(,\d\d)+,\d{{3}}(?!,))"
         rf"([{mark}]\d*)?"
@@ -74,20 +74,20 @@ _LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
 
 
 def says_percent(title: str) -> bool:
-    """Under such a header, 83.7% is 83.7, as the header's own unit has it, and not 0.837."""
+    """Whether a header is in percent. Below it, 83.7% is 83.7, and not 0.837."""
     return bool(_PERCENT.search(title))
 
 
 def parse(cell: Any) -> Parsed:
-    if isinstance(cell, str):
-        return _parse_text(plain(cell))
-    if cell is None:
-        return Parsed(CellType.BLANK)
     if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
         return Parsed(CellType.DATE)
     if isinstance(cell, bool | np.bool_):
         return Parsed(CellType.TEXT)
-    return _parse_text(str(cell))
+    return _parse_text("" if cell is None else plain(str(cell)))
+
+
+def is_number(text: str) -> bool:
+    return parse(text).type == CellType.NUMBER
 
 
 def _parse_text(text: str) -> Parsed:
@@ -96,9 +96,9 @@ def _parse_text(text: str) -> Parsed:
     if len(text) > 40 or text == "Na" or _NAME.fullmatch(text):  # sodium; W31
         return Parsed(CellType.TEXT)
     word = text.lower().replace(".", "").replace(" ", "")
-    if word in known.gaps.whole or _GAP.fullmatch(word):
+    if word in known.gaps.exact or _GAP.fullmatch(word):
         return Parsed(CellType.GAP)
-    if word in known.undetected.whole or word.removeprefix("<") in known.undetected.whole:
+    if word in known.undetected.exact or word.removeprefix("<") in known.undetected.exact:
         return Parsed(CellType.UNDETECTED, mark=Mark.UNDETECTED)
     if _DATE.fullmatch(text.lower()):
         return Parsed(CellType.DATE)
@@ -112,12 +112,12 @@ def _parse_text(text: str) -> Parsed:
 @cache
 def _limit_in_words() -> re.Pattern[str]:
     lists = known.below, known.above, known.or_below, known.or_above
-    below, above, or_below, or_above = ("|".join(map(re.escape, words.whole)) for words in lists)
+    below, above, or_below, or_above = ("|".join(map(re.escape, words.exact)) for words in lists)
     return re.compile(rf"(?:({below})|({above}))?([\d.,]+\D*?)(?:({or_below})|({or_above}))?")
 
 
 def _with_sign(text: str) -> str:
-    """<3 for "fewer than 3", and >3 for "3 or more"."""
+    """Rewrites "fewer than 3" as <3, and "3 or more" as >3."""
     match = _limit_in_words().fullmatch(text.replace(" ", "").casefold())
     if not match or match[3] == match[0]:
         return text
@@ -139,23 +139,20 @@ def _parse_number(match: re.Match[str]) -> Parsed:
         return Parsed(CellType.NUMBER, point, comma, mark, NEGATED if negated else "")
     if suffix in BELOW_SUFFIXES:
         return Parsed(CellType.NUMBER, point, comma, Mark.BELOW, suffix)
-    apart = point != comma or match.string.endswith(f" {suffix}")  # 3a is a name, 3 a is flagged
-    if _ANNOTATION.fullmatch(suffix) or (apart and _FLAG_LETTERS.fullmatch(suffix)):
+    is_flag = point != comma or match.string.endswith(f" {suffix}")  # 3a is a name, 3 a is not
+    if _ANNOTATION.fullmatch(suffix) or (is_flag and _FLAG_LETTERS.fullmatch(suffix)):
         return Parsed(CellType.NUMBER, point, comma, mark, ANNOTATED)
     return Parsed(CellType.QUANTITY, point, comma, mark, suffix)
 
 
 def _value(sign: str, digits: str, mark: str, power: int) -> float:
-    if not _DIGITS[mark].fullmatch(digits):
+    integer, _, fraction = digits.partition(mark)
+    if not _DIGITS[mark].fullmatch(digits) or "," in fraction:
         return math.nan
-    whole, _, fraction = digits.partition(mark)
-    try:
-        return float(f"{sign}{re.sub(r'[^0-9]', '', whole)}.{fraction}e{power}")
-    except ValueError:
-        return math.nan
+    return float(f"{sign}{re.sub(r'[^0-9]', '', integer)}.{fraction}e{power}")
 
 
-# The spellings that make up nearly all of a column, by group: 1.234, 1,234, 1.5, 1,5 and 15.
+# The spellings that make up nearly all of a column, as groups 1 to 5: 1.234, 1,234, 1.5, 1,5, 15.
 _COMMON = re.compile(
     r" *-?(?:[1-9]\d{0,2}(?:(\.\d{3})|(,\d{3}))"
     r"|\d{1,30}(?:(\.\d+(?:[eE][-+]?\d\d?)?)|(,\d+)|())) *",
@@ -173,30 +170,34 @@ class ParsedCells(Frozen):
     suffix: Objects
 
     @classmethod
-    def alike(cls, count: int, sort: int) -> "ParsedCells":
+    def full(cls, count: int, cell_type: int) -> "ParsedCells":
+        """So many cells of one type, without numbers."""
+        types, marks = np.full(count, cell_type, np.int8), np.zeros(count, np.int8)
         point, comma = np.full((2, count), np.nan)
-        suffix = np.empty(count, object)
-        suffix.fill("")
-        return cls(np.full(count, sort, np.int8), point, comma, np.zeros(count, np.int8), suffix)
+        return cls(types, point, comma, marks, np.array([""], object).repeat(count))
 
-    def numbers(self, mark: str) -> Floats:
-        """By this decimal mark where a cell allows it, and else by the other."""
-        first, second = (self.comma, self.point) if mark == "comma" else (self.point, self.comma)
+    @property
+    def is_number(self) -> Bools:
+        return self.type == CellType.NUMBER
+
+    def numbers(self, decimal: str) -> Floats:
+        """The values by this decimal mark where a cell allows it, and else by the other."""
+        first, second = (self.comma, self.point) if decimal == "comma" else (self.point, self.comma)
         return np.where(np.isnan(first), second, first)
 
     def __getitem__(self, which: Any) -> "ParsedCells":
         return ParsedCells(*[values[which] for values in astuple(self)])
 
     def __setitem__(self, which: Any, other: "ParsedCells") -> None:
-        for ours, theirs in zip(astuple(self), astuple(other), strict=True):
-            ours[which] = theirs
+        for values, new_values in zip(astuple(self), astuple(other), strict=True):
+            values[which] = new_values
 
 
 def parse_all(cells: Objects) -> ParsedCells:
-    """`parse` for every cell, with the common spellings of numbers converted in bulk."""
+    """Parses every cell, and converts the common spellings of numbers in bulk."""
     if len(cells) == 1:  # such as the name above a column of stored numbers
         return _parse_distinct(cells.tolist())
-    parsed = ParsedCells.alike(len(cells), CellType.NUMBER)
+    parsed = ParsedCells.full(len(cells), CellType.NUMBER)
     common = _COMMON.fullmatch
     spelling = np.array(
         [(type(c) is str and (match := common(c)) and match.lastindex) or 0 for c in cells], np.int8
@@ -207,26 +208,19 @@ def parse_all(cells: Objects) -> ParsedCells:
             parsed[at] = _parse_distinct(cells[at].tolist())
         elif group == 5:
             parsed.point[at] = parsed.comma[at] = cells[at].astype(float)
+        elif group in (1, 3):
+            parsed.point[at] = cells[at].astype(float)
         else:
-            pointed = group % 2
-            texts = cells[at] if pointed else [text.replace(",", ".") for text in cells[at]]
-            own, other = (parsed.point, parsed.comma) if pointed else (parsed.comma, parsed.point)
-            own[at] = np.array(texts, float)
-            if group <= 2:
-                other[at] = np.round(own[at] * 1000)
+            parsed.comma[at] = np.array([text.replace(",", ".") for text in cells[at]], float)
+    # By the other decimal mark, 1.234 and 1,234 are 1234.
+    parsed.comma[spelling == 1] = np.round(parsed.point[spelling == 1] * 1000)
+    parsed.point[spelling == 2] = np.round(parsed.comma[spelling == 2] * 1000)
     return parsed
 
 
 def _parse_distinct(cells: list[Any]) -> ParsedCells:
-    number = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-    sort, point, comma, mark, suffix = zip(*map(parse, number), strict=True)
-    distinct = ParsedCells(
-        np.array(sort, np.int8),
-        np.array(point),
-        np.array(comma),
-        np.array(mark, np.int8),
-        np.array(suffix, object),
-    )
-    if len(number) == len(cells):
-        return distinct
-    return distinct[np.fromiter(map(number.__getitem__, cells), np.intp, len(cells))]
+    """Parses each different cell once."""
+    indices = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+    fields = zip(*map(parse, indices), strict=True)
+    distinct = ParsedCells(*map(np.array, fields, (np.int8, float, float, np.int8, object)))
+    return distinct[np.fromiter(map(indices.__getitem__, cells), np.intp, len(cells))]

@@ -19,14 +19,40 @@ from ..core.parameters import (
     Settings,
 )
 from .cells import CellType, parse, says_percent
-from .guesses import renewed_notices
-from .places import PLACES, placed
-from .table import ROLE_LABELS, Column, Kind, Mark, Reason, Role, Table, as_cells, column_position
+from .guesses import notices_for_roles
+from .table import ROLE_LABELS, Column, Kind, Mark, Reason, Role, Table, column_position
 from .vocabulary import key
 
-MOSTLY = 1.5  # categories for each measurement
-FEWEST_CATEGORIES = 3
+# A table is mostly categories from this many for each measurement, and from this many in all.
+_CATEGORIES_PER_MEASUREMENT, _FEWEST_CATEGORIES = 1.5, 3
+_AXES = {"x": "east", "y": "north"}
 
+_PLACES = (  # where and when a sample was taken
+    ColumnName(
+        "x",
+        Text("Map: east"),
+        Text("The column of eastings or longitudes, where its name does not say so."),
+        advanced=True,
+    ),
+    ColumnName(
+        "y",
+        Text("Map: north"),
+        Text("The column of northings or latitudes, where its name does not say so."),
+        advanced=True,
+    ),
+    ColumnName(
+        "site",
+        Text("Site"),
+        Text("The column that names a place that was sampled more than once."),
+        advanced=True,
+    ),
+    ColumnName(
+        "date",
+        Text("Date"),
+        Text("The column that says when a site was sampled."),
+        advanced=True,
+    ),
+)
 COLUMNS: tuple[Parameter, ...] = (
     ColumnNames(
         "features",
@@ -77,14 +103,14 @@ COLUMNS: tuple[Parameter, ...] = (
         (),
         advanced=True,
     ),
-    *PLACES,
+    *_PLACES,
 )
 
 
 def arrange(table: Table, settings: Settings) -> Table:
     """The table with the user's corrections and roles. Untouched columns are shared."""
     table = _corrected(table, settings.corrections) if settings.corrections else table
-    table = placed(table, settings)
+    table = with_places(table, settings)
     chosen = _chosen_roles(table, settings)
     if not (chosen or settings.features is not None or table.with_role(Role.CATEGORY)):
         return table
@@ -93,31 +119,48 @@ def arrange(table: Table, settings: Settings) -> Table:
     replaced |= {Role.ID} if settings.id else set()
     replaced |= {Role.FEATURE} if settings.features is not None else set()
     roles = {
-        c.name: chosen.get(c.name, idle_role(c) if c.role in replaced else c.role)
+        c.name: chosen.get(c.name, fallback_role(c) if c.role in replaced else c.role)
         for c in table.columns
     }
-    promoted, announced = _promoted_categories(table, roles, chosen, settings)
+    promoted, announced = _categories_as_features(table, roles, chosen, settings)
     roles |= dict.fromkeys(promoted, Role.FEATURE)
     if Role.FEATURE not in roles.values() and settings.features is None:
         roles |= {c.name: Role.FEATURE for c in table.columns if c.axis and c.name not in chosen}
     columns = tuple(
         replace(c, role=Role.FEATURE, kind=Kind.TEXT, rival=None)
         if c.name in promoted
-        else _in_role(c, roles[c.name], c.name in chosen)
+        else _with_role(c, roles[c.name], c.name in chosen)
         for c in table.columns
     )
     if columns == table.columns:
         return table
-    notices = renewed_notices(table, columns)
+    notices = notices_for_roles(table, columns)
     return replace(table, columns=columns, notices=(*announced, *notices))
 
 
-def idle_role(column: Column) -> Role:
-    """Of a column that has lost its own."""
+def fallback_role(column: Column) -> Role:
+    """The role of a column that is no longer a feature, the identifier, the label or the weight."""
     return Role.CATEGORY if column.is_category else Role.IGNORED
 
 
-def _promoted_categories(
+def with_places(table: Table, settings: Settings, required: bool = True) -> Table:
+    """Takes the columns named as x, y, site and date out of the features, and marks the axes."""
+    names = {p.name: settings[p.name] for p in _PLACES if settings[p.name]}
+    named = {o: table.column(name, o) for o, name in names.items() if required or table.find(name)}
+    if "x" in named and named["x"] is named.get("y"):
+        raise InputError(Text("The map needs two different columns."), "y")
+    changed = {}
+    for column, option in {column: option for option, column in named.items()}.items():
+        if option in _AXES and column.kind != Kind.NUMBER:
+            message = Text("These columns do not hold numbers: {names}.", names=[column.name])
+            raise InputError(message, option)
+        role = Role.IGNORED if column.role == Role.FEATURE else column.role
+        changed[column] = replace(column, role=role, axis=_AXES.get(option, column.axis))
+    columns = tuple(changed.get(column, column) for column in table.columns)
+    return replace(table, columns=columns) if changed else table
+
+
+def _categories_as_features(
     table: Table, roles: dict[str, Role], chosen: dict[str, Role], settings: Settings
 ) -> tuple[list[str], list[Notice]]:
     """The categories that are features although the user has not named them, and a notice."""
@@ -126,8 +169,8 @@ def _promoted_categories(
         return names if settings.categories == "features" else [], []
     # Only what was read counts, so that leaving out one measurement has no further effect.
     categories = sum(c.reason != Reason.ONE_HOT for c in table.with_role(Role.CATEGORY))
-    measurements = len(table.measurements)
-    if not names or (measurements and categories < max(MOSTLY * measurements, FEWEST_CATEGORIES)):
+    needed = max(_CATEGORIES_PER_MEASUREMENT * len(table.measurements), _FEWEST_CATEGORIES)
+    if not names or (table.measurements and categories < needed):
         return [], []
     message = Text(
         "The table is mostly categories, so they shape the clusters too: {names}.", names=names
@@ -137,11 +180,12 @@ def _promoted_categories(
 
 
 def _chosen_roles(table: Table, settings: Settings) -> dict[str, Role]:
+    """The roles that the user has given, by column. Those in `roles` win over the others."""
     named = [(name, Role.FEATURE, "features") for name in settings.features or ()]
     named += [(settings[r], r, r.value) for r in (Role.ID, Role.LABEL, Role.WEIGHT) if settings[r]]
     chosen: dict[str, Role] = {}
     for name, role, option in named:
-        column = _suited(table.column(name, option), role, option)
+        column = _column_for(table, name, role, option)
         if chosen.setdefault(column.name, role) != role:
             message = Text(
                 "“{column}” cannot have two roles: {first} and {second}.",
@@ -154,18 +198,14 @@ def _chosen_roles(table: Table, settings: Settings) -> dict[str, Role]:
         role = Role(value)
         if role in (Role.LABEL, Role.WEIGHT):
             chosen = {other: Role.IGNORED if r == role else r for other, r in chosen.items()}
-        chosen[_suited(table.column(name, "roles"), role, "roles").name] = role
+        chosen[_column_for(table, name, role, "roles").name] = role
     return chosen
 
 
-def _suited(column: Column, role: Role, option: str) -> Column:
-    numeric = column.kind == Kind.NUMBER
-    as_category = role == Role.FEATURE and column.kind == Kind.TEXT
-    if (
-        role in (Role.FEATURE, Role.WEIGHT)
-        and not (numeric or as_category)
-        and np.isnan(column.values).all()
-    ):
+def _column_for(table: Table, name: str, role: Role, option: str) -> Column:
+    column = table.column(name, option)
+    suits = column.kind == Kind.NUMBER or (role == Role.FEATURE and column.kind == Kind.TEXT)
+    if role in (Role.FEATURE, Role.WEIGHT) and not suits and np.isnan(column.values).all():
         message = Text(
             "Column “{column}” holds no numbers, so it cannot be a feature or a weight.",
             column=column.name,
@@ -174,12 +214,12 @@ def _suited(column: Column, role: Role, option: str) -> Column:
     return column
 
 
-def _in_role(column: Column, role: Role, chosen: bool) -> Column:
+def _with_role(column: Column, role: Role, chosen: bool) -> Column:
     if role == column.role:
         return replace(column, rival=None) if chosen and column.rival else column
-    named = column.is_category and column.reason != Reason.RANKS
-    worded = column.kind == Kind.TEXT and (named or np.isnan(column.values).all())
-    numeric = role == Role.WEIGHT or (role == Role.FEATURE and not worded)
+    unordered = column.is_category and column.reason != Reason.RANKS
+    stays_text = column.kind == Kind.TEXT and (unordered or np.isnan(column.values).all())
+    numeric = role == Role.WEIGHT or (role == Role.FEATURE and not stays_text)
     kind = Kind.NUMBER if numeric else column.kind
     reason = Reason.RANKS if column.reason == Reason.RANKS else Reason.CHOSEN
     axis = "" if column.rival == role else column.axis  # it was no coordinate after all
@@ -202,7 +242,7 @@ def _corrected(table: Table, corrections: dict[str, str]) -> Table:
 
 
 def cell_places(table: Table, address: str) -> list[tuple[int, int]]:
-    """The column's position and the row at which a cell of the source stands in the table."""
+    """Where a cell of the source stands in the table: each column's position, and the row."""
     match = re.fullmatch(r"([A-Z]{1,4})(\d{1,9})", address.upper())
     across, down = (column_position(match[1]), int(match[2])) if match else (0, 0)
     if table.source.transposed:
@@ -219,6 +259,7 @@ def cell_places(table: Table, address: str) -> list[tuple[int, int]]:
 
 
 def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
+    """The column with what the user has typed into these rows."""
     values = column.values.astype(float)
     marks = np.zeros(len(values), np.int8) if column.marks is None else column.marks.copy()
     typed: dict[int, str | float | None] = {}
@@ -239,16 +280,15 @@ def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
             )
             raise InputError(message, "corrections")
         values[row], marks[row] = (value, parsed.mark) if numeric else (np.nan, Mark.PLAIN)
-        bare = numeric and not parsed.mark and column.kind in (Kind.NUMBER, Kind.EMPTY)
-        typed[row] = value if bare else text or None
+        is_plain = numeric and not parsed.mark and column.kind in (Kind.NUMBER, Kind.EMPTY)
+        typed[row] = value if is_plain else text or None
     cells = None
     if column.cells is not None or any(isinstance(cell, str) for cell in typed.values()):
-        cells = as_cells(column.values) if column.cells is None else column.cells.copy()
+        cells = column.typed_cells().copy()
         for row, cell in typed.items():
             cells[row] = cell
     kind = column.kind
     if kind == Kind.EMPTY and any(cell is not None for cell in typed.values()):
         kind = Kind.TEXT if np.isnan(values).all() else Kind.NUMBER
-    return replace(
-        column, kind=kind, values=values, cells=cells, marks=marks if marks.any() else None
-    )
+    column = replace(column, kind=kind, values=values, cells=cells)
+    return replace(column, marks=marks if marks.any() else None)

@@ -7,7 +7,7 @@ from ..core.frozen import Frozen
 from ..core.messages import Fix, Notice, Text
 from .table import Column, Kind, Reason, Role, Table
 
-_CODES = ("role_guessed", "role_doubtful", "text_ignored")
+_ROLE_CODES = ("role_guessed", "role_doubtful", "text_ignored")
 _MOST_NAMED = 3
 
 
@@ -19,7 +19,7 @@ class Unused(Frozen):
 
     @property
     def summary(self) -> Text:
-        """Such as "YY, MM (a date)"."""
+        """Their names or their count, with the reason: "YY, MM (a date)"."""
         names = [column.name[:30] for column in self.columns]
         if len(names) > _MOST_NAMED:
             return Text("{count} columns ({why})", count=len(names), why=self.why)
@@ -32,7 +32,7 @@ def unused(columns: Sequence[Column]) -> list[Unused]:
         if column.role != Role.FEATURE:
             reason = column.reason if column.role == Role.IGNORED else Reason.NONE
             groups[column.role, reason].append(column)
-    return [Unused(tuple(c), _why(*cause, several=len(c) > 1)) for cause, c in groups.items()]
+    return [Unused(tuple(c), _why(*cause, len(c) > 1)) for cause, c in groups.items()]
 
 
 def _why(role: Role, reason: Reason, several: bool) -> Text:
@@ -55,7 +55,7 @@ def _why(role: Role, reason: Reason, several: bool) -> Text:
 
 
 def clustered(columns: Sequence[Column]) -> Text:
-    """Such as "12 measurements"."""
+    """Counts the features in words: "12 measurements and 2 categories"."""
     categories = sum(column.is_category for column in columns)
     measurements = Text("{count:measurement|measurements}", count=len(columns) - categories)
     if not categories:
@@ -75,7 +75,7 @@ def suspicion(column: Column) -> tuple[Role, Text]:
     return role, _why(role, reason, several=False)
 
 
-def doubt(column: Column) -> Notice:
+def _doubt_notice(column: Column) -> Notice:
     other, why = suspicion(column)
     if column.role == Role.FEATURE:
         message = Text(
@@ -90,26 +90,26 @@ def doubt(column: Column) -> Notice:
             column=column.name,
             why=why,
         )
-        fix = as_features([column])
+        fix = use_as_features([column])
     return Notice("role_doubtful", message, fix=fix)
 
 
-def as_features(columns: Sequence[Column]) -> Fix:
+def use_as_features(columns: Sequence[Column]) -> Fix:
     roles = {column.name: Role.FEATURE.value for column in columns}
     return Fix(Text("Use as a feature"), {"roles": roles})
 
 
 def role_notices(columns: Sequence[Column]) -> Iterator[Notice]:
-    """Every column with numbers that is no feature, and all text but the rows' names."""
-    yield from (doubt(column) for column in columns if column.rival)
-    for group in unused([c for c in columns if not c.rival and _needs_a_word(c)]):
+    """Notices on the doubtful roles, and on why other columns of numbers or text are not used."""
+    yield from (_doubt_notice(column) for column in columns if column.rival)
+    for group in unused([c for c in columns if not c.rival and _needs_notice(c)]):
         first, names = group.columns[0], tuple(column.name for column in group.columns)
         if first.role == Role.LABEL:
             message = Text("“{column}” is taken as the label, not a feature.", column=first.name)
         else:
             message = Text("Not clustered: {names} ({why}).", names=names, why=group.why)
         numeric = [column for column in group.columns if column.kind == Kind.NUMBER]
-        fix = as_features(numeric) if numeric else None
+        fix = use_as_features(numeric) if numeric else None
         if first.role == Role.LABEL and not numeric:
             fix = Fix(Text("Use no label"), {"roles": {first.name: Role.IGNORED.value}})
         if first.reason == Reason.TEXT:
@@ -118,24 +118,24 @@ def role_notices(columns: Sequence[Column]) -> Iterator[Notice]:
             yield Notice("role_guessed", message, fix=fix)
 
 
-def _needs_a_word(column: Column) -> bool:
-    worded = column.kind == Kind.TEXT and column.role != Role.ID
+def _needs_notice(column: Column) -> bool:
+    is_text = column.kind == Kind.TEXT and column.role != Role.ID
     guessed = column.reason not in (Reason.CHOSEN, Reason.RESULT)
-    return guessed and (worded or column.kind == Kind.NUMBER)
+    return guessed and (is_text or column.kind == Kind.NUMBER)
 
 
 def is_about_roles(notice: Notice) -> bool:
-    return notice.code in _CODES
+    return notice.code in _ROLE_CODES
 
 
-def renewed_notices(table: Table, columns: Sequence[Column]) -> tuple[Notice, ...]:
+def notices_for_roles(table: Table, columns: Sequence[Column]) -> tuple[Notice, ...]:
     """The table's notices, once the user has given its columns these roles."""
     pairs = zip(table.columns, columns, strict=True)
     overruled = {old.name for old, new in pairs if old.role != new.role}
 
-    def holds(notice: Notice) -> bool:
+    def still_holds(notice: Notice) -> bool:
         offered = notice.fix.changes.get("roles", ()) if notice.fix else ()
         return not is_about_roles(notice) and overruled.isdisjoint(offered)
 
     guessed = any(map(is_about_roles, table.notices))
-    return (*filter(holds, table.notices), *(role_notices(columns) if guessed else ()))
+    return (*filter(still_holds, table.notices), *(role_notices(columns) if guessed else ()))

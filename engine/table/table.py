@@ -15,10 +15,13 @@ from ..core.frozen import Frozen
 from ..core.messages import LONGEST_LIST, InputError, Notice, Text
 from .vocabulary import key
 
-MOST_NUMBERED = 3  # rows that a sentence cites by their numbers alone
+_MOST_NUMBERED = 3  # rows that a sentence cites by their numbers alone
+_NO_CATEGORY = {"", "NA", "N/A", "#N/A", "NAN", "NULL", "?", "—"}
 
 
 class Kind(StrEnum):
+    """What most of a column's cells are."""
+
     NUMBER = "number"
     TEXT = "text"
     DATE = "date"
@@ -26,6 +29,8 @@ class Kind(StrEnum):
 
 
 class Role(StrEnum):
+    """What a column is used for."""
+
     FEATURE = "feature"
     ID = "id"
     LABEL = "label"
@@ -73,6 +78,8 @@ class Mark(IntEnum):
 
 
 class Column(Frozen, eq=False):
+    """One column of a table, with a value for each data row."""
+
     name: str  # distinct within the table, without the unit
     position: int  # in the source; 1 is column A
     kind: Kind
@@ -105,8 +112,8 @@ class Column(Frozen, eq=False):
     @property
     def is_measurement(self) -> bool:
         """Whether it is a feature of numbers, or could be one."""
-        idle = self.role == Role.IGNORED and self.reason in (Reason.NONE, Reason.CHOSEN)
-        return self.kind == Kind.NUMBER and (self.role == Role.FEATURE or (idle and not self.axis))
+        spare = self.role == Role.IGNORED and self.reason in (Reason.NONE, Reason.CHOSEN)
+        return self.kind == Kind.NUMBER and (self.role == Role.FEATURE or (spare and not self.axis))
 
     @property
     def measured(self) -> Floats:
@@ -118,9 +125,11 @@ class Column(Frozen, eq=False):
     @property
     def censored(self) -> int:
         """How many cells are censored."""
-        if self.marks is None:
-            return 0
-        return int(np.count_nonzero((self.marks != Mark.PLAIN) & (self.marks != Mark.ZERO)))
+        marks = self.marks
+        return 0 if marks is None else int(((marks != Mark.PLAIN) & (marks != Mark.ZERO)).sum())
+
+    def typed_cells(self) -> Objects:
+        return as_cells(self.values) if self.cells is None else self.cells
 
     def cell(self, row: int) -> Any:
         """One cell as typed; None for a blank."""
@@ -133,7 +142,7 @@ class Column(Frozen, eq=False):
 
     @cached_property
     def ranks(self) -> dict[str, float]:
-        """For ordered words: the rank of each, by its `key`."""
+        """The rank of each word by its `key`, in a column of ordered words."""
         if self.reason != Reason.RANKS or self.cells is None:
             return {}
         ranked = dict(zip(self.cells.tolist(), self.values.tolist(), strict=True))
@@ -151,9 +160,6 @@ class Column(Frozen, eq=False):
         number = {name: index for index, name in enumerate(names)}
         code = {cell: number.get(text, -1) for cell, text in texts.items()}
         return names, np.fromiter(map(code.__getitem__, self.cells), np.intp, len(self.cells))
-
-
-_NO_CATEGORY = {"", "NA", "N/A", "#N/A", "NAN", "NULL", "?", "—"}
 
 
 class Source(Frozen):
@@ -179,7 +185,7 @@ class SkippedRow(Frozen):
 
 
 class Table(Frozen, eq=False):
-    """The data rows. A "row" in the engine is an index into them, from 0."""
+    """The data rows of a file, by column. A "row" in the engine is an index into them, from 0."""
 
     columns: tuple[Column, ...]
     source_rows: Ints  # each row's number in the source, from 1, rising
@@ -204,7 +210,7 @@ class Table(Frozen, eq=False):
 
     @cached_property
     def identifier(self) -> Column | None:
-        """The column that names the rows: words rather than numbers."""
+        """The column that names the rows. Text is preferred to numbers."""
         return min(self.with_role(Role.ID), key=lambda c: c.kind != Kind.TEXT, default=None)
 
     @cached_property
@@ -222,11 +228,7 @@ class Table(Frozen, eq=False):
     def column(self, name: str, option: str | None = None) -> Column:
         if found := self.find(name):
             return found
-        names = [column.name for column in self.columns]
-        message = Text(
-            "There is no column “{name}”. The columns are {names}.", name=name, names=names
-        )
-        raise InputError(message, option)
+        raise no_such_column(name, [column.name for column in self.columns], option)
 
     def row_name(self, row: int) -> str:
         """What people call a row: its identifier, or else its number in the source."""
@@ -234,19 +236,19 @@ class Table(Frozen, eq=False):
 
     def distinct_name(self, row: int) -> str | Text:
         """The row's name, with its date or else its number where other rows share that name."""
-        name, alike = self.row_name(row), np.arange(len(self))
+        name, namesakes = self.row_name(row), np.arange(len(self))
         if self.identifier is None or not self.identifier.text(row):
             return name
         dates = [c for c in self.columns if c.kind == Kind.DATE or c.reason == Reason.DATE]
         for column in (self.identifier, *dates[:1]):
             cells = column.values if column.cells is None else column.cells
-            if len(alike := alike[cells[alike] == cells[row]]) < 2:
+            if len(namesakes := namesakes[cells[namesakes] == cells[row]]) < 2:
                 dated = column is not self.identifier
                 return Text("{name} ({date})", name=name, date=column.text(row)) if dated else name
         return Text("{name} (row {number})", name=name, number=int(self.source_rows[row]))
 
     def row_label(self, row: int) -> str | Text:
-        """For a sentence: "W12", "CustomerID 58" or "row 14", never a bare number."""
+        """The row's name for a sentence: "W12", "CustomerID 58" or "row 14", never a bare "14"."""
         column = self.identifier
         if column is None or not column.text(row).strip():
             return Text("row {number}", number=int(self.source_rows[row]))
@@ -255,7 +257,7 @@ class Table(Frozen, eq=False):
 
     def few_labels(self, rows: Sequence[int]) -> list[str | Text]:
         """The rows' labels, unless they are too many to be worth reading."""
-        most = LONGEST_LIST if self.identifier else MOST_NUMBERED
+        most = LONGEST_LIST if self.identifier else _MOST_NUMBERED
         return [*map(self.row_label, rows)] if len(rows) <= most else []
 
     def concerning(self, message: Text, rows: Sequence[int]) -> Text:
@@ -271,17 +273,20 @@ class Table(Frozen, eq=False):
         return cell_address(down, across, self.source.transposed)
 
 
+def no_such_column(name: str, names: list[str], option: str | None) -> InputError:
+    message = Text("There is no column “{name}”. The columns are {names}.", name=name, names=names)
+    return InputError(message, option)
+
+
 def with_ranks(column: Column, ranks: Mapping[str, float]) -> Column:
     """The column with the ranks of its words, which are given by their `key`, as its values."""
     if column.cells is None:
         return column
     cells = column.cells.tolist()
-    found = {cell: ranks.get(key(cell), np.nan) for cell in set(cells) if isinstance(cell, str)}
-    values = np.array([found.get(cell, np.nan) for cell in cells])
-    plain = np.array([not isinstance(cell, str) or cell.strip().isdigit() for cell in cells])
-    return replace(
-        column, values=np.where(plain, column.values, values), kind=Kind.NUMBER, reason=Reason.RANKS
-    )
+    words = (cell for cell in set(cells) if isinstance(cell, str) and not cell.strip().isdigit())
+    word_ranks = {word: ranks.get(key(word), np.nan) for word in words}
+    values = [*map(word_ranks.get, cells, column.values.tolist())]  # numbers stay
+    return replace(column, values=np.array(values), kind=Kind.NUMBER, reason=Reason.RANKS)
 
 
 def cell_address(row: int, position: int, transposed: bool = False) -> str:

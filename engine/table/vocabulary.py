@@ -16,7 +16,7 @@ _PLAIN_SIGNS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.mak
     "\u200b\u200e\u200f\ufeff\x1a",
 )
 _NO_LETTER = re.compile(r"[\W_]")
-_JOINT = re.compile(
+_WORD_BOUNDARY = re.compile(  # within camelCase, and between Latin letters and Chinese
     r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Za-z])(?=[^\x00-\u052f])|(?<=[^\x00-\u052f])(?=[A-Za-z])"
 )
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[#±]")
@@ -35,40 +35,31 @@ def key(text: str) -> str:
 
 def tokens(name: str) -> list[str]:
     """The words of a name such as "SampleID" or "coord_x2", in lower case."""
-    return _TOKEN.findall(_JOINT.sub(" ", plain(name)).casefold())
+    return _TOKEN.findall(_WORD_BOUNDARY.sub(" ", plain(name)).casefold())
 
 
 class WordList:
-    """Whole words; and, written with a star, beginnings (`a*`), endings (`*a`) and parts."""
+    """A list of exact words, and of patterns with a star: `begin*`, `*end` and `*part*`."""
 
-    def __init__(self, entries: Iterable[str]) -> None:
-        forms: dict[tuple[bool, bool], list[str]] = {}
-        for entry in entries:
-            forms.setdefault((entry[0] == "*", entry[-1] == "*"), []).append(entry.strip("*"))
-        self.whole = frozenset(forms.get((False, False), ()))
-        self._beginnings = tuple(forms.get((False, True), ()))
-        self._endings = tuple(forms.get((True, False), ()))
-        self._parts = tuple(forms.get((True, True), ()))
-        self._starred = len(forms) > bool(self.whole)
+    def __init__(self, entries: list[str]) -> None:
+        self.exact = frozenset(entry for entry in entries if "*" not in entry)
+        self._beginnings = tuple(e[:-1] for e in entries if e[0] != "*" and e[-1] == "*")
+        self._endings = tuple(e[1:] for e in entries if e[0] == "*" and e[-1] != "*")
+        self._parts = tuple(e[1:-1] for e in entries if e[0] == e[-1] == "*")
 
     def __contains__(self, word: str) -> bool:
-        if word in self.whole or not self._starred:
-            return word in self.whole
-        return (
-            word.startswith(self._beginnings)
-            or word.endswith(self._endings)
-            or (bool(self._parts) and any(map(word.__contains__, self._parts)))
-        )
-
-    def rest_of(self, word: str) -> str:
-        """The word without the longest ending that is listed; empty if it is listed whole."""
-        ending = max(filter(word.endswith, self._endings), key=len, default="")
-        return "" if word in self.whole else word.removesuffix(ending)
+        if word in self.exact or word.startswith(self._beginnings) or word.endswith(self._endings):
+            return True
+        return bool(self._parts) and any(map(word.__contains__, self._parts))
 
     def among(self, words: Iterable[str]) -> bool:
-        if not self._starred:
-            return not self.whole.isdisjoint(words)
+        """Whether any of the words is in the list."""
         return any(map(self.__contains__, words))
+
+    def without_ending(self, word: str) -> str:
+        """The word without the longest ending that is listed; empty if the word itself is."""
+        ending = max(filter(word.endswith, self._endings), key=len, default="")
+        return "" if word in self.exact else word.removesuffix(ending)
 
 
 @cache
@@ -80,7 +71,7 @@ def languages() -> list[dict[str, Any]]:
 
 
 class _Lists:
-    """Each list is an attribute, and is gathered from the files when it is first used."""
+    """The word lists as attributes, such as `known.totals`, each loaded when it is first used."""
 
     def __getattr__(self, name: str) -> WordList:
         texts = [language[name] for language in languages() if name in language]

@@ -1,51 +1,84 @@
-"""A block's columns with their values and roles, and what was decided about them."""
+"""The steps from a block's raw columns to a table's columns, with their values and roles."""
 
-from collections.abc import Mapping
+import itertools
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
-from ...core.frozen import Frozen
-from ...core.messages import Notice, Text
+from ...core.messages import LANGUAGES, Notice, Text
 from ...core.parameters import AUTO, Settings
 from ...table.guesses import role_notices
-from ...table.table import Column, Reason
+from ...table.panel import region_column, year_column
+from ...table.table import Column, Kind, Reason, Role
+from ...table.vocabulary import key, known
 from ..layout.block import TableBlock
-from ..results import first_result
-from .facts import is_survey_export
 from .gaps import codes_as_gaps
-from .panels import with_regions_named
 from .ranks import words_as_ranks
 from .roles import assign_roles
-from .values import ValueReader, as_typed
-
-
-class Interpretation(Frozen):
-    columns: list[Column]
-    notices: list[Notice]
-    decimal: str | None
+from .values import ValueReader, keep_names_as_typed
 
 
 def interpret(
     block: TableBlock, found: Mapping[str, Any], settings: Settings | None = None
-) -> Interpretation:
-    """Without the settings of a file, the block is data that a program has prepared."""
+) -> tuple[list[Column], list[Notice], str | None]:
+    """The columns, their notices and the decimal mark. A DataFrame has no `settings`."""
     reader = ValueReader(block, settings.decimal if settings else AUTO, found)
-    columns, headings = reader.read(), [column.heading for column in block.columns]
-    count = first_result([column.title for column in columns])
-    columns, results = columns[:count], [replace(c, reason=Reason.RESULT) for c in columns[count:]]
-    coded: list[Notice] = []
+    headings, notices = [column.heading for column in block.columns], list[Notice]()
+    first_names = {key(h.typed or name) for h in headings[:30] for name in h.parts}
+    survey = sum(name in known.survey_marks for name in first_names) > 2  # a survey tool's export
+    count = _count_before_results(reader.columns)
+    columns, results = reader.columns[:count], reader.columns[count:]
     if settings and not settings.keep_codes:
-        columns, coded = codes_as_gaps(columns, is_survey_export(headings))
-    columns, ranked = words_as_ranks(columns, settings.missing_words if settings else ())
-    columns = assign_roles(columns, headings, prepared=not settings) + results
-    columns = [as_typed(c, source.raw) for c, source in zip(columns, block.columns, strict=True)]
-    columns, filled = with_regions_named(columns)
-    notices = [*reader.notices(columns), *coded, *ranked, *filled, *role_notices(columns)]
+        columns = codes_as_gaps(columns, survey, notices)
+    columns = words_as_ranks(columns, settings.missing_words if settings else (), notices)
+    columns = assign_roles(columns, headings, survey, from_python=not settings)
+    columns += [replace(column, reason=Reason.RESULT) for column in results]
+    columns = [*map(keep_names_as_typed, columns, (source.raw for source in block.columns))]
+    columns = _regions_as_identifier(columns, notices)
+    notices = [*reader.notices(columns), *notices, *role_notices(columns)]
     if results:
         message = Text(
             "The results of an earlier run, from “{column}” on, are ignored.",
             column=results[0].name,
         )
         notices.append(Notice("results_ignored", message))
-    return Interpretation(columns, notices, reader.mark)
+    return columns, notices, reader.used_decimal
+
+
+def _count_before_results(columns: Sequence[Column]) -> int:
+    """How many columns come before those that FuzzyDesk itself exported, in any language."""
+    # The last of each is the Chinese of 1.0.0, whose workbooks people still have.
+    clusters = {*map(Text("Cluster").render, LANGUAGES), "簇"}
+    memberships = {*map(Text("Membership {number}", number=1).render, LANGUAGES), "隶属度 1"}
+    titles = (re.sub(r"( \(\d+\))+$", "", column.title) for column in columns)
+    pairs = enumerate(itertools.pairwise(titles))
+    return next((i for i, (a, b) in pairs if a in clusters and b in memberships), len(columns))
+
+
+def _regions_as_identifier(columns: list[Column], notices: list[Notice]) -> list[Column]:
+    """In panel data, the regions name the rows. They and the years may be typed only once each."""
+    if not (year := year_column(columns)):
+        return columns
+    filled = [_filled_down(c) if c is year or c.kind == Kind.TEXT else c for c in columns]
+    if not (regions := region_column(filled)):
+        return columns
+    for index in (filled.index(regions), columns.index(year)):
+        if filled[index] is not columns[index]:
+            column = columns[index] = filled[index]
+            message = Text("Blanks in “{name}” were read as the cell above.", name=column.name)
+            notices.append(Notice("filled_down", message))
+    return [replace(c, role=Role.ID, reason=Reason.NONE) if c is regions else c for c in columns]
+
+
+def _filled_down(column: Column) -> Column:
+    """Fills blanks from above, if each value is typed once and 40% or more of cells are blank."""
+    names, codes = column.categories
+    typed = codes >= 0
+    if not typed[0] or typed.sum() != len(names) or typed.mean() > 0.6:
+        return column
+    above = np.flatnonzero(typed)[typed.cumsum() - 1]
+    cells = None if column.cells is None else column.cells[above]
+    return replace(column, values=column.values[above], cells=cells)

@@ -1,4 +1,4 @@
-"""The table's own cells, cut out of their sheet and not yet typed."""
+"""The table's own cells, cut out of their sheet, before its columns get their kinds and roles."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,13 +17,17 @@ from .tables import Layout
 
 
 class BlockColumn(Frozen, eq=False):
+    """A heading and the raw cells below it. `position` and `origins` are as in `Column`."""
+
     heading: Heading
     raw: RawColumn
-    position: int  # as in `Column`
+    position: int
     origins: Ints | None = None
 
 
 class TableBlock(Frozen, eq=False):
+    """A table of raw columns. Its fields are as in `Table`."""
+
     columns: tuple[BlockColumn, ...]
     source_rows: Ints
     transposed: bool = False
@@ -32,69 +36,68 @@ class TableBlock(Frozen, eq=False):
     def __len__(self) -> int:
         return len(self.source_rows)
 
-    def origins(self, column: BlockColumn) -> Ints:
-        """The row and the column in the source of each of its cells."""
+    def origins(self, column: BlockColumn, rows: Ints | slice = slice(None)) -> Ints:
+        """The row and the column in the source of each of these cells."""
         if column.origins is not None:
-            return column.origins
-        return np.column_stack([self.source_rows, np.full(len(self), column.position)])
+            return column.origins[rows]
+        return np.column_stack(np.broadcast_arrays(self.source_rows[rows], column.position))
 
     def address(self, row: int, column: BlockColumn) -> str:
-        place = self.source_rows[row], column.position
-        down, across = place if column.origins is None else column.origins[row]
+        down, across = self.origins(column, np.array([row]))[0]
         return cell_address(down, across, self.transposed)
 
     def cells(self, row: int) -> tuple[object, ...]:
         return tuple(column.raw.cell(row) for column in self.columns)
 
-    def label(self, row: int) -> Text:
-        return row_label(int(self.source_rows[row]), self.cells(row), self.transposed)
+    def labels(self, rows: list[int]) -> list[Text]:
+        numbers = self.source_rows
+        return [row_label(int(numbers[r]), self.cells(r), self.transposed) for r in rows[:1000]]
 
-    def rebuilt(self, columns: Sequence[BlockColumn], source_rows: Ints) -> "TableBlock":
-        """With other columns. A skipped row keeps its cells in those that stay in their place."""
-        places = {column.position: at for at, column in enumerate(self.columns)}
-        kept = [places.get(column.position) for column in columns]
+    def with_columns(self, columns: Sequence[BlockColumn], source_rows: Ints) -> "TableBlock":
+        """The block reshaped. A skipped row keeps its cells in the columns that stay in place."""
+        indices = {column.position: index for index, column in enumerate(self.columns)}
+        kept = [indices.get(column.position) for column in columns]
         skipped = (
-            replace(row, cells=tuple(None if at is None else row.cells[at] for at in kept))
+            replace(row, cells=tuple(None if index is None else row.cells[index] for index in kept))
             for row in self.skipped
         )
         return TableBlock(tuple(columns), source_rows, self.transposed, tuple(skipped))
 
-    def keeping(self, rows: Ints) -> "TableBlock":
+    def take(self, rows: Ints, skipping: Mapping[int, Text] = {}) -> "TableBlock":
+        """Only these rows, which rise. Those in `skipping` are kept in view, with the reason."""
+        unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+        span = range(rows[0], rows[-1] + 1) if unbroken else rows
         columns = (
-            replace(c, raw=c.raw.take(rows), origins=None if c.origins is None else c.origins[rows])
+            replace(c, raw=c.raw.take(span), origins=None if c.origins is None else c.origins[rows])
             for c in self.columns
         )
-        return replace(self, columns=tuple(columns), source_rows=self.source_rows[rows])
-
-    def skipping(self, reasons: Mapping[int, Text]) -> "TableBlock":
-        more = (
-            SkippedRow(int(self.source_rows[r]), self.cells(r), why) for r, why in reasons.items()
-        )
-        skipped = tuple(sorted((*self.skipped, *more), key=lambda row: row.source_row))
-        kept = self.keeping(np.delete(np.arange(len(self)), list(reasons)))
-        return replace(kept, skipped=skipped)
+        more = (SkippedRow(int(self.source_rows[r]), self.cells(r), skipping[r]) for r in skipping)
+        skipped = sorted((*self.skipped, *more), key=lambda row: row.source_row)
+        return TableBlock(tuple(columns), self.source_rows[rows], self.transposed, tuple(skipped))
 
 
 def cut_block(grid: Grid, layout: Layout) -> TableBlock:
-    """The columns that have a name, or anything in a data row."""
-    grid = grid.spread_down(int(layout.rows[0]))
+    """The layout's rows, in the columns that have a name or any data."""
+    grid = grid.unmerge_down(int(layout.rows[0]))
     headings = read_headings(grid, layout.header, grid.holds_numbers(layout.rows))
     used = [i for i, h in enumerate(headings) if h.name or grid.types[layout.rows, i].any()]
     if not used:
         raise InputError(Text("There are no cells to read."))
-    raws = {
-        i: grid.in_percent(i) if says_percent(headings[i].title) else grid.columns[i] for i in used
-    }
-    columns = (BlockColumn(headings[i], raws[i].take(layout.rows), grid.left + i + 1) for i in used)
-    skipped = (
-        SkippedRow(row + grid.top + 1, tuple(grid.columns[i].cell(row) for i in used), reason)
-        for row, reason in sorted(layout.skipped.items())
-    )
-    return TableBlock(tuple(columns), layout.rows + grid.top + 1, grid.transposed, tuple(skipped))
+    percent_rows, percent_columns = grid.locate(grid.scan.percentages)
+    columns = []
+    for i in used:
+        raw, shown = grid.columns[i], percent_rows[percent_columns == i]
+        if len(shown) and says_percent(headings[i].title):  # 50 for a 0.5 that is shown as 50%
+            numbers, rows = raw.numbers.copy(), np.intersect1d(shown, layout.rows)
+            numbers[rows] = (100 * numbers[rows]).round(12)
+            raw = replace(raw, numbers=numbers)
+        columns.append(BlockColumn(headings[i], raw, grid.left + i + 1))
+    block = TableBlock(tuple(columns), np.arange(grid.height) + grid.top + 1, grid.transposed)
+    return block.take(layout.rows, layout.skipped)
 
 
 def row_label(number: int, cells: Sequence[object], transposed: bool) -> Text:
-    """A row's place in the source, with its first words."""
+    """A row's place in the source, with its first words: row 14 (“Total”)."""
     place = Text("row {number}", number=number)
     if transposed:
         place = Text("column {letters}", letters=column_letters(number))

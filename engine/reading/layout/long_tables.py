@@ -1,4 +1,7 @@
-"""Recognizing a long table, with one row for each sample and analyte, and the parts of it."""
+"""Recognizing a long table, with one row for each sample and analyte, and its parts.
+
+A grouping of rows is an array of codes: a number for each row, from 0 in order of appearance.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -7,218 +10,208 @@ import numpy as np
 
 from ...core.arrays import Bools, Ints
 from ...core.frozen import Frozen
-from ...core.messages import Fix, InputError, Notice, Text
+from ...core.messages import Fix, Notice, Text
 from ...core.parameters import Settings
 from ...table.cells import CellType
+from ...table.table import no_such_column
 from ...table.vocabulary import WordList, key, known, tokens
-from ..sources.raw_column import first_rows, in_order_of_appearance
-from .block import TableBlock
+from ..sources.raw_column import factorize
+from .block import BlockColumn, TableBlock
 from .headings import distinct_names
 
-_MOST_MENDED = 100  # with more, a blank is a value of its own
-_LOOK = 1000  # rows that show whether a table is long
+_MOST_BLANK_KEYS = 100  # samples; with more, a blank is a value of its own
+_HEAD_ROWS = 1000  # these show whether a table is long
+
+
+def first_rows(codes: Ints) -> Ints:
+    """The row in which each code first appears."""
+    firsts = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    return firsts
+
+
+def combine(first: Ints, second: Ints) -> Ints:
+    """The grouping by two groupings at once."""
+    return factorize(first * (second.max() + 1) + second)
 
 
 class LongColumn:
-    """A column, seen as a way to group the rows."""
+    """A column of a long table, seen as a way to group the rows."""
 
-    def __init__(self, block: TableBlock, index: int, name: str) -> None:
-        self.name, self.column = name, block.columns[index]
-        self.raw, self.word = self.column.raw, key(self.column.heading.own_name)
-
-    @cached_property
-    def given(self) -> Bools:
-        return ((types := self.raw.types()) != CellType.BLANK) & (types != CellType.GAP)
-
-    @cached_property
-    def typed_rows(self) -> Ints:
-        """For each row, the one that holds its cell: what is typed only once holds downward."""
-        rows, typed = np.arange(len(self.given)), self.raw.types() != CellType.BLANK
-        return np.maximum.accumulate(rows * typed) if typed[0] and typed.mean() <= 0.5 else rows
+    def __init__(self, column: BlockColumn, name: str) -> None:
+        self.column, self.name, self.raw = column, name, column.raw
+        self.key, self.words = key(column.heading.short_name), tokens(column.heading.short_name)
+        types = column.raw.types()
+        self.has_value: Bools = (types != CellType.BLANK) & (types != CellType.GAP)
+        # For each row, the one that holds its cell: what is typed only once holds downward.
+        rows, typed = np.arange(len(types)), types != CellType.BLANK
+        sparse = typed[0] and typed.mean() <= 0.5
+        self.typed_rows: Ints = np.maximum.accumulate(rows * typed) if sparse else rows
 
     @cached_property
     def codes(self) -> Ints:
         codes = self.raw.codes
-        return codes if self.given.all() else in_order_of_appearance(codes[self.typed_rows])
+        return codes if self.has_value.all() else factorize(codes[self.typed_rows])
 
-    def typical_rows(self, groups: Ints) -> Ints:
-        """For each group, the first row in which it has a value; or else the group's first."""
-        rows = np.r_[np.flatnonzero(self.given), np.arange(len(groups))]
+    @property
+    def has_key_name(self) -> bool:
+        """Whether it is named like a sample's identifier, site or date."""
+        lists = known.dates, known.years, known.things
+        return self.key in known.plain_ids or any(words.among(self.words) for words in lists)
+
+    def first_values(self, groups: Ints) -> Ints:
+        """For each group, the first row in which the column has a value; or else its first row."""
+        rows = np.r_[np.flatnonzero(self.has_value), np.arange(len(groups))]
         return rows[first_rows(groups[rows])]
 
-    def conflicts(self, groups: Ints) -> Bools:
-        """The groups in which it has more than one value."""
-        differs = self.given & (self.codes != self.codes[self.typical_rows(groups)][groups])
+    def varies_in(self, groups: Ints) -> Bools:
+        """For each group, whether the column has more than one value in it."""
+        differs = self.has_value & (self.codes != self.codes[self.first_values(groups)][groups])
         return np.bincount(groups, differs) > 0
-
-    def follows(self, groups: Ints) -> bool:
-        return not self.conflicts(groups).any()
-
-    def is_called(self, words: WordList) -> bool:
-        return self.word in words
 
 
 class LongForm(Frozen):
-    names: LongColumn
+    """The parts of a long table."""
+
+    names: LongColumn  # of the analytes
     values: LongColumn
     others: list[LongColumn]
     keys: list[LongColumn]  # those of the others that tell samples apart
-    samples: Ints  # each row's sample, numbered in the order in which they appear
+    samples: Ints  # groupings
     analytes: Ints
 
-    def called(self, words: WordList) -> LongColumn | None:
-        """A column of the analytes' own, such as their units."""
-        fitting = (c for c in self.others if c.is_called(words) and not c.raw.holds_numbers)
+    def text_column(self, names: WordList) -> LongColumn | None:
+        """The first column of text with one of these names, such as that of the units."""
+        fitting = (c for c in self.others if c.key in names and not c.raw.holds_numbers)
         return next((column for column in fitting if column.raw.types().any()), None)
 
 
-def find_long_form(block: TableBlock, settings: Settings) -> tuple[LongForm | None, list[Notice]]:
-    """The form if the user or two signs say that the table is long. One sign makes an offer."""
-    told = settings.names_from or settings.values_from
-    if settings.keep_long or not (told or _may_be_long(block)):
-        return None, []
-    head = _long_columns(block.keeping(np.arange(min(len(block), _LOOK))))
-    values = _choose(head, settings.values_from, "values_from", _as_values)
+def find_long_form(block: TableBlock, settings: Settings, notices: list[Notice]) -> LongForm | None:
+    """The table's parts, if the user or two signs say that it is long. One sign gets a notice."""
+    given = settings.names_from or settings.values_from
+    keys = [key(column.heading.short_name) for column in block.columns]
+    widest = 200 if known.long_names.among(keys) or known.long_values.among(keys) else 6
+    if settings.keep_long or not (given or (len(block) > 3 and 3 <= len(keys) <= widest)):
+        return None
+    head = _long_columns(block.take(np.arange(min(len(block), _HEAD_ROWS))))
+    values = _choose(head, settings, "values_from", _score_as_values)
     others = [column for column in head if column is not values]
-    names = _choose(others, settings.names_from, "names_from", _as_names)
+    names = _choose(others, settings, "names_from", _score_as_names)
     if values is None or names is None:
-        return None, []
-    units = any(column.is_called(known.long_units) for column in others)
-    signs: float = int(_as_names(names)) + values.is_called(known.long_values) + units
-    if not (told or signs):
-        return None, []
-    columns = _long_columns(block) if told or signs > 1 else head
+        return None
+    has_units = known.long_units.among(column.key for column in others)
+    signs: float = int(_score_as_names(names)) + (values.key in known.long_values) + has_units
+    if not (given or signs):
+        return None
+    columns = _long_columns(block) if given or signs > 1 else head
     form = _form(columns, columns[head.index(names)], columns[head.index(values)])
-    if told or (signs := signs - _objections(form)) != 1:
-        return form if told or signs > 1 else None, []
+    if given or (signs := signs - _count_objections(form)) != 1:
+        return form if given or signs > 1 else None
     message = Text(
         "This may be a long table, in which “{names}” says what each “{values}” is.",
         names=names.name,
         values=values.name,
     )
-    changes = {"names_from": names.name, "values_from": values.name}
-    return None, [Notice("possibly_long", message, fix=Fix(Text("Make one row a sample"), changes))]
-
-
-def _may_be_long(block: TableBlock) -> bool:
-    """A quick look, which spares ordinary tables the rest."""
-    words = [key(column.heading.own_name) for column in block.columns]
-    named = known.long_names.among(words) or known.long_values.among(words)
-    return len(block) > 3 and 3 <= len(words) <= (200 if named else 6)
+    fix = Fix(Text("Make one row a sample"), {"names_from": names.name, "values_from": values.name})
+    notices.append(Notice("possibly_long", message, fix=fix))
+    return None
 
 
 def _long_columns(block: TableBlock) -> list[LongColumn]:
-    names = distinct_names([column.heading for column in block.columns])
-    return [LongColumn(block, index, name) for index, name in enumerate(names)]
+    return [*map(LongColumn, block.columns, distinct_names([c.heading for c in block.columns]))]
 
 
 def _choose(
-    columns: list[LongColumn],
-    name: str | None,
-    option: str,
-    evidence: Callable[[LongColumn], float],
+    columns: list[LongColumn], settings: Settings, option: str, score: Callable[[LongColumn], float]
 ) -> LongColumn | None:
-    if not name:
-        best = max(reversed(columns), key=evidence, default=None)
-        return best if best and evidence(best) > 0 else None
+    """The column that the option names; or else the last of those that score best, above 0."""
+    if not settings[option]:
+        best = max(reversed(columns), key=score, default=None)
+        return best if best and score(best) > 0 else None
     for column in columns:
-        if name in (column.name, column.column.heading.typed):
+        if settings[option] in (column.name, column.column.heading.typed):
             return column
-    names = [column.name for column in columns]
-    message = Text("There is no column “{name}”. The columns are {names}.", name=name, names=names)
-    raise InputError(message, option)
+    raise no_such_column(settings[option], [column.name for column in columns], option)
 
 
-def _as_values(column: LongColumn) -> float:
-    """By its name; or else the last column of numbers."""
-    named = column.is_called(known.long_values) and column.given.any()
+def _score_as_values(column: LongColumn) -> float:
+    named = column.key in known.long_values and column.has_value.any()
     return float(2 * named + column.raw.holds_numbers)
 
 
-def _as_names(column: LongColumn) -> float:
-    """One for its name, and one for holding analytes. Few different words only break a tie."""
+def _score_as_names(column: LongColumn) -> float:
+    """Gives 1 for a name such as "Parameter", and 1 for analytes. Few words only break a tie."""
     firsts = first_rows(column.codes)
-    if column.is_called(known.long_units) or len(firsts) > len(column.codes) / 2:
+    if column.key in known.long_units or len(firsts) > len(column.codes) / 2:
         return 0
-    texts = column.raw.pick(firsts[:100])
+    texts = column.raw.take(firsts[:100])
     analytes = np.mean([known.analytes.among(tokens(str(cell))[:2]) for cell in texts.cells()])
-    worded = not texts.holds_numbers and len(firsts) > 1
-    return column.is_called(known.long_names) + bool(analytes > 0.4) + worded / (1 + len(firsts))
+    words = not texts.holds_numbers and len(firsts) > 1
+    return (column.key in known.long_names) + bool(analytes > 0.4) + words / (1 + len(firsts))
 
 
-def _objections(form: LongForm) -> float:
-    """How many further columns measure each row, as a tidy table's do."""
-    rows, pairs = len(form.samples), combine(form.samples, form.analytes).max() + 1
-    if pairs < max(1.5 * (form.samples.max() + 1), rows / 2):
+def _count_objections(form: LongForm) -> float:
+    """Counts the further columns that measure each row, as a wide table's do."""
+    rows, results = len(form.samples), combine(form.samples, form.analytes).max() + 1
+    if results < max(1.5 * (form.samples.max() + 1), rows / 2):  # few analytes, or many repeats
         return np.inf
     return sum(
-        not (column.follows(form.samples) or column.follows(form.analytes))
+        all(column.varies_in(groups).any() for groups in (form.samples, form.analytes))
         for column in form.others
-        if column.raw.holds_numbers and not column.is_called(known.long_details)
+        if column.raw.holds_numbers and column.key not in known.long_details
         if (column.raw.values() % 1 > 0).any() or column.codes.max() < 0.9 * rows  # no numbering
     )
 
 
 def _form(columns: list[LongColumn], names: LongColumn, values: LongColumn) -> LongForm:
-    others = [column for column in columns if column not in (names, values)]
-    analytes = names.codes
+    others, analytes = [c for c in columns if c not in (names, values)], names.codes
     for column in others:
-        if column.is_called(known.long_fractions) and not column.raw.holds_numbers:
+        if column.key in known.long_fractions and not column.raw.holds_numbers:
             analytes = combine(analytes, column.codes)
     of_results = known.long_details, known.long_units, known.long_fractions
-    keys = [column for column in others if not any(map(column.is_called, of_results))]
-    keys = [
-        c for c in keys if names_samples(c) or combine(analytes, c.codes).max() > analytes.max()
+    candidates = [
+        column
+        for column in others
+        if not any(column.key in words for words in of_results)
+        if column.has_key_name or combine(analytes, column.codes).max() > analytes.max()
     ]
-    return LongForm(names, values, others, *_samples(keys, analytes), analytes)
+    return LongForm(names, values, others, *_find_samples(candidates, analytes), analytes)
 
 
-def _samples(keys: list[LongColumn], analytes: Ints) -> tuple[list[LongColumn], Ints]:
-    """Group the rows by the columns that tell samples apart without tearing a sample apart.
+def _find_samples(candidates: list[LongColumn], analytes: Ints) -> tuple[list[LongColumn], Ints]:
+    """Chooses the key columns, the best first, and groups the rows into samples by them.
 
-    Such a column parts a group into groups that each have several analytes again. One that
-    belongs to single results, as their numbers do, only makes more groups.
+    A key parts a group into groups that each have several analytes again. A column that belongs
+    to single results, as their serial number does, only makes more groups.
     """
     samples: Ints = np.zeros(len(analytes), np.intp)
-    groups, pairs, chosen = 1, analytes.max() + 1, []
-    while keys:
+    n_samples, n_results, keys = 1, analytes.max() + 1, list[LongColumn]()
+    while candidates:
         gains = {}
-        for column in keys:
+        for column in candidates:
             finer = combine(samples, column.codes)
-            if (count := finer.max() + 1) > groups:
-                distinct = combine(finer, analytes).max() + 1
-                sure = names_samples(column) and column.given.all() and distinct >= 1.5 * count
-                gains[column] = sure, (distinct - pairs) / (count - groups), count, distinct
+            if (count := finer.max() + 1) > n_samples:
+                results = combine(finer, analytes).max() + 1
+                sure = column.has_key_name and column.has_value.all() and results >= 1.5 * count
+                gains[column] = sure, (results - n_results) / (count - n_samples), count, results
         best = max(gains, key=gains.__getitem__, default=None)
         if best is None or not (gains[best][0] or gains[best][1] > 1):
             break
-        samples, (groups, pairs) = combine(samples, best.codes), gains[best][2:]
-        keys = [column for column in gains if column is not best]
-        chosen.append(best)
-    return chosen, _mended(samples, chosen, analytes)
+        samples, (n_samples, n_results) = combine(samples, best.codes), gains[best][2:]
+        candidates, keys = [column for column in gains if column is not best], [*keys, best]
+    return keys, _join_blank_keys(samples, keys, analytes)
 
 
-def _mended(samples: Ints, keys: list[LongColumn], analytes: Ints) -> Ints:
-    """Rows with a blank key join the one sample that has their other keys, and lacks them."""
+def _join_blank_keys(samples: Ints, keys: list[LongColumn], analytes: Ints) -> Ints:
+    """Adds rows with a blank key to the one sample that has their other keys, but not them."""
     firsts = first_rows(samples)
-    codes = np.array([np.where(c.given[c.typed_rows], c.codes, -1)[firsts] for c in keys])
-    whole = (codes >= 0).all(0)
-    strays = np.flatnonzero(~whole).tolist()
-    for stray in 2 * strays if len(strays) <= _MOST_MENDED else ():  # one may settle another
-        own, rows = codes[:, [stray]], samples == stray
-        fitting = whole & ((codes == own) | (own < 0)).all(0)
+    codes = np.array([np.where(c.has_value[c.typed_rows], c.codes, -1)[firsts] for c in keys])
+    complete = (codes >= 0).all(0)
+    strays = np.flatnonzero(~complete).tolist()
+    for stray in 2 * strays if len(strays) <= _MOST_BLANK_KEYS else ():  # one may settle another
+        stray_codes, rows = codes[:, [stray]], samples == stray
+        fitting = complete & ((codes == stray_codes) | (stray_codes < 0)).all(0)
         fitting[samples[np.isin(analytes, analytes[rows])]] = False
         if np.count_nonzero(fitting) == 1:
             samples[rows] = np.argmax(fitting)
-    return in_order_of_appearance(samples)
-
-
-def names_samples(column: LongColumn) -> bool:
-    words = tokens(column.column.heading.own_name)
-    dated = known.dates.among(words) or known.years.among(words)
-    return dated or known.plain_ids.among([column.word]) or known.things.among(words)
-
-
-def combine(first: Ints, second: Ints) -> Ints:
-    """One code for each pair of codes, in the order in which the pairs appear."""
-    return in_order_of_appearance(first * (second.max() + 1) + second)
+    return factorize(samples)

@@ -1,31 +1,31 @@
 """Cutting a sheet's rows into tables, and choosing the one to read."""
 
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
-from msgspec import field
 
 from ...core.arrays import Bools, Ints
 from ...core.frozen import Frozen
 from ...core.messages import Text
 from ..sources.grid import Grid
-from .profile import SheetProfile
-from .row_kinds import RowKind, classify, kind_in_header, mark_notes
+from .row_facts import SheetFacts
+from .row_kinds import RowKind, classify_rows, kind_in_header, mark_non_samples
 
 
 class Layout(Frozen):
-    """Where the table is in a grid."""
+    """Which rows of a grid are the table's."""
 
     header: list[int]  # the rows of names and units
-    rows: Ints
-    span: range = range(0)  # from the header's first row to its last, whatever lies between
-    skipped: dict[int, Text] = field(default_factory=dict)  # rows among the data that are not data
-    others: list[tuple[int, int]] = field(default_factory=list)  # other tables' first and last rows
+    rows: Ints  # the data
+    span: range  # from the header's first row to its last, whatever lies between
+    skipped: dict[int, Text]  # rows among the data that are not data, each with the reason
+    others: Sequence[tuple[int, int]] = ()  # other tables' first and last rows
     numeric_header: bool = False
 
 
 class _Run(Frozen):
-    """Data rows, and the header above them."""
+    """Data rows up to the next header, and the header above them."""
 
     header: list[int]
     rows: Ints
@@ -36,118 +36,101 @@ class _Run(Frozen):
 
 
 def find_layout(grid: Grid, header_rows: int | None, top_given: bool, bottom_given: bool) -> Layout:
-    """`header_rows` and the two edges are what the user has settled."""
-    profile = SheetProfile(grid)
+    """Finds the table. The user may have given its header's height, its top or its bottom."""
+    sheet = SheetFacts(grid)
+    filled = sheet.filled > 0
     if header_rows is not None and top_given:
-        span = range(min(header_rows, grid.height))
-        return _below(profile, span, profile.filled > 0, bottom_given)
-    if not profile.numeric.any():
-        top = int(np.argmax(profile.filled >= profile.filled.max() / 2))
-        span = range(top, min(top + (1 if header_rows is None else header_rows), grid.height))
-        kept = profile.filled > 0
-        if profile.filled.max() > 2 and not bottom_given:  # single cells at the end are notes
-            kept[np.flatnonzero(profile.filled > 1)[-1] + 1 :] = False
-        return _below(profile, span, kept, True)
-    layout = _main_table(profile, bottom_given)
+        return _below_header(sheet, range(grid.height)[:header_rows], filled, bottom_given)
+    if not sheet.number_columns.any():  # all text: the first wide row is the header
+        top = int(np.argmax(sheet.filled >= sheet.filled.max() / 2))
+        span = range(top, grid.height)[: 1 if header_rows is None else header_rows]
+        if sheet.filled.max() > 2 and not bottom_given:  # single cells at the end are notes
+            filled[np.flatnonzero(sheet.filled > 1)[-1] + 1 :] = False
+        return _below_header(sheet, span, filled, bottom_given)
+    found = _largest_table(sheet, bottom_given)
     if header_rows is None:
-        return layout
+        return found
     # The user's header ends where the one that was found does, or else begins there.
-    top, end = layout.span.start, layout.span.stop
-    if layout.header and end - top < header_rows <= end and profile.filled[end - header_rows]:
+    top, end = found.span.start, found.span.stop
+    if found.header and end - top < header_rows <= end and filled[end - header_rows]:
         top = end - header_rows
-    kept = np.zeros(grid.height, bool)
-    kept[layout.rows], kept[layout.span] = True, profile.filled[layout.span] > 0
-    span = range(top, min(top + header_rows, grid.height))
-    rows = np.flatnonzero(kept[span.stop :]) + span.stop
-    return Layout(_naming_rows(profile, span), rows, span, layout.skipped, layout.others)
+    span = range(top, grid.height)[:header_rows]
+    rows = np.union1d(found.rows, np.array([row for row in found.span if filled[row]], int))
+    rows = rows[rows >= span.stop]
+    return Layout(_names_and_units(sheet, span), rows, span, found.skipped, found.others)
 
 
-def _below(profile: SheetProfile, span: range, rows: Bools, bottom_given: bool) -> Layout:
-    """The table under a header that is beyond question."""
-    kinds = rows.astype(np.int8)
+def _below_header(sheet: SheetFacts, span: range, filled: Bools, bottom_given: bool) -> Layout:
+    """The table under a header whose rows are known."""
+    kinds = filled.astype(np.int8)
     kinds[: span.stop] = RowKind.BLANK
-    kinds[span] = [kind_in_header(profile[row]) for row in span]
-    if profile.numeric.any():
-        mark_notes(profile, kinds, list(span), open_end=not bottom_given)
+    kinds[span] = [kind_in_header(sheet[row]) for row in span]
+    if sheet.number_columns.any():
+        mark_non_samples(sheet, kinds, list(span), bottom_given)
     data = np.flatnonzero(kinds == RowKind.DATA)
-    return Layout(_naming_rows(profile, span), data, span, _skipped(profile, kinds, span, data))
+    return Layout(_names_and_units(sheet, span), data, span, _skipped(sheet, kinds, span, data))
 
 
-def _naming_rows(profile: SheetProfile, span: range) -> list[int]:
-    naming = (RowKind.HEADER, RowKind.UNITS)
-    return [row for row in span if kind_in_header(profile[row]) in naming] or list(span)
+def _names_and_units(sheet: SheetFacts, span: range) -> list[int]:
+    kinds = (RowKind.HEADER, RowKind.UNITS)
+    return [row for row in span if kind_in_header(sheet[row]) in kinds] or list(span)
 
 
-def _main_table(profile: SheetProfile, bottom_given: bool) -> Layout:
-    """The table with most numbers, joined by those under a repeat of its header."""
-    kinds = classify(profile, open_end=not bottom_given)
-    tables = _cut(profile, kinds)
-    tables.sort(key=lambda runs: -sum(profile.numbers[run.rows].sum() for run in runs))
+def _largest_table(sheet: SheetFacts, bottom_given: bool) -> Layout:
+    """The table with most numbers. A run continues an earlier one if its header has nothing new."""
+    kinds = classify_rows(sheet, bottom_given)
+    by_header: dict[frozenset[tuple[str, ...]], list[_Run]] = {}
+    for run in _runs(kinds):
+        names = frozenset(tuple(compress(sheet[r].texts, sheet.main_columns)) for r in run.header)
+        earlier = next((other for other in by_header if names <= other), names)
+        by_header.setdefault(earlier, []).append(run)
+    tables = sorted(by_header.values(), key=lambda t: -sum(sheet.numbers[r.rows].sum() for r in t))
     if not tables:
-        return Layout([], np.empty(0, np.intp))
+        return Layout([], np.empty(0, np.intp), range(0), {})
     chosen, others = tables[0], [run for table in tables[1:] for run in table]
     others = [run for run in others if not bottom_given or run.top < chosen[0].top]
     if others:  # they may hold numbers where this table has names, so look again without them
-        profile = SheetProfile(profile.grid, _apart_from(others, chosen, len(kinds)))
-        kinds = classify(profile, open_end=not bottom_given)
+        counted = np.ones(len(kinds), bool)
+        for other in others:
+            ends_above = [int(run.rows[-1]) for run in chosen if run.top < other.top]
+            counted[max(ends_above, default=-1) + 1 : other.rows[-1] + 1] = False
+        sheet = SheetFacts(sheet.grid, counted)
+        kinds = classify_rows(sheet, bottom_given)
     runs = _runs(kinds) or chosen
     header, data = runs[0].header, np.concatenate([run.rows for run in runs])
     span = range(runs[0].top, max(header, default=runs[0].top - 1) + 1)
     header = [row for row in header if kinds[row] != RowKind.DETAIL]
-    return Layout(
-        header,
-        data,
-        span,
-        _skipped(profile, kinds, span, data),
-        [(r.top, int(r.rows[-1])) for r in others if not _are_details(profile.grid, r, data[0])],
-        bool(header) and profile.numbers[header[-1]] > profile.words[header[-1]],
-    )
+    offered = [(r.top, int(r.rows[-1])) for r in others if not _is_preamble(sheet.grid, r, data[0])]
+    numeric = bool(header) and sheet.numbers[header[-1]] > sheet.words[header[-1]]
+    return Layout(header, data, span, _skipped(sheet, kinds, span, data), offered, numeric)
 
 
 def _runs(kinds: Ints) -> list[_Run]:
     data = np.flatnonzero(kinds == RowKind.DATA)
-    heading = np.flatnonzero((kinds >= RowKind.HEADER) & (kinds <= RowKind.DETAIL))
-    places = data.searchsorted(heading)
-    starts = np.unique([0, *places[kinds[heading] == RowKind.HEADER]]).tolist()
+    headers = np.flatnonzero((kinds >= RowKind.HEADER) & (kinds <= RowKind.DETAIL))
+    data_before = data.searchsorted(headers)
+    starts = np.unique([0, *data_before[kinds[headers] == RowKind.HEADER]]).tolist()
     return [
-        _Run(heading[places == start].tolist(), data[start:stop])
+        _Run(headers[data_before == start].tolist(), data[start:stop])
         for start, stop in zip(starts, [*starts[1:], len(data)], strict=True)
         if start < stop
     ]
 
 
-def _cut(profile: SheetProfile, kinds: Ints) -> list[list[_Run]]:
-    """A run continues an earlier table if its header says nothing new."""
-    tables: dict[frozenset[tuple[str, ...]], list[_Run]] = {}
-    for run in _runs(kinds):
-        lines = frozenset(tuple(compress(profile[row].texts, profile.solid)) for row in run.header)
-        same = next((earlier for earlier in tables if lines <= earlier), lines)
-        tables.setdefault(same, []).append(run)
-    return list(tables.values())
-
-
-def _apart_from(others: list[_Run], chosen: list[_Run], height: int) -> Bools:
-    within = np.ones(height, bool)
-    for run in others:
-        earlier = [int(own.rows[-1]) for own in chosen if own.top < run.top]
-        within[max(earlier, default=-1) + 1 : run.rows[-1] + 1] = False
-    return within
-
-
-def _are_details(grid: Grid, run: _Run, first_row: int) -> bool:
-    """A few short lines above the table are a report's details, such as "Samples, 53"."""
+def _is_preamble(grid: Grid, run: _Run, first_data_row: int) -> bool:
+    """Whether the run is only a few short lines above the table, such as "Samples, 53"."""
     narrow = np.count_nonzero(grid.types[run.rows[:5]], axis=1).mean() <= 2
-    return bool(run.rows[0] < first_row and len(run.rows) < (5 if narrow else 2))
+    return bool(run.rows[0] < first_data_row and len(run.rows) < (5 if narrow else 2))
 
 
-def _skipped(profile: SheetProfile, kinds: Ints, span: range, data: Ints) -> dict[int, Text]:
-    """Titles above the table and notes below it pass in silence, unless they hold numbers."""
+def _skipped(sheet: SheetFacts, kinds: Ints, span: range, data: Ints) -> dict[int, Text]:
+    """The rows to report as left out: not titles, nor notes without numbers below the table."""
     skipped = {}
     for row in np.flatnonzero(kinds > RowKind.DATA).tolist() if len(data) else ():
         if kinds[row] == RowKind.LIMIT and row >= span.start - 3:
             skipped[row] = Text("A limit or standard, not a sample")
         elif kinds[row] != RowKind.NOTE and data[0] < row < data[-1]:
             skipped[row] = Text("The header, repeated")
-        elif span.stop <= row and (row < data[-1] or profile.numbers[row]):
+        elif span.stop <= row and (row < data[-1] or sheet.numbers[row]):
             skipped[row] = Text("A note or heading")
     return skipped

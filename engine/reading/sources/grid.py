@@ -1,29 +1,29 @@
 """The raw cells of a sheet or text file, column by column, before any table is found in them."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import chain, islice, repeat, zip_longest
 from typing import Any
 
 import numpy as np
-from msgspec import field
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ...core.arrays import Bools, Ints
 from ...core.frozen import Frozen
-from ...core.messages import InputError, Text
-from ...core.progress import UNWATCHED, Progress
+from ...core.messages import InputError, Notice, Text
+from ...core.progress import Progress
 from ...table.cells import CellType
 from ...table.table import cell_address, cell_text
-from .raw_column import Piece, RawColumn, number_piece, piece
+from .raw_column import Piece, RawColumn, to_piece
 
 MOST_CELLS = 60_000_000
 MOST_COLUMNS = 50_000
-_CELLS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 8000  # so many Python objects stay in the processor's cache
 
-# The first and last row and column of merged cells.
-Merge = tuple[int, int, int, int]
+Cell = tuple[int, int]  # row and column
+Merge = tuple[int, int, int, int]  # top, left, bottom and right of merged cells
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -39,20 +39,31 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(message)
 
 
+class SheetScan(Struct):
+    """What a workbook says of a sheet besides its values. Rows and columns count from 0 at A1."""
+
+    uncalculated: list[Cell] = field(default_factory=list)  # formulas without a value
+    percentages: list[Cell] = field(default_factory=list)  # shown as 50%, stored as 0.5
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[int] = field(default_factory=list)
+    read_merges: bool = True  # whether merged cells are worth looking for
+
+    def transpose(self) -> "SheetScan":
+        cells = ([(b, a) for a, b in cells] for cells in (self.uncalculated, self.percentages))
+        return SheetScan(next(cells), next(cells), self.hidden_columns, self.hidden_rows)
+
+
 class Grid(Frozen, eq=False):
-    """Rows and columns count from 0 at `top` and `left`, which count from 0 at cell A1."""
+    """A rectangle of cells. Its rows and columns count from 0 at its own top left corner."""
 
     columns: tuple[RawColumn, ...]
-    top: int = 0
-    left: int = 0
+    top: int = 0  # the sheet's rows above it
+    left: int = 0  # the sheet's columns to its left
     merges: tuple[Merge, ...] = ()
+    scan: SheetScan = field(default_factory=SheetScan)
     transposed: bool = False
     lengths: Ints | None = None  # the number of cells in each line of a text file
-    uncalculated: tuple[tuple[int, int], ...] = ()  # formulas with no value, by their place from A1
-    percentages: Ints = field(default_factory=lambda: np.empty((0, 2), int))  # likewise
-    hidden_rows: tuple[int, ...] = ()  # both count from A1
-    hidden_columns: tuple[int, ...] = ()
-    found: dict[str, Any] = field(default_factory=dict)  # how a text file was decoded and split
+    found: dict[str, Any] = field(default_factory=dict)  # a text file's encoding, separator, …
 
     @property
     def height(self) -> int:
@@ -60,11 +71,9 @@ class Grid(Frozen, eq=False):
 
     @cached_property
     def types(self) -> Ints:
-        """The `CellType` of every cell. A number with a stray suffix counts as text."""
-        types = np.empty((self.height, len(self.columns)), np.int8, order="F")
-        for column, raw in zip(types.T, self.columns, strict=True):
-            column[:] = raw.types()
-        return types
+        """The `CellType` of every cell, rows × columns."""
+        types = np.array([raw.types() for raw in self.columns], np.int8)
+        return types.reshape(len(self.columns), self.height).T
 
     @cached_property
     def filled_columns(self) -> Bools:
@@ -79,36 +88,29 @@ class Grid(Frozen, eq=False):
     def address(self, row: int, column: int) -> str:
         return cell_address(row + self.top + 1, column + self.left + 1, self.transposed)
 
+    def locate(self, cells: list[Cell]) -> Ints:
+        """The grid's rows (first) and columns (second) of cells that count from A1."""
+        return (np.array(cells, int).reshape(-1, 2) - (self.top, self.left)).T
+
     def holds_numbers(self, rows: Ints) -> Bools:
-        """Which columns have more numbers than words in these rows."""
+        """Which columns have more numbers than words in (the first 2,000 of) these rows."""
         types = self.types[rows[:2000]]
         numbers = (types == CellType.NUMBER) | (types == CellType.UNDETECTED)
         return numbers.sum(0) > (types >= CellType.DATE).sum(0)
 
-    def in_percent(self, column: int) -> RawColumn:
-        """The column with 50 where the sheet stores 0.5 and shows it as 50%."""
-        down, across = (self.percentages[:, ::-1] if self.transposed else self.percentages).T
-        raw, rows = self.columns[column], down[across == self.left + column] - self.top
-        shown = np.isin(np.arange(self.height), rows)
-        return replace(raw, numbers=np.where(shown, (100 * raw.numbers).round(12), raw.numbers))
-
-    def blanked(self, columns: Collection[int]) -> "Grid":
-        if not columns:
-            return self
-        blank = RawColumn.of([number_piece(np.full(self.height, np.nan))])
+    def without(self, columns: Collection[int]) -> "Grid":
+        """The grid with these columns blank, so that the others keep their addresses."""
+        blank = RawColumn.join([Piece(np.full(self.height, np.nan))])
         kept = (blank if i in columns else raw for i, raw in enumerate(self.columns))
-        return replace(self, columns=tuple(kept))
+        return replace(self, columns=tuple(kept)) if columns else self
 
     def crop(self, rows: slice, columns: slice) -> "Grid":
-        """The part within rows and columns that count from A1."""
+        """The part within these rows and columns of the sheet, which count from 0 at A1."""
         down = _within(rows, self.top, self.height)
         across = _within(columns, self.left, len(self.columns))
-        if not down or not across:
-            return replace(self, columns=())
-        kept = np.arange(down.start, down.stop)
         return replace(
             self,
-            columns=tuple(self.columns[column].take(kept) for column in across),
+            columns=tuple(self.columns[column].take(down) for column in across if down),
             top=self.top + down.start,
             left=self.left + across.start,
             merges=tuple(
@@ -119,34 +121,26 @@ class Grid(Frozen, eq=False):
             lengths=None,
         )
 
-    def spread_down(self, first_row: int) -> "Grid":
-        """With cells that are merged down a column repeated in each of their rows."""
+    def unmerge_down(self, first_row: int) -> "Grid":
+        """Repeats each cell that is merged down a column in all its rows, from `first_row` on."""
         spans = defaultdict(list)
         for top, left, bottom, right in self.merges:
             if first_row <= top < bottom and left == right and 0 <= left < len(self.columns):
                 spans[left].append(slice(top, bottom + 1))
-        spread = list(self.columns)
+        columns = list(self.columns)
         for column, merged in spans.items():
-            cells = spread[column].cells().copy()
+            cells = columns[column].cells()
             for span in merged:
                 cells[span] = cells[span][:1]
-            spread[column] = RawColumn.of([piece(cells)])
-        return replace(self, columns=tuple(spread)) if spans else self
+            columns[column] = RawColumn.of(cells)
+        return replace(self, columns=tuple(columns)) if spans else self
 
     def transpose(self) -> "Grid":
         check_size(len(self.columns), self.height)
         cells = np.array([raw.cells() for raw in self.columns], object)
-        return replace(
-            self,
-            columns=tuple(RawColumn.of([piece(row)]) for row in cells.T),
-            top=self.left,
-            left=self.top,
-            merges=tuple((left, top, right, bottom) for top, left, bottom, right in self.merges),
-            transposed=True,
-            hidden_rows=self.hidden_columns,
-            hidden_columns=self.hidden_rows,
-            lengths=None,
-        )
+        columns, scan = tuple(map(RawColumn.of, cells.T)), self.scan.transpose()
+        merges = tuple((left, top, right, bottom) for top, left, bottom, right in self.merges)
+        return Grid(columns, self.left, self.top, merges, scan, transposed=True, found=self.found)
 
 
 def _within(span: slice, offset: int, size: int) -> range:
@@ -154,33 +148,39 @@ def _within(span: slice, offset: int, size: int) -> range:
     return range(max((span.start or 0) - offset, 0), stop)
 
 
-def gather(
-    rows: Iterable[Sequence[Any]], expected: int = 0, progress: Progress = UNWATCHED
+class OpenedSheet(Frozen):
+    """The cells to read; and of a workbook, the sheet's name and those of all that it shows."""
+
+    grid: Grid
+    name: str | None = None
+    names: tuple[str, ...] = ()
+    notices: Sequence[Notice] = ()
+
+
+def rows_to_pieces(
+    rows: Iterable[Sequence[Any]], expected_rows: int, progress: Progress
 ) -> tuple[list[list[Piece]], Ints]:
-    """The pieces of each column, and each row's length. Few cells are Python objects at a time."""
+    """Converts rows, a few at a time, into the pieces of each column. Also gives their lengths."""
     columns: list[list[Piece]] = []
     lengths: list[int] = []
     rows = iter(rows)
-    while chunk := list(itertools.islice(rows, max(_CELLS_AT_ONCE // (len(columns) or 50), 200))):
+    while chunk := list(islice(rows, max(_CELLS_AT_ONCE // (len(columns) or 50), 200))):
         done = len(lengths)
         lengths += map(len, chunk)
         width = max(len(columns), *lengths[done:])
         check_size(len(lengths), width)
-        columns += [[number_piece(np.full(done, np.nan))] for _ in range(width - len(columns))]
-        padded = itertools.chain(
-            itertools.zip_longest(*chunk), itertools.repeat([None] * len(chunk))
-        )
+        columns += [[Piece(np.full(done, np.nan))] for _ in range(width - len(columns))]
+        padded = chain(zip_longest(*chunk), repeat([None] * len(chunk)))
         for pieces, cells in zip(columns, padded, strict=False):
-            pieces.append(piece(cells))
-        progress.update(min(len(lengths) / max(expected, 1), 1))
+            pieces.append(to_piece(cells))
+        progress.update(min(len(lengths) / max(expected_rows, 1), 1))
     return columns, np.array(lengths, np.intp)
 
 
-def join(columns: list[list[Piece]], progress: Progress = UNWATCHED) -> tuple[RawColumn, ...]:
-    """Columns from pieces, which are released on the way."""
+def join_pieces(columns: list[list[Piece]], progress: Progress) -> tuple[RawColumn, ...]:
+    """Joins and parses the pieces of each column, and frees them on the way."""
     joined = []
-    for done, pieces in enumerate(columns, 1):
-        joined.append(RawColumn.of(pieces))
+    for pieces, _ in progress.each(columns):
+        joined.append(RawColumn.join(pieces))
         pieces.clear()
-        progress.update(done / len(columns))
     return tuple(joined)

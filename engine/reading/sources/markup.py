@@ -1,94 +1,92 @@
 """The cells of a web page or of Excel's old XML, which many systems export under the name .xls."""
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.messages import InputError, Text
 from ...core.progress import Progress
-from ...table.cells import CellType, parse
-from .documents import Document
-from .grid import Grid, Merge, check_size, gather, join
+from ...table.cells import is_number, parse
+from .encoded_text import EncodedText
+from .grid import Grid, Merge, check_size, join_pieces, rows_to_pieces
 
 _EXCEL = "{urn:schemas-microsoft-com:office:spreadsheet}"
-# A cell's text, how many columns and rows it spans, and the column that it claims, from 1, or 0.
-_Cell = tuple[str | float, int, int, int]
 
 
-def is_markup(document: Document) -> bool:
-    return bool(re.match(r"\s*<([!?]|[a-zA-Z]+[ >\r\n])", document.open().read(1000)))
+class _Cell(NamedTuple):
+    """One cell of a table in markup."""
+
+    value: str | float
+    colspan: int
+    rowspan: int
+    column: int = 0  # from 1, where the cell names it
 
 
-def read_markup(document: Document, progress: Progress) -> Grid:
-    """Its tables below each other, with a blank row between them."""
+def read_markup(text: EncodedText, progress: Progress) -> Grid:
+    """Puts all the document's tables below each other, with a blank row between them."""
     from lxml import etree
 
-    content = document.open().read().encode()
-    excel = _EXCEL.strip("{}").encode() in content[:5000]
-    kind = etree.XMLParser if excel else etree.HTMLParser
-    safely = {"resolve_entities": False} if excel else {}
-    root = etree.fromstring(content, kind(encoding="utf-8", recover=True, **safely))
-    lines = () if root is None else _excel_lines(root) if excel else _page_lines(root)
-    merges: list[Merge] = []
-    columns, _ = gather(_placed(lines, merges), progress=progress.part(0, 0.8))
-    if not columns:
+    content = text.open().read().encode()
+    if _EXCEL.strip("{}").encode() in content[:5000]:
+        parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False)
+        read_rows = _excel_rows
+    else:
+        parser, read_rows = etree.HTMLParser(encoding="utf-8"), _html_rows
+    root, merges = etree.fromstring(content, parser), list[Merge]()
+    rows = _in_columns(() if root is None else read_rows(root), merges)
+    pieces, _ = rows_to_pieces(rows, 0, progress.part(0, 0.8))
+    if not pieces:
         message = Text("This file is really a web page (HTML or XML), and has no table in it.")
         raise InputError(message)
-    found = {"encoding": document.encoding}
-    return Grid(join(columns, progress.part(0.8, 1)), merges=tuple(merges), found=found)
+    columns = join_pieces(pieces, progress.part(0.8, 1))
+    return Grid(columns, merges=tuple(merges), found={"encoding": text.encoding})
 
 
-def _page_lines(root: Any) -> Iterator[list[_Cell]]:
+def _html_rows(root: Any) -> Iterator[Iterable[_Cell]]:
     for line_break in root.iter("br"):
         line_break.text = " "
     for table in root.xpath("//table[not(.//table)]"):
-        for row in table.iter("tr"):
-            cells = (
-                (c, " ".join(c.xpath("string()").split())) for c in row.iterchildren("td", "th")
-            )
-            yield [(text, _span(c, "colspan"), _span(c, "rowspan"), 0) for c, text in cells]
-        yield []
+        yield from (map(_html_cell, row.iterchildren("td", "th")) for row in table.iter("tr"))
+        yield ()
 
 
-def _excel_lines(root: Any) -> Iterator[list[_Cell]]:
+def _html_cell(cell: Any) -> _Cell:
+    text = " ".join(cell.xpath("string()").split())
+    return _Cell(text, _integer(cell, "colspan") or 1, _integer(cell, "rowspan") or 1)
+
+
+def _excel_rows(root: Any) -> Iterator[Iterable[_Cell]]:
     for table in root.iter(f"{_EXCEL}Table"):
         for row in table.iter(f"{_EXCEL}Row"):
-            yield [
-                (
-                    _excel_value(cell.find(f"{_EXCEL}Data")),
-                    _span(cell, f"{_EXCEL}MergeAcross", 0) + 1,
-                    _span(cell, f"{_EXCEL}MergeDown", 0) + 1,
-                    _span(cell, f"{_EXCEL}Index", 0),
-                )
-                for cell in row.iterchildren(f"{_EXCEL}Cell")
-            ]
-        yield []
+            yield map(_excel_cell, row.iterchildren(f"{_EXCEL}Cell"))
+        yield ()
 
 
-def _excel_value(data: Any) -> str | float:
+def _excel_cell(cell: Any) -> _Cell:
+    data = cell.find(f"{_EXCEL}Data")
     text = "" if data is None else "".join(data.itertext())
-    stored = text and data.get(f"{_EXCEL}Type") == "Number" and parse(text).type == CellType.NUMBER
-    return parse(text).point if stored else text
+    stored = text and data.get(f"{_EXCEL}Type") == "Number" and is_number(text)
+    across, down, at = (_integer(cell, _EXCEL + a) for a in ("MergeAcross", "MergeDown", "Index"))
+    return _Cell(parse(text).point if stored else text, across + 1, down + 1, at)
 
 
-def _span(cell: Any, attribute: str, least: int = 1) -> int:
+def _integer(cell: Any, attribute: str) -> int:
     given = cell.get(attribute, "").strip()
-    return max(int(given[:9]), least) if given.isdecimal() else least
+    return int(given[:9]) if given.isdecimal() else 0
 
 
-def _placed(lines: Iterable[list[_Cell]], merges: list[Merge]) -> Iterator[list[str | float]]:
-    """Each cell in its column, past those that cells from above reach into."""
-    reach: dict[int, int] = {}  # the last row that a cell above covers, in each column
-    for row, cells in enumerate(lines):
+def _in_columns(rows: Iterable[Iterable[_Cell]], merges: list[Merge]) -> Iterator[list[Any]]:
+    """Puts each cell in its column, past those that cells from above cover, and notes `merges`."""
+    covered: dict[int, int] = {}  # in each column, the last row that a cell above covers
+    for row, cells in enumerate(rows):
         line: list[str | float] = []
-        for text, across, down, claimed in cells:
-            left = max(len(line), claimed - 1)
-            while reach.get(left, -1) >= row:
+        for value, colspan, rowspan, column in cells:
+            left = max(len(line), column - 1)
+            while covered.get(left, -1) >= row:
                 left += 1
-            check_size(row + 1, left + across)
-            line += [*[""] * (left - len(line)), text, *[""] * (across - 1)]
-            if across > 1 or down > 1:
-                merges.append((row, left, row + down - 1, left + across - 1))
-                reach |= dict.fromkeys(range(left, left + across), row + down - 1)
-        reach = reach if cells else {}
+            check_size(row + 1, left + colspan)
+            line += [*[""] * (left - len(line)), value, *[""] * (colspan - 1)]
+            if colspan > 1 or rowspan > 1:
+                merges.append((row, left, row + rowspan - 1, left + colspan - 1))
+                covered |= dict.fromkeys(range(left, left + colspan), row + rowspan - 1)
+        covered = covered if line else {}
         yield line

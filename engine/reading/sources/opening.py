@@ -1,4 +1,4 @@
-"""Opening a file or pasted text, whatever it really is, with a message where that cannot be."""
+"""Opening a file or pasted text: its format is told from its contents, not from its name."""
 
 import hashlib
 import re
@@ -7,44 +7,43 @@ from pathlib import Path
 
 from ...core.messages import Fix, InputError, Notice, Text
 from ...core.parameters import AUTO, Settings
-from ...core.progress import UNWATCHED, Progress
+from ...core.progress import Progress
+from ...table.table import Source
 from .delimited import read_delimited
-from .documents import Document, detect_encoding
-from .markup import is_markup, read_markup
-from .workbooks import OpenedSheet, read_workbook
+from .encoded_text import EncodedText, detect_encoding
+from .grid import OpenedSheet
+from .markup import read_markup
+from .workbooks import read_workbook
 
-MOST_BYTES = 2 << 30
-_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files begin
 
 
-def open_file(path: Path, settings: Settings, progress: Progress) -> tuple[OpenedSheet, str]:
-    """The cells, and the file's checksum."""
-    if path.name.startswith(("~$", ".~lock.")):
-        message = Text(
-            "“{name}” is a lock file that Excel keeps while a workbook is open. Please open the "
-            "workbook itself, whose name does not start with ~$.",
-            name=path.name,
-        )
-        raise InputError(message)
-    if path.is_dir():
-        raise InputError(Text("“{name}” is a folder. Please choose a file.", name=str(path)))
+def open_source(source: Source, settings: Settings, bar: Progress) -> tuple[OpenedSheet, Source]:
+    """The source's cells as they are now, and the source with its new checksum."""
+    if source.pasted is not None:
+        # Excel puts tabs between cells, so without tabs a number such as 7,25 is one cell.
+        separator = "tab" if settings.separator == AUTO else settings.separator
+        text = EncodedText(source.pasted.encode(errors="replace"), "utf-8")
+        sheet = OpenedSheet(read_delimited(text, separator, settings.decimal, bar))
+        checksum = hashlib.sha256(text.raw).hexdigest()
+        return sheet, Source(source.name, checksum=checksum, pasted=source.pasted)
+    if source.path is None:
+        raise InputError(Text("This table has no file to read again."))
+    path = Path(source.path)
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(Text("“{name}” is too large: the limit is 2 GB.", name=path.name))
-        if not path.is_file():
-            raise _undecodable(path)
-        with path.open("rb") as file:
-            start = file.read(4)
-            file.seek(0)
-            if start in (_ZIP, _OLD_WORKBOOK):
-                checksum = hashlib.file_digest(file, "sha256").hexdigest()
-                return read_workbook(path, start == _ZIP, settings.sheet, progress), checksum
-        raw = path.read_bytes()
-        with ThreadPoolExecutor(1) as pool:
-            digest = pool.submit(hashlib.sha256, raw)
-            return _read_text(raw, path, settings, progress), digest.result().hexdigest()
+        _check_path(path)
+        with path.open("rb") as file, ThreadPoolExecutor(1) as pool:
+            start = file.peek(4)[:4]
+            digest = pool.submit(hashlib.file_digest, file, "sha256")
+            if start in (_ZIP, _XLS):
+                sheet = read_workbook(path, start == _ZIP, settings.sheet, bar)
+            else:
+                sheet = _read_text(path, settings, bar)
+        return sheet, Source(path.name, str(path.absolute()), digest.result().hexdigest())
     except FileNotFoundError:
         raise InputError(Text("The file “{name}” was not found.", name=str(path))) from None
+    except UnicodeError:
+        raise _undecodable(path) from None
     except OSError as error:
         message = Text(
             "“{name}” cannot be opened ({reason}). If another program has it open, close it there.",
@@ -54,26 +53,31 @@ def open_file(path: Path, settings: Settings, progress: Progress) -> tuple[Opene
         raise InputError(message) from None
 
 
-def _read_text(raw: bytes, path: Path, settings: Settings, progress: Progress) -> OpenedSheet:
+def _check_path(path: Path) -> None:
+    if path.name.startswith(("~$", ".~lock.")):
+        message = Text(
+            "“{name}” is a lock file that Excel keeps while a workbook is open. Please open the "
+            "workbook itself, whose name does not start with ~$.",
+            name=path.name,
+        )
+        raise InputError(message)
+    if path.is_dir():
+        raise InputError(Text("“{name}” is a folder. Please choose a file.", name=str(path)))
+    if path.stat().st_size > 2 << 30:
+        raise InputError(Text("“{name}” is too large: the limit is 2 GB.", name=path.name))
+    if not path.is_file():  # such as a device
+        raise _undecodable(path)
+
+
+def _read_text(path: Path, settings: Settings, progress: Progress) -> OpenedSheet:
+    raw = path.read_bytes()
     if not raw or raw.isspace():
         raise InputError(Text("“{name}” is empty.", name=path.name))
     encoding = detect_encoding(raw) if settings.encoding == AUTO else settings.encoding
     if encoding is None:
         raise _undecodable(path)
-    document = Document(raw, encoding, path)
-    try:
-        _refuse_json(document, path)
-        if is_markup(document):
-            grid = read_markup(document, progress)
-        else:
-            grid = read_delimited(document, settings.separator, settings.decimal, progress)
-    except UnicodeError:
-        raise _undecodable(path) from None
-    return OpenedSheet(grid, notices=_guessed(encoding) if settings.encoding == AUTO else ())
-
-
-def _refuse_json(document: Document, path: Path) -> None:
-    start = document.open().read(5000)
+    text = EncodedText(raw, encoding, path)
+    start = text.open().read(5000)
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', start):
         message = Text(
             "“{name}” is a {kind} file, which FuzzyDesk does not read. Please save its table as "
@@ -82,18 +86,19 @@ def _refuse_json(document: Document, path: Path) -> None:
             kind="GeoJSON" if re.search('"Feature(Collection)?"', start) else "JSON",
         )
         raise InputError(message)
-
-
-def _guessed(encoding: str) -> tuple[Notice, ...]:
-    """Unicode proves itself, but the older encodings can be taken for each other."""
-    if encoding.startswith(("ascii", "utf")):
-        return ()
+    if re.match(r"\s*<([!?]|[a-zA-Z]+[ >\r\n])", start):
+        grid = read_markup(text, progress)
+    else:
+        grid = read_delimited(text, settings.separator, settings.decimal, progress)
+    if settings.encoding != AUTO or encoding.startswith(("ascii", "utf")):  # Unicode proves itself
+        return OpenedSheet(grid)
     message = Text(
         "The text was read as {encoding}. If names look garbled, choose another encoding.",
         encoding=encoding,
     )
     fix = Fix(Text("Read as Simplified Chinese"), {"encoding": "gb18030"})
-    return (Notice("encoding_guessed", message, fix=fix if "big5" in encoding else None),)
+    notice = Notice("encoding_guessed", message, fix=fix if "big5" in encoding else None)
+    return OpenedSheet(grid, notices=[notice])
 
 
 def _undecodable(path: Path) -> InputError:
@@ -103,10 +108,3 @@ def _undecodable(path: Path) -> InputError:
         name=path.name,
     )
     return InputError(message, "encoding")
-
-
-def open_pasted(text: str, settings: Settings) -> OpenedSheet:
-    """Excel puts tabs between cells, so without tabs a number such as 7,25 is one cell."""
-    separator = "tab" if settings.separator == AUTO else settings.separator
-    document = Document(text.encode(errors="replace"), "utf-8")
-    return OpenedSheet(read_delimited(document, separator, settings.decimal, UNWATCHED))

@@ -1,83 +1,50 @@
-"""The cells of a workbook's sheet, and which sheet to take."""
+"""Loading a workbook with calamine: which sheet to read, and its cells."""
 
 import struct
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
-from msgspec.structs import replace
+import python_calamine as calamine
 
-from ...core.frozen import Frozen
-from ...core.messages import InputError, Notice, Text
+from ...core.messages import LANGUAGES, InputError, Notice, Text
 from ...core.progress import Progress
 from ...core.threads import interruptible
 from ...table.cells import CellType
-from ..results import membership_sheets
-from .archive import SheetScan, WorkbookArchive
-from .grid import Grid, check_size, gather, join
-from .old_workbook import scan_old_workbook
+from .grid import Grid, OpenedSheet, SheetScan, check_size, join_pieces, rows_to_pieces
+from .workbook_scan import XlsxScanner, check_unpacked_size, scan_ods, scan_xls
 
-NEAR_EQUAL = 0.8
-_LEAST_BYTES_PER_CELL = 15
+_NEARLY_AS_FULL = 0.8  # of the count of numbers in the fullest sheet
+_LEAST_BYTES_PER_CELL = 15  # of XML
 _FILE_BYTES_A_SECOND = 15e6  # on a small laptop
-
-
-class OpenedSheet(Frozen):
-    """The cells to read, and the sheets that the file shows."""
-
-    grid: Grid
-    name: str | None = None
-    names: tuple[str, ...] = ()
-    notices: tuple[Notice, ...] = ()
+_DAMAGE = BadZipFile, zlib.error, ParseError, EOFError, RuntimeError, UnicodeError, struct.error
 
 
 def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progress) -> OpenedSheet:
-    import python_calamine as calamine
-
+    """Opens the wanted sheet; or else an export's memberships; or else the fullest sheet."""
     try:
         with ExitStack() as stack:
-            archive = WorkbookArchive(stack.enter_context(ZipFile(path))) if zipped else None
-            seconds = path.stat().st_size / _FILE_BYTES_A_SECOND
+            archive = stack.enter_context(ZipFile(path)) if zipped else None
             file = stack.enter_context(path.open("rb"))  # so that the name's ending does not count
-            opening = partial(calamine.CalamineWorkbook.from_filelike, file)
-            book = interruptible(opening, progress.part(0, 0.1), seconds / 10)
-            sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-            secret = calamine.SheetVisibleEnum.VeryHidden  # Excel itself never lists these
-            sheets = [s for s in sheets if s.visible != secret or s.name == wanted]
-            shown = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-            names = (sheet.name for sheet in book.sheets_metadata)
-            scans = {} if zipped else dict(zip(names, scan_old_workbook(path), strict=False))
-
-            def load(name: str, part: Progress) -> Grid:
-                scan = archive.scan(name, part.part(0, 0.2)) if archive else scans.get(name)
-                return _load(book, name, scan or SheetScan(), seconds, part.part(0.2, 1))
-
-            room = {n: archive.size(n) / _LEAST_BYTES_PER_CELL if archive else 1e300 for n in shown}
-            listed = tuple(sheet.name for sheet in sheets)
-            opened = _choose_sheet(listed, wanted, load, progress.part(0.1, 1), room)
-            return replace(opened, names=tuple(n for n in listed if n in (*shown, opened.name)))
+            book = _Workbook(path, file, archive, progress.part(0, 0.1))
+            return book.open_sheet(wanted, progress.part(0.1, 1))
     except BaseException as error:
-        damage = (calamine.CalamineError, BadZipFile, zlib.error, ParseError, EOFError)
-        # The library reports some damage by a panic, which is no ordinary exception.
-        panic = type(error).__name__ == "PanicException"
-        if not panic and not isinstance(error, (*damage, RuntimeError, UnicodeError, struct.error)):
+        panic = type(error).__name__ == "PanicException"  # as calamine reports some damage
+        if not panic and not isinstance(error, (calamine.CalamineError, *_DAMAGE)):
             raise
-        raise InputError(_cause(path)) from None
+        raise InputError(_why_unreadable(path)) from None
 
 
-def _cause(path: Path) -> Text:
-    """Why a workbook did not open. The library tells of a password only when given a path."""
-    import python_calamine as calamine
-
+def _why_unreadable(path: Path) -> Text:
     with suppress(BaseException):
         try:
-            calamine.CalamineWorkbook.from_path(path).close()
+            calamine.CalamineWorkbook.from_path(path).close()  # only this tells of a password
         except calamine.PasswordError:
             return Text(
                 "This workbook is protected by a password. Open it in Excel, remove the password, "
@@ -89,88 +56,88 @@ def _cause(path: Path) -> Text:
     )
 
 
-def _load(book: Any, name: str, scan: SheetScan, seconds: float, progress: Progress) -> Grid:
-    from python_calamine import MergedCellsNotSupported
+class _Workbook:
+    """An open workbook. Each sheet is scanned before it is loaded."""
 
-    def fetch(merges: bool) -> Any:
-        call = partial(book.get_sheet_by_name, name, load_merged_cells=merges)
-        return interruptible(call, progress.part(0, 0.65), seconds)
+    def __init__(self, path: Path, file: BinaryIO, archive: ZipFile | None, progress: Progress):
+        files = set(archive.namelist() if archive else ())
+        self.xlsx, self.scans, self.is_ods = None, {}, "content.xml" in files
+        if archive:
+            check_unpacked_size(archive)
+            if {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= files:
+                self.xlsx = XlsxScanner(archive)
+            elif self.is_ods:
+                self.scans = scan_ods(archive)  # calamine loads all its sheets on opening
+        self.sizes = self.xlsx.sizes if self.xlsx else {}
+        self.seconds = path.stat().st_size / _FILE_BYTES_A_SECOND
+        opening = partial(calamine.CalamineWorkbook.from_filelike, file)
+        self.book = interruptible(opening, progress, self.seconds / 10)
+        if not archive:
+            self.scans = dict(zip(self.book.sheet_names, scan_xls(path), strict=False))
 
-    try:
-        sheet = fetch(scan.merged)
-        merged = sheet.merged_cell_ranges if scan.merged else []
-    except MergedCellsNotSupported:
-        sheet, merged = fetch(False), []
-    if sheet.start is None:
-        return Grid((), uncalculated=tuple(scan.uncalculated))
-    check_size(sheet.height, sheet.width)
-    left = sheet.start[1]
-    rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)  # from row 1, but not column A
-    columns, _ = gather(rows, sheet.end[0] + 1, progress.part(0.65, 0.95))
-    del sheet, rows
-    return Grid(
-        join(columns, progress.part(0.95, 1)),
-        left=left,
-        merges=tuple((a[0], a[1] - left, b[0], b[1] - left) for a, b in merged),
-        uncalculated=tuple(scan.uncalculated),
-        percentages=np.array(scan.percentages, int).reshape(-1, 2),
-        hidden_rows=tuple(scan.hidden_rows),
-        hidden_columns=tuple(scan.hidden_columns),
-    )
+    def open_sheet(self, wanted: str | None, progress: Progress) -> OpenedSheet:
+        sheets = [s for s in self.book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        very_hidden = calamine.SheetVisibleEnum.VeryHidden  # Excel itself never lists these
+        names = [s.name for s in sheets if s.visible != very_hidden or s.name == wanted]
+        visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        if not names:
+            raise InputError(Text("This file has no sheet with cells."))
+        exported = (n for n in names if n in map(Text("Memberships").render, LANGUAGES))
+        if name := _find_sheet(names, wanted) if wanted else next(exported, None):
+            grid, notices = self._load(name, progress), list[Notice]()
+        else:
+            grid, name, notices = self._load_fullest(visible or names, progress)
+        return OpenedSheet(grid, name, tuple(n for n in names if n in (*visible, name)), notices)
+
+    def _load_fullest(self, names: list[str], progress: Progress) -> tuple[Grid, str, list[Notice]]:
+        """Loads the first of the sheets that have most numbers, or nearly as many."""
+        capacity = {name: self.sizes.get(name, 1e300) / _LEAST_BYTES_PER_CELL for name in names}
+        grids: dict[str, tuple[Grid, float]] = {}  # each with its count of numbers
+        refusals: dict[str, InputError] = {}
+        most, done, total = 0.0, 0.0, sum(capacity.values())
+        for name in sorted(names, key=lambda name: -capacity[name]):
+            if capacity[name] < _NEARLY_AS_FULL * most:
+                break
+            part = progress.part(done / total, (done := done + capacity[name]) / total)
+            try:
+                grid = self._load(name, part)
+            except InputError as error:
+                refusals[name] = error
+                continue
+            numbers = np.count_nonzero(grid.types == CellType.NUMBER) + len(grid.scan.uncalculated)
+            count = float(numbers) + 0.5 * bool(grid.columns)  # words are better than nothing
+            grids[name], most = (grid, count), max(most, count)
+            grids = {n: kept for n, kept in grids.items() if kept[1] >= _NEARLY_AS_FULL * most}
+        if refusals and most < 10:  # the data must be on a sheet that was refused
+            raise next(iter(refusals.values()))
+        reasons = (
+            Text("Sheet “{sheet}” was passed over. {reason}", sheet=sheet, reason=error.message)
+            for sheet, error in refusals.items()
+        )
+        name = min(grids, key=names.index)
+        return grids[name][0], name, [Notice("sheet_not_read", why, "warning") for why in reasons]
+
+    def _load(self, name: str, progress: Progress) -> Grid:
+        scan = self.scans.get(name, SheetScan())
+        if self.xlsx and name in self.sizes:
+            scan = self.xlsx.scan(name, progress.part(0, 0.2))
+        read_merges = scan.read_merges and not self.is_ods  # calamine finds none there
+        loading = partial(self.book.get_sheet_by_name, name, load_merged_cells=read_merges)
+        sheet = interruptible(loading, progress.part(0.2, 0.7), self.seconds)
+        merges = sheet.merged_cell_ranges if read_merges else []
+        if sheet.start is None or sheet.end is None:
+            return Grid((), scan=scan)
+        check_size(sheet.height, sheet.width)
+        left = sheet.start[1]  # calamine's rows begin at row 1, but at the first filled column
+        rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+        pieces, _ = rows_to_pieces(rows, sheet.end[0] + 1, progress.part(0.7, 0.95))
+        del sheet, rows  # to free their memory
+        shifted = tuple((a[0], a[1] - left, b[0], b[1] - left) for a, b in merges)
+        return Grid(join_pieces(pieces, progress.part(0.95, 1)), 0, left, shifted, scan)
 
 
-def _choose_sheet(
-    names: tuple[str, ...],
-    wanted: str | None,
-    load: Callable[[str, Progress], Grid],
-    progress: Progress,
-    room: dict[str, float],
-) -> OpenedSheet:
-    """The wanted sheet, or the first of those with most numbers.
-
-    `room` has the sheets to choose from, each with the most numbers that it could hold.
-    """
-    if not names:
-        raise InputError(Text("This file has no sheet with cells."))
-    exported = (name for name in names if name in membership_sheets())
-    if name := _named(names, wanted) if wanted else next(exported, None):
-        return OpenedSheet(load(name, progress), name, names)
-    room = room or dict.fromkeys(names, 1e300)
-    grids: dict[str, Grid] = {}
-    counts: dict[str, float] = {}
-    refusals: dict[str, InputError] = {}
-    done, total = 0.0, sum(room.values())
-    for name in sorted(room, key=lambda name: -room[name]):
-        if room[name] < NEAR_EQUAL * max(counts.values(), default=0):
-            break
-        part = progress.part(done / total, (done := done + room[name]) / total)
-        try:
-            grids[name] = load(name, part)
-        except InputError as error:
-            refusals[name] = error
-            continue
-        counts[name] = _count_numbers(grids[name])
-        enough = NEAR_EQUAL * max(counts.values())
-        grids = {name: grid for name, grid in grids.items() if counts[name] >= enough}
-    if refusals and max(counts.values(), default=0) < 10:
-        raise next(iter(refusals.values()))
-    name = min(grids, key=names.index)
-    reasons = (
-        Text("Sheet “{sheet}” was passed over. {reason}", sheet=sheet, reason=error.message)
-        for sheet, error in refusals.items()
-    )
-    notices = tuple(Notice("sheet_not_read", reason, "warning") for reason in reasons)
-    return OpenedSheet(grids[name], name, names, notices)
-
-
-def _count_numbers(grid: Grid) -> float:
-    """Any text counts a little, so that a sheet of words comes before an empty one."""
-    numbers = np.count_nonzero(grid.types == CellType.NUMBER)
-    return float(numbers + len(grid.uncalculated) + 0.5 * bool(grid.columns))
-
-
-def _named(names: Sequence[str], wanted: str) -> str:
-    """A sheet by its name or, failing that, by its name in another case or by its number."""
+def _find_sheet(names: Sequence[str], wanted: str) -> str:
+    """Finds a sheet by its name or, failing that, by its name in another case or by its number."""
     spellings = {str(number): name for number, name in enumerate(names, 1)}
     spellings |= {name.strip().casefold(): name for name in names}
     if name := wanted if wanted in names else spellings.get(wanted.strip().casefold()):

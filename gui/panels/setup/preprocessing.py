@@ -9,7 +9,7 @@ from engine.core.parameters import Parameter
 from engine.options import PARAMETERS
 from engine.plugins import all_fields
 from engine.preparation.pipeline import PREPARATION
-from engine.table.edits import COLUMNS, idle_role
+from engine.table.edits import COLUMNS, fallback_role
 from engine.table.table import Role
 from gui.panels.forms.form import ParameterForm
 from gui.panels.setup.used import BY_COLUMN
@@ -66,7 +66,7 @@ class PreprocessingPanel(ParameterForm):
             self.session.change(**{name: value})
             return
         role, chosen = ROLES[name], value if name == "features" else (value,) if value else ()
-        roles = {column.name: idle_role(column) for column in table.with_role(role)}
+        roles = {column.name: fallback_role(column) for column in table.with_role(role)}
         roles |= dict.fromkeys(chosen, role)
         news = {column: str(to) for column, to in roles.items() if table.column(column).role != to}
         self.session.change(roles={**settings.roles, **news})

@@ -37,7 +37,7 @@ def test_censored_cells_are_read_alike_both_ways(read_text, usual, rare, form, l
     plain = read_text(text.encode(encoding), encoding=encoding)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "_BULK_BYTES", 0)
-        patch.delattr(delimited, "gather")
+        patch.delattr(delimited, "rows_to_pieces")
         for name, value in {"_CELLS_A_STEP": 1, **limits}.items():
             patch.setattr(bulk, name, value)
         fast = read_text(text.encode(encoding), encoding=encoding)
@@ -83,7 +83,7 @@ def test_a_wide_file_is_read_alike_both_ways(read_text, titles):
     lines = [["Title"]] * titles + [header, *rows]
     text = "".join(",".join(line) + "\n" for line in lines)
     with pytest.MonkeyPatch.context() as patch:
-        patch.delattr(delimited, "gather")
+        patch.delattr(delimited, "rows_to_pieces")
         fast = read_text(text)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "_BULK_BYTES", 10**9)

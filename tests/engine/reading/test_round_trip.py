@@ -83,8 +83,8 @@ def test_text_files_on_the_fast_path(read_text, layout, separator):
     csv.writer(text, delimiter=separator).writerows(rows)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "_BULK_BYTES", 0)
-        patch.setattr(delimited, "_HEAD", 15)
-        patch.setattr(bulk, "SHORT_HEAD", 15)
+        patch.setattr(delimited, "_LONGEST_HEAD", 15)
+        patch.setattr(bulk, "SHORTEST_HEAD", 15)
         assert_same(read_text(text.getvalue(), transpose=transposed), numbers)
 
 
