@@ -24,14 +24,12 @@ class Gaussian(Euclidean):
         return -2 * np.expm1(-scaled) + 1e-12 * np.log1p(scaled)
 
     def block_sums(self, block: Block, rule: Rule) -> Sums:
-        return self._sums(block, self.fast_distances(block), rule)
-
-    def _sums(self, block: Block, squares: Floats, rule: Rule) -> Sums:
-        squares *= -1 / self.width
-        kernel = np.exp(at_least(squares, -40.0))
-        distances = np.subtract(1, kernel, out=squares)
+        exponents = self.fast_distances(block)
+        exponents *= -1 / self.width
+        kernel = np.exp(at_least(exponents, -40.0))
+        distances = np.subtract(1, kernel, out=exponents)
         distances *= 2
-        weights, costs = rule.weights(at_least(distances, float(np.finfo(kernel.dtype).eps)))
+        weights, costs = rule.weights(at_least(distances, float(np.finfo(float).eps)))
         weights *= kernel
         return self.weighted_sums(block, weights, costs)
 
@@ -46,11 +44,10 @@ class AdaptiveGaussian(Gaussian):
         return np.append(super().to_vector(radius), 0.1 * np.log(self.width))
 
     def block_sums(self, block: Block, rule: Rule) -> Sums:
-        squares = self.fast_distances(block)
-        scaled = np.minimum(two_smallest(squares) / self.width, 40)
+        scaled = np.minimum(two_smallest(self.fast_distances(block)) / self.width, 40)
         kernel = np.exp(-scaled) * (1 if block.row_weights is None else block.row_weights)
         margin, slope = (np.subtract(*terms.sum(1)) for terms in (kernel, scaled * kernel))
-        return *self._sums(block, squares, rule), margin, slope
+        return *super().block_sums(block, rule), margin, slope
 
     def updated(self, moments: Floats, *more: Floats) -> Self:
         margin, slope = more

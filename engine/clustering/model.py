@@ -51,14 +51,11 @@ class Model(Frozen, eq=False):
         by_block = (geometry.distances(rows.block(span)) for span in rows.spans)
         return np.concatenate([(distances / limits).min(0) for distances in by_block])
 
-    def far(self, x: Floats) -> Bools:
-        """Which prepared rows lie beyond the reach of every cluster."""
-        return self.remoteness(x) > 1
-
     def predict(self, table: Table, progress: Progress = UNWATCHED) -> "Prediction":
         prepared = prepare_new(table, self.pipeline)
         assignment = self.assign(prepared.x, progress.part(0.3, 1))
-        return Prediction(prepared, self, assignment, self.far(prepared.x) | prepared.extreme)
+        far = (self.remoteness(prepared.x) > 1) | prepared.extreme
+        return Prediction(prepared, self, assignment, far)
 
 
 class Placement(Frozen, eq=False):

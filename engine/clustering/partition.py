@@ -1,5 +1,6 @@
 """One fit of one method to a prepared table."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import cluster_means, median
 from ..core.threads import one_blas_thread
-from ..preparation.prepared import Prepared
+from ..preparation.prepared import Pipeline, Prepared
 from .balance import balanced
 from .geometry import coinciding
 from .method import Assignment, Fit, Fitted, Method, Task
@@ -94,35 +95,28 @@ def fit_partition(
     begin: Floats | None = None,
 ) -> Partition:
     """Fit `settings.method`, from the prepared centers `begin` if they are given."""
-    method, core = METHODS[settings.method], prepared.core
+    core, pipeline, source = prepared.core, prepared.pipeline, prepared.table.source
     rows = replace(Rows.centered(core.x, core.weights), keys=partial(row_keys, core))
-    begin = _typed_centers(prepared, settings_in_use(settings)) if begin is None else begin
-    start = None if begin is None else begin - rows.origin
-    placed = rows if core is prepared else Rows(prepared.x, prepared.weights, rows.origin)
-    axes = prepared.pipeline.axes
+    origin, axes = rows.origin, pipeline.axes
+    begin = _typed_centers(pipeline, settings_in_use(settings)) if begin is None else begin
+    start = None if begin is None else begin - origin
+    placed = rows if core is prepared else Rows(prepared.x, prepared.weights, origin)
     fit, assignment = fit_rows(rows, settings, progress, axes, start, placed)
-    centers, prepared_centers = _centers(prepared, method, fit, assignment, rows)
-    sizes = assignment.sizes
-    by_step = (step.row_scores(prepared, fit.learned) for step in prepared.pipeline.steps)
-    if (scores := next((each for each in by_step if each is not None), None)) is None:
-        order = _order_by_size(sizes, prepared_centers - rows.origin, rows, axes)
-    else:
+    centers, scaled = _centers(prepared, METHODS[settings.method], fit, assignment, origin)
+
+    # Number the clusters by their mean score if a step ranks the rows, and else by their size.
+    sizes, by_step = assignment.sizes, (s.row_scores(prepared, fit.learned) for s in pipeline.steps)
+    if (scores := next((each for each in by_step if each is not None), None)) is not None:
         order = np.argsort(-cluster_means(scores, assignment.labels, len(sizes)), kind="stable")
-    assignment, prepared_centers = assignment.renumbered(order), prepared_centers[order]
-    usual = np.where(prepared.extreme, -1, assignment.labels)
-    reach = reach_of(prepared.x, usual, prepared_centers, placed.spread)
-    model = Model(
-        settings,
-        prepared.pipeline,
-        rows.origin,
-        fit,
-        order,
-        centers[order],
-        prepared_centers,
-        reach,
-        prepared.table.source,
-    )
-    notices = (*fit.notices, *_fit_notices(model, assignment, sizes[order], placed.spread))
+    else:  # ties go by the centers, in a way that the columns' order does not change
+        by_name = (scaled - origin)[:, np.argsort(axes)[::-1]] / np.sqrt(rows.spread)
+        order = np.lexsort((*by_name.round(3).T, by_name.sum(1).round(3), -sizes))
+    assignment, centers, scaled = assignment.renumbered(order), centers[order], scaled[order]
+
+    usual_labels = np.where(prepared.extreme, -1, assignment.labels)
+    reach = reach_of(prepared.x, usual_labels, scaled, placed.spread)
+    model = Model(settings, pipeline, origin, fit, order, centers, scaled, reach, source)
+    notices = (*fit.notices, *_fit_notices(model, assignment, placed.spread))
     return Partition(prepared, model, assignment, notices)
 
 
@@ -134,14 +128,18 @@ def fit_rows(
     start: Floats | None = None,
     placed: Rows | None = None,
 ) -> tuple[Fit, Assignment]:
-    """Fit `settings.method` to sample rows, and assign them or the `placed` rows."""
+    """Fit `settings.method` to some rows, and assign them or the `placed` rows."""
     method, used = METHODS[settings.method], settings_in_use(settings)
     if used.distance == "manhattan" and not method.manhattan:
-        raise _manhattan_refusal(method)
-    clusters = used.clusters
-    if start is not None:
-        clusters = len(start)
-    elif clusters == AUTO:
+        message = Text(
+            "{method} cannot use the Manhattan distance. These can: {others:all}.",
+            method=method.label,
+            others=[other.label for other in METHODS.values() if other.manhattan],
+        )
+        fix = Fix(Text("Use the Euclidean distance"), {"distance": "euclidean"})
+        raise InputError(message, "distance", (fix,))
+    clusters = used.clusters if start is None else len(start)
+    if clusters == AUTO:
         require_distinct_rows(rows.x, 2)
         clusters = method.count_clusters(rows, used, progress.part(0, 0.4))
         progress = progress.part(0.4, 1)
@@ -179,21 +177,11 @@ def require_distinct_rows(x: Floats, clusters: int) -> None:
         raise InputError(message, "clusters")
 
 
-def _manhattan_refusal(method: Method) -> InputError:
-    message = Text(
-        "{method} cannot use the Manhattan distance. These can: {others:all}.",
-        method=method.label,
-        others=[other.label for other in METHODS.values() if other.manhattan],
-    )
-    fix = Fix(Text("Use the Euclidean distance"), {"distance": "euclidean"})
-    return InputError(message, "distance", (fix,))
-
-
-def _typed_centers(prepared: Prepared, settings: Settings) -> Floats | None:
+def _typed_centers(pipeline: Pipeline, settings: Settings) -> Floats | None:
     """The starting centers that the user typed, if any, in prepared units."""
     if settings.start_centers is None:
         return None
-    centers, pipeline = np.array(settings.start_centers), prepared.pipeline
+    centers = np.array(settings.start_centers)
     if centers.shape[1] == len(pipeline.offered):
         centers = centers[:, np.isin(pipeline.offered, pipeline.names)]
     count = max(len(centers), 2) if settings.clusters == AUTO else settings.clusters
@@ -209,14 +197,14 @@ def _typed_centers(prepared: Prepared, settings: Settings) -> Floats | None:
 
 
 def _centers(
-    prepared: Prepared, method: Method, fit: Fit, assignment: Assignment, rows: Rows
+    prepared: Prepared, method: Method, fit: Fit, assignment: Assignment, origin: Floats
 ) -> tuple[Floats, Floats]:
     """The centers in original and in prepared units: u^m-weighted means if there is no way back."""
     if (medoids := fit.learned.get("medoids")) is not None:
         chosen = prepared.core.subset(medoids)
         return chosen.originals(), chosen.x
     if method.has_centers and prepared.pipeline.invertible:
-        return prepared.pipeline.backward(fit.centers + rows.origin), fit.centers + rows.origin
+        return prepared.pipeline.backward(fit.centers + origin), fit.centers + origin
     weights = assignment.memberships**fit.fuzzifier
     if prepared.weights is not None:
         weights *= prepared.weights[:, None]
@@ -225,15 +213,8 @@ def _centers(
     weights[:, weights.sum(0) == 0] = 1  # a cluster without any members is put at the grand mean
     weights /= weights.sum(0)
     original = [prepared.original(j) @ weights for j in range(len(prepared.pipeline.features))]
-    placed = fit.centers + rows.origin if method.has_centers else weights.T @ prepared.x
+    placed = fit.centers + origin if method.has_centers else weights.T @ prepared.x
     return np.reshape(original, (len(original), len(placed))).T, placed
-
-
-def _order_by_size(sizes: Ints, centers: Floats, rows: Rows, axes: tuple[str, ...]) -> Ints:
-    """Order the clusters, largest first. Ties go by the centers, whatever the columns' order."""
-    coarse = centers / np.sqrt(rows.spread)
-    by_name = coarse[:, np.argsort(axes)[::-1]]
-    return np.lexsort((*by_name.round(3).T, coarse.sum(1).round(3), -sizes))
 
 
 def reach_of(x: Floats, labels: Ints, centers: Floats, spread: float) -> Floats:
@@ -250,9 +231,9 @@ def reach_of(x: Floats, labels: Ints, centers: Floats, spread: float) -> Floats:
     return 1.5 * np.maximum([d[int(0.98 * len(d))] if len(d) else 0 for d in by_cluster], usual)
 
 
-def _fit_notices(model: Model, assignment: Assignment, sizes: Ints, spread: float) -> list[Notice]:
+def _fit_notices(model: Model, assignment: Assignment, spread: float) -> Iterator[Notice]:
     """Warn of collapsed, coinciding or empty clusters, and of a run that did not converge."""
-    settings, clusters, notices = model.settings, len(model.order), []
+    settings, fit, clusters = model.settings, model.fit, len(model.order)
     automatic = Fix(Text("Use the automatic fuzzifier"), {"fuzzifier": AUTO})
 
     def fewer(surplus: int) -> Fix | None:
@@ -267,34 +248,33 @@ def _fit_notices(model: Model, assignment: Assignment, sizes: Ints, spread: floa
     crispness = (clusters * np.square(probe).sum(1).mean() - 1) / max(clusters - 1, 1)
     pairs = coinciding(model.prepared_centers, spread) if model.method.has_centers else []
     flat = crispness < 0.01 or (typed and len(pairs) == clusters * (clusters - 1) // 2)
-    if model.fit.fuzzifier > 1 and flat and (pairs or typed):
+    if fit.fuzzifier > 1 and flat and (pairs or typed):
         message = Text(
             "The clusters have collapsed: with the fuzzifier at {m:g}, every row belongs about "
             "equally to all of them.",
-            m=model.fit.fuzzifier,
+            m=fit.fuzzifier,
         )
-        notices.append(Notice("collapsed", message, "warning", automatic if typed else None))
-    if pairs and not any(notice.code == "centers_coincide" for notice in model.fit.notices):
+        yield Notice("collapsed", message, "warning", automatic if typed else None)
+    if pairs and not any(notice.code == "centers_coincide" for notice in fit.notices):
         message = Text(
             "Some centers coincide, so there are fewer clusters than it seems: {pairs}.",
             pairs=[f"{first + 1} = {second + 1}" for first, second in pairs],
         )
         fix = automatic if typed else fewer(len({second for _, second in pairs}))
-        notices.append(Notice("centers_coincide", message, "warning", fix))
-    if empty := (np.flatnonzero(sizes == 0) + 1).tolist():
+        yield Notice("centers_coincide", message, "warning", fix)
+    if empty := (np.flatnonzero(assignment.sizes == 0) + 1).tolist():
         message = Text("These clusters are no row's first choice: {numbers}.", numbers=empty)
-        notices.append(Notice("empty_cluster", message, "warning", fewer(len(empty))))
-    if not typed and 1 < model.fit.fuzzifier < 2:
+        yield Notice("empty_cluster", message, "warning", fewer(len(empty)))
+    if not typed and 1 < fit.fuzzifier < 2:
         message = Text(
             "The fuzzifier is {m:g}, because the usual 2 can blur clusters in data like this.",
-            m=model.fit.fuzzifier,
+            m=fit.fuzzifier,
         )
-        notices.append(Notice("fuzzifier_lowered", message))
-    if not model.fit.converged:
+        yield Notice("fuzzifier_lowered", message)
+    if not fit.converged:
         message = Text(
             "The centers were still moving after {count:iteration|iterations}.",
-            count=len(model.fit.history),
+            count=len(fit.history),
         )
         longer = Fix(Text("Allow more iterations"), {"max_iter": max(5 * settings.max_iter, 1000)})
-        notices.append(Notice("not_converged", message, "warning", longer))
-    return notices
+        yield Notice("not_converged", message, "warning", longer)

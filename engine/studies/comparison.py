@@ -23,11 +23,11 @@ from ..selection.scan import scan_clusters
 from ..selection.search import needs_count
 from ..table.table import Table
 
-SAMPLE_ROWS = 20_000
+COMPARED_ROWS, COMPARED_CELLS = 20_000, 4_000_000  # of a larger table, a sample is compared
 
 
 class Entry(Frozen, eq=False):
-    """One variant. If it could not be fitted, `failure` says why, and there are no numbers."""
+    """The result of one variant. If it has a `failure`, it has no numbers."""
 
     title: Text
     variant: Mapping[str, Any]
@@ -47,6 +47,8 @@ class Entry(Frozen, eq=False):
 
 
 class Comparison(Frozen, eq=False):
+    """The results of several variants of the settings, side by side."""
+
     entries: tuple[Entry, ...]
     agreement: Floats  # entries × entries: the ARI between their clusters; NaN for a failure
     points: Floats  # the compared rows × the first two principal components of the common space
@@ -63,7 +65,7 @@ def compare(
     variants: Sequence[Mapping[str, Any]],
     progress: Progress = UNWATCHED,
 ) -> Comparison:
-    """The common space is the table as `settings` prepare it. A variant changes `settings`.
+    """Fit each variant of `settings`, and measure it on the table as `settings` prepare it.
 
     An automatic number of clusters is chosen once, for all variants that do not count themselves.
     """
@@ -73,28 +75,25 @@ def compare(
     chosen: dict[str, Any] = {}
     notices: tuple[Notice, ...] = ()
     if any(needs_count(configure(settings, **variant)) for variant in variants):
-        scan = scan_clusters(
-            common, progress.part(0.05, 0.3, Text("Choosing the number of clusters"))
-        )
-        common, notices = (
-            common.changed(progress, set_aside=(*settings.set_aside, *scan.outliers)),
-            scan.notices,
-        )
-        chosen = {
-            "clusters": scan.best,
-            **({"set_aside": common.settings.set_aside} if scan.outliers else {}),
-        }
-    size = rows_for(common.prepared.x.shape[1], SAMPLE_ROWS, 4_000_000)
+        choosing = progress.part(0.05, 0.3, Text("Choosing the number of clusters"))
+        scan = scan_clusters(common, choosing)
+        common = common.changed(progress, set_aside=(*settings.set_aside, *scan.outliers))
+        chosen, notices = {"clusters": scan.best}, scan.notices
+        if scan.outliers:
+            chosen["set_aside"] = common.settings.set_aside
+    size = rows_for(common.prepared.x.shape[1], COMPARED_ROWS, COMPARED_CELLS)
     common = common.sample(max(size, 50 * chosen.get("clusters", 0)))
     kept = common.prepared.rows
+
     # Every fix sets all that any variant changes, so that one can be adopted after another.
-    common_ground = {name: settings[name] for each in (["clusters"], *variants) for name in each}
+    unchanged = {name: settings[name] for each in (["clusters"], *variants) for name in each}
     entries, labels = list[Entry](), dict[int, Ints]()
     for variant, part in progress.part(0.3, 1, Text("Comparing")).each(variants):
         scanned = needs_count(configure(settings, **variant))
         applying = {name: value for name, value in chosen.items() if scanned or name != "clusters"}
-        changes = {**common_ground, **variant, **applying}
-        title = variant_title(variant)
+        changes = {**unchanged, **variant, **applying}
+        phrases = [_describe_option(name, value) for name, value in variant.items()]
+        title = Text("{phrases:all}", phrases=phrases) if phrases else Text("Current settings")
         entry = Entry(title, dict(variant), Fix(Text("Use {what}", what=title), changes))
         try:
             candidate = evaluate(common, part, **changes)
@@ -103,26 +102,26 @@ def compare(
         except (InputError, MemoryError) as error:
             entry = replace(entry, failure=failure_message(error))
         entries.append(entry)
-    for place, matched in zip(labels, aligned_labelings(list(labels.values())), strict=True):
-        entries[place] = replace(entries[place], labels=matched)
+
+    agreement = np.full((len(entries), len(entries)), np.nan)
+    for i, j in combinations_with_replacement(labels, 2):
+        agreement[i, j] = agreement[j, i] = adjusted_rand(labels[i], labels[j])
+    for i, aligned in zip(labels, aligned_labelings(list(labels.values())), strict=True):
+        entries[i] = replace(entries[i], labels=aligned)
     points = project_rows(common.prepared, common.prepared.x[:0]).points[:, :2]
-    agreement = _agreement(labels, len(entries))
     return Comparison(tuple(entries), agreement, points, len(kept), common.sampled, notices, kept)
 
 
-def variant_title(variant: Mapping[str, Any]) -> Text:
-    def part(name: str, value: Any) -> Text:
-        parameter = PARAMETERS[name]
-        if isinstance(parameter, Choice) and value in parameter.choices:
-            return parameter.choices[value]
-        spelled = AUTO if value is None else parameter.spell(parameter.parse(value))
-        return Text("{subject}: {text}", subject=parameter.label, text=spelled)
-
-    parts = [part(name, value) for name, value in variant.items()]
-    return Text("{phrases:all}", phrases=parts) if parts else Text("Current settings")
+def _describe_option(name: str, value: Any) -> Text:
+    parameter = PARAMETERS[name]
+    if isinstance(parameter, Choice) and value in parameter.choices:
+        return parameter.choices[value]
+    spelled = AUTO if value is None else parameter.spell(parameter.parse(value))
+    return Text("{subject}: {text}", subject=parameter.label, text=spelled)
 
 
 def _measured(entry: Entry, candidate: Candidate, progress: Progress) -> Entry:
+    """Fill an entry with the numbers of its fit."""
     partition = candidate.partition
     agreement = agreement_with_labels(partition)
     return replace(
@@ -137,11 +136,3 @@ def _measured(entry: Entry, candidate: Candidate, progress: Progress) -> Entry:
         unassigned=float(np.mean(partition.assignment.labels < 0)),
         warnings=tuple(n.message for n in partition.fit_notices if n.level == "warning"),
     )
-
-
-def _agreement(labels: Mapping[int, Ints], count: int) -> Floats:
-    agreement = np.full((count, count), np.nan)
-    for first, second in combinations_with_replacement(labels, 2):
-        ari = adjusted_rand(labels[first], labels[second])
-        agreement[first, second] = agreement[second, first] = ari
-    return agreement

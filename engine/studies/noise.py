@@ -14,16 +14,19 @@ from ..core.frozen import Frozen
 from ..core.messages import InputError, Text, failure_message
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
+from ..preparation.prepared import Prepared
 
 LEVELS = (0.0, 0.1, 0.2, 0.3, 0.4)
 REPEATS = 5
 QUICK = {"restarts": 1, "tol": 1e-3}  # only labels count, and the repeats even out a poor start
 RIVALS = ("fcm", "kfcm", "hfcm")
 BOX = 3  # the noise fills the data's bounding box, made this many times as wide
-SAMPLE_ROWS = 2000
+TESTED_ROWS = 2000  # of a larger table, a sample is tested
 
 
 class NoiseTest(Frozen, eq=False):
+    """Each method's error rate at each level of noise."""
+
     methods: tuple[str, ...]
     levels: tuple[float, ...]  # noise rows, as a share of the real rows
     errors: Floats  # methods × levels: the mean share of real rows that go wrong; NaN on failure
@@ -43,7 +46,7 @@ class NoiseTest(Frozen, eq=False):
 
 
 def usual_methods(partition: Partition) -> tuple[str, ...]:
-    """Those that are tested unless the user picks others."""
+    """The methods that are tested unless the user picks others."""
     return tuple(dict.fromkeys((partition.method.name, *RIVALS)))
 
 
@@ -51,55 +54,40 @@ def usual_methods(partition: Partition) -> tuple[str, ...]:
 def noise_test(
     partition: Partition, methods: Sequence[str], progress: Progress = UNWATCHED
 ) -> NoiseTest:
-    """Noise is added to the prepared rows, and every method meets the same noise."""
-    methods = tuple(map(NAMED_METHOD.parse, methods))
-    prepared = partition.prepared
-    size = max(rows_for(prepared.x.shape[1], SAMPLE_ROWS), 30 * partition.clusters)
-    sample = core_sample(prepared, size)
-    column = partition.table.label
-    classes = None if column is None else column.categories[1][prepared.rows[sample]]
-    if classes is not None and classes.max() < 0:
-        classes = None
-    errors, failures = np.full((len(methods), len(LEVELS)), np.nan), []
-    for place, part in progress.each(range(len(methods))):
+    """Add uniform noise to the prepared rows, the same for every method, and fit again."""
+    methods, prepared = tuple(map(NAMED_METHOD.parse, methods)), partition.prepared
+    size = max(rows_for(prepared.x.shape[1], TESTED_ROWS), 30 * partition.clusters)
+    sample, column = core_sample(prepared, size), partition.table.label
+    real, sampled = prepared.subset(sample), len(sample) == size < len(prepared.rows)
+    classes = np.full(len(sample), -1) if column is None else column.categories[1][real.rows]
+    errors, failures = np.full((len(methods), len(LEVELS)), np.nan), tuple[Text, ...]()
+    for (place, method), part in progress.each(list(enumerate(methods))):
         try:
-            errors[place] = _curve(partition, methods[place], sample, classes, part)
+            errors[place] = _error_rates(partition, method, real, classes, part)
         except (InputError, MemoryError) as error:
-            label = METHODS[methods[place]].label
-            failures.append(Text("{subject}: {text}", subject=label, text=failure_message(error)))
-    sampled = len(sample) == size < len(prepared.rows)
-    labeled = classes is not None
-    return NoiseTest(
-        methods, LEVELS, errors, labeled, REPEATS, len(sample), sampled, tuple(failures)
-    )
+            label, why = METHODS[method].label, failure_message(error)
+            failures += (Text("{subject}: {text}", subject=label, text=why),)
+    labeled = bool(classes.max() >= 0)
+    return NoiseTest(methods, LEVELS, errors, labeled, REPEATS, len(sample), sampled, failures)
 
 
-def _curve(
-    partition: Partition, method: str, sample: Ints, classes: Ints | None, progress: Progress
+def _error_rates(
+    partition: Partition, method: str, real: Prepared, classes: Ints, progress: Progress
 ) -> list[float]:
-    real = partition.prepared.subset(sample)
-    middle, reach = (real.x.max(0) + real.x.min(0)) / 2, BOX * np.ptp(real.x, axis=0) / 2
+    """At each level, the share of `real` rows that leave their class, or else their cluster."""
+    middle, half_width = (real.x.max(0) + real.x.min(0)) / 2, BOX * np.ptp(real.x, axis=0) / 2
     rng = np.random.default_rng(partition.settings.seed)
+    changes = {"method": method, "clusters": max(partition.clusters, 2), **QUICK}
 
     def labels_with(level: float) -> Ints:
-        count = round(level * len(sample))
-        x = np.vstack([real.x, middle + reach * rng.uniform(-1, 1, (count, len(middle)))])
-        weights = real.weights
+        count, weights = round(level * len(real.x)), real.weights
+        x = np.vstack([real.x, middle + half_width * rng.uniform(-1, 1, (count, len(middle)))])
         if weights is not None:
             weights = np.append(weights, np.full(count, weights.mean()))
-        clusters = max(partition.clusters, 2)
-        noisy = refit(
-            partition, x, weights, progress.silent(), method=method, clusters=clusters, **QUICK
-        )
-        return noisy[: len(sample)]
+        return refit(partition, x, weights, progress.silent(), **changes)[: len(real.x)]
 
-    clean = labels_with(0)
-    judged = slice(None) if classes is None else classes >= 0
-    truth = (clean if classes is None else classes)[judged]
-
-    def error(labels: Ints) -> float:
-        return float(np.mean(relabeled(labels[judged], truth) != truth))
-
-    trials = progress.each(np.repeat(LEVELS[1:], REPEATS).tolist())
-    errors = [error(labels_with(level)) for level, _ in trials]
-    return [error(clean), *np.reshape(errors, (-1, REPEATS)).mean(1)]
+    clean, known = labels_with(0), classes >= 0
+    judged, truth = (known, classes[known]) if known.any() else (~known, clean)
+    noisy = (labels_with(level) for level, _ in progress.each(sorted(LEVELS[1:] * REPEATS)))
+    errors = [np.mean(relabeled(labels[judged], truth) != truth) for labels in (clean, *noisy)]
+    return [errors[0], *np.reshape(errors[1:], (-1, REPEATS)).mean(1)]
