@@ -7,6 +7,7 @@ import engine
 from engine.core.examples import EXAMPLES
 from engine.fields.ranking.ranks import panel_of
 from tools import make_examples
+from tools.examples import workbook
 
 WELLS, CUSTOMERS, IRIS, WINE, SITES, FIELD, CURVES, REGIONS = (example.path for example in EXAMPLES)
 
@@ -66,7 +67,7 @@ def test_generated_data_says_so(path):
 
 
 def test_the_tool_makes_these_files(tmp_path, monkeypatch):
-    monkeypatch.setattr(make_examples, "FOLDER", tmp_path)
+    monkeypatch.setattr(workbook, "FOLDER", tmp_path)
     make_examples.main()
     for example in EXAMPLES:
         assert cells(tmp_path / example.path.name) == cells(example.path)
