@@ -16,7 +16,7 @@ from .rows import Rows
 from .rules import Fuzzy
 from .starts import starting_centers
 
-MOST_ROUNDS = 30
+MOST_REWEIGHTINGS = 30
 SMOTE_NEIGHBORS = 5
 
 
@@ -42,10 +42,9 @@ def _equally_weighted(rows: Rows, labels: Ints) -> Rows:
 def _refit_balanced(task: Task, centers: Floats, rule: Fuzzy) -> Floats:
     """Weight rows by the inverse size of their cluster and refit, until no row changes cluster."""
     labels = nearest_centers(task.rows, centers)
-    for _ in range(MOST_ROUNDS):
-        centers = task.converge(
-            _equally_weighted(task.rows, labels), Euclidean(centers), rule
-        ).centers
+    for _ in range(MOST_REWEIGHTINGS):
+        weighted = _equally_weighted(task.rows, labels)
+        centers = task.converge(weighted, Euclidean(centers), rule).centers
         earlier, labels = labels, nearest_centers(task.rows, centers)
         if np.array_equal(earlier, labels):
             break

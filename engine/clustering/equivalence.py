@@ -13,7 +13,7 @@ from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import unit_length
 from .neighbors import in_blocks, nearest
 
-DIGITS = 12  # so that equal similarities are equal, and a typed λ meets them
+LEVEL_DIGITS = 12  # so that equal similarities are equal, and a typed λ meets them
 
 
 class Similarity(Frozen, eq=False):
@@ -49,7 +49,7 @@ class Similarity(Frozen, eq=False):
             levels = (1 - distances) / (1 + distances)
         else:  # a cosine r, or (1 + r)/2 if any is negative
             levels = 1 - distances / (4 if longest > 2 + 1e-9 else 2)
-        return np.round(levels, DIGITS).clip(0, 1)
+        return np.round(levels, LEVEL_DIGITS).clip(0, 1)
 
     def matrix(self, x: Floats) -> Floats:
         points = self.transformed(x)

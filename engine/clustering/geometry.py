@@ -43,8 +43,8 @@ class Euclidean(Frozen, eq=False):
         inexact = np.flatnonzero(distances.min(0) <= 1e-5 * norms)
         if len(inexact):
             by_feature = block.by_feature[:, inexact]
-            cells = by_feature.size * len(self.centers)
-            batches = np.array_split(self.centers, 1 + cells // BLOCK_CELLS)
+            size = max(BLOCK_CELLS // by_feature.size, 1)
+            batches = (self.centers[k : k + size] for k in range(0, len(self.centers), size))
             exact = np.vstack([np.square(by_feature - v[..., None]).sum(1) for v in batches])
             exact[exact <= 1e-26 * norms[inexact]] = 0  # the center's own rounding
             distances[:, inexact] = exact

@@ -13,7 +13,7 @@ from ..core.statistics import leading_axes
 from .geometry import nearest_centers
 from .rows import Rows
 
-MOST_COMPONENTS = 12
+MODELED_AXES = 12
 EM_STEPS, EM_TOLERANCE = 8, 0.01  # the tolerance is of every row's chance of belonging
 FEW_STRAYS = 4
 
@@ -23,8 +23,8 @@ class Likelihood:
 
     def __init__(self, rows: Rows) -> None:
         points = rows.points()
-        if rows.width > MOST_COMPONENTS:
-            points = points @ leading_axes(points - points.mean(0), MOST_COMPONENTS)[1]
+        if rows.width > MODELED_AXES:
+            points = points @ leading_axes(points - points.mean(0), MODELED_AXES)[1]
         self.rows, self.points = rows, points / np.sqrt(rows.spread)
         self.weights = rows.weights_or_ones / rows.weights_or_ones.mean()
         self.log_volume = np.log(np.maximum(np.ptp(self.points, axis=0), 1e-3)).sum()

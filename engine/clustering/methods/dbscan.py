@@ -13,7 +13,7 @@ from ..method import Assignment, Fit, Fitted, Method, Task
 from ..neighbors import REFERENCE_ROWS, nearest
 from ..rows import Rows
 
-ROUNDING = 1 + 1e-9  # so that a row exactly one radius away is within it
+RADIUS_SLACK = 1 + 1e-9  # so that a row exactly one radius away is within it
 
 
 class DBSCAN(Method):
@@ -63,7 +63,7 @@ class DBSCAN(Method):
             min_rows = max(round(min_rows * len(points) / len(rows)), min(min_rows, 3))
         core_distances = nearest(points, points, min_rows, task.progress.part(0, 0.5))[0][:, -1]
         radius = _knee(core_distances) if radius == AUTO else radius
-        cores = points[core_distances <= radius * ROUNDING]
+        cores = points[core_distances <= radius * RADIUS_SLACK]
         if not len(cores) or min_rows > len(points):
             message = Text("No row has enough neighbors within this radius. Raise it.")
             raise InputError(message, "radius")
@@ -83,7 +83,7 @@ class DBSCAN(Method):
     def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
         """A row joins its nearest core row within the radius. The objective counts noise rows."""
         distances, found = nearest(fit.learned["cores"], rows.points(), 1, progress)
-        within = distances[:, 0] <= fit.learned["radius"] * ROUNDING
+        within = distances[:, 0] <= fit.learned["radius"] * RADIUS_SLACK
         labels = np.where(within, fit.learned["groups"][found[:, 0]], -1)
         return Assignment.hard(labels, len(fit.centers), float(np.count_nonzero(~within)))
 
@@ -116,7 +116,7 @@ def _connected_components(cores: Floats, radius: float, progress: Progress) -> I
             groups[frontier] = count
             progress.update(1 - len(unvisited) / len(cores))
             distances = nearest(cores[frontier], cores[unvisited], 1, progress.silent())[0][:, 0]
-            reached = distances <= radius * ROUNDING
+            reached = distances <= radius * RADIUS_SLACK
             frontier, unvisited = unvisited[reached], unvisited[~reached]
         count += 1
     return groups

@@ -6,7 +6,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...core.arrays import Bools, Floats
-from ...core.frozen import Frozen
 from ...core.messages import Text
 from ...core.progress import UNWATCHED, Progress
 from ..general_options import PositiveNumber
@@ -25,25 +24,24 @@ DENSE_SHARE = 0.7  # of the rows, taken as free of noise for the first fit
 MOST_LOSS = 0.5  # of log-likelihood for each row that is called noise
 
 
-class RowWeighted(Frozen):
+class RowWeighted(Fuzzy):
     """HFCM's rule: a row counts in the centers by w^−q, with w = (D + offset)^(1/(q+1)).
 
     D = Σ u^m d² is the row's cost. Σw is monotonic in the published Σ (D + offset)/w^q, and serves
     as the objective.
     """
 
-    fuzzy: Fuzzy
     exponent: float  # q
     offset: float
 
     def weights(self, distances: Floats) -> tuple[Floats, Floats]:
-        weights, costs = self.fuzzy.weights(distances)
+        weights, costs = super().weights(distances)
         outlyingness = self._outlyingness(costs)
         weights *= outlyingness / (costs + self.offset)
         return weights, outlyingness
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
-        memberships, costs = self.fuzzy.memberships(distances)
+        memberships, costs = super().memberships(distances)
         return memberships, self._outlyingness(costs)
 
     def _outlyingness(self, costs: Floats) -> Floats:
@@ -80,13 +78,12 @@ class HFCM(KernelFCM):
     )
 
     def fit(self, task: Task) -> Fit:
-        plain = fit_fcm(task.during(0, 0.3))
-        fuzzy, sample = Fuzzy(plain.fuzzifier), task.sample
+        plain, sample = fit_fcm(task.during(0, 0.3)), task.sample
 
         def rule_for(geometry: Gaussian, widening: float) -> RowWeighted:
-            costs = assign(sample, geometry, fuzzy, UNWATCHED)[1]
+            costs = assign(sample, geometry, Fuzzy(plain.fuzzifier), UNWATCHED)[1]
             offset = COST_OFFSET * widening * float(np.average(costs, weights=sample.weights))
-            return RowWeighted(fuzzy, task.settings.weight_exponent, max(offset, 1e-9))
+            return RowWeighted(plain.fuzzifier, task.settings.weight_exponent, max(offset, 1e-9))
 
         start, signal = denoised_start(task.during(0.3, 0.4), plain)
         geometry, rule = tune_gaussian(task.during(0.4, 0.7), start, rule_for, signal)
@@ -96,7 +93,7 @@ class HFCM(KernelFCM):
         return fit.adding(cushion=rule.offset, mean_weight=mean_weight)
 
     def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
-        rule = RowWeighted(Fuzzy(fit.fuzzifier), fit.learned["exponent"], fit.learned["cushion"])
+        rule = RowWeighted(fit.fuzzifier, fit.learned["exponent"], fit.learned["cushion"])
         assignment, outlyingness = assign(rows, self.geometry(fit), rule, progress)
         return replace(assignment, outlier_scores=outlyingness / fit.learned["mean_weight"])
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.frozen import Frozen
 from ...core.messages import Text
 from ...core.parameters import AUTO
 from ...core.progress import UNWATCHED, Progress
@@ -23,19 +22,18 @@ LARGEST_SPREAD_RATIO = 3  # cap on the widest cluster's median d², over that of
 DELTA_ITERATIONS, DELTA_ROWS = 3, 4000  # for estimating δ
 
 
-class NoiseRule(Frozen):
+class NoiseRule(Fuzzy):
     """FCM's rule with one more cluster, at the distance δ from every row."""
 
-    fuzzy: Fuzzy
     delta_squared: float
 
     def weights(self, distances: Floats) -> tuple[Floats, Floats]:
-        weights, costs = self.fuzzy.weights(self._with_noise_distance(distances))
+        weights, costs = super().weights(self._with_noise_distance(distances))
         return weights[:-1], costs
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
         """The memberships in the real clusters. The rest, up to 1, belongs to the noise."""
-        memberships, costs = self.fuzzy.memberships(self._with_noise_distance(distances))
+        memberships, costs = super().memberships(self._with_noise_distance(distances))
         return memberships[:-1], costs
 
     def _with_noise_distance(self, distances: Floats) -> Floats:
@@ -73,16 +71,16 @@ class NoiseFCM(Method):
         plain, typed = fit_fcm(task.during(0, 0.3)), task.settings.noise_distance
         sample = task.rows.sample(DELTA_ROWS, 0)
         start = Euclidean(denoised_start(task.during(0.3, 0.6), plain)[0])
-        rule = NoiseRule(Fuzzy(plain.fuzzifier), np.inf if typed == AUTO else typed**2)
+        rule = NoiseRule(plain.fuzzifier, np.inf if typed == AUTO else typed**2)
         for _ in range(DELTA_ITERATIONS if typed == AUTO else 0):
-            rule = NoiseRule(rule.fuzzy, _delta_squared(sample, start.centers, rule.delta_squared))
+            rule = NoiseRule(plain.fuzzifier, _delta_squared(sample, start, rule.delta_squared))
             start = converge(task.sample, start, rule, task.progress.silent(), 0.01, 10).geometry
         solution = task.converge(task.rows, start, rule, task.progress.part(0.6, 1))
         return Fit.of(solution, plain.fuzzifier, noise_distance=float(np.sqrt(rule.delta_squared)))
 
     def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
         """A row that belongs most to the noise gets no cluster; the others are renormalized."""
-        rule = NoiseRule(Fuzzy(fit.fuzzifier), fit.learned["noise_distance"] ** 2)
+        rule = NoiseRule(fit.fuzzifier, fit.learned["noise_distance"] ** 2)
         raw = assign(rows, self.geometry(fit), rule, progress)[0]
         real = raw.memberships.sum(1)
         noise = np.maximum(1 - real, 0)
@@ -102,18 +100,18 @@ class NoiseFCM(Method):
         )
 
 
-def _delta_squared(rows: Rows, centers: Floats, earlier: float) -> float:
+def _delta_squared(rows: Rows, geometry: Euclidean, earlier: float) -> float:
     """Estimate δ² as a high χ² quantile of the squared distances to the nearest center.
 
     It is scaled by their median, among the rows within the `earlier` δ².
     """
-    assignment, squares = assign(rows, Euclidean(centers), Hard(), UNWATCHED)
+    assignment, squares = assign(rows, geometry, Hard(), UNWATCHED)
     kept = squares <= max(earlier, float(squares.min()))
     labels, squares = assignment.labels[kept], squares[kept]
     overall = float(np.median(squares) or squares.mean())
     widest = max(float(np.median(squares[labels == cluster])) for cluster in np.unique(labels))
     typical = np.clip(widest, overall, LARGEST_SPREAD_RATIO * overall) or 1e-9 * rows.spread
-    offsets = (rows.points()[kept] - centers[labels])[squares <= 10 * typical]
+    offsets = (rows.points()[kept] - geometry.centers[labels])[squares <= 10 * typical]
     variances = np.square(np.linalg.svd(offsets / np.sqrt(typical), compute_uv=False)) + 1e-30
     dimensions = variances.sum() ** 2 / np.square(variances).sum()
     variance = 2 / (9 * dimensions)  # in Wilson and Hilferty's approximation of χ²

@@ -54,24 +54,23 @@ class Possibilistic(Frozen, eq=False):
         return -(np.maximum(exponents, 0) + np.log(1 + tails))
 
 
-class PossibilisticFuzzy(Frozen, eq=False):
+class PossibilisticFuzzy(Fuzzy, eq=False):
     """PFCM's rule: centers weighted by a·u^m + b·t², where t = 1/(1 + b·d²/η)."""
 
-    fuzzy: Fuzzy
     etas: Floats
     a: float
     b: float
 
     def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         typicalities, typical_costs = self._typicalities_and_costs(distances)
-        weights, costs = self.fuzzy.weights(distances)
+        weights, costs = super().weights(distances)
         weights *= self.a
         weights += self.b * np.square(typicalities, out=typicalities)
         return weights, self.a * costs + typical_costs
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
         typical_costs = self._typicalities_and_costs(distances)[1]
-        memberships, costs = self.fuzzy.memberships(distances)
+        memberships, costs = super().memberships(distances)
         return memberships, self.a * costs + typical_costs
 
     def _typicalities_and_costs(self, distances: Floats) -> tuple[Floats, Floats]:
@@ -166,9 +165,9 @@ class PFCM(PCM):
 
     def fit(self, task: Task) -> Fit:
         plain = fit_fcm(task.during(0, 0.4))
-        start, fuzzy = Euclidean(plain.centers), Fuzzy(plain.fuzzifier)
+        start, etas = Euclidean(plain.centers), _etas(task, plain)
         a, b = task.settings.membership_weight, task.settings.typicality_weight
-        rule = PossibilisticFuzzy(fuzzy, _etas(task, plain), a, 1.0 if b == AUTO else b)
+        rule = PossibilisticFuzzy(plain.fuzzifier, etas, a, 1.0 if b == AUTO else b)
         for _ in range(MOST_REDUCTIONS if b == AUTO else 0):
             trial = task.converge(task.sample, start, rule)
             if keeps_clusters(task.sample, plain.centers, trial.centers):
@@ -179,7 +178,7 @@ class PFCM(PCM):
 
     def rule(self, fit: Fit) -> Rule:
         etas, a, b = (fit.learned[name] for name in ("reaches", "a", "b"))
-        return PossibilisticFuzzy(Fuzzy(fit.fuzzifier), etas, a, b)
+        return PossibilisticFuzzy(fit.fuzzifier, etas, a, b)
 
     def typicality_rule(self, fit: Fit) -> Rule:
         return Possibilistic(2, fit.learned["reaches"] / fit.learned["b"])
