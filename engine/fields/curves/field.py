@@ -1,20 +1,21 @@
-"""What is offered and said about rows that are curves."""
+"""The field of work for rows that are curves: when it applies, its offer and its notices."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import Settings
 from ...result import Result
 from ...table.table import Role, Table
 from ..field import Field
-from .listings import LISTINGS
+from .listings import LISTINGS, is_about_curves
 from .options import AVERAGE_REPLICATES, CORE, MIN_SD
 from .series import FEWEST_PLACES, Series, named_series, series_of
-from .shapes import core_rule, is_about_curves
+from .shapes import core_rule, wordings
 from .steps import WholeCurves
-from .words import wordings
 
 # In the name of the column that names the rows. Their columns are a series, whatever their names.
 _OF_GENES = re.compile(
@@ -23,6 +24,7 @@ _OF_GENES = re.compile(
 
 
 def _recognized(table: Table) -> Series | None:
+    """The series that the table's names show its measurements to be."""
     titles = tuple(column.title for column in table.measurements)
     if (series := named_series(titles)) and series.recognized:
         return series
@@ -31,8 +33,8 @@ def _recognized(table: Table) -> Series | None:
     return None
 
 
-def _strays(table: Table, series: Series) -> dict[str, Any]:
-    """The change that leaves out the features that are no part of the series."""
+def _ignore_rest(table: Table, series: Series) -> dict[str, Any]:
+    """The change of settings that leaves out the features that are no part of the series."""
     pairs = zip(table.measurements, series.places, strict=True)
     roles = {column.name: Role.IGNORED.value for column, place in pairs if place < 0}
     return {"roles": roles} if roles else {}
@@ -41,26 +43,24 @@ def _strays(table: Table, series: Series) -> dict[str, Any]:
 def _offer(table: Table, settings: Settings) -> Notice | None:
     if settings.scale == "row" or not (series := _recognized(table)):
         return None
-    own = [c.name for c, place in zip(table.measurements, series.places, strict=True) if place >= 0]
-    message = Text(
-        "The columns “{first}” to “{last}” make each row a curve.", first=own[0], last=own[-1]
-    )
-    changes = {"scale": "row", **_strays(table, series)}
+    first, *_, last = (table.measurements[k].name for k in np.flatnonzero(series.places >= 0))
+    offer = Text("The columns “{first}” to “{last}” make each row a curve.", first=first, last=last)
+    changes = {"scale": "row", **_ignore_rest(table, series)}
     if series.has_replicates:
         changes["average_replicates"] = True
-    return Notice("curves", message, fix=Fix(Text("Cluster by shape"), changes, view="curves"))
+    return Notice("curves", offer, fix=Fix(Text("Cluster by shape"), changes, view="curves"))
 
 
 def _notices(result: Result) -> Iterator[Notice]:
     settings = result.settings
     if settings.scale != "row":
         return
-    if (series := _recognized(result.table)) and (strays := _strays(result.table, series)):
+    if (series := _recognized(result.table)) and (changes := _ignore_rest(result.table, series)):
         message = Text(
             "These are no part of the curves, and so distort their shapes: {names}.",
-            names=list(strays["roles"]),
+            names=list(changes["roles"]),
         )
-        yield Notice("not_of_the_curve", message, "warning", Fix(Text("Leave them out"), strays))
+        yield Notice("not_of_the_curve", message, "warning", Fix(Text("Leave them out"), changes))
     titles = tuple(feature.title for feature in result.model.pipeline.features)
     if series_of(titles).has_replicates and not settings.average_replicates:
         message = Text("Some columns look like replicates. Each counts by itself.")

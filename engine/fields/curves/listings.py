@@ -1,83 +1,72 @@
 """Listings of the clusters' shapes, and of the curves in their cores."""
 
 import numpy as np
+from msgspec.structs import replace
 
-from ...core.formats import Format
 from ...core.messages import Text, prose, tr
-from ...presentation.listing import Listing
+from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec, never
 from ...presentation.tables.clusters import clusters_listing
 from ...presentation.tables.profile import profile_listing
 from ...result import Result
-from .shapes import core_of, core_rule, correlations, curves_of, is_about_curves, own_memberships
-from .words import place_name, spans
+from .options import CORE
+from .shapes import core_rule, cores_of, curves_of, high_stretches
 
-Columns = list[tuple[str, Format]]
-MOST_SHOWN = 10_000
+MOST_SHOWN = 10_000  # curves in the window
+
+
+def is_about_curves(result: Result) -> bool:
+    return result.settings.scale == "row" or result.settings.core != CORE.default
 
 
 def shapes_listing(result: Result) -> Listing:
     curves = curves_of(result, result.settings.scale == "row")
-    series, cores = curves.series, result.assignment.labels[core_of(result)]
-    rows = zip(
-        result.names,
-        result.sizes,
-        np.bincount(cores, minlength=result.clusters),
-        (str(spans(center, series)) for center in curves.centers),
-        (place_name(series, place) for place in curves.centers.argmax(1)),
-        (place_name(series, place) for place in curves.centers.argmin(1)),
-        strict=True,
-    )
-    columns: Columns = [(tr("Cluster"), "text"), (tr("Rows"), "integer")]
-    columns += [
-        (tr("In the core"), "integer"),
-        (tr("High at"), "text"),
-        (tr("Highest at"), "text"),
-        (tr("Lowest at"), "text"),
+    series, centers = curves.series, curves.centers
+    columns: list[ListingColumn] = [
+        (tr("Cluster"), "text", result.names),
+        (tr("Rows"), "integer", result.sizes),
+        (tr("In the core"), "integer", cores_of(result).sizes),
+        (tr("High at"), "text", [high_stretches(center, series) for center in centers]),
+        (tr("Highest at"), "text", map(series.name, centers.argmax(1))),
+        (tr("Lowest at"), "text", map(series.name, centers.argmin(1))),
     ]
     note = tr(
         "The curves in a core have {rule}. The workbook's sheet Curves lists them.",
         rule=core_rule(result),
     )
-    return Listing.of(tr("Shapes"), columns, rows, note, range(result.clusters))
+    return Listing.by_columns(tr("Shapes"), columns, note, clusters=range(result.clusters))
 
 
 def curves_listing(result: Result, most_columns: int | None = None) -> Listing:
-    """Each cluster's core; but where room is short, only its most typical curves."""
-    core = whole = core_of(result)
-    labels = result.assignment.labels
-    if most_columns:
-        ranks = np.arange(len(core)) - np.searchsorted(labels[core], labels[core])
-        core = core[ranks < MOST_SHOWN // result.clusters]
-    rows = zip(
-        (labels[core] + 1).tolist(),
-        map(result.table.row_name, result.prepared.rows[core].tolist()),
-        result.prepared.row_numbers(core),
-        own_memberships(result)[core].tolist(),
-        correlations(result)[core].tolist(),
-        strict=True,
-    )
-    columns: Columns = [(tr("Cluster"), "integer"), (tr("Name"), "text")]
-    columns += [(tr("Source row"), "integer"), (tr("Membership"), "index")]
-    columns += [(tr("Correlation"), "index")]
+    """Each cluster's core. The compact form has only the most typical of very many curves."""
+    cores, labels = cores_of(result), result.assignment.labels
+    ranks = np.arange(len(cores.rows)) - np.searchsorted(labels[cores.rows], labels[cores.rows])
+    rows = cores.rows[ranks < MOST_SHOWN // result.clusters] if most_columns else cores.rows
+    columns: list[ListingColumn] = [
+        (tr("Cluster"), "integer", labels[rows] + 1),
+        (tr("Name"), "text", map(result.table.row_name, result.prepared.rows[rows].tolist())),
+        (tr("Source row"), "integer", result.prepared.row_numbers(rows)),
+        (tr("Membership"), "index", cores.memberships[rows]),
+        (tr("Correlation"), "index", cores.correlations[rows]),
+    ]
     note = tr(
         "{count:,} of {total:curve|curves} are in a core: they have {rule}.",
-        count=len(whole),
+        count=len(cores.rows),
         total=len(labels),
         rule=core_rule(result),
     )
-    if len(core) < len(whole):
+    if len(rows) < len(cores.rows):
         note = prose([note, tr("The workbook lists them all.")])
-    nobody = [(None, tr("No curve is in a core."), None, None, None)]
-    return Listing.of(tr("Curves"), columns, rows if len(core) else nobody, note)
+    listing = Listing.by_columns(tr("Curves"), columns, note)
+    placeholder = None, tr("No curve is in a core."), None, None, None
+    return replace(listing, rows=listing.rows or (placeholder,))
 
 
 LISTINGS = (
     ListingSpec(
         shapes_listing,
         Text("Shapes"),
-        "clusters",
-        "overview",
+        sheet="overview",
         applies=is_about_curves,
         replaces=(clusters_listing, profile_listing),
         on_first_page=True,
@@ -86,8 +75,7 @@ LISTINGS = (
     ListingSpec(
         curves_listing,
         Text("Cores"),
-        "clusters",
-        Text("The curves in each cluster's core, the most typical first."),
+        sheet=Text("The curves in each cluster's core, the most typical first."),
         applies=is_about_curves,
         note_only=True,
         in_short_report=never,

@@ -1,4 +1,4 @@
-"""Columns whose names are times, stages, depths or wavelengths, and their replicates."""
+"""Reading a curve's axis from the columns' names: times, stages, depths or wavelengths."""
 
 import calendar
 import datetime
@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from ...core.arrays import Floats, Ints
 from ...core.frozen import Frozen
 from ...core.messages import Text
 
-FEWEST_PLACES = 4
+FEWEST_PLACES = 4  # along the axis, for a series to be recognized
 MOSTLY = 0.7  # of the columns
 
 _SECONDS = {
@@ -41,14 +41,16 @@ _KINDS = {
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:cut]: k for k, name in enumerate(_MONTHS.split(), 1) for cut in (3, 4, 9)}
 _REPLICATE = r"[ _.#-]*(?:\(\d+\)|(?:replicate|rep|r|重复)[ _]?\d+)|[ _](?:\d\d?|[a-f])"
-_CODE = "#"
+_CODE = "#"  # ends the pattern of names such as S1 and S2, whose letter is no unit
 _NUMBER = r"\d+(?:\.\d+)?"
+# A date, a time of day, a number or a range, with words around it and a replicate's mark after it.
 _NAME = re.compile(
     rf"(?P<before>\D*?)(?:(?P<date>\d{{4}}[-/._年]\d\d?(?:[-/._月]\d\d?日?|月)?(?!\d)(?<!\.\d)"
     rf"|(?:19|20)\d{{6}}(?!\d))|(?P<clock>\d\d?:\d\d)(?::00)?"
     rf"|(?P<low>(?:(?<![^\s(])-)?{_NUMBER})(?:\s*[-–~]\s*(?P<high>{_NUMBER}))?)"
     rf"(?P<after>\s*\(?cm-1\)?|\D*?)(?:{_REPLICATE}|(?<=\D)[.-]?\d\d?)?"
 )
+# A name without its replicate's mark.
 _STEM = re.compile(rf"(.+?)(?:{_REPLICATE}|(?<=\D)[.-]?\d\d?|\.\d)", re.IGNORECASE)
 
 # A word with digits, such as the strain in cdc28_10.
@@ -76,19 +78,27 @@ class Series(Frozen, eq=False):
     def has_replicates(self) -> bool:
         return int(np.count_nonzero(self.places >= 0)) > len(self.positions)
 
-    def averaged(self, lines: Floats) -> Floats:
-        """Lines of columns as lines of places. Gaps are skipped."""
+    def name(self, *places: Any) -> str:
+        """Name one place, or the stretch between two, such as "6–9 h"."""
+        if self.labels:
+            return " – ".join(self.labels[place] for place in dict.fromkeys(places))
+        unit = getattr(self.title, "values", {}).get("unit", "")
+        numbers = "–".join(f"{self.positions[place]:g}" for place in dict.fromkeys(places))
+        return f"t = {numbers}" if self.title == Text("Time") else f"{numbers} {unit}".strip()
+
+    def averaged(self, by_feature: Floats) -> Floats:
+        """Turn columns × rows into places × rows, by the replicates' means. Gaps are skipped."""
         if not self.has_replicates:
-            return lines[np.argsort(self.places)[-len(self.positions) :]]
-        means = np.empty((len(self.positions), lines.shape[1]))
-        for place, mean in enumerate(means):
-            own = lines[self.places == place]
-            counts = np.isfinite(own).sum(0)
-            mean[:] = np.nansum(own, 0) / np.where(counts, counts, np.nan)
+            return by_feature[np.argsort(self.places)[-len(self.positions) :]]
+        means = np.empty((len(self.positions), by_feature.shape[1]))
+        for place in range(len(means)):
+            replicates = by_feature[self.places == place]
+            counts = np.isfinite(replicates).sum(0)
+            means[place] = np.nansum(replicates, 0) / np.where(counts, counts, np.nan)
         return means
 
-    def spread_out(self, titles: Sequence[str]) -> "Series":
-        """With a place for each of its columns, so that replicates stand side by side."""
+    def unaveraged(self, titles: Sequence[str]) -> "Series":
+        """The series with a place for each column, so that replicates stand side by side."""
         if not self.has_replicates:
             return self
         order = np.argsort(self.places, kind="stable")
@@ -97,6 +107,8 @@ class Series(Frozen, eq=False):
 
 
 class _Reading(NamedTuple):
+    """What one column's name says about its place."""
+
     pattern: tuple[str, ...]  # the words that all columns of one series share
     value: float
     unit: str = ""  # of time
@@ -105,16 +117,14 @@ class _Reading(NamedTuple):
 
 @lru_cache(8)
 def series_of(titles: tuple[str, ...]) -> Series:
-    """With every column in it: on their true axis, or else side by side in the table's order."""
+    """A series of all the columns: on their true axis, or else side by side in their order."""
     found = named_series(titles)
-    if found and (found.places >= 0).all():
-        return found
-    return _side_by_side(titles)
+    return found if found and (found.places >= 0).all() else _side_by_side(titles)
 
 
 @lru_cache(8)
 def named_series(titles: tuple[str, ...]) -> Series | None:
-    """If the titles name stages, or most of them differ only in a number, a date or a month."""
+    """The series of titles that name stages, or mostly differ only in a number or a date."""
     if len(titles) < 3:
         return None
     codes = Counter(code for title in titles for code in set(_CODE_WORD.findall(title)))
@@ -139,24 +149,24 @@ def _side_by_side(titles: Sequence[str]) -> Series:
 
 
 def _are_stages(names: Sequence[str]) -> bool:
-    """Most of them, and each another: "adult height" and "adult weight" are one stage."""
+    """Whether most names are of different stages. "Adult height" and "adult weight" are one."""
     found = ((name, _STAGE.search(name.casefold())) for name in names)
     stages = {name if m["any"] or m["period"] else m[0] for name, m in found if m}
     return len(names) >= FEWEST_PLACES and 2 * len(stages) > len(names)
 
 
 def _numbered(titles: Sequence[str], is_coded: bool) -> Series | None:
-    """`is_coded` if an experiment's code stood beside each number."""
-    readings = list(map(_read, titles))
+    """The series of the commonest pattern. `is_coded` if an experiment's code was removed."""
+    readings = list(map(_read_title, titles))
     patterns = Counter(reading.pattern for reading in readings if reading)
-    pattern, count = (*patterns.most_common(1), ((), 0))[0]
-    if count < MOSTLY * len(titles):
-        return None
+    pattern = max(patterns, key=patterns.__getitem__, default=())
     members = [k for k, each in enumerate(readings) if each and each.pattern == pattern]
-    own = [each for each in readings if each and each.pattern == pattern]
-    unit = Counter(each.unit for each in own if each.value or len(own) < 2).most_common(1)
-    seconds = _SECONDS.get(usual := unit[0][0] if unit else "", 1)
-    values = [each.value * _SECONDS.get(each.unit, seconds) / seconds for each in own]
+    if len(members) < MOSTLY * len(titles):
+        return None
+    matching = [each for each in readings if each and each.pattern == pattern]
+    units = Counter(each.unit for each in matching if each.value)  # 0 needs none
+    seconds = _SECONDS.get(unit := max(units, key=units.__getitem__, default=""), 1)
+    values = [each.value * _SECONDS.get(each.unit, seconds) / seconds for each in matching]
     if pattern == ("month",):  # a water year runs from October to September
         values = [(value - values[0]) % 12 for value in values]
     positions, first, inverse = np.unique(values, return_index=True, return_inverse=True)
@@ -164,19 +174,18 @@ def _numbered(titles: Sequence[str], is_coded: bool) -> Series | None:
         return None
     places = np.full(len(titles), -1)
     places[members] = inverse
-    labels = tuple(own[k].label for k in first) if own[0].label else ()
-    title = _title((*pattern, usual), positions, bool(labels))
+    labels = tuple(matching[k].label for k in first) if matching[0].label else ()
+    title = _axis_title((*pattern, unit), positions, bool(labels))
     if titles[members[0]].casefold() == "d1" and _are_counted(positions):
-        title = None
+        title = None  # D1, D2 and D3 need not be days
     if is_coded and not (title or pattern or positions[0]) and _are_even(positions):
         title = Text("Time")  # doses are seldom evenly spaced
     recognized = len(positions) >= FEWEST_PLACES and bool(title or _is_scale(pattern, positions))
-    return Series(
-        title or " ".join(pattern).removesuffix(_CODE), positions, labels, places, recognized
-    )
+    shared_words = " ".join(pattern).removesuffix(_CODE)
+    return Series(title or shared_words, positions, labels, places, recognized)
 
 
-def _read(title: str) -> _Reading | None:
+def _read_title(title: str) -> _Reading | None:
     text = unicodedata.normalize("NFKC", title).casefold().strip()
     parts = re.findall(r"[^\W_]+", text)
     if len(months := [part for part in parts if part in _MONTH_NUMBERS]) == 1:
@@ -189,7 +198,7 @@ def _read(title: str) -> _Reading | None:
         return None
     around = re.findall(r"cm-1|[^\W\d_]+", f"{match['before']} {match['after']}".replace("第", ""))
     if match["date"]:
-        return _dated(match["date"], around)
+        return _read_date(match["date"], around)
     if match["clock"]:
         hours, minutes = map(int, match["clock"].split(":"))
         return _Reading(tuple(around), hours + minutes / 60, "h")
@@ -200,18 +209,18 @@ def _read(title: str) -> _Reading | None:
     return _Reading(tuple(word for word in around if word != unit), value, unit)
 
 
-def _dated(text: str, around: Sequence[str]) -> _Reading | None:
+def _read_date(text: str, around: Sequence[str]) -> _Reading | None:
     numbers = re.findall(r"^\d{4}|\d\d?", text)
     try:
         day = datetime.date(*map(int, [*numbers, 1][:3]))
     except ValueError:
         return None
-    return _Reading(
-        (*around, "date"), day.toordinal(), label=day.isoformat()[: 1 + 3 * len(numbers)]
-    )
+    label = day.isoformat()[: 1 + 3 * len(numbers)]  # without a day, if none was given
+    return _Reading((*around, "date"), day.toordinal(), label=label)
 
 
-def _title(pattern: Sequence[str], positions: Floats, dated: bool) -> Text | None:
+def _axis_title(pattern: Sequence[str], positions: Floats, dated: bool) -> Text | None:
+    """The axis's title, if the shared words or the positions say what it measures."""
     if dated:
         return Text("Date")
     if positions[0] >= 1900 and positions[-1] <= 2100 and not (positions % 1).any():
@@ -227,6 +236,7 @@ def _title(pattern: Sequence[str], positions: Floats, dated: bool) -> Text | Non
 
 
 def _are_counted(positions: Floats) -> bool:
+    """Whether the positions run 1, 2, 3 or 0, 1, 2, and so may only number the columns."""
     return bool(np.median(np.diff(positions)) == 1 and positions[0] <= 1)
 
 
@@ -236,7 +246,7 @@ def _are_even(positions: Floats) -> bool:
 
 
 def _is_scale(pattern: Sequence[str], positions: Floats) -> bool:
-    """Bare numbers, or even steps; but columns that are only counted are no series."""
+    """Whether the names are bare numbers or even steps, and do not merely count the columns."""
     if _are_counted(positions):
         return False
     spectrum = tuple(pattern) == ("x",) and positions[0] >= 200  # as R renames wavelengths

@@ -1,4 +1,4 @@
-"""Which columns hold amounts, which mix in proportion."""
+"""Finding the columns of amounts, such as concentrations, since only those mix in proportion."""
 
 import re
 
@@ -7,14 +7,14 @@ import numpy as np
 from ...core.arrays import Floats, Ints, sample_indices
 from ...core.frozen import Frozen
 from ...core.parameters import Settings
-from ...core.statistics import half_smallest_positive
 from ...preparation.steps.censoring import resolve_censored
 from ...reading.units import split_unit
 from ...table.table import Column, Kind, Role, Table
 from ...table.vocabulary import known, tokens
+from ..water.analyses import detection_floor
 from ..water.ions import ion_columns
 
-PROBE_ROWS = 500
+SUBSAMPLE = 500
 MOST_NEGATIVE = 0.02  # of a column: a laboratory's blank correction leaves a few values below 0
 MOST_UNSTATED = 300  # features without units of concentration; more are genes or spectra
 HIGHEST_SCORE = 10  # whole numbers up to this are answers or codes
@@ -27,22 +27,24 @@ _SHARED_AMOUNT = re.compile(r"%|[mμµunk]?(g|mol|l)|t|counts?|cps|", re.IGNOREC
 
 
 class Amounts(Frozen, eq=False):
+    """The columns that rows are unmixed by."""
+
     columns: tuple[Column, ...]
     stated: bool  # whether the headers say that they are concentrations; or else they only may be
 
     def values(self, table: Table, rows: Ints, censored: str) -> Floats:
-        """Some rows of this table or of a new one. NaN for a gap, and for a column that it lacks.
+        """The amounts in some rows of any table. NaN for a gap, and for a column that it lacks.
 
         A relative error needs a value above 0, so 0 counts as half the smallest that was measured.
         """
         x = np.full((len(rows), len(self.columns)), np.nan)
-        for line, own in zip(x.T, self.columns, strict=True):
-            if (column := table.find(own.name)) and column.kind == Kind.NUMBER:
-                line[:] = column.values[rows]
+        for values, fitted in zip(x.T, self.columns, strict=True):
+            if (column := table.find(fitted.name)) and column.kind == Kind.NUMBER:
+                values[:] = column.values[rows]
                 if column.marks is not None:
-                    resolve_censored(line, column.marks[rows], censored, 0)
-                if (none := line <= 0).any():
-                    line[none] = _floor(own)
+                    resolve_censored(values, column.marks[rows], censored, 0)
+                if (absent := values <= 0).any():
+                    values[absent] = detection_floor(fitted)
         return x
 
 
@@ -56,11 +58,11 @@ def amounts_in(table: Table, settings: Settings) -> Amounts | None:
         return None
     features, ions = table.with_role(Role.FEATURE), ion_columns(table, settings.ions)
     if any(column in ions for column in features):
-        return Amounts(tuple(filter(_floor, ions)), True)
-    rows, enough = sample_indices(len(table), PROBE_ROWS, 0), max(len(features) // 2 + 1, 2)
+        return Amounts(tuple(filter(detection_floor, ions)), True)
+    rows, enough = sample_indices(len(table), SUBSAMPLE, 0), max(len(features) // 2 + 1, 2)
     found = [c for c in features if _CONCENTRATION.fullmatch(_unit(c)) and _is_positive(c, rows)]
     if len(found) >= enough:
-        return Amounts(tuple(filter(_floor, found)), True)
+        return Amounts(tuple(filter(detection_floor, found)), True)
     if len(features) > MOST_UNSTATED and not settings.sources:
         return None
     found = [c for c in features if not known.levels.among(tokens(c.name))]
@@ -68,13 +70,12 @@ def amounts_in(table: Table, settings: Settings) -> Amounts | None:
     alike = settings.sources or (len(units) == 1 and _SHARED_AMOUNT.fullmatch(units.pop()))
     possible = (_is_positive(c, rows) and not _is_score(c, rows) for c in found)
     if alike and len(found) >= enough and all(possible):
-        return Amounts(tuple(filter(_floor, found)), bool(settings.sources))
+        return Amounts(tuple(filter(detection_floor, found)), bool(settings.sources))
     return None
 
 
 def _unit(column: Column) -> str:
-    """A DataFrame's headers still hold their units."""
-    return column.unit or split_unit(column.name)[1]
+    return column.unit or split_unit(column.name)[1]  # a DataFrame's names still hold their units
 
 
 def _is_positive(column: Column, rows: Ints) -> bool:
@@ -85,8 +86,3 @@ def _is_score(column: Column, rows: Ints) -> bool:
     values = column.values[rows]
     values = values[values > 0]
     return bool(len(values) and values.max() <= HIGHEST_SCORE and not (values % 1).any())
-
-
-def _floor(column: Column) -> float:
-    """0 for a column in which nothing was found."""
-    return half_smallest_positive(column.measured) or half_smallest_positive(column.values)

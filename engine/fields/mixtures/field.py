@@ -1,7 +1,6 @@
-"""What is offered and said about mixtures. Nothing here waits for the rows' parts."""
+"""The fields of work for mixtures: their offers and notices, which never wait for unmixing."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from .amounts import amounts_in
 from .listings import LISTINGS, has_stated_parts, sources_in
 from .mixtures import mixtures_of, parts_of
 from .options import SOURCES
-from .sources import Sources
 
 FAR_BEYOND = 4  # times the highest source
 CHRISTOPHERSEN = (
@@ -27,7 +25,7 @@ CHRISTOPHERSEN = (
 
 def undetermined(result: Result) -> Notice | None:
     """Why there are no parts, with the number of clusters that might give some."""
-    mixtures, fix = mixtures_of(result), None
+    mixtures, fix, asked = mixtures_of(result), None, result.settings.sources
     reason: Text | None = Text("the features are not amounts, such as concentrations")
     if mixtures and not (reason := mixtures.sources.obstacle):
         return None
@@ -36,8 +34,7 @@ def undetermined(result: Result) -> Notice | None:
         if 1 < count < result.clusters:
             fix = Fix(Text("Use {count} clusters", count=count), {"clusters": count}, view="parts")
     message = Text("The parts of mixtures cannot be determined: {reason}.", reason=reason)
-    level: Literal["warning", "info"] = "warning" if result.settings.sources else "info"
-    return Notice("parts_undetermined", message, level, fix)
+    return Notice("parts_undetermined", message, "warning" if asked else "info", fix)
 
 
 def _states_amounts(table: Table, settings: Settings) -> bool:
@@ -46,7 +43,7 @@ def _states_amounts(table: Table, settings: Settings) -> bool:
 
 
 def _offer(table: Table, settings: Settings) -> Notice | None:
-    """Not while water types are still to be found from the ions alone."""
+    """Offer the parts, but not while water types are still to be found from the ions alone."""
     types = WATER.offer(table, settings)
     if (types and types.fix and types.fix.changes) or not amounts_in(table, settings):
         return None
@@ -57,23 +54,21 @@ def _offer(table: Table, settings: Settings) -> Notice | None:
 def _notices(result: Result) -> Iterator[Notice]:
     if notice := undetermined(result):
         yield notice
-        return
-    sources = sources_in(result)
-    if result.settings.sources:
-        for cluster in sorted({*range(result.clusters)} - {*sources.members}):
+    elif result.settings.sources:
+        for cluster in sorted({*range(result.clusters)} - {*sources_in(result).members}):
             message = Text(
                 "Cluster {number} is itself a mixture of the other sources, so its rows are given "
                 "as parts of those.",
                 number=cluster + 1,
             )
             yield Notice("cluster_is_mixture", message)
-    elif sources.amounts.stated:
-        yield from _further_source(result, sources)
+    elif sources_in(result).amounts.stated:
+        yield from _further_source(result)
 
 
-def _further_source(result: Result, sources: Sources) -> Iterator[Notice]:
-    """A row with several amounts far above every source's. A single one may be mistyped."""
-    table = result.table
+def _further_source(result: Result) -> Iterator[Notice]:
+    """Suggest a row with two amounts far above every source's. A single one may be mistyped."""
+    table, sources = result.table, sources_in(result)
     rows = np.array([each.row for each in result.unusual_rows], int)
     ratios = sources.amounts.values(table, rows, result.settings.censored) / sources.medians.max(0)
     second = np.sort(np.nan_to_num(ratios), 1)[:, -2:].min(1)
@@ -104,9 +99,9 @@ def _describe(result: Result) -> Iterator[Text]:
 
 def _tooltip(result: Result, row: int) -> list[str]:
     """A row's parts in words, if they have been computed already."""
-    if not ((mixtures := mixtures_of(result)) and mixtures.found):
+    if not ((mixtures := mixtures_of(result)) and mixtures.computed):
         return []
-    return mixtures.found.in_words(np.array([row]), mixtures.sources.names(result.styles))
+    return mixtures.computed.in_words(np.array([row]), mixtures.sources.names(result.styles))
 
 
 # A table that only may hold amounts has parts too, but is offered nothing.

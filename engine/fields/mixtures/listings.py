@@ -2,90 +2,34 @@
 
 import numpy as np
 
-from ...core.formats import Format
 from ...core.messages import Text, prose, tr
-from ...presentation.listing import Listing
+from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec, never
 from ...result import Result
+from ..field import required
 from .mixtures import PURE, Parts, mixtures_of, parts_of
 from .sources import Sources
 from .unmixing import POOR_FIT
 
-Columns = list[tuple[str, Format]]
 MOST_LISTED = 40  # mixtures, where room is short
-MOST_NAMED = 3
+MOST_NAMED = 3  # rows that are not explained
 MOST_UNASKED = 10_000  # rows that are unmixed for an output, where they only may hold amounts
 ROUGH_FIT = 0.25  # a typical misfit beyond that of a laboratory's errors
 
 
 def has_stated_parts(result: Result) -> bool:
     """Whether the table is known to hold amounts, so that its parts are worth reporting."""
-    return lists_parts(result) and sources_in(result).amounts.stated
+    return has_parts(result) and sources_in(result).amounts.stated
 
 
-def lists_parts(result: Result) -> bool:
+def has_parts(result: Result) -> bool:
     if not (mixtures := mixtures_of(result)) or mixtures.sources.obstacle:
         return False
     return mixtures.sources.amounts.stated or len(result.table) <= MOST_UNASKED
 
 
 def sources_in(result: Result) -> Sources:
-    mixtures = mixtures_of(result)
-    assert mixtures
-    return mixtures.sources
-
-
-def parts_listing(result: Result) -> Listing:
-    """Every row."""
-    parts, names = _parts_and_names(result)
-    rows = np.arange(len(result.table))
-    kinds = np.array([None, tr("mixture"), tr("not explained")])
-    cells = zip(
-        map(result.table.row_name, rows.tolist()),
-        [label + 1 or None for label in result.labels.tolist()],
-        *parts.shares.T.tolist(),
-        parts.misfit.tolist(),
-        [words or None for words in parts.in_words(rows, names)],
-        kinds[parts.mixed + 2 * parts.unexplained],
-        strict=True,
-    )
-    columns: Columns = [(tr("Sample"), "text"), (tr("Cluster"), "integer")]
-    columns += [(name, "percent") for name in source_titles(result)]
-    columns += [(tr("Misfit"), "percent"), (tr("Parts"), "text"), (tr("Remark"), "text")]
-    return Listing.of(tr("Parts"), columns, cells, _note(result, parts))
-
-
-def mixtures_listing(result: Result, _: int) -> Listing:
-    """The mixtures, the most even first; failing those, the least pure row."""
-    parts, names = _parts_and_names(result)
-    purity = np.where(parts.unexplained, 2, parts.shares.max(1))
-    rows = np.argsort(purity, kind="stable")[: np.clip(parts.mixed.sum(), 1, MOST_LISTED)]
-    cells = zip(
-        map(result.table.distinct_name, rows.tolist()),
-        parts.in_words(rows, names),
-        parts.misfit[rows],
-        strict=True,
-    )
-    columns: Columns = [(tr("Sample"), "text"), (tr("Parts"), "text"), (tr("Misfit"), "percent")]
-    note = _note(result, parts)
-    if parts.mixed.sum() > len(rows):
-        note = prose([note, tr("The workbook lists them all.")])
-    return Listing.of(tr("Mixtures"), columns, cells, note)
-
-
-def end_members_listing(result: Result) -> Listing:
-    sources = sources_in(result)
-    columns: Columns = [(tr("Feature"), "text")]
-    columns += [(source_titles(result)[place], "measure") for place in sources.places]
-    lines = zip(sources.amounts.columns, sources.compositions.T, strict=True)
-    note = tr(
-        "What the rows are mixed from. Type 1 is the median of the purer three quarters of "
-        "cluster 1, and so on."
-    )
-    if names := sources.erratic:
-        left_out = tr("Left out for scattering far more than the rest: {names}.", names=names)
-        note = prose([note, left_out])
-    return Listing.of(tr("End members"), columns, ((c.title, *line) for c, line in lines), note)
+    return required(mixtures_of(result)).sources
 
 
 def source_titles(result: Result) -> list[str]:
@@ -93,15 +37,55 @@ def source_titles(result: Result) -> list[str]:
     return [*types, *sources_in(result).named]
 
 
-def _parts_and_names(result: Result) -> tuple[Parts, list[str]]:
-    parts = parts_of(result)
-    assert parts
-    return parts, sources_in(result).names(result.styles)
+def parts_listing(result: Result) -> Listing:
+    parts, rows = required(parts_of(result)), np.arange(len(result.table))
+    in_words = parts.in_words(rows, sources_in(result).names(result.styles))
+    remarks = np.array([None, tr("mixture"), tr("not explained")])
+    columns: list[ListingColumn] = [
+        (tr("Sample"), "text", map(result.table.row_name, rows.tolist())),
+        (tr("Cluster"), "integer", [label + 1 or None for label in result.labels.tolist()]),
+        *((title, "percent", parts.shares[:, k]) for k, title in enumerate(source_titles(result))),
+        (tr("Misfit"), "percent", parts.misfit),
+        (tr("Parts"), "text", [words or None for words in in_words]),
+        (tr("Remark"), "text", remarks[parts.mixed + 2 * parts.unexplained]),
+    ]
+    return Listing.by_columns(tr("Parts"), columns, _note(result, parts))
+
+
+def mixtures_listing(result: Result, _: int) -> Listing:
+    """The rows that are mixtures, the most even first; failing those, the least pure row."""
+    parts = required(parts_of(result))
+    purity = np.where(parts.unexplained, 2, parts.shares.max(1))
+    rows = np.argsort(purity, kind="stable")[: np.clip(parts.mixed.sum(), 1, MOST_LISTED)]
+    columns: list[ListingColumn] = [
+        (tr("Sample"), "text", map(result.table.distinct_name, rows.tolist())),
+        (tr("Parts"), "text", parts.in_words(rows, sources_in(result).names(result.styles))),
+        (tr("Misfit"), "percent", parts.misfit[rows]),
+    ]
+    note = _note(result, parts)
+    if parts.mixed.sum() > len(rows):
+        note = prose([note, tr("The workbook lists them all.")])
+    return Listing.by_columns(tr("Mixtures"), columns, note)
+
+
+def end_members_listing(result: Result) -> Listing:
+    sources, titles = sources_in(result), source_titles(result)
+    columns: list[ListingColumn] = [
+        (tr("Feature"), "text", [column.title for column in sources.amounts.columns]),
+        *((titles[at], "measure", sources.compositions[k]) for k, at in enumerate(sources.places)),
+    ]
+    note = tr(
+        "What the rows are mixed from. Type 1 is the median of the purer three quarters of "
+        "cluster 1, and so on."
+    )
+    if names := sources.erratic:
+        left_out = tr("Left out for scattering far more than the rest: {names}.", names=names)
+        note = prose([note, left_out])
+    return Listing.by_columns(tr("End members"), columns, note)
 
 
 def _note(result: Result, parts: Parts) -> str:
-    known = parts.misfit[np.isfinite(parts.misfit)]
-    if not len(known):
+    if not len(known := parts.misfit[np.isfinite(parts.misfit)]):
         return ""
     sentences = [
         tr(
@@ -134,9 +118,8 @@ LISTINGS = (
     ListingSpec(
         parts_listing,
         Text("Mixtures"),
-        "clusters",
-        Text("How much of each source a row holds."),
-        applies=lists_parts,
+        sheet=Text("How much of each source a row holds."),
+        applies=has_parts,
         for_new_rows=True,
         compact=mixtures_listing,
         precompute=parts_of,
@@ -146,8 +129,7 @@ LISTINGS = (
     ListingSpec(
         end_members_listing,
         Text("End members"),
-        "clusters",
-        "overview",
+        sheet="overview",
         applies=has_stated_parts,
         in_short_report=never,
     ),

@@ -1,4 +1,4 @@
-"""The rows' parts of the sources."""
+"""Each row's parts of the sources. They take time, and so are computed only when needed."""
 
 from collections.abc import Sequence
 
@@ -20,10 +20,10 @@ PURE = 0.85  # a row with less than this of every source is a mixture
 
 
 class Parts(Frozen, eq=False):
-    """Of all the table's rows, with NaN for those that have none."""
+    """The mixing proportions of all the table's rows, with NaN for a row that has none."""
 
     shares: Floats  # rows × the clusters and then the named sources
-    misfit: Floats
+    misfit: Floats  # the root mean square of a row's relative errors
 
     @property
     def unexplained(self) -> Bools:
@@ -35,14 +35,14 @@ class Parts(Frozen, eq=False):
         return (self.shares.max(1) < PURE) & ~self.unexplained
 
     def in_words(self, rows: Ints, names: Sequence[str]) -> list[str]:
-        """Such as "62% type 1, 38% type 3". Empty for a row that is not explained."""
+        """Each row's parts as "62% type 1, 38% type 3"; empty for one that is not explained."""
         explained = self.misfit[rows, None] <= POOR_FIT
         percents = np.where(explained, 100 * self.shares[rows], 0).round().astype(int)
         phrases = [[tr("{n}% {name}", n=n, name=name) for n in range(101)] for name in names]
         orders, comma = np.argsort(-self.shares[rows], 1, "stable").tolist(), tr(", ")
         return [
-            comma.join([phrases[source][own[source]] for source in order if own[source]])
-            for own, order in zip(percents.tolist(), orders, strict=True)
+            comma.join([phrases[source][row[source]] for source in order if row[source]])
+            for row, order in zip(percents.tolist(), orders, strict=True)
         ]
 
 
@@ -52,28 +52,28 @@ class Mixtures(Frozen, eq=False):
     sources: Sources
     table: Table
     rows: Ints  # those that get parts
-    censored: str
+    censored: str  # the rule for values beyond a detection limit
 
     @property
-    def found(self) -> Parts | None:
+    def computed(self) -> Parts | None:
         """The parts, if they have been computed."""
-        return vars(self).get("computed")
+        return vars(self).get("_parts")
 
     def parts(self, progress: Progress = UNWATCHED) -> Parts | None:
-        """Computed once. None if they cannot be determined."""
+        """Unmix the rows, once. None if their parts cannot be determined."""
         sources, table = self.sources, self.table
-        if not (self.found or sources.obstacle):
+        if not (self.computed or sources.obstacle):
             x = np.full((len(table), len(sources.amounts.columns)), np.nan)
             x[self.rows] = sources.amounts.values(table, self.rows, self.censored)
             found, misfit = unmix(x, sources.compositions, progress)
             shares = found @ np.eye(sources.clusters + len(sources.named))[sources.places]
-            vars(self)["computed"] = freeze(Parts(shares, misfit))
-        return self.found
+            vars(self)["_parts"] = freeze(Parts(shares, misfit))
+        return self.computed
 
 
 @cached_on_argument
 def mixtures_of(placement: Placement) -> Mixtures | None:
-    """None unless the features are amounts. This is quick: nothing is unmixed yet."""
+    """The rows as mixtures, if the features are amounts. It is quick: nothing is unmixed yet."""
     table, rows, settings = placement.table, placement.prepared.rows, placement.model.settings
     if isinstance(placement, NewRows | NewRowsAsResult) and placement.fitted:
         saved = mixtures_of(placement.fitted)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ...clustering.model import Placement
 from ...clustering.styles import Style
-from ...core.arrays import Bools, Floats, Ints, sample_indices
+from ...core.arrays import Floats, Ints, sample_indices
 from ...core.frozen import Frozen, freeze
 from ...core.messages import InputError, Text
 from ...core.parameters import Settings
@@ -19,14 +19,15 @@ from .amounts import Amounts
 from .unmixing import POOR_FIT, distinctness, unmix
 
 SAMPLE_ROWS = 400  # of a cluster, to find its source
-ROUNDS, IMPURE = 4, 0.25  # so often, this share of a cluster is left out of its median
+ROUNDS = 4  # of unmixing a cluster's rows, and taking the median of the purer ones
+IMPURE = 0.25  # the share of the rows that this leaves out
 # A source must differ from a blend of the others by the clusters' own scatter, within these limits.
 LEAST_DIFFERENCE = (0.05, 0.15)
 ERRATIC_FROM, ERRATIC_RATIO = 0.7, 3  # a scatter by a factor of two, and thrice the usual one
 
 
 class Sources(Frozen, eq=False):
-    """The clusters' sources, and then those that the user has named."""
+    """The end members of a result: one for each cluster, and then the rows that the user named."""
 
     amounts: Amounts
     clusters: int
@@ -36,27 +37,27 @@ class Sources(Frozen, eq=False):
 
     @property
     def places(self) -> list[int]:
-        """Of the sources among all clusters and then the named rows."""
+        """Each source's place among all clusters and then the named rows."""
         return [*self.members, *range(self.clusters, self.clusters + len(self.named))]
 
     def names(self, styles: Sequence[Style]) -> list[str]:
-        """Of all clusters and then the named rows, within a sentence."""
+        """What a sentence calls each cluster, and then each named row."""
         return [*(style.name or str(type_name(k)) for k, style in enumerate(styles)), *self.named]
 
     @cached_property
     def medians(self) -> Floats:
-        """Sources × columns."""
+        """The medians of each source's rows, as sources × columns."""
         return np.array([*map(column_medians, self.members.values()), *self.named.values()])
 
     @cached_property
     def compositions(self) -> Floats:
-        """Sources × columns. A cluster's is the median of its purer rows."""
+        """The end members, as sources × columns. A cluster's is the median of its purer rows."""
         found = self.medians.copy()
         for _ in range(ROUNDS):
             before = found.copy()
             for source, rows in enumerate(self.members.values()):
-                own = np.nan_to_num(unmix(rows, before)[0][:, source])
-                purer = column_medians(rows[own >= np.quantile(own, IMPURE, method="lower")])
+                purity = np.nan_to_num(unmix(rows, before)[0][:, source])
+                purer = column_medians(rows[purity >= np.quantile(purity, IMPURE, method="lower")])
                 np.copyto(found[source], purer, where=np.isfinite(purer))
         return freeze(found)
 
@@ -100,7 +101,7 @@ class Sources(Frozen, eq=False):
         return self.places[alike[spans.argmin()]]
 
     def unblended(self) -> "Sources":
-        """Without the clusters that are blends of the rest, dropped one at a time."""
+        """Drop the clusters that are blends of the rest, one at a time."""
         sources = self
         while len(sources.members) > 1 and sources.blended in sources.members:
             kept = {k: rows for k, rows in sources.members.items() if k != sources.blended}
@@ -113,6 +114,7 @@ def type_name(cluster: int) -> Text:
 
 
 def sources_of(fitted: Placement, amounts: Amounts, settings: Settings) -> Sources:
+    """The sources of a fitted table, in the columns that all of them have and that do mix."""
     table, labels = fitted.table, fitted.labels.copy()
     named = {name: _rows_named(table, name) for name in settings.sources}
     for name, rows in list(named.items()):
@@ -122,51 +124,41 @@ def sources_of(fitted: Placement, amounts: Amounts, settings: Settings) -> Sourc
         else:
             labels[rows] = -1
     clusters = {k: rows for k in range(fitted.clusters) if len(rows := np.flatnonzero(labels == k))}
-    some = [rows[sample_indices(len(rows), SAMPLE_ROWS, 0)] for rows in clusters.values()]
-    values = [amounts.values(table, rows, settings.censored) for rows in (*some, *named.values())]
+    subsamples = [rows[sample_indices(len(rows), SAMPLE_ROWS, 0)] for rows in clusters.values()]
+    groups = *subsamples, *named.values()
+    values = [amounts.values(table, rows, settings.censored) for rows in groups]
     if not clusters:
         return Sources(amounts, fitted.clusters, {}, {}, ())
-    shared = np.all([np.isfinite(own).any(0) for own in values], 0)
-    erratic = shared & _erratic(values[: len(clusters)])
-    values = [own[:, shared & ~erratic] for own in values]
-    return _without_dilutions(
-        Sources(
-            replace(amounts, columns=tuple(compress(amounts.columns, shared & ~erratic))),
-            fitted.clusters,
-            dict(zip(clusters, values, strict=False)),
-            dict(zip(named, map(column_medians, values[len(clusters) :]), strict=True)),
-            tuple(column.name for column in compress(amounts.columns, erratic)),
-        )
-    )
-
-
-def _erratic(clusters: Sequence[Floats]) -> Bools:
-    """The columns that scatter far more within the clusters than the rest, as reacting ones do."""
-    scatters = _scatters(clusters)
+    shared = np.all([np.isfinite(x).any(0) for x in values], 0)
+    # Columns that react scatter far more within the clusters than the rest.
+    scatters = _scatters(values[: len(clusters)])
     usual = float(np.median(np.nan_to_num(scatters)))
-    return scatters > max(ERRATIC_FROM, ERRATIC_RATIO * usual)
+    erratic = shared & (scatters > max(ERRATIC_FROM, ERRATIC_RATIO * usual))
+    values, count = [x[:, shared & ~erratic] for x in values], len(clusters)
+    sources = Sources(
+        replace(amounts, columns=tuple(compress(amounts.columns, shared & ~erratic))),
+        fitted.clusters,
+        dict(zip(clusters, values, strict=False)),
+        dict(zip(named, map(column_medians, values[count:]), strict=True)),
+        tuple(column.name for column in compress(amounts.columns, erratic)),
+    )
+    # A named source that lies beyond the clusters, such as seawater, replaces a brackish one.
+    if named and 1 < count <= len(sources.amounts.columns):
+        _, misfit = unmix(sources.medians[count:], sources.medians[:count])
+        return sources.unblended() if (misfit > POOR_FIT).all() else sources
+    return sources
 
 
 def _scatters(clusters: Iterable[Floats]) -> Floats:
     """For each column, a robust SD of the logarithms within the clusters."""
     deviations = np.vstack([np.log(rows / column_medians(rows)) for rows in clusters])
-    return column_medians(np.abs(deviations)) / 0.6745
-
-
-def _without_dilutions(sources: Sources) -> Sources:
-    """A named source that lies beyond the clusters, such as seawater, replaces a brackish one."""
-    count = len(sources.members)
-    if not (sources.named and 1 < count <= len(sources.amounts.columns)):
-        return sources
-    if not (unmix(sources.medians[count:], sources.medians[:count])[1] > POOR_FIT).all():
-        return sources
-    return sources.unblended()
+    return column_medians(np.abs(deviations)) / 0.6745  # the MAD of a standard normal variable
 
 
 def _rows_named(table: Table, name: str) -> Ints:
-    """By their identifier, or by any other column of text, or by their number in the source."""
-    wordy = (column for column in table.columns if column.kind == Kind.TEXT)
-    for column in filter(None, (table.identifier, *wordy)):
+    """The rows with this identifier, or this text in any column, or this number in the file."""
+    texts = (column for column in table.columns if column.kind == Kind.TEXT)
+    for column in filter(None, (table.identifier, *texts)):
         names, codes = column.categories
         if name in names:
             return np.flatnonzero(codes == names.index(name))

@@ -7,7 +7,7 @@ from ...core.progress import UNWATCHED, Progress
 from ...core.threads import one_blas_thread
 
 POOR_FIT = 0.5  # a misfit beyond which the sources do not explain a row
-MOST_ROUNDS = 50
+MOST_ITERATIONS = 50
 TRIALS = 300  # of each kind: nearly pure, uneven and even
 TOLERANCE = 0.002  # the relative change of a fitted amount at which a row is done
 CELLS_AT_ONCE = 200_000
@@ -29,23 +29,23 @@ def unmix(x: Floats, sources: Floats, progress: Progress = UNWATCHED) -> tuple[F
     squared = np.square(inverse)
     step = CELLS_AT_ONCE // (sources.size + TRIALS) + 1
     for start, _ in progress.each(range(0, len(rows), step)):
-        some = rows[start : start + step]
-        known = np.nan_to_num(x[some])
+        chunk = rows[start : start + step]
+        known = np.nan_to_num(x[chunk])
         best = (np.square(known) @ squared - 2 * known @ inverse).argmin(1)
-        parts[some], misfit[some] = _newton(x[some], sources, trials[best])
+        parts[chunk], misfit[chunk] = _newton(x[chunk], sources, trials[best])
     return parts, misfit
 
 
 def _newton(x: Floats, sources: Floats, parts: Floats) -> tuple[Floats, Floats]:
-    """Newton's method on the simplex, from some first parts."""
+    """Refine the first `parts` by Newton's method on the simplex. Returns them and the misfits."""
     rows = np.arange(len(x))
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MOST_ITERATIONS):
         fitted = parts[rows] @ sources
         ratios = (x[rows] / fitted)[..., None]
         # Scales each error to its true curvature, which is kept above 0 where it is not convex.
-        bend = np.sqrt((3 - 2 / ratios).clip(0.25))
+        scale = np.sqrt((3 - 2 / ratios).clip(0.25))
         changes = sources.T / fitted[..., None] - 1
-        step = _simplex_least_squares((ratios - 1) / bend - bend * ratios * changes) - parts[rows]
+        step = _simplex_least_squares((ratios - 1) / scale - scale * ratios * changes) - parts[rows]
         change = step @ sources
         length = _step_lengths(x[rows], fitted, change)
         parts[rows] += length * step
@@ -88,8 +88,8 @@ def distinctness(sources: Floats) -> Floats:
     unique, though none of the four is a mixture of the others.
     """
     found = []
-    for own, source in enumerate(sources):
-        first, *others = np.delete(sources, own, 0) / source - 1
+    for k, source in enumerate(sources):
+        first, *others = np.delete(sources, k, 0) / source - 1
         directions = np.reshape(others, (-1, len(source))).T - first[:, None]
         nearest = first - directions @ np.linalg.lstsq(directions, first, rcond=None)[0]
         found.append(np.sqrt(np.square(nearest).mean()))

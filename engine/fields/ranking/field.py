@@ -1,4 +1,4 @@
-"""What is offered and said about a ranking, and about a table of regions."""
+"""The fields of work for a ranking and for a table of regions: their offers and notices."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ from ..field import Field
 from .formulas import formulas
 from .listings import LISTINGS, named_members
 from .ranks import panel_of, ranks_of, region_and_year
-from .steps import RANK, method_weights
+from .steps import RANK
 
 
 def _offer(table: Table, settings: Settings) -> Notice | None:
@@ -24,6 +24,10 @@ def _offer(table: Table, settings: Settings) -> Notice | None:
         return None
     message = Text("The weights can also give each row a score and a rank.")
     return Notice("ranking", message, fix=Fix(RANK.label, {"rank": True}))
+
+
+def _lists_regions(table: Table, _: Settings) -> object:
+    return table.identifier and len(table.measurements) > 1 and is_regional(table.identifier)
 
 
 def _offer_for_regions(table: Table, settings: Settings) -> Notice | None:
@@ -63,11 +67,11 @@ def _notices(result: Result) -> Iterator[Notice]:
 def _describe(result: Result) -> Iterator[Text]:
     if not (ranks := ranks_of(result)):
         return
-    own = method_weights(result.model.pipeline, result.model.fit.learned) is not None
+    entropy_weights = Text("their entropy weights (Zou et al. 2006)")
     yield Text(
         "A row's score was the sum of its features, each scaled from 0 at the worst value to 1 at "
         "the best, times {weights}. The clusters were numbered by their mean score, from the best.",
-        weights=Text("these weights") if own else Text("their entropy weights (Zou et al. 2006)"),
+        weights=Text("these weights") if ranks.by_method else entropy_weights,
     )
     if ranks.year:
         yield Text(
@@ -89,9 +93,7 @@ RANKING = Field(
     _offer,
     _notices,
     _describe,
-    sources=lambda result: (
-        [ZOU] * (ranks_of(result) is not None and result.feature_weights is None)
-    ),
+    sources=lambda result: [ZOU] if ranks_of(result) and result.feature_weights is None else [],
     listings=LISTINGS,
     formulas=formulas,
     columns=_columns,
@@ -101,9 +103,7 @@ RANKING = Field(
 REGIONS = Field(
     Text("Regions"),
     (),
-    lambda table, _: (
-        table.identifier and len(table.measurements) > 1 and is_regional(table.identifier)
-    ),
+    _lists_regions,
     _offer_for_regions,
     repeated=lambda result: panel.region if (panel := panel_of(result)) else None,
 )

@@ -6,41 +6,37 @@ from ...core.formulas import Formula, fraction, scripts, summed
 from ...core.messages import Text
 from ...result import Result
 from .ranks import ranks_of
-from .steps import method_weights
 
 Explained = tuple[Text, Formula]  # a sentence, and the line that follows it
 
 X, Y, Z, P = (scripts(letter, "ij") for letter in "xyzp")
 LOW, HIGH = (scripts("x", "j", end) for end in ("min", "max"))
-W, V, PULL = scripts("w", "j"), scripts("v", "kj"), scripts("u", "ik", "m")
+W, V, U_TO_M = scripts("w", "j"), scripts("v", "kj"), scripts("u", "ik", "m")
 NEXT = ",\u2003\u2003"  # between two equations on a line
 SQUARED_DISTANCE = scripts("d", "ik", "2")
 
 
 def formulas(result: Result) -> Iterator[Explained]:
-    """Only those that this run used; none unless it ranked the rows or weighted the features."""
+    """The formulas that this run used, if it ranked the rows or weighted the features."""
     if ranks_of(result) or result.feature_weights is not None:
         yield from _weights_and_scores(result)
         yield from _fuzzy_c_means(result)
 
 
 def _weights_and_scores(result: Result) -> Iterator[Explained]:
-    settings, pipeline = result.settings_in_use, result.model.pipeline
-    by_method = (
-        not ranks_of(result) or method_weights(pipeline, result.model.fit.learned) is not None
-    )
+    settings, ranks = result.settings_in_use, ranks_of(result)
+    by_method = not ranks or ranks.by_method
     weighting = "typed" if settings.feature_weights else settings.weighting
     weighting = weighting if by_method else "entropy"
-    if weighting == "typed" and not ranks_of(result):
+    if weighting == "typed" and not ranks:
         return
     span = HIGH, "−", LOW
     rising, falling = ((Y, "=", fraction(top, span)) for top in ((X, "−", LOW), (HIGH, "−", X)))
+    mirrored = Text(", by the second formula where lower is better")
     opening = Text(
         "With x the value of feature j (1 to q) in row i (1 to n), each feature is scaled from 0 "
         "to 1{mirrored}:",
-        mirrored=Text(", by the second formula where lower is better")
-        if settings.lower_is_better
-        else "",
+        mirrored=mirrored if settings.lower_is_better else "",
     )
     yield opening, (rising, NEXT, falling) if settings.lower_is_better else rising
     if by_method and weighting != "typed" and not _only_scaled(result):
@@ -55,7 +51,7 @@ def _weights_and_scores(result: Result) -> Iterator[Explained]:
     elif weighting == "deviation":
         weight = W, "=", fraction(scripts("σ", "j"), summed("h", "q", scripts("σ", "h")))
         yield Text("The weight w follows from the standard deviation σ of y:"), weight
-    if ranks_of(result):
+    if ranks:
         score = scripts("S", "i"), "=", summed("j", "q", W, Y)
         yield Text("A row's score S is the weighted sum:"), score
 
@@ -86,11 +82,11 @@ def _fuzzy_c_means(result: Result) -> Iterator[Explained]:
         "each row:",
         spread=spread,
     )
-    objective = "J=", summed("i", "n", summed("k", "c", PULL, SQUARED_DISTANCE))
+    objective = "J=", summed("i", "n", summed("k", "c", U_TO_M, SQUARED_DISTANCE))
     yield lead, (objective, NEXT, SQUARED_DISTANCE, "=", summed("j", "q", square))
     nearness, others = (scripts("d", index, "−2/(m−1)") for index in ("ik", "ih"))
     membership = scripts("u", "ik"), "=", fraction(nearness, summed("h", "c", others))
-    center = V, "=", fraction(summed("i", "n", PULL, Z), summed("i", "n", PULL))
+    center = V, "=", fraction(summed("i", "n", U_TO_M, Z), summed("i", "n", U_TO_M))
     lead = Text(
         "Memberships and centers are updated in turn, with n = {n:,}, c = {c} and m = {m:g}:",
         n=len(result.prepared.core.rows),

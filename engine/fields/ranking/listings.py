@@ -1,106 +1,95 @@
 """The tables of an evaluation: weights, ranks and memberships, classes, and who moved."""
 
-from collections.abc import Iterable
-
 import numpy as np
+from msgspec.structs import replace
 
-from ...core.arrays import Floats, Ints
-from ...core.formats import Format
+from ...core.arrays import Ints
 from ...core.messages import Text, prose, tr
 from ...core.statistics import cluster_means, entropy
 from ...preparation.steps.scaling import mirrored_columns
-from ...presentation.listing import Listing
+from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec
 from ...presentation.tables.clusters import FEW_MEMBERS, few_members
 from ...result import Result
+from ..field import required
 from .ranks import panel_of, ranks_of
-from .steps import Scoring, method_weights
+from .steps import Scoring
 
-Cells = dict[tuple[str, Format], Iterable[object]]
 MOST_SHOWN, MOST_LISTED = 5000, 100_000  # rows in the window, and on a sheet
 
 
 def weights_listing(result: Result) -> Listing:
-    """The weights of the score; or else those of the distance."""
-    pipeline, fit = result.model.pipeline, result.model.fit
+    """The features' weights in the score; or without a ranking, the axes' in the distance."""
+    pipeline, ranks = result.model.pipeline, ranks_of(result)
     titles = {feature.name: feature.title for feature in pipeline.features}
-    names = pipeline.names if ranks_of(result) else pipeline.axes
-    weights = (
-        s.weights(pipeline, fit.learned)
-        if (s := pipeline.step(Scoring))
-        else fit.learned["feature_weights"]
-    )
+    names = pipeline.names if ranks else pipeline.axes
     lower = mirrored_columns(result.table, result.settings)
-    cells: Cells = {
-        (tr("Feature"), "text"): (titles.get(name, name) for name in names),
-        (tr("Direction"), "text"): ("+−"[n in lower] if n in titles else None for n in names),
-    }
-    if (entropies := _entropies(result, names)) is not None:
-        cells[tr("Entropy e"), "score"] = entropies
-        cells[tr("Redundancy 1 − e"), "score"] = 1 - entropies
-    cells[tr("Weight"), "score"] = weights
+    entropies = _entropies(result, names)
+    columns: list[ListingColumn] = [
+        (tr("Feature"), "text", [titles.get(name, name) for name in names]),
+        (tr("Direction"), "text", ["+−"[n in lower] if n in titles else None for n in names]),
+        (tr("Entropy e"), "score", entropies),
+        (tr("Redundancy 1 − e"), "score", entropies and [1 - e for e in entropies]),
+        (tr("Weight"), "score", ranks.weights if ranks else result.feature_weights),
+    ]
     note = tr("+ means that higher is better, and − that lower is.")
-    return Listing.of(tr("Feature weights"), list(cells), zip(*cells.values(), strict=True), note)
+    return Listing.by_columns(tr("Feature weights"), columns, note)
 
 
-def _entropies(result: Result, names: tuple[str, ...]) -> Floats | None:
-    """Those that the weights come from, if they do."""
-    pipeline, settings = result.model.pipeline, result.settings
-    scoring = pipeline.step(Scoring)
-    if scoring and method_weights(pipeline, result.model.fit.learned) is None:
-        return np.array([scoring.entropies[name] for name in names])
+def _entropies(result: Result, names: tuple[str, ...]) -> list[float] | None:
+    """The entropies that the weights come from, if they do."""
+    pipeline, settings, ranks = result.model.pipeline, result.settings, ranks_of(result)
+    if ranks and not ranks.by_method:
+        return [required(pipeline.step(Scoring)).entropies[name] for name in names]
     if settings.feature_weights or settings.weighting != "entropy":
         return None
-    lines = dict(zip(pipeline.axes, result.prepared.core.x.T, strict=True))
-    return np.array([entropy(lines[name]) for name in names])
+    by_axis = dict(zip(pipeline.axes, result.prepared.core.x.T, strict=True))
+    return [entropy(by_axis[name]) for name in names]
 
 
 def classes_listing(result: Result) -> Listing:
-    ranks = ranks_of(result)
-    assert ranks
-    scores, labels = ranks.scores, result.labels
-    means = cluster_means(scores, labels, result.clusters)
-    own = [scores[labels == cluster] for cluster in range(result.clusters)]
-    lows, highs = np.transpose([(s.min(), s.max()) if len(s) else (np.nan, np.nan) for s in own])
-    rows = zip(result.names, result.sizes, means, lows, highs, strict=True)
-    columns: list[tuple[str, Format]] = [(tr("Cluster"), "text"), (tr("Rows"), "integer")]
-    columns += [(title, "score") for title in (tr("Mean score"), tr("Lowest"), tr("Highest"))]
+    scores, labels = required(ranks_of(result)).scores, result.labels
+    classes = (scores[labels == cluster] for cluster in range(result.clusters))
+    lows, highs = np.transpose([(s.min(), s.max()) if len(s) else (np.nan,) * 2 for s in classes])
+    columns: list[ListingColumn] = [
+        (tr("Cluster"), "text", result.names),
+        (tr("Rows"), "integer", result.sizes),
+        (tr("Mean score"), "score", cluster_means(scores, labels, result.clusters)),
+        (tr("Lowest"), "score", lows),
+        (tr("Highest"), "score", highs),
+    ]
     pooled = Text("Each counts as one row for each year.")
-    notes = [moves_sentence(result), pooled] if panel_of(result) else []
+    notes = [_moves_sentence(result), pooled] if panel_of(result) else []
     if (lows[:-1] < highs[1:]).any():
         notes.append(Text("Classes follow all the features, so their scores may overlap."))
     title = tr("Classes from best to worst")
-    return Listing.of(title, columns, rows, prose(notes), range(result.clusters))
+    return Listing.by_columns(title, columns, prose(notes), clusters=range(result.clusters))
 
 
 def ranks_listing(result: Result, most_columns: int | None = None) -> Listing:
-    """With the membership matrix. Where room is short, of the latest year only."""
-    ranks, table = ranks_of(result), result.table
-    assert ranks
+    """The scores, ranks and memberships. The compact form has only the latest year."""
+    ranks, fuzzy = required(ranks_of(result)), result.fuzzifier > 1
     wanted = ranks.of_year() if most_columns else ranks.order
     rows = wanted[: MOST_SHOWN if most_columns else MOST_LISTED]
-    named = panel.region if (panel := panel_of(result)) else table.identifier
-    cells: Cells = {(named.title if named else tr("Source row"), "text"): row_names(result, rows)}
-    if ranks.year and not most_columns:
-        years = [*(int(year[:4]) for year in ranks.year.categories[0]), None]
-        cells[ranks.year.title, "year"] = [years[year] for year in ranks.years[rows].tolist()]
-    columns: list[tuple[str, Format]] = [*cells, (tr("Score"), "score")]
-    columns += [(tr("Rank"), "integer"), (tr("Cluster"), "integer")]
-    labels = ranks.labels[rows].tolist()
-    lines = [*cells.values(), ranks.scores[rows].tolist(), ranks.ranks[rows].astype(int).tolist()]
-    lines.append([label + 1 or None for label in labels])
-    title, notes = tr("Ranking"), []
-    if result.fuzzifier > 1:
-        numbers = range(1, result.clusters + 1)
-        columns += [(tr("Membership {number}", number=k), "index") for k in numbers]
-        lines += result.memberships[rows].T.tolist()
-        title = tr("Scores, ranks and membership matrix") if most_columns else title
+    named = panel.region if (panel := panel_of(result)) else result.table.identifier
+    labels, memberships = ranks.labels[rows].tolist(), result.memberships[rows].T
+    columns: list[ListingColumn] = [
+        (named.title if named else tr("Source row"), "text", row_names(result, rows)),
+        (tr("Score"), "score", ranks.scores[rows]),
+        (tr("Rank"), "integer", ranks.ranks[rows].astype(int)),
+        (tr("Cluster"), "integer", [label + 1 or None for label in labels]),
+    ]
+    for number, values in enumerate(memberships if fuzzy else (), 1):
+        columns.append((tr("Membership {number}", number=number), "index", values))
+    title = tr("Scores, ranks and membership matrix") if most_columns and fuzzy else tr("Ranking")
+    notes = [tr("These are the first {count}.", count=len(rows))] if len(rows) < len(wanted) else []
     if ranks.year and most_columns:
         title = tr("{name} ({date})", name=title, date=ranks.year.text(rows[0]))
-        notes.append(tr("The workbook has every year."))
-    if len(rows) < len(wanted):
-        notes.append(tr("These are the first {count}.", count=len(rows)))
-    return Listing.of(title, columns, zip(*lines, strict=True), prose(notes), labels)
+        notes.insert(0, tr("The workbook has every year."))
+    elif ranks.year:
+        years = np.array([*(int(year[:4]) for year in ranks.year.categories[0]), None])
+        columns.insert(1, (ranks.year.title, "year", years[ranks.years[rows]]))
+    return Listing.by_columns(title, columns, prose(notes), clusters=labels)
 
 
 def row_names(result: Result, rows: Ints) -> list[str]:
@@ -109,36 +98,32 @@ def row_names(result: Result, rows: Ints) -> list[str]:
 
 
 def moves_listing(result: Result, most_columns: int | None = None) -> Listing:
-    """Each region's cluster by year. Where room is short, in evenly spaced years."""
-    panel, ranks, labels = panel_of(result), ranks_of(result), result.labels
-    assert panel
-    count = len(panel.years)
+    """Each region's cluster by year. The compact form has evenly spaced years."""
+    panel, ranks, labels = required(panel_of(result)), ranks_of(result), result.labels
+    count, (first, last) = len(panel.years), panel.ends
     shown = np.linspace(0, count - 1, min(count, most_columns or count)).round().astype(int)
-    first, last = panel.ends
-    columns: list[tuple[str, Format]] = [(panel.region.title, "text")]
-    columns += [(panel.years[year], "integer") for year in shown]
-    grid = panel.grid(labels, -1)[:, shown].T.tolist()
-    lines: list[Iterable[object]] = [panel.names, *([k + 1 or None for k in own] for own in grid)]
-    if ranks:
-        columns += [(tr("Change of class"), "text"), (tr("First rank"), "integer")]
-        columns += [(tr("Last rank"), "integer"), (tr("Change of rank"), "text")]
-        before, after = ranks.ranks[first].astype(int), ranks.ranks[last].astype(int)
-        lines += [
-            map(_move, labels[first] - labels[last]),
-            before,
-            after,
-            map(_move, before - after),
-        ]
-    rows = list(zip(*lines, strict=True))[: most_columns and MOST_SHOWN]
+    numbers = panel.grid(labels + 1, 0).T.tolist()
+    columns: list[ListingColumn] = [
+        (panel.region.title, "text", panel.names),
+        *((panel.years[year], "integer", [k or None for k in numbers[year]]) for year in shown),
+    ]
     notes = [Text("Under each year is the number of the cluster.")]
-    notes += [] if ranks else [moves_sentence(result)]
-    return Listing.of(tr("Clusters by year"), columns, rows, prose(notes))
+    if ranks:
+        before, after = ranks.ranks[first].astype(int), ranks.ranks[last].astype(int)
+        columns += [
+            (tr("Change of class"), "text", map(_arrow, labels[first] - labels[last])),
+            (tr("First rank"), "integer", before),
+            (tr("Last rank"), "integer", after),
+            (tr("Change of rank"), "text", map(_arrow, before - after)),
+        ]
+    else:
+        notes.append(_moves_sentence(result))
+    listing = Listing.by_columns(tr("Clusters by year"), columns, prose(notes))
+    return replace(listing, rows=listing.rows[: most_columns and MOST_SHOWN])
 
 
-def moves_sentence(result: Result) -> Text:
-    panel = panel_of(result)
-    assert panel
-    first, last = panel.ends
+def _moves_sentence(result: Result) -> Text:
+    first, last = required(panel_of(result)).ends
     gains = result.labels[first] - result.labels[last]
     if not ranks_of(result):
         return Text(
@@ -155,12 +140,12 @@ def moves_sentence(result: Result) -> Text:
     )
 
 
-def _move(gain: int) -> str:
+def _arrow(gain: int) -> str:
     return f"{'↑' if gain > 0 else '↓'}{abs(gain)}" if gain else "—"
 
 
 def named_members(result: Result) -> tuple[str, list[str]] | None:
-    """The regions as they stood in the last year, or else the rows from the best."""
+    """Name each class's regions as they stood in the last year, or else its rows from the best."""
     if (panel := panel_of(result)) and len(panel.names) <= FEW_MEMBERS:
         last, names = panel.grid(result.labels, -1)[:, -1], np.array(panel.names)
         title = tr("{name} ({date})", name=tr("Members"), date=panel.years[-1])
@@ -172,8 +157,7 @@ LISTINGS = (
     ListingSpec(
         classes_listing,
         Text("Classes from best to worst"),
-        "clusters",
-        "overview",
+        sheet="overview",
         applies=ranks_of,
         in_terminal=True,
         on_first_page=True,
@@ -181,16 +165,14 @@ LISTINGS = (
     ListingSpec(
         weights_listing,
         Text("Feature weights"),
-        "clusters",
-        "settings",
+        sheet="settings",
         applies=lambda result: ranks_of(result) or result.feature_weights is not None,
         for_new_rows=True,
     ),
     ListingSpec(
         ranks_listing,
         Text("Ranking"),
-        "clusters",
-        Text("Each row's score, rank and memberships, from the best."),
+        sheet=Text("Each row's score, rank and memberships, from the best."),
         applies=ranks_of,
         for_new_rows=True,
         compact=ranks_listing,
@@ -199,8 +181,7 @@ LISTINGS = (
     ListingSpec(
         moves_listing,
         Text("Clusters by year"),
-        "clusters",
-        Text("Who moved between the clusters."),
+        sheet=Text("Who moved between the clusters."),
         applies=panel_of,
         compact=moves_listing,
         figures=("moves",),

@@ -13,17 +13,19 @@ from ...table.panel import distinct_regions, recurs_yearly, year_column
 from ...table.table import Column, Table
 from ...table.vocabulary import key, known
 from ..water.sites import visits_of
-from .steps import Scoring
+from .steps import Scoring, method_weights
 
 TIED = 12  # decimals to which two scores must agree to share a rank
 
 
 class Ranks(Frozen, eq=False):
-    """Arrays over all the table's rows, with NaN for a row that was left out."""
+    """The scores and ranks of all the table's rows, with NaN for a row that was left out."""
 
     scores: Floats
     ranks: Floats  # 1 is the highest score of its year; ties share the better rank
     labels: Ints
+    weights: Floats  # of the features
+    by_method: bool  # whether the clustering method gave those, or else the entropy weight method
     year: Column | None
     years: Ints  # each row's place among the year's values; 0 without years
 
@@ -39,7 +41,7 @@ class Ranks(Frozen, eq=False):
         return self.order[years == (years[-1] if year is None else year)]
 
     def as_frame(self) -> Any:
-        """Clusters count from 0, as `labels` do."""
+        """What callers find as `result.ranking`. Clusters count from 0, as `labels` do."""
         import pandas as pd
 
         ranks = self.ranks if np.isnan(self.ranks).any() else self.ranks.astype(int)
@@ -50,7 +52,6 @@ class Panel(Frozen, eq=False):
     """The regions that were clustered in more than one year."""
 
     region: Column
-    year: Column
     names: tuple[str, ...]  # the best of the latest year first
     years: tuple[str, ...]  # the earliest first
     rows: Ints  # regions × years: the table's row, or −1
@@ -68,39 +69,36 @@ class Panel(Frozen, eq=False):
 
 
 def region_and_year(table: Table, settings: Settings) -> tuple[Column, Column] | None:
+    """The two columns that make the table a panel."""
     region = table.find(settings.site) if settings.site else table.identifier
     year = region and year_column(table.columns)
     return (region, year) if region and year and recurs_yearly(region, year) else None
 
 
-def _ranking_year(table: Table, settings: Settings) -> Column | None:
-    """A panel's, or one that is simply called the year. A year of founding parts no ranking."""
-    year = year_column(table.columns)
-    if year and (key(year.name) in known.short_years or region_and_year(table, settings)):
-        return year
-    return None
-
-
 @cached_on_argument
 def ranks_of(placement: Placement) -> Ranks | None:
-    """None unless a ranking was asked for."""
-    prepared, table = placement.prepared, placement.table
+    """The rows' scores and ranks, if a ranking was asked for."""
+    prepared, table, learned = placement.prepared, placement.table, placement.model.fit.learned
     if not (scoring := prepared.pipeline.step(Scoring)):
         return None
-    scores = scoring.row_scores(prepared, placement.model.fit.learned)
-    column = _ranking_year(table, placement.model.settings)
+    scores = scoring.row_scores(prepared, learned)
+    # Ranks are by year in a panel, or under a column simply called the year; not one of founding.
+    column, panel = year_column(table.columns), region_and_year(table, placement.model.settings)
+    column = column if column and (panel or key(column.name) in known.short_years) else None
     years = column.categories[1] if column else np.zeros(len(table), int)
     ranks, falling = np.empty(len(scores)), -scores.round(TIED)
     for year in np.unique(used := years[prepared.rows]):
-        own = falling[used == year]
-        ranks[used == year] = np.searchsorted(np.sort(own), own) + 1
+        of_year = falling[used == year]
+        ranks[used == year] = np.searchsorted(np.sort(of_year), of_year) + 1
     scores, ranks = prepared.spread_out(scores), prepared.spread_out(ranks)
-    return Ranks(scores, ranks, placement.labels, column, years)
+    weights = scoring.weights(prepared.pipeline, learned)
+    by_method = method_weights(prepared.pipeline, learned) is not None
+    return Ranks(scores, ranks, placement.labels, weights, by_method, column, years)
 
 
 @cached_on_argument
 def panel_of(placement: Placement) -> Panel | None:
-    """Sampling sites are visits instead."""
+    """The regions × years, if the table is a panel. Sampling sites have `Visits` instead."""
     found = region_and_year(placement.table, placement.model.settings)
     if not found or visits_of(placement):
         return None
@@ -111,7 +109,7 @@ def panel_of(placement: Placement) -> Panel | None:
     kept, filled = np.flatnonzero((rows >= 0).any(1)), np.flatnonzero((rows >= 0).any(0))
     if len(filled) < 2:
         return None
-    panel = Panel(*found, names, tuple(years[k] for k in filled), rows[np.ix_(kept, filled)])
+    panel = Panel(found[0], names, tuple(years[k] for k in filled), rows[np.ix_(kept, filled)])
     last, ranks = panel.ends[1], ranks_of(placement)
     order = np.lexsort((last, (ranks.ranks if ranks else placement.labels)[last], -periods[last]))
-    return Panel(*found, tuple(names[k] for k in kept[order]), panel.years, panel.rows[order])
+    return Panel(found[0], tuple(names[k] for k in kept[order]), panel.years, panel.rows[order])

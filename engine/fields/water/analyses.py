@@ -1,4 +1,4 @@
-"""Each row's ions in meq/L, and what follows from them."""
+"""Water analyses: each row's ions in meq/L, its charge balance and its water type."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from ...analysis.summary import CountedRows, summarize
 from ...clustering.model import Placement
-from ...core import statistics
 from ...core.arrays import Bools, Floats, Ints, Objects, sample_indices
 from ...core.frozen import Frozen, cached_on_argument
 from ...core.parameters import AUTO
+from ...core.statistics import half_smallest_positive
 from ...preparation.steps.censoring import resolve_censored
 from ...table.table import Column
 from .ions import ALKALINITY, IONS, MAJOR, NA_AND_K, OPEN_BASIS, Quantity, ion_columns
@@ -20,34 +20,30 @@ from .ions import ALKALINITY, IONS, MAJOR, NA_AND_K, OPEN_BASIS, Quantity, ion_c
 DOUBTFUL, UNRELIABLE = 5, 10  # the charge balance, in percent
 WELL_BALANCED = 4  # a median balance that another unit than mg/L must beat
 BETTER_BALANCED = 1  # by so many points, the rarer basis of an alkalinity must beat the usual one
-TRIAL_ROWS = 2000
+TRIAL_ROWS = 2000  # on which the possible units are compared
 # The corners of Piper's two triangles.
 GROUPS = (("Ca",), ("Mg",), ("Na", "K"), ("HCO3", "CO3"), ("SO4",), ("Cl",))
 _CATIONS = np.array([charge > 0 for _, charge in IONS.values()])
-_NAMES = list(IONS)
 
 
 class Analyses(Frozen, eq=False):
+    """The chemical analyses of some water samples."""
+
     meq: Floats  # rows × IONS; NaN for a gap, and for an ion that the table lacks
     columns: Mapping[Column, Quantity]  # with what their headers left open filled in
     stated: Mapping[Column, Quantity]  # as their headers have them
 
     @property
     def ions(self) -> list[str]:
-        """Those that the table has."""
+        """The ions that the table has."""
         return [quantity.counts_as for quantity in self.columns.values()]
 
-    @property
-    def combined(self) -> bool:
-        """Whether K is counted in Na."""
-        return any(quantity.ion == NA_AND_K for quantity in self.columns.values())
-
     def of(self, ion: str) -> Floats:
-        return self.meq[:, _NAMES.index(ion)]
+        return self.meq[:, list(IONS).index(ion)]
 
     @cached_property
     def sums(self) -> tuple[Floats, Floats]:
-        """Of the cations and of the anions. NaN where a major ion is missing."""
+        """Each row's sum of cations, and of anions. NaN where a major ion is missing."""
         lacking = np.isnan(np.array([self.of(ion) for ion in MAJOR])).any(0)
         cations, anions = (np.nansum(self.meq[:, side], 1) for side in (_CATIONS, ~_CATIONS))
         lacking |= (cations == 0) | (anions == 0)
@@ -59,7 +55,7 @@ class Analyses(Frozen, eq=False):
 
     @property
     def balance(self) -> Floats:
-        """In percent; above 0 where the cations are in excess."""
+        """The charge balance error in percent; above 0 where the cations are in excess."""
         cations, anions = self.sums
         return 100 * (cations - anions) / (cations + anions)
 
@@ -69,9 +65,7 @@ class Analyses(Frozen, eq=False):
         names = np.array([[f"{first}-{second}" for second in IONS] for first in IONS], object)
         meq = np.nan_to_num(self.meq)
         leading = ((meq * side).argmax(1) for side in (_CATIONS, ~_CATIONS))
-        types = names[tuple(leading)]
-        types[~self.complete] = None
-        return types
+        return np.where(self.complete, names[tuple(leading)], np.array(None))
 
     def grouped(self) -> Floats:
         """Rows × GROUPS, in meq/L."""
@@ -81,7 +75,7 @@ class Analyses(Frozen, eq=False):
     def typical(self, counted: CountedRows) -> "Analyses":
         """A row for each cluster, with the typical value of each ion."""
         values = summarize(counted, list(self.columns)).typical
-        return replace(self, meq=_in_meq(list(values.T), self.columns))
+        return replace(self, meq=_in_meq(values.T, self.columns))
 
     def as_frame(self) -> Any:
         import pandas as pd
@@ -92,20 +86,20 @@ class Analyses(Frozen, eq=False):
 
 @cached_on_argument
 def analyses_of(placement: Placement) -> Analyses | None:
-    """None unless the major ions are there. Gaps stay gaps, whatever the clustering fills in."""
+    """The rows' analyses, if the major ions are there. Gaps stay gaps, whatever was filled in."""
     table, settings = placement.table, placement.model.settings
     if not (stated := ion_columns(table, settings.ions)):
         return None
-    values = [_resolved(column, settings.censored) for column in stated]
+    by_column = np.array([_concentrations(column, settings.censored) for column in stated])
+    subsample = sample_indices(len(table), TRIAL_ROWS, 0)
 
-    some = sample_indices(len(table), TRIAL_ROWS, 0)
-
-    def reading(unit: str, usual_basis: bool, rows: Ints | slice = some) -> Analyses:
+    def reading(unit: str, usual_basis: bool, rows: Ints | slice = subsample) -> Analyses:
         columns = {c: _filled_in(quantity, unit, usual_basis) for c, quantity in stated.items()}
-        return Analyses(_in_meq([line[rows] for line in values], columns), columns, stated)
+        return Analyses(_in_meq(by_column[:, rows], columns), columns, stated)
 
+    # What the headers leave open is read in the way that balances the charges best.
     units = ("mg", "meq", "mmol") if settings.ion_unit == AUTO else (settings.ion_unit[:-2],)
-    errors = np.array([[_typical_error(reading(u, b)) for b in (True, False)] for u in units])
+    errors = np.array([[_median_imbalance(reading(u, b)) for b in (True, False)] for u in units])
     by_unit = errors.min(1)
     unit = by_unit.argmin() if by_unit.min() < min(WELL_BALANCED, by_unit[0] / 2) else 0
     usual, other = errors[unit]
@@ -127,36 +121,39 @@ def piper_points(grouped: Floats, gap: float) -> Floats:
     )
 
 
-def _resolved(column: Column, rule: str) -> Floats:
-    """As the clustering counts censored values. No concentration is below 0."""
-    line = column.values.copy()
+def _concentrations(column: Column, rule: str) -> Floats:
+    """A column's values, with censored ones resolved by the rule, and NaN for negative ones."""
+    values = column.values.copy()
     if column.marks is not None:
-        floor = statistics.half_smallest_positive(column.measured)
-        resolve_censored(line, column.marks, rule, floor or statistics.half_smallest_positive(line))
-    return np.where(line < 0, np.nan, line)
+        resolve_censored(values, column.marks, rule, detection_floor(column))
+    return np.where(values < 0, np.nan, values)
+
+
+def detection_floor(column: Column) -> float:
+    """What an undetected value counts as; 0 for a column in which nothing was found."""
+    return half_smallest_positive(column.measured) or half_smallest_positive(column.values)
 
 
 def _filled_in(quantity: Quantity, unit: str, usual_basis: bool) -> Quantity:
-    """An alkalinity is usually given as CaCO3 by mass, and as the ion in moles."""
+    """Complete a header. An alkalinity is usually given as CaCO3 by mass, or the ion in moles."""
     unit, basis = quantity.unit or unit, quantity.basis
     if basis == OPEN_BASIS:
         basis = "caco3" if unit.endswith("g") == usual_basis else ""
     return Quantity(quantity.ion, unit, basis)
 
 
-def _in_meq(values: list[Floats], columns: Mapping[Column, Quantity]) -> Floats:
-    meq = np.full((len(IONS), len(values[0])), np.nan)
-    line = dict(zip(IONS, meq, strict=True))
-    for numbers, quantity in zip(values, columns.values(), strict=True):
-        line[quantity.counts_as][:] = numbers * quantity.in_meq
+def _in_meq(by_column: Floats, columns: Mapping[Column, Quantity]) -> Floats:
+    meq = {ion: np.full(by_column.shape[1], np.nan) for ion in IONS}
+    for values, quantity in zip(by_column, columns.values(), strict=True):
+        meq[quantity.counts_as] = values * quantity.in_meq
     held = {quantity.ion for quantity in columns.values()}
     if ALKALINITY in held:  # which includes the carbonate
-        line["HCO3"][:] = (line["HCO3"] - np.nan_to_num(line["CO3"])).clip(0)
+        meq["HCO3"] = (meq["HCO3"] - np.nan_to_num(meq["CO3"])).clip(0)
     if NA_AND_K in held:
-        line["K"][:] = 0
-    return meq.T
+        meq["K"][:] = 0
+    return np.transpose([*meq.values()])
 
 
-def _typical_error(analyses: Analyses) -> float:
+def _median_imbalance(analyses: Analyses) -> float:
     errors = np.abs(analyses.balance[analyses.complete])
     return float(np.median(errors)) if len(errors) >= 5 else np.inf

@@ -1,16 +1,15 @@
-"""What is offered and said about major ions, and about sites that recur."""
+"""The fields of work for major ions and for recurring sites: their offers and notices."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ...analysis.description import Wording
-from ...core.arrays import Ints
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import AUTO, Settings
 from ...result import Result
 from ...table.table import Role, Table
-from ..field import Field
+from ..field import Field, required
 from .analyses import DOUBTFUL, UNRELIABLE, Analyses, analyses_of
 from .ions import ALKALINITY, MAJOR, OPEN_BASIS, ion_columns
 from .listings import SITE_LISTINGS, WATER_LISTINGS
@@ -19,7 +18,7 @@ from .sites import site_and_date, visits_of
 
 
 def _offer_types(table: Table, settings: Settings) -> Notice | None:
-    """Water types come from the ions alone, not from the wells' depth or the pH."""
+    """Offer water types, which come from the ions alone and not from a well's depth or pH."""
     ions = ion_columns(table, settings.ions)
     if not ions or settings.features is not None:
         return None
@@ -41,12 +40,7 @@ def _notices(result: Result) -> Iterator[Notice]:
         yield Notice("ions_not_found", message, "warning")
         return
     yield from _assumptions(analyses, result.settings)
-    numbers, errors = result.table.source_rows, np.abs(analyses.balance)
-    used = result.prepared.rows
-
-    def about(message: Text, rows: Ints) -> Text:
-        return result.table.concerning(message, rows.tolist())
-
+    table, used, errors = result.table, result.prepared.rows, np.abs(analyses.balance)
     if len(poor := used[errors[used] > UNRELIABLE]):
         message = Text(
             "Cations and anions differ by more than {limit}% in {count:analysis|analyses}. "
@@ -55,8 +49,9 @@ def _notices(result: Result) -> Iterator[Notice]:
             count=len(poor),
         )
         few = len(poor) < len(used) / 2
-        fix = Fix(Text("Leave them out"), {"leave_out": numbers[poor].tolist()}) if few else None
-        yield Notice("charge_balance", about(message, poor), "warning", fix)
+        fix = Fix(Text("Leave them out"), {"leave_out": table.source_rows[poor].tolist()})
+        message = table.concerning(message, poor.tolist())
+        yield Notice("charge_balance", message, "warning", fix if few else None)
     if len(doubtful := used[(errors[used] > DOUBTFUL) & (errors[used] <= UNRELIABLE)]):
         message = Text(
             "Cations and anions differ by {low} to {high}% in {count:analysis|analyses}.",
@@ -64,16 +59,17 @@ def _notices(result: Result) -> Iterator[Notice]:
             high=UNRELIABLE,
             count=len(doubtful),
         )
-        yield Notice("charge_balance_doubtful", about(message, doubtful))
+        yield Notice("charge_balance_doubtful", table.concerning(message, doubtful.tolist()))
     if len(incomplete := used[~analyses.complete[used]]):
         message = Text(
             "A major ion is missing in {count:row|rows}, so there is no water type.",
             count=len(incomplete),
         )
-        yield Notice("analysis_incomplete", about(message, incomplete))
+        yield Notice("analysis_incomplete", table.concerning(message, incomplete.tolist()))
 
 
 def _assumptions(analyses: Analyses, settings: Settings) -> Iterator[Notice]:
+    """Notices of the units and the bases that the headers left open."""
     unitless = [column for column, quantity in analyses.stated.items() if not quantity.unit]
     if unitless and settings.ion_unit == AUTO:
         message = Text(
@@ -105,7 +101,7 @@ def _describe(result: Result) -> Iterator[Text]:
 
 
 def _wordings(result: Result) -> list[Wording]:
-    """Clusters of ions are named by their water types, where those tell them apart."""
+    """Name clusters of ions by their water types, where those tell them apart."""
     analyses = analyses_of(result)
     if not analyses or not all(column in analyses.columns for column in result.prepared.columns):
         return []
@@ -115,9 +111,8 @@ def _wordings(result: Result) -> list[Wording]:
 
 
 def _offer_sites(table: Table, settings: Settings) -> Notice | None:
-    found = site_and_date(table, settings)
-    assert found
-    message = Text("The sites in “{name}” were sampled more than once.", name=found[0].name)
+    site, _ = required(site_and_date(table, settings))
+    message = Text("The sites in “{name}” were sampled more than once.", name=site.name)
     return Notice("repeated_sites", message, fix=Fix(Text("Show them by date"), {}, view="visits"))
 
 

@@ -65,7 +65,7 @@ _PREFIXES = {"m": 1.0, "μ": 1e-3, "u": 1e-3, "": 1e3}
 
 
 class Quantity(Frozen):
-    """What a header says."""
+    """The ion, the unit and the basis that a column's header states."""
 
     ion: str  # a key of IONS, or NA_AND_K, or ALKALINITY
     unit: str = ""  # per liter, such as "mg" or "μeq"; empty if none is given
@@ -85,37 +85,30 @@ class Quantity(Frozen):
 
 
 def ion_columns(table: Table, named: Mapping[str, str]) -> dict[Column, Quantity]:
-    """One for each ion, in the order of IONS; none unless all the major ones are there."""
+    """The best column for each ion, in the order of IONS; none unless all major ions are there."""
     typed = {table.find(name): ion for name, ion in named.items()}
-    found = [
-        (column, quantity)
-        for column in table.columns
-        if column.kind == Kind.NUMBER and (quantity := _held_by(column, typed.get(column)))
-    ]
-    if not {quantity.counts_as for _, quantity in found}.issuperset(MAJOR):
+    numeric = (column for column in table.columns if column.kind == Kind.NUMBER)
+    found = {c: quantity for c in numeric if (quantity := _quantity_in(c, typed.get(c)))}
+    if not {quantity.counts_as for quantity in found.values()}.issuperset(MAJOR):
         return {}
 
-    def merit(pair: tuple[Column, Quantity]) -> tuple[bool, int, bool]:
-        column, quantity = pair
-        values = int(
-            np.count_nonzero(
-                np.isfinite(column.values) | (column.marks is not None and column.marks > 0)
-            )
-        )
-        return column in typed, values, quantity.ion in IONS
+    def preference(column: Column) -> tuple[bool, int, bool]:
+        known = np.isfinite(column.values) | (column.marks is not None and column.marks > 0)
+        return column in typed, int(known.sum()), found[column].ion in IONS
 
-    rivals = ([pair for pair in found if pair[1].counts_as == ion] for ion in IONS)
-    best = dict(max(pairs, key=merit) for pairs in rivals if pairs)
-    combined = any(quantity.ion == NA_AND_K for quantity in best.values())
-    return {c: quantity for c, quantity in best.items() if not (combined and quantity.ion == "K")}
+    candidates = ([c for c in found if found[c].counts_as == ion] for ion in IONS)
+    best = [max(columns, key=preference) for columns in candidates if columns]
+    combined = any(found[column].ion == NA_AND_K for column in best)
+    return {c: found[c] for c in best if not (combined and found[c].ion == "K")}
 
 
-def _held_by(column: Column, typed: str | None) -> Quantity | None:
+def _quantity_in(column: Column, typed: str | None) -> Quantity | None:
+    """What a column holds: by its header, or as the user has typed it under `ions`."""
     titles = (f"{name} {column.unit}" for name in (column.name, *column.aliases))
     stated = next(filter(None, map(parse_header, titles)), None)
     if typed is None:
         return stated
-    unit = _without_unit(_plain(column.title))[1]
+    unit = _split_unit(_normalized(column.title))[1]
     if typed == "caco3":
         return Quantity(stated.ion if stated and "CO3" in stated.ion else ALKALINITY, unit, typed)
     quantity = parse_header(typed)
@@ -124,10 +117,10 @@ def _held_by(column: Column, typed: str | None) -> Quantity | None:
 
 @lru_cache(4096)
 def parse_header(title: str) -> Quantity | None:
-    """Such as "Ca2+ (mg/L)", "K+ + Na+" or "硝酸盐(以N计)", but not "Ca/Mg" or "Na (%)"."""
-    if not _ION.search(text := _plain(title)):
+    """Read a header such as "Ca2+ (mg/L)" or "硝酸盐(以N计)". None for "Ca/Mg" or "Na (%)"."""
+    if not _ION.search(text := _normalized(title)):
         return None
-    text, unit, basis = _without_unit(text)
+    text, unit, basis = _split_unit(text)
     if stated := _BASIS.search(text):
         text, basis = _BASIS.sub(" ", text), stated[1] or stated[2]
     text = _FILLER.sub(" ", text)
@@ -145,15 +138,15 @@ def parse_header(title: str) -> Quantity | None:
     return Quantity(ion, unit, basis or (OPEN_BASIS if alkalinity else ""))
 
 
-def _plain(title: str) -> str:
+def _normalized(title: str) -> str:
     text = unicodedata.normalize("NFKC", title).casefold()
     for old, new in _REWORDED.items():
         text = text.replace(old, new)
     return text
 
 
-def _without_unit(text: str) -> tuple[str, str, str]:
-    """The rest, the unit, and any substance that the unit names."""
+def _split_unit(text: str) -> tuple[str, str, str]:
+    """Split a header into its rest, its unit, and any substance that the unit names."""
     if not (match := _UNIT.search(text)):
         return text, "", ""
     rest = f"{text[: match.start()].rstrip(' /([')} {text[match.end() :]}"

@@ -1,68 +1,60 @@
 """Listings of the water types, of every analysis, and of the sites."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 
-from ...core.arrays import Ints
-from ...core.formats import Format
 from ...core.messages import Text, prose, tr
-from ...presentation.listing import Listing
+from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec
 from ...result import Result
-from .analyses import DOUBTFUL, UNRELIABLE, Analyses, analyses_of
-from .ions import NA_AND_K
+from ..field import required
+from .analyses import DOUBTFUL, UNRELIABLE, analyses_of
+from .ions import ALKALINITY
 from .sites import Visits, visits_of
 
-Columns = list[tuple[str, Format]]
-MOST_TYPES = 3
+MOST_TYPES = 3  # that are named for one cluster
 MOST_STEPS = 8  # of a site's way through the clusters
-MOST_CHANGED, MOST_SHOWN = 200, 5000
+MOST_CHANGED, MOST_SHOWN = 200, 5000  # sites that changed cluster, and analyses in the window
 
 
 def water_types_listing(result: Result) -> Listing:
-    """Each cluster's typical water."""
-    analyses, labels = analyses_of(result), result.labels
-    assert analyses
-    typical, rows = analyses.typical(result.counted_rows), []
-    for cluster, name in enumerate(result.names):
-        counts = Counter(analyses.types[(labels == cluster) & analyses.complete])
-        shares = [f"{kind} {n / counts.total():.0%}" for kind, n in counts.most_common(MOST_TYPES)]
-        kind, cations = typical.types[cluster], typical.sums[0][cluster]
-        rows.append((name, kind, tr(", ").join(shares), cations))
-    columns: Columns = [(tr("Cluster"), "text"), (tr("Water type"), "text")]
-    columns += [(tr("Types of its samples"), "text"), (tr("Cations (meq/L)"), "number")]
+    """Each cluster's typical water, and the commonest types among its samples."""
+    analyses, clusters, shares = required(analyses_of(result)), range(result.clusters), []
+    typical = analyses.typical(result.counted_rows)
+    for cluster in clusters:
+        counts = Counter(analyses.types[(result.labels == cluster) & analyses.complete])
+        commonest = counts.most_common(MOST_TYPES)
+        shares.append(tr(", ").join(f"{kind} {n / counts.total():.0%}" for kind, n in commonest))
+    columns: list[ListingColumn] = [
+        (tr("Cluster"), "text", result.names),
+        (tr("Water type"), "text", typical.types),
+        (tr("Types of its samples"), "text", shares),
+        (tr("Cations (meq/L)"), "number", typical.sums[0]),
+    ]
     note = tr("A cluster's type is the leading cation and anion of its typical analysis.")
-    return Listing.of(tr("Water types"), columns, rows, note, range(result.clusters))
+    return Listing.by_columns(tr("Water types"), columns, note, clusters=clusters)
 
 
 def water_listing(result: Result, most_columns: int | None = None) -> Listing:
-    """Every row's analysis; but where room is short, only so many of the least balanced."""
-    analyses, table = analyses_of(result), result.table
-    assert analyses
+    """Every row's analysis. The compact form has only the least balanced of very many."""
+    analyses, table = required(analyses_of(result)), result.table
     errors = np.abs(analyses.balance)
     rows = np.sort(np.argsort(-errors, kind="stable")[: most_columns and MOST_SHOWN])
     flags = np.select([errors > UNRELIABLE, errors > DOUBTFUL, np.isnan(errors)], [1, 2, 3])
     beyond = (tr("beyond ±{limit}%", limit=limit) for limit in (UNRELIABLE, DOUBTFUL))
     remarks = np.array([None, *beyond, tr("a major ion is missing")])
     places = (visits.site_column, visits.date_column) if (visits := visits_of(result)) else ()
-    cells: dict[tuple[str, Format], Iterable[object]] = {
-        (tr("Sample"), "text"): map(table.row_name, rows.tolist()),
-        **{
-            (c.name, "text"): map(c.text, rows.tolist())
-            for c in places
-            if c and c is not table.identifier
-        },
-        (tr("Cluster"), "integer"): [label + 1 or None for label in result.labels[rows].tolist()],
-        (tr("Water type"), "text"): analyses.types[rows],
-        (tr("Charge balance (%)"), "number"): analyses.balance[rows].tolist(),
-        (tr("Remark"), "text"): remarks[flags[rows]],
-        **{
-            (_titled(ion, analyses), "number"): analyses.of(ion)[rows].tolist()
-            for ion in analyses.ions
-        },
-    }
+    ions = {q.ion.replace(ALKALINITY, "HCO3"): q.counts_as for q in analyses.columns.values()}
+    columns: list[ListingColumn] = [
+        (tr("Sample"), "text", map(table.row_name, rows)),
+        *((c.name, "text", map(c.text, rows)) for c in places if c and c is not table.identifier),
+        (tr("Cluster"), "integer", [label + 1 or None for label in result.labels[rows].tolist()]),
+        (tr("Water type"), "text", analyses.types[rows]),
+        (tr("Charge balance (%)"), "number", analyses.balance[rows]),
+        (tr("Remark"), "text", remarks[flags[rows]]),
+        *((f"{name} (meq/L)", "number", analyses.of(ion)[rows]) for name, ion in ions.items()),
+    ]
     note = tr(
         "Cations and anions balance within ±{low}% in {good:,} of "
         "{count:complete analysis|complete analyses}.",
@@ -72,72 +64,56 @@ def water_listing(result: Result, most_columns: int | None = None) -> Listing:
     )
     if len(rows) < len(table):
         note = prose([note, tr("The workbook lists them all.")])
-    return Listing.of(tr("Water"), list(cells), zip(*cells.values(), strict=True), note)
+    return Listing.by_columns(tr("Water"), columns, note)
 
 
 def sites_listing(result: Result) -> Listing:
-    """Every site."""
-    visits = visits_of(result)
-    assert visits
-    counts = visits.counts
-    columns: Columns = [(visits.site_column.name, "text"), (tr("Samples"), "integer")]
-    columns += [(name, "integer") for name in result.names]
-    columns += [(tr("Changed cluster"), "text"), (tr("Clusters in turn"), "text")]
-    courses = _courses(visits, np.arange(len(counts)))
-    rows = [
-        (name, own.sum(), *own, tr("Yes") if own.max() < own.sum() else tr("No"), course)
-        for name, own, course in zip(visits.site_names, counts, courses, strict=True)
+    visits = required(visits_of(result))
+    samples = visits.counts.sum(1)
+    changed = np.where(visits.counts.max(1) < samples, tr("Yes"), tr("No"))
+    columns: list[ListingColumn] = [
+        (visits.site_column.name, "text", visits.site_names),
+        (tr("Samples"), "integer", samples),
+        *((name, "integer", visits.counts[:, k]) for k, name in enumerate(result.names)),
+        (tr("Changed cluster"), "text", changed),
+        (tr("Clusters in turn"), "text", _cluster_sequences(visits)),
     ]
-    return Listing.of(tr("Sites"), columns, rows, _changes(visits))
+    return Listing.by_columns(tr("Sites"), columns, _changes_note(visits))
 
 
 def changed_sites_listing(result: Result) -> Listing:
-    visits = visits_of(result)
-    assert visits
-    sites = visits.changed[:MOST_CHANGED]
+    visits = required(visits_of(result))
+    sites, sequences = visits.changed[:MOST_CHANGED], _cluster_sequences(visits)
     first = visits.moves[np.searchsorted(visits.sites[visits.moves], sites)]
-    rows = zip(
-        (visits.site_names[site] for site in sites),
-        _courses(visits, sites),
-        (visits.date_names[date] for date in visits.dates[first]),
-        visits.counts[sites].sum(1),
-        strict=True,
-    )
-    columns: Columns = [(visits.site_column.name, "text"), (tr("Clusters in turn"), "text")]
-    columns += [(tr("First change"), "text"), (tr("Samples"), "integer")]
-    note = _changes(visits) if len(sites) < len(visits.changed) else ""
-    return Listing.of(tr("Sites that changed cluster"), columns, rows, note)
-
-
-def _titled(ion: str, analyses: Analyses) -> str:
-    return f"{NA_AND_K if ion == 'Na' and analyses.combined else ion} (meq/L)"
-
-
-def _courses(visits: Visits, sites: Ints) -> list[str]:
-    """Such as "1 → 3 → 1"."""
-    starts = np.searchsorted(visits.sites, np.arange(len(visits.site_names)))
-    steps = np.union1d(starts, visits.moves)
-    parts = np.split(visits.labels[steps] + 1, np.searchsorted(steps, starts[1:]))
-    return [
-        " → ".join(map(str, parts[site][:MOST_STEPS])) + " …" * (len(parts[site]) > MOST_STEPS)
-        for site in sites
+    columns: list[ListingColumn] = [
+        (visits.site_column.name, "text", [visits.site_names[site] for site in sites]),
+        (tr("Clusters in turn"), "text", [sequences[site] for site in sites]),
+        (tr("First change"), "text", [visits.date_names[date] for date in visits.dates[first]]),
+        (tr("Samples"), "integer", visits.counts[sites].sum(1)),
     ]
+    note = _changes_note(visits) if len(sites) < len(visits.changed) else ""
+    return Listing.by_columns(tr("Sites that changed cluster"), columns, note)
 
 
-def _changes(visits: Visits) -> str:
-    return tr(
-        "{changed:,} of {count:site|sites} changed cluster.",
-        changed=len(visits.changed),
-        count=len(visits.site_names),
-    )
+def _cluster_sequences(visits: Visits) -> list[str]:
+    """Each site's way through the clusters, such as "1 → 3 → 1"."""
+    ways: list[list[str]] = [[] for _ in visits.site_names]
+    for site, label in zip(visits.sites.tolist(), visits.labels.tolist(), strict=True):
+        if ways[site][-1:] != [str(label + 1)]:
+            ways[site].append(str(label + 1))
+    return [" → ".join(way[:MOST_STEPS]) + " …" * (len(way) > MOST_STEPS) for way in ways]
+
+
+def _changes_note(visits: Visits) -> str:
+    changed, count = len(visits.changed), len(visits.site_names)
+    return tr("{changed:,} of {count:site|sites} changed cluster.", changed=changed, count=count)
 
 
 WATER_LISTINGS = (
     ListingSpec(
         water_types_listing,
         Text("Water types"),
-        "clusters",
-        "overview",
+        sheet="overview",
         applies=analyses_of,
         on_first_page=True,
         figures=("piper", "map", "stiff"),
@@ -145,8 +121,7 @@ WATER_LISTINGS = (
     ListingSpec(
         water_listing,
         Text("Ions in meq/L"),
-        "clusters",
-        Text("Each sample's ions in meq/L, its charge balance and its water type."),
+        sheet=Text("Each sample's ions in meq/L, its charge balance and its water type."),
         applies=analyses_of,
         for_new_rows=True,
         note_only=True,
@@ -157,8 +132,7 @@ SITE_LISTINGS = (
     ListingSpec(
         sites_listing,
         None,
-        "clusters",
-        Text("Each site's samples, counted by cluster."),
+        sheet=Text("Each site's samples, counted by cluster."),
         applies=visits_of,
         note_only=True,
         figures=("site_map", "visits"),
@@ -166,8 +140,7 @@ SITE_LISTINGS = (
     ListingSpec(
         changed_sites_listing,
         Text("Sites that changed cluster"),
-        "clusters",
-        "overview",
+        sheet="overview",
         applies=lambda result: (visits := visits_of(result)) and len(visits.changed),
     ),
 )

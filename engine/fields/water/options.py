@@ -1,4 +1,4 @@
-"""How to overrule what the headers seem to say about the ions."""
+"""The options that overrule what the headers seem to say about the ions."""
 
 from ...core.messages import Text
 from ...core.parameters import AUTO, Choice, PerColumn

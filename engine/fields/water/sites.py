@@ -9,9 +9,9 @@ from ...clustering.model import Placement
 from ...core.arrays import Ints
 from ...core.frozen import Frozen, cached_on_argument
 from ...core.parameters import Settings
-from ...table import vocabulary
 from ...table.panel import is_regional, region_column
 from ...table.table import Column, Kind, Role, Table
+from ...table.vocabulary import key
 
 _SITE = re.compile(
     r"(monitoring|sampling|sample)?(site|station|well|borehole|bore|piezometer|spring|location"
@@ -34,7 +34,8 @@ class Visits(Frozen, eq=False):
     date_column: Column | None  # without one, a site's samples are numbered in their order
     site_names: tuple[str, ...]
     date_names: tuple[str, ...]  # the earliest first
-    rows: Ints  # the table's
+    # For each visit: the table's row, its places among those names, and its cluster.
+    rows: Ints
     sites: Ints
     dates: Ints
     labels: Ints
@@ -42,7 +43,7 @@ class Visits(Frozen, eq=False):
 
     @cached_property
     def counts(self) -> Ints:
-        """Sites × clusters."""
+        """The number of visits, as sites × clusters."""
         cells, size = self.sites * self.clusters + self.labels, len(self.site_names)
         return np.bincount(cells, minlength=size * self.clusters).reshape(size, self.clusters)
 
@@ -53,20 +54,21 @@ class Visits(Frozen, eq=False):
 
     @property
     def changed(self) -> Ints:
+        """The sites that changed cluster."""
         return np.unique(self.sites[self.moves])
 
 
 def site_and_date(table: Table, settings: Settings) -> tuple[Column, Column | None] | None:
-    """As they were named, or else a column named like a site whose values recur on other dates."""
+    """The columns that the user has named, or else sites that recur on other dates."""
     others = [c for c in table.columns if c.role != Role.FEATURE or c.is_category]
     dates = [c for c in others if c.kind == Kind.DATE]
-    dates += [c for c in others if c.kind != Kind.EMPTY and _is_named(c, _PERIOD)]
+    dates += [c for c in others if c.kind != Kind.EMPTY and _PERIOD.fullmatch(key(c.name))]
     dates = [table.column(settings.date, "date")] if settings.date else dates
     if settings.site:
         site = table.column(settings.site, "site")
         regions = is_regional(site) and region_column([site, *dates])
         return None if regions else (site, next(iter(dates), None))
-    sites = [c for c in others if _is_named(c, _SITE)] if dates else []
+    sites = [c for c in others if _SITE.fullmatch(key(c.name))] if dates else []
     return next(((s, d) for s in sites for d in dates if _is_revisited(s, d)), None)
 
 
@@ -75,73 +77,55 @@ def visits_of(placement: Placement) -> Visits | None:
     if not (found := site_and_date(placement.table, placement.model.settings)):
         return None
     (site, date), labels = found, placement.labels
-    names, sites = _in_order_met(site)
-    rows = np.flatnonzero((labels >= 0) & (sites >= 0))
-    if not len(rows):
+    if not len(rows := np.flatnonzero((labels >= 0) & (site.categories[1] >= 0))):
         return None
-    rows = rows[np.argsort(sites[rows], kind="stable")]
+    names, sites = _levels(site, rows)
+    rows, sites = rows[np.argsort(sites, kind="stable")], np.sort(sites)
     if date:
-        days, dates = _in_order_of_time(date)
-        days, dates = (*days, "?"), np.where(dates < 0, len(days), dates)[rows]
+        days, dates = _levels(date, rows, by_time=True)
     else:
-        dates = np.arange(len(rows)) - np.searchsorted(sites[rows], sites[rows])
+        dates = np.arange(len(rows)) - np.searchsorted(sites, sites)
         days = tuple(str(number + 1) for number in range(dates.max() + 1))
-    order = np.lexsort((dates, sites[rows]))
-    rows = rows[order]
-    (names, sites), (days, dates) = _used(names, sites[rows]), _used(days, dates[order])
+    order = np.lexsort((dates, sites))
+    rows, dates = rows[order], dates[order]
     return Visits(site, date, names, days, rows, sites, dates, labels[rows], placement.clusters)
 
 
-def _is_named(column: Column, pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.fullmatch(vocabulary.key(column.name)))
-
-
 def _is_revisited(site: Column, date: Column) -> bool:
-    """Most rows are one site's only sample of that date, and many are not its first."""
+    """Whether most rows are a site's only sample of their date, and many are not its first."""
     (names, places), (days, dates) = site.categories, date.categories
     pairs = (places * len(days) + dates)[(places >= 0) & (dates >= 0)]
     sites, visits = len(names), len(np.unique(pairs))
     return sites > 1 and visits >= 1.2 * sites and visits >= 0.8 * len(pairs)
 
 
-def _in_order_met(column: Column) -> tuple[tuple[str, ...], Ints]:
+def _levels(column: Column, rows: Ints, by_time: bool = False) -> tuple[tuple[str, ...], Ints]:
+    """The rows' distinct values, with "?" last for gaps, and each row's place among them.
+
+    They are in the table's order, as are periods that are not understood, such as "wet" and "dry".
+    """
     names, codes = column.categories
-    return _reordered(names, codes, np.argsort(np.unique(codes[codes >= 0], return_index=True)[1]))
+    order = list(dict.fromkeys(codes[codes >= 0].tolist()))
+    if by_time and column.kind == Kind.NUMBER:
+        order.sort()
+    elif by_time and (times := _sort_keys(names)):
+        order.sort(key=times.__getitem__)
+    order.append(len(names))
+    used, places = np.unique(np.argsort(order)[codes[rows]], return_inverse=True)
+    return tuple(np.array([*names, "?"], object)[order][used]), places
 
 
-def _in_order_of_time(column: Column) -> tuple[tuple[str, ...], Ints]:
-    """Periods that are not understood, such as "wet" and "dry", keep the table's order."""
-    if column.kind == Kind.NUMBER:
-        return column.categories
-    names, codes = _in_order_met(column)
-    keys = _moments(names)
-    if keys is None:
-        return names, codes
-    return _reordered(names, codes, np.array(sorted(range(len(names)), key=keys.__getitem__)))
-
-
-def _moments(names: tuple[str, ...]) -> list[tuple[int, ...]] | None:
-    """For 2024-05-06, 6.5.2024, 5/20/2024, 2024年5月, "May 2024" or "Round 2"."""
-    seasons, keys = _SEASONS_AND_MONTHS.split(), []
+def _sort_keys(names: tuple[str, ...]) -> list[tuple[int, ...]] | None:
+    """Keys that sort 2024-05-06, 6.5.2024, 5/20/2024, 2024年5月, "May 2024" or "Round 2"."""
+    seasons, keys = [re.compile(f"(?<![a-z]){word}") for word in _SEASONS_AND_MONTHS.split()], []
     for name in names:
         numbers = [int(number) for number in re.findall(r"\d{1,9}", name)]
-        named = [
-            k for k, word in enumerate(seasons) if re.search(f"(?<![a-z]){word}", name.lower())
-        ]
+        named = [k for k, season in enumerate(seasons) if season.search(name.lower())]
         if not (numbers or named):
             return None
         years = [number for number in numbers if number > 1000][:1]
         keys.append((*years, *named[:1], *(number for number in numbers if number not in years)))
     year_last = all(re.match(r"\d\d?[./-]\d\d?[./-]\d{4}", name) for name in names)
-    if year_last and all(key[2] <= 12 for key in keys):  # the day comes first, unless it cannot
-        return [(key[0], key[2], key[1], *key[3:]) for key in keys]
+    if year_last and all(k[2] <= 12 for k in keys):  # the day comes first, unless it cannot
+        return [(year, month, day, *rest) for year, day, month, *rest in keys]
     return keys
-
-
-def _reordered(names: tuple[str, ...], codes: Ints, order: Ints) -> tuple[tuple[str, ...], Ints]:
-    return tuple(names[k] for k in order), np.append(np.argsort(order), -1)[codes]
-
-
-def _used(names: tuple[str, ...], codes: Ints) -> tuple[tuple[str, ...], Ints]:
-    used, codes = np.unique(codes, return_inverse=True)
-    return tuple(names[k] for k in used), codes

@@ -75,8 +75,7 @@ LISTINGS = (
     ListingSpec(
         zones_listing,
         Text("Zones"),
-        "clusters",
-        Text("The area, the means and the patches of each zone."),
+        sheet=Text("The area, the means and the patches of each zone."),
         applies=zoning_of,
         compact=zones_listing,
         in_terminal=True,
@@ -87,8 +86,7 @@ LISTINGS = (
     ListingSpec(
         divisions_listing,
         Text("Variance reduction"),
-        "clusters",
-        Text("What each number of zones would achieve."),
+        sheet=Text("What each number of zones would achieve."),
         applies=zoning_of,
         compact=divisions_listing,
         in_short_report=never,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ...core.arrays import Bools, Floats, Ints, sample_indices
 from ...core.memory import require_memory
 from ...core.progress import Progress
+from ...core.threads import thread_count
 from ...preparation.prepared import Prepared
 from .raster import Survey
 from .steps import Spikes
@@ -60,7 +61,7 @@ def smooth(
     tree, weights = KDTree(survey.meters[kept]), np.ones((count, size))
     for start, _ in progress.each(range(0, len(survey.placed), CHUNK)):
         span = slice(start, start + CHUNK)
-        found = tree.query(survey.meters[span], size, workers=-1)[1]
+        found = tree.query(survey.meters[span], size, workers=thread_count())[1]
         nearest[survey.placed[span]] = candidates[found]
     if prepared.pipeline.step(Spikes):
         weights[_across_edges(x, core, nearest, progress)] = 0

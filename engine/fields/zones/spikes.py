@@ -6,6 +6,7 @@ A harvester that stops or turns leaves such points. A drowned patch is larger, a
 import numpy as np
 
 from ...core.arrays import Bools, Floats
+from ...core.threads import thread_count
 from .patches import adjacent_pairs, components
 from .raster import Survey
 
@@ -23,15 +24,15 @@ class NeighborGraph:
     def __init__(self, survey: Survey, min_patch: float | str) -> None:
         from scipy.spatial import KDTree
 
-        raster, placed, count = survey.raster(), survey.placed, survey.count
+        raster, placed, meters, count = survey.raster(), survey.placed, survey.meters, survey.count
         self.survey, self.min_patch = survey, raster.min_patch(min_patch)
-        nearest = KDTree(survey.meters).query(survey.meters, NEIGHBORS + 1, workers=-1)[1]
+        nearest = KDTree(meters).query(meters, NEIGHBORS + 1, workers=thread_count())[1]
         # The nearest points can all lie on one track. Adjacent cells link the tracks.
         one, other = adjacent_pairs(raster.nearest)
         self.one = np.r_[np.repeat(placed, NEIGHBORS), one[one < other]]
         self.other = np.r_[placed[nearest[:, 1:]].ravel(), other[one < other]]
         places, self.hectares = np.zeros(count, complex), np.zeros(count)
-        places[placed] = survey.meters @ (1, 1j)
+        places[placed] = meters @ (1, 1j)
         self.apart = places[self.one] != places[self.other]  # a repeated row shows no noise
         # Points that lie in one cell share the area of the point that the cell has taken.
         taken = raster.nearest.ravel()[raster.cells[placed]]

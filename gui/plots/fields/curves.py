@@ -8,7 +8,7 @@ from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.messages import Text, tr
 from engine.fields.curves.series import Series
-from engine.fields.curves.shapes import core_of, curves_of, own_memberships, series_in
+from engine.fields.curves.shapes import cores_of, curves_of, series_in
 from engine.result import Result
 from gui.plots.drawing import Axes, Axis, Surface, palette
 from gui.plots.drawing.artists import Artist, Line, Viewport, pen
@@ -138,8 +138,8 @@ def _build(data: PlotData, options: Options) -> CurvePanels:
     result = data.result
     curves, own, core = (
         curves_of(result, options["shapes"]),
-        own_memberships(result),
-        core_of(result),
+        cores_of(result).memberships,
+        cores_of(result).rows,
     )
     series, rows, labels = curves.series, result.prepared.rows, result.assignment.labels
     places = np.unique(np.linspace(0, len(series.positions) - 1, MOST_PLACES).round().astype(int))
@@ -147,7 +147,7 @@ def _build(data: PlotData, options: Options) -> CurvePanels:
     shown = core if options["core"] else np.arange(len(rows))
     shown = shown[data.shown(rows[shown])]
     count, some = min(result.clusters, MOST_PANELS), values[thinned(np.arange(len(rows)), 5000)]
-    title = tr("Standardized value (z-score)") if curves.standardized else tr("Value")
+    title = tr("Standardized value (z-score)") if options["shapes"] else tr("Value")
     y = Axis.covering(title, np.quantile(some, (0.0002, 0.9998)), curves.centers)
     ink = np.abs(np.diff(some)).sum(1).mean() / (y.high - y.low) + 1
     most = int(min(MOST_CURVES, MOST_SEGMENTS / len(x), MOST_INK / ink)) // count + 1

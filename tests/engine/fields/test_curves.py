@@ -10,7 +10,7 @@ from engine.clustering.methods import METHODS
 from engine.clustering.methods.fcm import mfuzz_fuzzifier
 from engine.core.examples import EXAMPLES
 from engine.fields.curves.series import named_series, series_of
-from engine.fields.curves.shapes import core_of, curves_of
+from engine.fields.curves.shapes import cores_of, curves_of
 from engine.options import DEFAULTS, apply_fix
 from engine.presentation.paragraph import methods_paragraph, sources
 
@@ -218,7 +218,7 @@ def by_shape(path):
 
 
 def assert_cores_follow(result):
-    drawn, core = curves_of(result, standardized=True), core_of(result)
+    drawn, core = curves_of(result, standardized=True), cores_of(result).rows
     labels = result.assignment.labels
     follows = [np.corrcoef(drawn.values[k], drawn.centers[labels[k]])[0, 1] for k in core]
     assert min(follows) >= 0.5 - 1e-9 and len(core) > len(labels) / 2
