@@ -34,6 +34,7 @@ class ManualText(QTextBrowser):
         image, ratio = QImage(str(self.folder / QUrl(name).path())), self.devicePixelRatioF()
         if not image.isNull():
             width = round(min(image.width(), PICTURE_WIDTH) * ratio)
+            image.convertTo(QImage.Format.Format_RGB32)  # one with a palette scales coarsely
             image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
             image.setDevicePixelRatio(ratio)
         return image
