@@ -22,6 +22,7 @@ from gui.state.session import Session
 from gui.widgets import ComboBox, button, hbox, label, tooltip, vbox
 
 OUTDATED_FOR = 250  # milliseconds for which the old figure may stay while the next is built
+Built = tuple[Plot, PlotData, Options, Figure]  # a figure, after what it was built from
 
 
 class PlotChoices(Struct):
@@ -35,7 +36,7 @@ class PlotChoices(Struct):
 _choices: WeakKeyDictionary[Session, PlotChoices] = WeakKeyDictionary()
 
 
-def _build(plot: Plot, data: PlotData, options: Options, progress: Progress) -> tuple:
+def _build(plot: Plot, data: PlotData, options: Options, progress: Progress) -> Built:
     return plot, data, options, plot.build(replace(data, progress=progress), options)
 
 
@@ -153,7 +154,7 @@ class PlotPanel(QWidget):
             build = partial(_build, plot, data, self.options.values)
             self.session.view_jobs.compute(build, self._show_figure, self._show_error)
 
-    def _show_figure(self, built: tuple[Plot, PlotData, Options, Figure]) -> None:
+    def _show_figure(self, built: Built) -> None:
         (plot, data, options, figure), canvas = built, self.canvas
         if data is not self._data:
             return

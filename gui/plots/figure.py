@@ -51,7 +51,7 @@ class Figure:
         raise NotImplementedError
 
     def height(self, width: float) -> float:
-        """Its height on a page, for a given width."""
+        """Its height in print, in pixels. Many figures add so much for each bar or subplot."""
         return 0.66 * width
 
     def having(self, **values: Any) -> Self:

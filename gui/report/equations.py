@@ -13,7 +13,7 @@ from gui.plots.drawing.fonts import SMALL, text_width
 from gui.plots.drawing.palette import FOREGROUND
 
 SMALLER, LARGER = 0.72, 1.5  # the font size of a subscript, and of a summation sign
-_UPRIGHT = re.compile("(ln|min|max|,\u2003+)")
+_UPRIGHT = re.compile("(ln|min|max|,\u2003+)")  # what Word must not set in italics
 
 
 class Box(Frozen):
@@ -36,10 +36,11 @@ class Box(Frozen):
 
 
 def as_box(formula: Formula, size: float) -> Box:
+    """Typeset a formula in a font size. Operators get spaces, except in subscripts."""
     small = SMALLER * size
     match formula:
         case str():
-            text = re.sub(r"(?<![=])([=−])", r" \1 ", formula) if size > SMALL else formula
+            text = re.sub(r"(?<!=)([=−])", r" \1 ", formula) if size > SMALL else formula
             label = Label(0, 0, text, (0, 0.55), round(size))
             return Box((label,), text_width(text, round(size)), -0.55 * size, 0.55 * size)
         case Term("scripts", (base, below, above)):

@@ -12,6 +12,7 @@ from gui.report.pdf import BODY, lay_out
 ENOUGH_ROWS, FEWEST_ROWS = 15, 3  # to which tables are cut at first, and at last
 LOWEST_FIGURE = 0.8  # on the first page, as a share of its own height
 CAPTION_HEIGHT = 55
+Shorten = Callable[[list[Block]], list[Block] | None]  # by one step; None if nothing more can go
 
 
 def fitted(
@@ -22,7 +23,7 @@ def fitted(
     def room_after(blocks: list[Block], pages: float) -> float:
         return (pages * (1 - slack) - lay_out(blocks, style, progress).length) * BODY.height()
 
-    def fit(blocks: list[Block], pages: float, shorten: Callable) -> list[Block]:
+    def fit(blocks: list[Block], pages: float, shorten: Shorten) -> list[Block]:
         while room_after(blocks, pages) < 0 and (shorter := shorten(blocks)):
             blocks = shorter
         return blocks

@@ -93,14 +93,14 @@ class Pages:
             self.write(heading, 17, after=6, indent=0, bold=True)
 
     def write(
-        self, text: str, size: int, after: float, indent: float | None = None, **look: Any
+        self, text: str, size: int, after: float, indent: float | None = None, **options: Any
     ) -> None:
         """Write wrapped text, and leave space `after` it. Without an `indent`, it is centered."""
         x, anchor = (BODY.center().x(), 0.5) if indent is None else (BODY.left() + indent, 0)
-        width, bold = BODY.width() - (indent or 0), look.get("bold", False)
+        width, bold = BODY.width() - (indent or 0), options.get("bold", False)
         for line in wrapped(text, width, size, bold) if text else ():
             self.need(size * LEADING)
-            self.add(Label(x, self.y, line, (anchor, 0), size, **look))
+            self.add(Label(x, self.y, line, (anchor, 0), size, **options))
             self.y += size * LEADING
         self.y += after
 

@@ -53,10 +53,10 @@ STYLES = {
     "Table Note": (9, False, Side.LEFT, 3, 8),
     "Footer": (9, False, Side.CENTER, 0, 0),
 }
-_NO_CHARACTER = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 # LibreOffice breaks no line in such a list, and would stretch the line before it.
 _LATIN_LIST = re.compile("[!-~、]{40}")
-_NUMBER = "\0"  # stands where a caption's number goes
+_NUMBER_MARK = "\0"  # stands where a caption's number goes
 
 
 def as_word(blocks: list[Block], style: PrintStyle, progress: Progress) -> bytes:
@@ -95,10 +95,10 @@ def _blank_document() -> Any:
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style.element.remove_all("w:rPr", "w:pPr")
         _set_font(style, size, bold)
-        form = style.paragraph_format
-        form.alignment, form.space_before, form.space_after = side, Pt(before), Pt(after)
-        form.line_spacing = 1.25 if name == "Normal" else 1
-        form.keep_with_next = name in ("Heading 1", "Figure")
+        fmt = style.paragraph_format
+        fmt.alignment, fmt.space_before, fmt.space_after = side, Pt(before), Pt(after)
+        fmt.line_spacing = 1.25 if name == "Normal" else 1
+        fmt.keep_with_next = name in ("Heading 1", "Figure")
     styles["Heading 1"].element.pPr.append(_xml('<w:outlineLvl w:val="0"/>'))
     _add_field(section.footer.paragraphs[0], "PAGE", "1")
     # Without this, Word opens the file in the mode of its 2007 edition.
@@ -126,14 +126,14 @@ def _add_title(document: Any, title: Title) -> None:
 
 
 def _add_paragraph(document: Any, block: Paragraph) -> None:
-    form = (paragraph := document.add_paragraph()).paragraph_format
+    fmt = (paragraph := document.add_paragraph()).paragraph_format
     if block.bullet:
-        form.left_indent, form.first_line_indent, form.space_after = Pt(21), Pt(-21), Pt(2)
+        fmt.left_indent, fmt.first_line_indent, fmt.space_after = Pt(21), Pt(-21), Pt(2)
         paragraph.add_run(block.bullet).add_tab()
     elif language() == "zh":
-        form.first_line_indent = Pt(21)
-        form.alignment = Side.LEFT if _LATIN_LIST.search(block.text) else Side.JUSTIFY
-    form.keep_with_next = block.drop_order == FORMULA_ORDER or None
+        fmt.first_line_indent = Pt(21)
+        fmt.alignment = Side.LEFT if _LATIN_LIST.search(block.text) else Side.JUSTIFY
+    fmt.keep_with_next = block.drop_order == FORMULA_ORDER or None
     paragraph.add_run(_storable(block.text))
 
 
@@ -183,8 +183,8 @@ def _add_part(document: Any, table: TableBlock, part: TablePart) -> None:
     layout = grid._tbl.tblPr.xpath("w:tblLayout")[0]
     layout.addprevious(_xml(f"<w:tblBorders>{rules}</w:tblBorders>"))
     layout.addnext(_xml(f"<w:tblCellMar>{margins}</w:tblCellMar>"))
-    for column, width in zip(grid.columns, part.widths, strict=True):
-        column.width = Emu(int(width * PIXEL))
+    for grid_column, width in zip(grid.columns, part.widths, strict=True):
+        grid_column.width = Emu(int(width * PIXEL))
     style, size = document.styles["Table Text"].style_id, Pt(int(1.5 * part.font_size) / 2)
     for k, line in enumerate(part.texts):
         row = grid.add_row()
@@ -193,13 +193,13 @@ def _add_part(document: Any, table: TableBlock, part: TablePart) -> None:
         with_next = k < 2 or count <= KEPT_WHOLE or k > count - 3
         for column, (cell, text) in enumerate(zip(row.cells, line, strict=True)):
             paragraph = cell.paragraphs[0]
-            paragraph._p.style, form = style, paragraph.paragraph_format
-            form.alignment = SIDES[part.alignments[column]]
-            form.keep_with_next = with_next and (k < count - 1 or bool(table.note))
+            paragraph._p.style, fmt = style, paragraph.paragraph_format
+            fmt.alignment = SIDES[part.alignments[column]]
+            fmt.keep_with_next = with_next and (k < count - 1 or bool(table.note))
             left, right = part.left_padding[column] - PADDING, part.right_padding[column] - PADDING
-            form.left_indent = Emu(int(left * PIXEL)) if column and left else None
-            form.right_indent = Emu(int(right * PIXEL)) if right else None
-            form.space_after = Pt(4) if "\n" in text else None
+            fmt.left_indent = Emu(int(left * PIXEL)) if column and left else None
+            fmt.right_indent = Emu(int(right * PIXEL)) if right else None
+            fmt.space_after = Pt(4) if "\n" in text else None
             text = re.sub("、(?=[!-~])", "、 ", text)  # so that the line can break there
             run = paragraph.add_run("\n".join(map(_storable, text.split("\n"))))
             run.font.size, run.bold = size, k == 0 or k - 1 == table.listing.marked or None
@@ -213,7 +213,7 @@ def _add_part(document: Any, table: TableBlock, part: TablePart) -> None:
 
 def _add_caption(document: Any, block: FigureBlock | TableBlock) -> Any:
     """Add a caption whose number is a field, so that Word renumbers it in a thesis."""
-    before, _, after = block.caption(_NUMBER).partition(_NUMBER)
+    before, _, after = block.caption(_NUMBER_MARK).partition(_NUMBER_MARK)
     paragraph = _add(document, before, "Caption")
     _add_field(paragraph, f"SEQ {before.strip()} \\* ARABIC", str(block.number))
     paragraph.add_run(_storable(after))
@@ -236,4 +236,4 @@ def _xml(element: str) -> Any:
 
 def _storable(text: str) -> str:
     """The text on one line, without the characters that XML cannot hold."""
-    return _NO_CHARACTER.sub("\ufffd", one_line(text))
+    return _NOT_IN_XML.sub("\ufffd", one_line(text))

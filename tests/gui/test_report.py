@@ -33,10 +33,11 @@ from engine.studies.noise import noise_test
 from engine.studies.stability import bootstrap
 from gui.plots.drawing.artists import Label
 from gui.plots.drawing.fonts import text_width, wrapped
+from gui.plots.drawing.print_style import DEFAULT_STYLE
 from gui.report import write_report
-from gui.report.blocks import MOST_ROWS, FigureBlock, TableBlock
+from gui.report.blocks import MOST_ROWS, FigureBlock, Paragraph, TableBlock
 from gui.report.content import compose
-from gui.report.pdf import BODY, lay_out
+from gui.report.pdf import BODY, as_pdf, lay_out
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -193,6 +194,14 @@ def test_no_page_is_half_empty_and_no_number_is_written_as_by_a_computer(result)
         assert max(mark.y for mark in marks if isinstance(mark, Label)) > BODY.center().y()
     text = " ".join(text for page in laid_out(compose(result, FULL_REPORT)) for text in page)
     assert "0.00001" in text and not re.search(r"\de-\d|—", text)
+
+
+def test_a_lower_figure_saves_a_last_page_of_one_reference(result):
+    title, *rest = compose(result, FULL_REPORT)
+    blocks = [title, next(block for block in rest if isinstance(block, FigureBlock))]
+    while len(lay_out(blocks).artists) < 2:
+        blocks.append(Paragraph("A reference.", "[1]"))
+    assert b"/Count 1" in as_pdf(blocks, DEFAULT_STYLE, Progress())
 
 
 def test_a_cancelled_report_leaves_the_earlier_file(result, tmp_path):

@@ -1,6 +1,7 @@
 """The drawing layer, modeled on matplotlib: a `Surface` holds `Axes`, and they hold artists.
 
 It paints with `QPainter`, alike on screen and in print, and knows nothing of tables or results.
+Sizes, line widths and gaps are in pixels, here and in the figures.
 """
 
 from gui.plots.drawing.axes import Axes, Hotspot

@@ -56,7 +56,8 @@ class Profiles(Figure):
             axes.add(GuideLine(palette.MUTED, x=0))
         width, size = (1.1, 6) if self.centers.size > 120 else (1.8, 9)
         for k, style in enumerate(self.styles):
-            axes.add(Line(self.centers[k], y, style.color, width, k * palette.is_monochrome()))
+            dashes = k if palette.is_monochrome() else 0
+            axes.add(Line(self.centers[k], y, style.color, width, dashes))
         for center, style in zip(self.centers, self.styles, strict=True):
             axes.add(Markers(center, y, style.color, style.marker, size, palette.BACKGROUND))
         dx = PICK_RADIUS * (x.high - x.low) / axes.rect.width()

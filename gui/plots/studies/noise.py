@@ -27,7 +27,7 @@ class NoiseFigure(Figure):
         x = Axis.covering(tr("Added noise (% of the rows)"), self.levels)
         axes = surface.subplot(Axes(x, Axis.covering(f"{self.measure} (%)", self.errors, (0, 1))))
         for k, (style, y) in enumerate(zip(styles, self.errors, strict=True)):
-            axes.add(Line(self.levels, y, style.color, 1.8, k * palette.is_monochrome()))
+            axes.add(Line(self.levels, y, style.color, 1.8, k if palette.is_monochrome() else 0))
             axes.add(Markers(self.levels, y, style.color, style.marker, 8.5, palette.BACKGROUND))
         axes.find_hotspot = self._hotspot
 
