@@ -14,6 +14,7 @@ from .frozen import Frozen
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 LONGEST_LIST = 8
 LONGEST_FULL_LIST = 40
+Level = Literal["info", "warning"]
 
 _language = "en"
 
@@ -113,7 +114,7 @@ class Notice(Frozen):
 
     code: str
     message: Text
-    level: Literal["info", "warning"] = "info"
+    level: Level = "info"
     fix: Fix | None = None
     cells: tuple[str, ...] = ()  # the addresses of those that the user should look at
 

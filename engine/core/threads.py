@@ -32,10 +32,15 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MOST_THREADS, "fuzzydesk")
 
 
-def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-    """`[work(item) for item in items]`, on several threads. Calls may be nested."""
+def in_parallel(
+    work: Callable[[Item], Outcome], items: Sequence[Item], rows: int = MANY_ROWS
+) -> list[Outcome]:
+    """Compute `[work(item) for item in items]` on several threads. Calls may be nested.
+
+    One thread does it all if each item has too few `rows` to gain from more.
+    """
     extra_threads = min(thread_count(), len(items)) - 1
-    if extra_threads < 1:
+    if extra_threads < 1 or rows < MANY_ROWS:
         return [work(item) for item in items]
     outcomes: list[Any] = [None] * len(items)
     queue = iter(range(len(items)))

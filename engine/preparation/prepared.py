@@ -1,4 +1,4 @@
-"""The fitted pipeline, and the rows that came out of it."""
+"""What a step of the preparation is, the pipeline of fitted steps, and the prepared rows."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -19,24 +19,27 @@ Learned = Mapping[Text, Mapping[str, Any]]  # heading → feature → value
 
 
 class Step(Frozen):
-    """Its fields are what was learned. It overrides only what it does."""
+    """One part of the preparation. A subclass keeps what it learned in its fields."""
 
     key: ClassVar[str]  # its record's name in a project
     saved: ClassVar[str] = ""  # that record's fields
     options: ClassVar[tuple[Parameter, ...]] = ()
-    follows: ClassVar[str]  # for a field's step, the key of the one before it
+    follows: ClassVar[str]  # for a field's step, the key of the step before it
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
-        """None if there is nothing to do. What concerns this table alone is done at once."""
+        """Learn the step from the working copy, or return None if there is nothing to do.
+
+        Changes that new rows will not get, such as leaving out a column, are made here.
+        """
         raise NotImplementedError
 
     def apply(self, work: WorkingCopy) -> None:
-        """To the rows that it was fitted to, or to new ones."""
+        """Change the working copy of the rows that the step was fitted to, or of new rows."""
         work.by_feature = self.convert(work.by_feature)
 
     def convert(self, by_feature: Floats) -> Floats:
-        """Complete rows. The by_feature may be changed in place."""
+        """Convert values that have no gaps, perhaps in place."""
         return by_feature
 
     @property
@@ -47,6 +50,7 @@ class Step(Frozen):
         return by_feature
 
     def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
+        """The axes after the conversion."""
         return before
 
     def resolve(self, column: Column, values: Floats) -> None:
@@ -60,19 +64,20 @@ class Step(Frozen):
         return None
 
     def describe(self, prepared: "Prepared") -> Iterable[Text]:
-        """Its sentences in the methods paragraph."""
+        """The step's sentences in the methods paragraph."""
         return ()
 
     @property
     def sources(self) -> tuple[str, ...]:
+        """The references that the methods paragraph cites for the step."""
         return ()
 
     def notices(self, work: WorkingCopy) -> Iterable[Notice]:
-        """About the rows and columns that are left after all steps."""
+        """The step's notices about the rows and columns that are left after all steps."""
         return ()
 
     def learned(self, prepared: "Prepared") -> Learned:
-        """Its columns in the table of the scaling."""
+        """The step's columns in the listing of the scaling."""
         return {}
 
 
@@ -89,8 +94,10 @@ class Feature(Frozen):
 
 
 class Pipeline(Frozen, eq=False):
+    """The fitted steps, and the columns that they take."""
+
     features: tuple[Feature, ...]
-    offered: tuple[str, ...]  # the features, and those that were left out as sparse or constant
+    offered: tuple[str, ...]  # the features, with those that were left out as sparse or constant
     steps: tuple[Step, ...]
     categories: tuple[str, ...] = ()  # those that shape the clusters, beside the features
 
@@ -106,7 +113,7 @@ class Pipeline(Frozen, eq=False):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The names of all that shapes the clusters."""
+        """The names of the features and the categories."""
         return (*self.names, *self.categories)
 
     @cached_property
@@ -119,12 +126,12 @@ class Pipeline(Frozen, eq=False):
 
     @property
     def axes(self) -> tuple[str, ...]:
-        """Their names."""
+        """The names of the prepared matrix's columns."""
         return tuple(str(axis.name) for axis in self.layout)
 
     @cached_property
     def own_axes(self) -> Mapping[str, int]:
-        """The place of each column that is still an axis by itself."""
+        """The index of its axis, for each of the table's columns that is an axis by itself."""
         return {a.column: k for k, a in enumerate(self.layout) if a.column and a.column == a.name}
 
     @property
@@ -137,14 +144,14 @@ class Pipeline(Frozen, eq=False):
         return all(step.invertible for step in self.steps)
 
     def forward(self, original: Floats) -> Floats:
-        """Complete rows of `features` in original units, as prepared rows."""
+        """Prepare rows × `features` that are in original units, and have no gaps."""
         by_feature = np.array(np.transpose(original), float, order="C")
         for step in self.steps:
             by_feature = step.convert(by_feature)
         return by_feature.T
 
     def backward(self, prepared: Floats) -> Floats:
-        """Prepared rows in original units. Only for an `invertible` pipeline."""
+        """Bring prepared rows back to original units, if the pipeline is `invertible`."""
         by_feature = np.array(prepared).T
         for step in reversed(self.steps):
             by_feature = step.invert(by_feature)
@@ -152,26 +159,26 @@ class Pipeline(Frozen, eq=False):
 
 
 class Prepared(Frozen, eq=False):
-    """The rows that are clustered. Arrays here have one entry for each of `rows`."""
+    """The rows that are clustered, and the account of what the preparation did to the table."""
 
     table: Table
     pipeline: Pipeline
     x: Floats  # rows × axes
     rows: Ints  # the table's rows that are used, rising
     weights: Floats | None
-    left_out: Mapping[LeftOut, Ints]  # the table's rows
+    left_out: Mapping[LeftOut, Ints]  # rows of the table
     filled: Mapping[str, tuple[Ints, Floats]]  # feature → the table's rows filled, and with what
     notices: tuple[Notice, ...]
-    aside: Ints | None = None  # which of the used rows are placed, but shape nothing
-    replaced: Mapping[str, tuple[Ints, Floats]] = field(default_factory=dict)  # if asked for
-    # Extreme values, by the table's rows: wild cells, other cells that stand out, whole rows.
+    aside: Ints | None = None  # positions in `rows` of outliers, which only get memberships
+    replaced: Mapping[str, tuple[Ints, Floats]] = field(default_factory=dict)  # wild cells
+    # Extreme values, as rows of the table. `steps/extremes.py` explains the three kinds.
     wild: Mapping[str, Ints] = field(default_factory=dict)
     grouped: Mapping[str, Ints] = field(default_factory=dict)
     remote: Ints | None = None
 
     @property
     def extreme(self) -> Bools:
-        """Which rows have a wild cell, or lie remote from all others."""
+        """Which of the used rows have a wild cell, or are remote."""
         remote = () if self.remote is None else (self.remote,)
         marked = np.zeros(len(self.table), bool)
         for rows in (*self.wild.values(), *remote):
@@ -180,7 +187,7 @@ class Prepared(Frozen, eq=False):
 
     @property
     def core(self) -> "Prepared":
-        """The rows that shape the clusters."""
+        """The rows that shape the clusters: all but those that are set aside."""
         if self.aside is None:
             return self
         return self.subset(np.delete(np.arange(len(self.rows)), self.aside))
@@ -192,14 +199,14 @@ class Prepared(Frozen, eq=False):
     def original(self, feature: int) -> Floats:
         """One feature in original units, with censored values, gaps and wild cells resolved."""
         column = self.table.column(self.pipeline.features[feature].name)
-        line = column.values.copy()
+        values = column.values.copy()
         for step in self.pipeline.steps:
-            step.resolve(column, line)
+            step.resolve(column, values)
         for changes in (self.filled, self.replaced):
             if column.name in changes:
-                rows, values = changes[column.name]
-                line[rows] = values
-        return line if len(self.rows) == len(line) else line[self.rows]
+                rows, estimates = changes[column.name]
+                values[rows] = estimates
+        return values if len(self.rows) == len(values) else values[self.rows]
 
     def originals(self) -> Floats:
         """Rows × features, as `original` gives them."""
@@ -207,11 +214,11 @@ class Prepared(Frozen, eq=False):
         return np.reshape(by_feature, (len(by_feature), len(self.rows))).T
 
     def row_numbers(self, positions: Ints | None) -> list[int]:
-        """Positions among the used rows, as the source numbers them."""
+        """The source's row numbers of some positions in `rows`."""
         return [] if positions is None else self.table.source_rows[self.rows[positions]].tolist()
 
     def spread_out(self, values: np.ndarray, blank: float = np.nan) -> np.ndarray:
-        """Values of the used rows as values of all the table's rows."""
+        """Extend values of the used rows to all the table's rows, with `blank` for the others."""
         if len(self.rows) == len(self.table):
             return values
         everything = np.full((len(self.table), *values.shape[1:]), blank, values.dtype)
@@ -219,6 +226,6 @@ class Prepared(Frozen, eq=False):
         return everything
 
     def subset(self, kept: Ints) -> "Prepared":
-        """Some of the used rows, prepared as they are now."""
+        """The rows at some positions, without fitting the steps again."""
         weights = None if self.weights is None else self.weights[kept]
         return replace(self, x=self.x[kept], rows=self.rows[kept], weights=weights, aside=None)

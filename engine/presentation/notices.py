@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..core.messages import Notice, Text, tr
 from ..plugins import has_trait
-from ..preparation.steps.constants import ConstantColumns
+from ..preparation.steps.columns import ConstantColumns
 from ..result import Result
 from ..table.guesses import is_about_roles, role_notices
 from ..table.table import Table

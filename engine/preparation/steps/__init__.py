@@ -1,1 +1,1 @@
-"""A file for each step. `pipeline.STEPS` puts them in order."""
+"""The steps of the preparation. `pipeline.STEPS` puts them in order."""

@@ -1,4 +1,4 @@
-"""Turning a category into one axis for each value, with the say of one numeric feature in all."""
+"""One-hot coding of categories, each scaled to the variance of one numeric feature."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
@@ -13,13 +13,13 @@ from ...table.table import Column
 from ..prepared import Prepared, Step
 from ..working_copy import Axis, WorkingCopy
 
-MOST_VALUES = 24  # with an axis of their own
-RARE_BELOW = 0.005  # of the rows
+MOST_VALUES = 24  # of one category that get an axis each
+RARE_BELOW = 0.005  # the share of the rows below which a value is rare
 MOST_RARE = 0.5  # the share of the rows that may have a rare value
 
 
 class Categories(Step, eq=False):
-    """On a value's axis, a row is at (1 or 0, less the value's share) × the column's height."""
+    """Adds an axis for each value, on which a row lies at (1 or 0 − the value's share) × height."""
 
     values: Mapping[str, tuple[str, ...]]  # by the column's name
     rare: Mapping[str, tuple[str, ...]]  # these share one last axis
@@ -37,25 +37,25 @@ class Categories(Step, eq=False):
             counts = np.bincount(codes[work.rows[work.inliers]] + 1, minlength=len(names) + 1)[1:]
             order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
             common = min(int((counts >= max(RARE_BELOW * counts.sum(), 2)).sum()), MOST_VALUES)
-            own, others = np.split(order, [len(order) if len(order) <= common + 1 else common])
+            kept, pooled = np.split(order, [len(order) if len(order) <= common + 1 else common])
             if len(order) < 2:
                 reasons[column] = Text("all its values are the same")
-            elif counts[others].sum() > MOST_RARE * counts.sum():
+            elif counts[pooled].sum() > MOST_RARE * counts.sum():
                 reasons[column] = Text(
                     "it has too many values for a category ({count:,})", count=len(order)
                 )
             else:
-                values[column.name] = tuple(names[code] for code in own)
-                rare[column.name] = tuple(names[code] for code in others)
-                sizes = np.append(counts[own], counts[others].sum())
+                values[column.name] = tuple(names[code] for code in kept)
+                rare[column.name] = tuple(names[code] for code in pooled)
+                sizes = np.append(counts[kept], counts[pooled].sum())
                 shares[column.name] = sizes[sizes > 0] / counts.sum()
         work.drop_columns(reasons)
         if not work.features:
             raise InputError(work.notices[-1].message, "features")
         if not values:
             return None
-        say = float(np.median([line[work.inliers].var() for line in work.by_feature] or 1)) or 1
-        heights = {name: float(np.sqrt(say / (1 - own @ own))) for name, own in shares.items()}
+        variance = float(np.median([v[work.inliers].var() for v in work.by_feature] or 1)) or 1
+        heights = {name: float(np.sqrt(variance / (1 - p @ p))) for name, p in shares.items()}
         return cls(values, rare, shares, heights)
 
     def apply(self, work: WorkingCopy) -> None:
@@ -63,7 +63,7 @@ class Categories(Step, eq=False):
         self.write(work.by_feature, work.categories, work.rows)
 
     def write(self, by_feature: Floats, columns: Sequence[Column], rows: Ints) -> None:
-        """Put some rows' categories into the last by_feature."""
+        """Write the coded categories of some of the table's rows into the last axes."""
         starts = np.cumsum([len(by_feature) - self._width, *map(len, self.shares.values())])
         named_shares = list(self.shares.items())
 
@@ -77,13 +77,13 @@ class Categories(Step, eq=False):
         in_parallel(expand, range(len(columns)))
 
     def _axis_numbers(self, name: str, column: Column) -> Ints:
-        """For each of the column's values, and last for a gap. −1 where there is no axis."""
-        own = {value: axis for axis, value in enumerate(self.values[name])}
-        known = dict.fromkeys(self.rare[name], len(own)) | own
+        """The axis of each of the column's values, or −1 if it has none. A last −1 is for gaps."""
+        common = {value: axis for axis, value in enumerate(self.values[name])}
+        known = dict.fromkeys(self.rare[name], len(common)) | common
         return np.array([*(known.get(value, -1) for value in column.categories[0]), -1])
 
     def convert(self, by_feature: Floats) -> Floats:
-        """Rows of numbers alone are average in every category."""
+        """Append the categories' axes as zeros, which is the mean of every category."""
         longer = np.zeros((len(by_feature) + self._width, by_feature.shape[1]))
         longer[: len(by_feature)] = by_feature
         return longer

@@ -29,6 +29,8 @@ CENSORED_MARKS = (Mark.BELOW, Mark.ABOVE, Mark.UNDETECTED)
 
 
 class Censoring(Step):
+    """Substitutes for censored cells, and then records the gaps."""
+
     rule: str
     floors: Mapping[str, float]  # half the smallest positive value: stands for "not detected"
 
@@ -40,24 +42,24 @@ class Censoring(Step):
         columns, rows = {column.name: column for column in work.columns}, work.rows
 
         def floor(name: str) -> float:
-            """From the measurements or, failing those, the detection limits."""
+            """Half the smallest positive measurement or, if there is none, detection limit."""
             measured = half_smallest_positive(columns[name].measured[rows])
             return measured or half_smallest_positive(columns[name].values[rows])
 
         return cls(settings.censored, LazyDict(columns, floor))
 
     def apply(self, work: WorkingCopy) -> None:
-        for column, line in work.by_column().items():
+        for column, values in work.by_column().items():
             if column.marks is not None:
-                line[:] = self.resolved(column)[work.rows]
+                values[:] = self.resolved(column)[work.rows]
         work.find_gaps()
         work.drop_empty_rows()
 
     def resolved(self, column: Column) -> Floats:
         """What each of a column's cells counts as, in a new array."""
-        line = column.values.copy()
-        self.resolve(column, line)
-        return line
+        values = column.values.copy()
+        self.resolve(column, values)
+        return values
 
     def resolve(self, column: Column, values: Floats) -> None:
         if column.marks is not None:
@@ -75,9 +77,6 @@ class Censoring(Step):
 
     def _counted_as(self, work: WorkingCopy) -> list[Text]:
         """What was done with each kind of censored cell that the table has."""
-        found = [
-            m for m in CENSORED_MARKS if any(count_marked(c, work.rows, [m]) for c in work.columns)
-        ]
         if self.rule == "gap":
             return [Text("gaps")]
         done = {
@@ -87,7 +86,8 @@ class Censoring(Step):
         }
         if self.rule == "zero":
             done[Mark.BELOW] = done[Mark.UNDETECTED] = Text("zero")
-        return [*dict.fromkeys(text for mark, text in done.items() if mark in found)]
+        found = (m for m in done if any(count_marked(c, work.rows, [m]) for c in work.columns))
+        return [*dict.fromkeys(done[mark] for mark in found)]
 
     def describe(self, prepared: Prepared) -> Iterator[Text]:
         zeros, below, above, undetected = (
@@ -123,11 +123,12 @@ def count_marked(column: Column, rows: Ints, marks: Sequence[Mark] = CENSORED_MA
     return 0 if column.marks is None else int(np.isin(column.marks[rows], marks).sum())
 
 
-def resolve_censored(line: Floats, marks: Ints, rule: str, floor: float) -> None:
+def resolve_censored(values: Floats, marks: Ints, rule: str, floor: float) -> None:
+    """Apply a rule in place to values in which each censored cell holds its limit."""
     if rule == "gap":
-        line[np.isin(marks, CENSORED_MARKS)] = np.nan
+        values[np.isin(marks, CENSORED_MARKS)] = np.nan
     elif rule == "zero":
-        line[np.isin(marks, (Mark.BELOW, Mark.UNDETECTED))] = 0
+        values[np.isin(marks, (Mark.BELOW, Mark.UNDETECTED))] = 0
     else:
-        line[marks == Mark.BELOW] /= 2
-        line[marks == Mark.UNDETECTED] = floor
+        values[marks == Mark.BELOW] /= 2
+        values[marks == Mark.UNDETECTED] = floor

@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from ...core import statistics
 from ...core.arrays import Floats
 from ...core.formats import format_number
 from ...core.frozen import LazyDict
 from ...core.messages import Notice, Text, listed
 from ...core.parameters import Choice, Number, PerColumn, Settings
+from ...core.statistics import is_constant, median
 from ..prepared import Learned, Prepared, Step
 from ..similar import NEIGHBORS, completed, donors_among
 from ..working_copy import LeftOut, WorkingCopy
@@ -51,10 +51,12 @@ COLUMN_MISSING = PerColumn(
 
 
 class Gaps(Step, eq=False):
+    """Deals with each column's gaps by the rule that the user chose for it."""
+
     rules: Mapping[str, str]  # by the column's name
-    fills: Mapping[str, float]  # for a gap in a new row, or in one that nothing is similar to
+    fills: Mapping[str, float]  # by a fixed rule, and wherever neighbors give no estimate
     compared: tuple[str, ...] = ()  # the columns by which rows are similar
-    donors: Floats | None = None  # those × some rows, with their gaps
+    donors: Floats | None = None  # `compared` × a subsample of the rows, with their gaps
 
     key, saved = "gaps", "rules fills compared donors"
     options = (MISSING, FILL_VALUE, COLUMN_MISSING)
@@ -68,42 +70,40 @@ class Gaps(Step, eq=False):
         censoring, rows = work.step(Censoring), work.rows
 
         def fill(name: str) -> float:
-            line = censoring.resolved(columns[name])[rows]
-            present = line[np.isfinite(line)]
+            values = censoring.resolved(columns[name])[rows]
+            present = values[np.isfinite(values)]
             if rules[name] == "constant" or not len(present):
                 return settings.fill_value
-            return float(present.mean() if rules[name] == "mean" else statistics.median(present))
+            return float(present.mean() if rules[name] == "mean" else median(present))
 
         if "similar" not in rules.values():
             return cls(rules, LazyDict(columns, fill))
         donors = donors_among(work.by_feature, sum(int(gaps.sum()) for gaps in work.gaps.values()))
         ends = zip(np.fmin.reduce(donors, 1), np.fmax.reduce(donors, 1), strict=True)
-        varying = [k for k, (a, b) in enumerate(ends) if a < b and not statistics.is_constant(a, b)]
+        varying = [k for k, (a, b) in enumerate(ends) if a < b and not is_constant(a, b)]
         compared = tuple(work.columns[k].name for k in varying)
         return cls(rules, LazyDict(columns, fill), compared, donors[varying])
 
     def apply(self, work: WorkingCopy) -> None:
         _drop_incomplete_rows(work, self.rules)
-        by_feature, rows, estimates = work.by_column(), work.rows, self._estimates(work)
-        for column in [column for column in work.gaps if column in by_feature]:
-            line, gaps = by_feature[column], work.gaps[column]
+        by_column, rows, estimates = work.by_column(), work.rows, self._estimates(work)
+        for column in [column for column in work.gaps if column in by_column]:
+            values, gaps = by_column[column], work.gaps[column]
             if self.rules[column.name] == "linear" and not work.is_new and not gaps.all():
-                work.fill(column, line, np.interp(rows[gaps], rows[~gaps], line[~gaps]))
+                work.fill(column, values, np.interp(rows[gaps], rows[~gaps], values[~gaps]))
             elif self.rules[column.name] == "similar" and column.name in estimates:
-                work.fill(column, line, estimates[column.name])
+                work.fill(column, values, estimates[column.name])
             else:
-                work.fill(column, line, self.fills[column.name])
+                work.fill(column, values, self.fills[column.name])
 
     def _estimates(self, work: WorkingCopy) -> dict[str, Floats]:
-        """For the gaps of each compared column, from similar rows."""
+        """Estimate the gaps of each compared column from similar rows."""
         places = {column.name: k for k, column in enumerate(work.columns)}
-        gappy = [work.gaps[c] for c in work.columns if c in work.gaps]
-        if self.donors is None or not (gappy and self.compared):
+        masks = [work.gaps[c] for c in work.columns if c in work.gaps]
+        if self.donors is None or not (masks and self.compared):
             return {}
-        holed = np.flatnonzero(np.logical_or.reduce(gappy))
-        by_feature = work.by_feature[
-            np.ix_(np.array([places[name] for name in self.compared]), holed)
-        ]
+        compared = np.array([places[name] for name in self.compared])
+        by_feature = work.by_feature[np.ix_(compared, np.logical_or.reduce(masks))]
         gaps = ~np.isfinite(by_feature)
         by_feature = completed(np.where(gaps, np.nan, by_feature), self.donors, work.progress)
         if (blank := gaps.all(0)).any():
@@ -122,6 +122,7 @@ class Gaps(Step, eq=False):
     def describe(self, prepared: Prepared) -> Iterator[Text]:
         for rule in MISSING.choices:
             if names := [name for name in prepared.filled if self.rules.get(name) == rule]:
+                constant = format_number(self.fills[names[0]])
                 fillers = {
                     "similar": Text(
                         "an estimate from the {count} most similar rows (their mean, adjusted by "
@@ -131,9 +132,7 @@ class Gaps(Step, eq=False):
                     "median": Text("the feature's median"),
                     "mean": Text("the feature's mean"),
                     "linear": Text("linear interpolation along the rows"),
-                    "constant": Text(
-                        "the constant {value}", value=format_number(self.fills[names[0]])
-                    ),
+                    "constant": Text("the constant {value}", value=constant),
                 }
                 yield Text(
                     "Missing values ({count:,}, in {names}) were replaced by {filler}.",
@@ -144,15 +143,14 @@ class Gaps(Step, eq=False):
 
     def learned(self, prepared: Prepared) -> Learned:
         counts = {name: len(rows) for name, (rows, _) in prepared.filled.items()}
+        fixed = (name for name in self.fills if self.rules[name] not in ("drop", "similar"))
         return {
             Text("Gaps"): {name: MISSING.choices[rule] for name, rule in self.rules.items()},
             Text("Gaps filled"): dict.fromkeys(self.rules, 0) | counts,
-            Text("Value for a gap"): {
-                n: self.fills[n] for n in self.fills if self.rules[n] not in ("drop", "similar")
-            },
+            Text("Value for a gap"): {name: self.fills[name] for name in fixed},
         }
 
 
 def _drop_incomplete_rows(work: WorkingCopy, rules: Mapping[str, str]) -> None:
-    if strict := [gaps for column, gaps in work.gaps.items() if rules[column.name] == "drop"]:
-        work.drop_rows(np.logical_or.reduce(strict), LeftOut.INCOMPLETE)
+    if masks := [gaps for column, gaps in work.gaps.items() if rules[column.name] == "drop"]:
+        work.drop_rows(np.logical_or.reduce(masks), LeftOut.INCOMPLETE)

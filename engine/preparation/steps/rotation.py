@@ -1,17 +1,16 @@
-"""Principal components, and the whitening that gives Mahalanobis distances."""
+"""The steps that mix the axes: principal components, and Mahalanobis and cosine distances."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from ...core import statistics
 from ...core.arrays import Floats
 from ...core.messages import Fix, InputError, Text
 from ...core.parameters import Choice, Number, Settings
-from ...core.progress import Progress
-from ...core.threads import Outcome, interruptible
+from ...core.statistics import first_principal_axes, unit_length, whitening
+from ...core.threads import interruptible
 from ..prepared import Prepared, Step
 from ..working_copy import Axis, WorkingCopy
 from .categories import Categories
@@ -49,7 +48,7 @@ COMPONENTS = Number(
 
 
 class Rotation(Step, eq=False):
-    """rotated = (row − mean) @ matrix"""
+    """Projects on principal components, or whitens, or both: (row − mean) @ matrix."""
 
     mean: Floats
     matrix: Floats
@@ -68,11 +67,14 @@ class Rotation(Step, eq=False):
             require_few_axes(work.by_feature.T, MOST_WHITENED, Text("The Mahalanobis distance"))
         mean = work.by_feature[:, work.inliers].mean(1)
         centered = work.by_feature[:, work.inliers].T - mean
+        short, long = sorted(centered.shape)
+        seconds, progress = short**2 * (long + 4 * short) / PRODUCTS_A_SECOND, work.progress
         if count is None:
-            matrix = _decomposed(statistics.whitening, centered, work.progress)
+            matrix = interruptible(lambda: whitening(centered, progress), progress, seconds)
             return cls(mean, matrix, reduces=False, whitens=True)
-        first_axes = partial(statistics.first_principal_axes, count=count)
-        variances, axes = _decomposed(first_axes, centered, work.progress)
+        variances, axes = interruptible(
+            lambda: first_principal_axes(centered, progress, count), progress, seconds
+        )
         available = int(np.count_nonzero(variances > 1e-12 * variances[0]))
         if count > available:
             message = Text("This table has only {count} principal components.", count=available)
@@ -113,6 +115,26 @@ class Rotation(Step, eq=False):
             )
 
 
+class Directions(Step):
+    """Scales each row to length 1, after which the squared distance is 2 (1 − cosine)."""
+
+    key = "directions"
+
+    @classmethod
+    def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
+        return cls() if settings.distance == "cosine" else None
+
+    def convert(self, by_feature: Floats) -> Floats:
+        return unit_length(by_feature.T).T
+
+    @property
+    def invertible(self) -> bool:
+        return False
+
+    def describe(self, prepared: Prepared) -> Iterator[Text]:
+        yield Text("The rows were then scaled to length 1, which gives cosine distances.")
+
+
 def unrotated(prepared: Prepared, originals: Floats | None = None) -> Floats:
     """The prepared rows before any rotation, so that each axis still stands for one column.
 
@@ -127,23 +149,15 @@ def unrotated(prepared: Prepared, originals: Floats | None = None) -> Floats:
     return x
 
 
-def require_few_axes(x: Floats, most: int, user: Text) -> None:
-    """For a `user` of matrices with a number for each pair of axes."""
+def require_few_axes(x: Floats, most: int, method: Text) -> None:
+    """Refuse more than `most` axes, for a `method` that keeps a matrix of axes × axes."""
     if (width := x.shape[1]) > most:
         message = Text(
             "{method} takes at most {most} features, and there are {count}.",
-            method=user,
+            method=method,
             most=most,
             count=width,
         )
         count = min(10, len(x) - 1)
         fix = Fix(Text("Use {count} principal components", count=count), {"components": count})
         raise InputError(message, "components", (fix,))
-
-
-def _decomposed(
-    decompose: Callable[[Floats, Progress], Outcome], centered: Floats, progress: Progress
-) -> Outcome:
-    short, long = sorted(centered.shape)
-    seconds = short**2 * (long + 4 * short) / PRODUCTS_A_SECOND
-    return interruptible(lambda: decompose(centered, progress), progress, seconds)

@@ -1,4 +1,4 @@
-"""Which rows take part, and the account of all that any step left out."""
+"""Choosing the rows that take part, and reporting all rows that any step left out."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import sample_indices
 from ...core.messages import Fix, InputError, Notice, Text, citing
 from ...core.parameters import Number, Settings
-from ...table.table import Column, Role
+from ...table.table import Role
 from ..prepared import Prepared, Step
 from ..working_copy import LeftOut, WorkingCopy
 
@@ -21,6 +21,7 @@ SAMPLE = Number(
     advanced=True,
 )
 
+# The changes of settings that take rows back, and the reasons as a paper words them.
 UNDOING: dict[LeftOut, dict[str, int | None]] = {
     LeftOut.BY_USER: {"leave_out": None},
     LeftOut.HARDLY_VARIES: {"min_sd": 0},
@@ -32,6 +33,8 @@ IN_A_PAPER = {
 
 
 class ChosenRows(Step):
+    """Leaves out the rows that the user excludes, that a sample misses, or that weigh nothing."""
+
     key = "chosen_rows"
     options = (SAMPLE,)
 
@@ -44,7 +47,15 @@ class ChosenRows(Step):
             unsampled[sample_indices(len(work.rows), settings.sample, 0)] = False
             work.drop_rows(unsampled, LeftOut.UNSAMPLED)
         for column in work.table.with_role(Role.WEIGHT)[:1]:
-            _drop_unweighted(work, column)
+            weights = column.values[work.rows]
+            if len(negative := work.rows[weights < 0]):
+                message = Text(
+                    "Row weights cannot be negative, as in cell {cell} of “{name}”.",
+                    cell=work.table.address(negative[0], column),
+                    name=column.name,
+                )
+                raise InputError(message, "weight")
+            work.drop_rows(~np.isfinite(weights) | (weights == 0), LeftOut.UNWEIGHTED)
         return cls()
 
     def notices(self, work: WorkingCopy) -> Iterator[Notice]:
@@ -63,15 +74,3 @@ class ChosenRows(Step):
                 count=len(rows),
                 reason=IN_A_PAPER.get(reason, reason.label),
             )
-
-
-def _drop_unweighted(work: WorkingCopy, column: Column) -> None:
-    weights = column.values[work.rows]
-    if len(negative := work.rows[weights < 0]):
-        message = Text(
-            "Row weights cannot be negative, as in cell {cell} of “{name}”.",
-            cell=work.table.address(negative[0], column),
-            name=column.name,
-        )
-        raise InputError(message, "weight")
-    work.drop_rows(~np.isfinite(weights) | (weights == 0), LeftOut.UNWEIGHTED)

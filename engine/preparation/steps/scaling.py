@@ -1,4 +1,4 @@
-"""Giving features with different units an equal say."""
+"""Scaling the features, so that their units do not decide their influence."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, Self
@@ -9,11 +9,11 @@ from ...core import statistics
 from ...core.arrays import Floats
 from ...core.messages import Text, listed
 from ...core.parameters import Choice, ColumnNames, Settings
-from ...core.threads import in_passes
+from ...core.threads import in_parallel
 from ...table.table import Table
 from ..prepared import Learned, Prepared, Step
 from ..working_copy import WorkingCopy
-from .constants import WIDEST_RANGE, too_extreme
+from .columns import WIDEST_RANGE, too_extreme
 
 SCALE = Choice(
     "scale",
@@ -55,10 +55,10 @@ SENTENCES = {
 
 
 class Scaling(Step):
-    """scaled = (value − offset) / spread"""
+    """Scales each axis as (value − offset) / spread, or else each row, as the rule says."""
 
     rule: str
-    offsets: Mapping[str, float]  # for each line, by its name
+    offsets: Mapping[str, float]  # by the axis's name
     spreads: Mapping[str, float]  # negative where mirrored
 
     key, saved = "scaling", "rule offsets spreads"
@@ -67,33 +67,30 @@ class Scaling(Step):
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
         mirrored = mirrored_columns(work.table, settings)
-        names, core = [str(axis.name) for axis in work.axes], work.inliers
+        inliers = work.inliers
 
-        def learn(index: int) -> tuple[float, float]:
+        def learn(k: int) -> tuple[float, float]:
             work.progress.check()
-            values = work.by_feature[index][core]
-            return _offset_and_spread(values, settings.scale, work.axes[index].column in mirrored)
+            values = work.by_feature[k][inliers]
+            return _offset_and_spread(values, settings.scale, work.axes[k].column in mirrored)
 
-        pairs = dict(zip(names, in_passes(learn, range(len(names)), len(work.rows)), strict=True))
-        offsets, spreads = ({name: pair[k] for name, pair in pairs.items()} for k in (0, 1))
+        pairs = in_parallel(learn, range(len(work.axes)), len(work.rows))
+        by_name = {str(axis.name): pair for axis, pair in zip(work.axes, pairs, strict=True)}
+        offsets, spreads = ({name: pair[k] for name, pair in by_name.items()} for k in (0, 1))
         return cls(settings.scale, offsets, spreads)
 
     def apply(self, work: WorkingCopy) -> None:
         if work.is_new:
-            for (name, spread), line in zip(self.spreads.items(), work.by_feature, strict=True):
-                if np.abs(line).max() > WIDEST_RANGE * abs(spread):
-                    raise too_extreme(name, line.min(), line.max())
+            for (name, spread), values in zip(self.spreads.items(), work.by_feature, strict=True):
+                if np.abs(values).max() > WIDEST_RANGE * abs(spread):
+                    raise too_extreme(name, values.min(), values.max())
         super().apply(work)
 
     def convert(self, by_feature: Floats) -> Floats:
-        def scale(parts: tuple[Floats, float, float]) -> None:
-            line, offset, spread = parts
-            if (offset, spread) != (0, 1):
-                line -= offset
-                line *= 1 / spread
-
-        each = [*zip(by_feature, self.offsets.values(), self.spreads.values(), strict=True)]
-        in_passes(scale, each, by_feature.shape[1])
+        offsets, spreads = np.array([[*self.offsets.values()], [*self.spreads.values()]])
+        if offsets.any() or (spreads != 1).any():
+            by_feature -= offsets[:, None]
+            by_feature *= 1 / spreads[:, None]
         if self.rule == "row":
             statistics.standardize_rows(by_feature)
         return statistics.unit_length(by_feature.T).T if self.rule == "l2" else by_feature
@@ -119,16 +116,15 @@ class Scaling(Step):
 
 
 def mirrored_columns(table: Table, settings: Settings) -> set[str]:
-    """The names of those in which lower is better."""
+    """The names of the columns in which lower is better."""
     return {table.column(name, "lower_is_better").name for name in settings.lower_is_better}
 
 
 def _offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[float, float]:
     offset: Any
     spread: Any
-    unscaled = scaling in ("none", "row", "l2")
-    if unscaled or statistics.is_constant(float(values.min()), float(values.max())):
-        offset, spread = 0, 1
+    if scaling in ("none", "row", "l2") or statistics.is_constant(values.min(), values.max()):
+        offset, spread = 0.0, 1.0
     elif scaling == "zscore":
         offset = values.mean()
         deviations = values - offset
@@ -138,5 +134,6 @@ def _offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[fl
     else:
         offset = statistics.median(values)
         deviations = np.abs(values - offset)
+        # Both factors give the standard deviation of a normal distribution.
         spread = 1.4826 * statistics.median(deviations) or 1.2533 * deviations.mean()
     return float(offset), float(spread) * (-1 if mirrored else 1)

@@ -43,19 +43,19 @@ AITCHISON = (
 
 
 class Transform(Step):
-    rules: Mapping[str, str]  # for each line, by its name
-    floors: Mapping[str, float]  # stands for zero
+    """Takes the logarithm or the centered log-ratio of the columns that have such a rule."""
+
+    rules: Mapping[str, str]  # by the column's name
+    floors: Mapping[str, float]  # what zero counts as, in each column that is transformed
 
     key, saved = "transform", "rules floors"
     options = (TRANSFORM, COLUMN_TRANSFORM)
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
-        asked, by_feature = work.per_column(settings, "transform"), work.by_column().items()
+        asked, columns = work.per_column(settings, "transform"), work.by_column().items()
         rules = {c.name: "none" if asked[c.name] == AUTO else asked[c.name] for c in work.columns}
-        if negative := [
-            c.name for c, line in by_feature if rules[c.name] != "none" and line.min() < 0
-        ]:
+        if negative := [c.name for c, v in columns if rules[c.name] != "none" and v.min() < 0]:
             message = Text("Not transformed, because of negative values: {names}.", names=negative)
             work.notices.append(Notice("not_transformed", message, "warning"))
             rules |= dict.fromkeys(negative, "none")
@@ -68,8 +68,8 @@ class Transform(Step):
         return cls(rules, {name: floors[name] for name in rules if rules[name] != "none"})
 
     def apply(self, work: WorkingCopy) -> None:
-        by_feature = zip(self.rules, work.by_feature, strict=True)
-        if names := [name for name, line in by_feature if name in self.floors and line.min() <= 0]:
+        columns = zip(self.rules, work.by_feature, strict=True)
+        if names := [name for name, values in columns if name in self.floors and values.min() <= 0]:
             message = Text(
                 "For the logarithm, values that are not above zero count as half the column's "
                 "smallest positive value in: {names}.",
@@ -79,19 +79,19 @@ class Transform(Step):
         super().apply(work)
 
     def logarithms(self, by_feature: Floats) -> Floats:
-        """In place, of every line that has a transform. No line is mixed with another."""
-        for name, line in zip(self.rules, by_feature, strict=True):
+        """Take the logarithm in place of each column that has a transform, without centering."""
+        for name, values in zip(self.rules, by_feature, strict=True):
             if name in self.floors:
-                line[line <= 0] = self.floors[name]
-                np.log(line, out=line)
+                values[values <= 0] = self.floors[name]
+                np.log(values, out=values)
         return by_feature
 
     def convert(self, by_feature: Floats) -> Floats:
         ruled = zip(self.logarithms(by_feature), self.rules.values(), strict=True)
-        parts = [line for line, rule in ruled if rule == "clr"]
+        parts = [values for values, rule in ruled if rule == "clr"]
         log_geometric_mean = sum(parts) / max(len(parts), 1)
-        for line in parts:
-            line -= log_geometric_mean
+        for values in parts:
+            values -= log_geometric_mean
         return by_feature
 
     @property
@@ -106,7 +106,7 @@ class Transform(Step):
     def describe(self, prepared: Prepared) -> Iterator[Text]:
         transforms = {"log": Text("natural logarithm"), "clr": Text("centered log-ratio")}
         for rule, transform in transforms.items():
-            if names := [name for name, own in self.rules.items() if own == rule]:
+            if names := [name for name, used in self.rules.items() if used == rule]:
                 which = Text("all features") if len(names) == len(self.rules) > 1 else listed(names)
                 yield Text(
                     "The {transform} was taken of {names}.", transform=transform, names=which

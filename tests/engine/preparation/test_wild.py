@@ -250,3 +250,21 @@ def test_values_below_a_detection_limit_are_not_extreme_but_one_above_them_is():
     frame[1] = ["<1"] * 148 + [80, 120]
     wild = engine.cluster(frame, features=["0", "1", "2"], clusters=3).prepared.wild
     assert wild["1"].tolist() == [148, 149]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_screening_long_columns_finds_what_sorting_them_finds(seed, monkeypatch):
+    rng, rows = np.random.default_rng(seed), 9000
+    x = np.c_[rng.normal(50, 3, (rows, 12)), rng.lognormal(size=rows), rng.poisson(2, rows)]
+    x[rng.integers(rows, size=seed * 3 + 1), seed] *= (0.01, 3, -5)[seed % 3]
+    x[rng.integers(rows), :12] += 1.5 * seed  # far in all columns together, or in none
+
+    def extremes():
+        prepared = prepare(table_from(x), configure())
+        cells = [{k: v.tolist() for k, v in c.items()} for c in (prepared.wild, prepared.grouped)]
+        return cells, prepared.remote.tolist()
+
+    screened = extremes()
+    monkeypatch.setattr("engine.preparation.steps.extremes.SUBSAMPLED_FROM", rows + 1)
+    assert screened == extremes()
+    assert any(screened[0])
