@@ -5,7 +5,6 @@ import hashlib
 import os
 import re
 import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -67,15 +66,6 @@ def free_name(path: str | Path) -> Path:
     stem = re.sub(r" \(\d{1,3}\)$", "", path.stem)
     others = (path.with_name(f"{stem} ({number}){path.suffix}") for number in count(2))
     return next(other for other in others if not os.path.lexists(other))
-
-
-def no_working_room() -> InputError:
-    message = Text(
-        "The workbook needs working room in “{folder}”, and that disk is full. Free some "
-        "space, or export as CSV. No file was changed.",
-        folder=tempfile.gettempdir(),
-    )
-    return InputError(message, "output")
 
 
 def _with_retries(attempt: Callable[[], Outcome]) -> Outcome:

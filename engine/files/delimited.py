@@ -49,12 +49,7 @@ class _CellEncoder:
             if numeric:
                 yield digit_rows(np.column_stack([*run]))
             else:
-                yield from (self._column(column.tolist()) for column in run)
-
-    def _column(self, cells: list[Any]) -> list[bytes]:
-        if set(map(type, cells)) == {str} and all(map(str.isidentifier, cells)):
-            return list(map(str.encode, cells))  # most names, and they need no care
-        return list(map(self.cell, cells))
+                yield from ([*map(self.cell, column.tolist())] for column in run)
 
     def cell(self, cell: Any) -> bytes:
         if isinstance(cell, str) and cell.isidentifier():  # most names, and they need no care

@@ -8,8 +8,6 @@ import numpy as np
 
 from ..core.arrays import Floats
 
-EXPONENT_FROM = 1e16
-
 
 def digits(column: Floats) -> list[bytes]:
     """A text for each number."""
@@ -22,10 +20,7 @@ def digit_rows(table: Floats) -> list[bytes]:
 
 
 def _as_json(numbers: Floats) -> bytes:
-    numbers = np.asarray(numbers, float)
-    cells, whole = numbers, (numbers == np.trunc(numbers)) & (np.abs(numbers) < EXPONENT_FROM)
-    if whole.any():  # they go without ".0"
-        cells = numbers.astype(object)
-        cells[whole] = numbers[whole].astype(np.int64)
-    text = msgspec.json.encode(cells.tolist())
+    text = msgspec.json.encode((numbers + 0.0).tolist())  # the sum has no −0
+    if (numbers == np.trunc(numbers)).any():
+        text = text.replace(b".0,", b",").replace(b".0]", b"]")
     return text if np.isfinite(numbers).all() else text.replace(b"null", b"")

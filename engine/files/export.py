@@ -14,19 +14,19 @@ from ..core.progress import UNWATCHED, Progress
 from ..presentation.rows import (
     ResultColumn,
     distinct_titles,
+    renaming_notices,
     result_columns,
     styles_of,
-    table_titles,
 )
 from ..result import Result
 from .atomic import replacing
 from .delimited import write_csv
 from .geojson import GEOJSON, write_geojson
-from .workbook.memberships import classifier_input, own_cells, prepared_columns, source_rows
+from .workbook.memberships import original_cells, prepared_columns
 from .workbook.parts import MOST_COLUMNS, MOST_ROWS
-from .workbook.sheets import describe_sheets, renamed
 
 SUFFIXES = (".xlsx", ".csv", GEOJSON)
+WRITING = Text("Writing the file")
 
 
 def export(
@@ -40,73 +40,58 @@ def export(
     """Write the file, and return notices about it. `styles` are the clusters' for new rows."""
     path, styles = Path(path), styles_of(placement, styles)
     suffix, results = path.suffix.lower(), _results(placement, styles)
-    if suffix == ".xlsx":
-        _require_sheet_size(*_largest_sheet(placement, results, prepared_values))
+    if suffix == ".xlsx":  # before any slow work; `Summary` has a row for each value of a center
+        rows = max(len(placement.table), placement.model.centers.size) + 1
+        _require_sheet_size(rows, len(_titles(placement, results)))
     with replacing(path, SUFFIXES, placement.inputs) as temporary:
-        results = _with_silhouettes(
-            placement, results, progress.part(0, 0.15, Text("Measuring the rows"))
-        )
+        if isinstance(placement, Result):
+            widths = row_silhouettes(placement, progress.part(0, 0.15, Text("Measuring the rows")))
+            widths = placement.prepared.spread_out(widths)
+            results = [replace(c, values=widths) if c.key == "silhouette" else c for c in results]
+        notices: tuple[Notice, ...] = ()
         if suffix == GEOJSON:
-            writing = progress.part(0.15, 1, Text("Writing the file"))
+            writing = progress.part(0.15, 1, WRITING)
             notices = write_geojson(placement, results, styles, temporary, writing)
         elif suffix == ".csv":
-            writing = progress.part(0.15, 1, Text("Writing the file"))
-            notices = _export_csv(placement, results, prepared_values, temporary, writing)
+            titles, columns = _csv_columns(placement, results, prepared_values)
+            notices = write_csv(titles, columns, temporary, progress.part(0.15, 1, WRITING))
         else:
+            from .workbook.sheets import describe_sheets
             from .workbook.writing import write_workbook
 
             describing = progress.part(0.15, 0.3, Text("Summarizing the clusters"))
             sheets = describe_sheets(placement, results, styles, prepared_values, describing)
             _require_sheet_size(max(s.rows for s in sheets), max(len(s.widths) for s in sheets))
-            write_workbook(sheets, temporary, progress.part(0.3, 1, Text("Writing the file")))
-            notices = ()
+            write_workbook(sheets, temporary, progress.part(0.3, 1, WRITING))
         progress.update(1)
         progress.check()  # the last chance to cancel
-    return (*renamed(results), *notices)
+    return (*renaming_notices(results), *notices)
 
 
 def _results(placement: Placement, styles: Sequence[Style]) -> list[ResultColumn]:
-    """The silhouettes take time, and are left blank until `_with_silhouettes`."""
+    """The result columns, with the silhouettes still blank, since they take time."""
     blank = np.full(len(placement.prepared.rows), np.nan) if isinstance(placement, Result) else None
-    results = result_columns(placement, blank, styles)
-    return results + source_rows(placement, _titles(placement, results))
-
-
-def _with_silhouettes(
-    placement: Placement, results: list[ResultColumn], progress: Progress
-) -> list[ResultColumn]:
-    if not isinstance(placement, Result):
-        return results
-    widths = placement.prepared.spread_out(row_silhouettes(placement, progress))
-    return [replace(own, values=widths) if own.key == "silhouette" else own for own in results]
+    results, numbers = result_columns(placement, blank, styles), placement.table.source_rows
+    if numbers[0] != 2 or numbers[-1] != len(numbers) + 1:  # not the sheet's own numbers
+        title = tr("Source column") if placement.table.source.transposed else tr("Source row")
+        (title,) = distinct_titles([title], _titles(placement, results))
+        results.append(ResultColumn("source", title, numbers.astype(float), 0))
+    return results
 
 
 def _titles(placement: Placement, results: Sequence[ResultColumn]) -> list[str]:
-    return table_titles(placement) + [column.title for column in results]
+    return [column.title for column in placement.table.columns] + [r.title for r in results]
 
 
-def _largest_sheet(
-    placement: Placement, results: Sequence[ResultColumn], prepared_values: bool
-) -> tuple[int, int]:
-    """Estimate the most rows and columns that any sheet will have."""
-    kept, added = classifier_input(placement, results) if prepared_values else ([], [])
-    rows = max(len(placement.table), placement.model.centers.size)  # the latter in `Summary`
-    return rows + 1, max(len(_titles(placement, results)), len(kept) + len(added))
-
-
-def _export_csv(
-    placement: Placement,
-    results: list[ResultColumn],
-    prepared_values: bool,
-    path: Path,
-    progress: Progress,
-) -> tuple[Notice, ...]:
+def _csv_columns(
+    placement: Placement, results: list[ResultColumn], prepared_values: bool
+) -> tuple[list[str], list[np.ndarray]]:
     if prepared_values:
         titles = (tr("Prepared {name}", name=axis) for axis in placement.prepared.pipeline.axes)
         taken = _titles(placement, results)
         results = results + prepared_columns(placement, distinct_titles(titles, taken))
-    columns = [*map(own_cells, placement.table.columns), *(result.cells for result in results)]
-    return write_csv(_titles(placement, results), columns, path, progress)
+    columns = [*map(original_cells, placement.table.columns), *(r.cells for r in results)]
+    return _titles(placement, results), columns
 
 
 def _require_sheet_size(rows: int, columns: int) -> None:

@@ -17,10 +17,10 @@ from ..core.progress import Progress
 from ..presentation.rows import ResultColumn, distinct_titles
 from ..result import Result
 from ..table.table import Kind, Reason, Role, cell_text
-from .workbook.memberships import own_cells
+from .workbook.memberships import original_cells
 
 GEOJSON = ".geojson"
-CHUNK = 2000
+CHUNK = 2000  # rows at once
 DECIMALS = 9  # of a degree: a tenth of a millimeter
 
 Shape = tuple[str, Any, dict[str, Any]]  # its kind, its coordinates and its properties
@@ -59,13 +59,13 @@ def write_geojson(
 
 
 def _patches(result: Result, found: Coordinates) -> Iterator[Shape]:
-    """Each with its zone's means."""
+    """Each patch of a zone as a polygon, with the zone's means."""
     assert result.field_fit
     means = {row.title: row.values for row in result.field_fit.means(result)}
     names = distinct_titles([tr("Zone"), tr("Name"), tr("Area (ha)"), "fill", *means], ())
     for zone, hectares, rings in result.field_fit.polygons():
-        style, own = result.styles[zone], (_plain(float(line[zone])) for line in means.values())
-        values = [zone + 1, cluster_name(zone, style), round(hectares, 6), style.color, *own]
+        style, cells = result.styles[zone], (_plain(float(row[zone])) for row in means.values())
+        values = [zone + 1, cluster_name(zone, style), round(hectares, 6), style.color, *cells]
         place = [found.exported(ring).round(DECIMALS).tolist() for ring in rings]
         yield "Polygon", place, dict(zip(names, values, strict=True))
 
@@ -73,14 +73,16 @@ def _patches(result: Result, found: Coordinates) -> Iterator[Shape]:
 def _points(
     placement: Placement, points: Floats, results: Sequence[ResultColumn], progress: Progress
 ) -> Iterator[Shape]:
-    own, count = [*_table_properties(placement)], len(placement.table.columns)
-    properties = [*own[:count], *((column.title, column.cells) for column in results), *own[count:]]
+    given, count = [*_table_properties(placement)], len(placement.table.columns)
+    properties = [*given[:count], *((r.title, r.cells) for r in results), *given[count:]]
     names = distinct_titles([title for title, _ in properties], ())
-    whole = {count + k for k, column in enumerate(results) if not (column.decimals or column.texts)}
+    integers = {
+        count + k for k, column in enumerate(results) if not (column.decimals or column.texts)
+    }
     for start, _ in progress.each(range(0, len(points), CHUNK)):
         span = slice(start, start + CHUNK)
         cells = (
-            [_plain(cell, k in whole) for cell in column[span].tolist()]
+            [_plain(cell, k in integers) for cell in column[span].tolist()]
             for k, (_, column) in enumerate(properties)
         )
         for (x, y), *values in zip(points[span].round(DECIMALS).tolist(), *cells, strict=True):
@@ -89,23 +91,23 @@ def _points(
 
 
 def _table_properties(placement: Placement) -> Iterator[tuple[str, np.ndarray]]:
-    """A GIS shades only by numbers, so `<0.01` is what it counts as, and is also given as typed."""
+    """The table's columns. A GIS shades only by numbers, so `<0.01` comes as one, and as typed."""
     columns, rows = placement.table.columns, np.arange(len(placement.table))
     for column in columns:
         numbers = column.kind == Kind.NUMBER and column.reason != Reason.RANKS
         if numbers and column.role != Role.ID:
             yield column.title, CountedRows(placement).values(column, rows)
         else:
-            yield column.title, own_cells(column)
+            yield column.title, original_cells(column)
     for column in columns:
         if column.censored:
             typed = np.array([column.text(row) or None for row in rows.tolist()], object)
             yield tr("{name} as typed", name=column.name), typed
 
 
-def _plain(cell: Any, whole: bool = False) -> Any:
-    """JSON has no NaN."""
-    return None if cell != cell or cell is None else int(cell) if whole else cell
+def _plain(cell: Any, integer: bool = False) -> Any:
+    """A cell for JSON, which has no NaN."""
+    return None if cell != cell or cell is None else int(cell) if integer else cell
 
 
 def _system_notices(found: Coordinates, crs: str | None) -> Iterator[Notice]:

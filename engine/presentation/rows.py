@@ -11,7 +11,7 @@ from ..clustering.model import Placement, Prediction
 from ..clustering.styles import Style, cluster_name, default_style
 from ..core.arrays import Bools, Floats, Objects
 from ..core.frozen import Frozen
-from ..core.messages import tr
+from ..core.messages import Notice, Text, tr
 from ..plugins import all_fields
 from ..preparation.prepared import Prepared
 from ..result import Result
@@ -65,18 +65,25 @@ def result_columns(
     columns += _certainty(placement, silhouettes)
     columns += _special_columns(placement)
     columns += filter(None, (_unusual(placement), _filled(placement.prepared), _notes(placement)))
-    titles = distinct_titles((c.title for c in columns), table_titles(placement))
+    titles = distinct_titles((c.title for c in columns), (c.title for c in placement.table.columns))
     return [replace(column, title=title) for column, title in zip(columns, titles, strict=True)]
+
+
+def renaming_notices(results: Sequence[ResultColumn]) -> tuple[Notice, ...]:
+    """Say if `Cluster` got another title, lest an earlier export's clusters be taken for these."""
+    usual, title = tr("Cluster"), results[0].title
+    message = Text(
+        "The table has a column “{usual}” of its own, so these clusters are in “{title}”.",
+        usual=usual,
+        title=title,
+    )
+    return () if title == usual else (Notice("result_renamed", message),)
 
 
 def styles_of(placement: Placement, given: Sequence[Style] = ()) -> Sequence[Style]:
     if isinstance(placement, Result):
         return given or placement.styles
     return given or tuple(map(default_style, range(placement.clusters)))
-
-
-def table_titles(placement: Placement) -> list[str]:
-    return [column.title for column in placement.table.columns]
 
 
 def distinct_titles(titles: Iterable[str], taken: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from ...table.table import cell_text
 
 LONGEST_TEXT = 32_767  # in UTF-16 units
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits
-SAMPLE_ROWS = 2500
+SAMPLE_ROWS = 2500  # that decide the width of a column
 DATE, DATE_AND_TIME = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
 
 _FIRST_DAY = dt.date(1900, 3, 1).toordinal()  # Excel's calendar is wrong before it
@@ -24,7 +24,7 @@ _WORD = re.compile(r"[^\s\u2e80-\uffef]+ *|.")
 
 
 def storable(cell: Any) -> Any:
-    """None, a number, a truth value, a date or a text. What Excel would spoil becomes text."""
+    """Convert to None, a number, a bool, a date or a text. What Excel would spoil becomes text."""
     if type(cell) is str and cell.isascii() and len(cell) <= LONGEST_TEXT:
         return cell or None
     if cell is None or isinstance(cell, bool):
@@ -51,7 +51,7 @@ def storables(cells: Iterable[Any]) -> Objects:
 
 
 def listed_column(cells: Sequence[Any]) -> np.ndarray:
-    """Many numbers are written sooner as an array of their own."""
+    """A listing's cells as a column: floats if they are many numbers, which are written sooner."""
     if len(cells) > 20 and set(map(type, cells)) <= {float, int, type(None)}:
         numbers = np.array(cells, float)
         if not (np.abs(numbers) >= LARGEST_EXACT).any():
@@ -60,7 +60,7 @@ def listed_column(cells: Sequence[Any]) -> np.ndarray:
 
 
 def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:
-    """One of the user's columns, and the number format that shows it as it was."""
+    """Convert one of the user's columns, and find the number format that shows it as it was."""
     if cells.dtype != object:
         shown = _as_typed(cells)
         return storables(cells.tolist()) if np.isinf(cells).any() else cells, shown
@@ -95,14 +95,14 @@ def _in_days(cell: Any) -> Any:
 
 
 def _as_typed(values: Floats) -> str:
-    """The same decimals throughout, if a few are enough."""
+    """A number format with the same decimals throughout, if a few are enough."""
     largest = np.fmax.reduce(np.abs(values), initial=0)
     long = largest >= 1e10  # General would show 1.23E+12
     if largest >= LARGEST_EXACT:
         return "General"
     for decimals in range(4):
         tried = (values[:100], values)  # the first few are enough to rule out most
-        if all(np.array_equal(own.round(decimals), own, equal_nan=True) for own in tried):
+        if all(np.array_equal(part.round(decimals), part, equal_nan=True) for part in tried):
             return fixed(decimals) if decimals or long else "General"
     return "General"
 
@@ -123,7 +123,7 @@ def likely_widest(cells: np.ndarray) -> list[Any]:
 
 @lru_cache(2000)
 def text_width(text: str) -> float:
-    """In widths of a digit, roughly."""
+    """A text's rough width, in widths of a digit."""
     return sum(map(_character_width, text))
 
 
@@ -153,7 +153,7 @@ def cell_width(cell: Any, number_format: str) -> float:
 
 
 def wrapped(text: str, width: float) -> list[str]:
-    """The lines that a text takes up. Chinese may break anywhere."""
+    """Break a text into the lines that it takes up. Chinese may break anywhere."""
     lines = []
     for paragraph in text.split("\n"):
         line, used = "", 0.0

@@ -1,10 +1,12 @@
 """All of a workbook but its cells, from openpyxl: styles, merges, shading, charts and printing."""
 
 import io
+import tempfile
 from collections.abc import Sequence
 from typing import Any
 from zipfile import ZipFile
 
+from lxml.etree import SerialisationError
 from openpyxl import Workbook
 from openpyxl.cell import Cell
 from openpyxl.formatting.rule import CellIsRule, ColorScaleRule
@@ -13,58 +15,53 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.writer.excel import ExcelWriter
 
-from ...core.frozen import Frozen
+from ...core.messages import InputError, Text
 from ...table.table import column_letters
-from ..atomic import no_working_room
-from .drawing import draw, with_cached_numbers
+from .drawing import anchor, with_cached_numbers
 from .parts import PLAIN, RULE_COLOR, CellStyle, Worksheet
 from .sheet_data import DATED, StyleNumbers
 
 UPRIGHT_WIDTH = 125  # characters that can still be read on an upright page
-SIDEWAYS_WIDTH = 230
+SIDEWAYS_WIDTH = 230  # the same on a page that is turned
 
 
-class Frame(Frozen):
-    files: dict[str, bytes]  # of the archive
-    sheets: dict[str, Worksheet]  # by the names of their files
-    styles: StyleNumbers
-
-
-def build_frame(sheets: Sequence[Worksheet]) -> Frame:
+def build_frame(sheets: Sequence[Worksheet]) -> tuple[dict[str, bytes], StyleNumbers]:
+    """The workbook's files by name, and the styles' numbers. Charts draw from the last sheet."""
     book, saved = Workbook(), io.BytesIO()
     book.properties.creator = "FuzzyDesk"
     book.remove(book.active)
     for sheet in sheets:
         _set_up(book.create_sheet(sheet.name), sheet)
-    looks = [look for sheet in sheets for band in sheet.bands for look in band.looks]
-    styles = {look: _style(book.active, look) for look in dict.fromkeys([*looks, *DATED.values()])}
+    styles = dict.fromkeys(style for s in sheets for band in s.bands for style in band.styles)
+    numbers = {style: _style_number(book.active, style) for style in [*styles, *DATED.values()]}
     try:
         ExcelWriter(book, ZipFile(saved, "w")).save()  # unlike `book.save`, without compressing
-    except Exception as error:  # openpyxl passes each sheet through a temporary file
-        if isinstance(error, OSError) or type(error).__name__ == "SerialisationError":  # lxml's
-            raise no_working_room() from None
-        raise
+    except (OSError, SerialisationError):  # openpyxl passes each sheet through a temporary file
+        message = Text(
+            "The workbook needs working room in “{folder}”, and that disk is full. Free some "
+            "space, or export as CSV. No file was changed.",
+            folder=tempfile.gettempdir(),
+        )
+        raise InputError(message, "output") from None
     with ZipFile(saved) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
-    charts = (placed.chart for sheet in sheets for placed in sheet.charts)
-    for number, chart in enumerate(charts, 1):
-        name = f"xl/charts/chart{number}.xml"
-        files[name] = with_cached_numbers(files[name], chart)
-    names = (page.path.lstrip("/") for page in book)
-    return Frame(files, dict(zip(names, sheets, strict=True)), styles)
+    for name in [name for name in files if name.startswith("xl/charts/")]:
+        files[name] = with_cached_numbers(files[name], sheets[-1])
+    return files, numbers
 
 
-def _style(page: Any, look: CellStyle) -> int:
-    """Its number in the workbook."""
-    if look == PLAIN:
+def _style_number(page: Any, style: CellStyle) -> int:
+    if style == PLAIN:
         return 0
     cell = Cell(page)
-    cell.number_format = look.number_format
-    cell.font = Font("Calibri", look.size, look.bold, color=look.color and _argb(look.color))
-    cell.alignment = Alignment(look.align, look.vertical, wrap_text=look.wrap, indent=look.indent)
-    if look.fill:
-        cell.fill = _fill(look.fill)
-    if look.ruled:
+    cell.number_format = style.number_format
+    cell.font = Font("Calibri", style.size, style.bold, color=style.color and _argb(style.color))
+    cell.alignment = Alignment(
+        style.align, style.vertical, wrap_text=style.wrap, indent=style.indent
+    )
+    if style.fill:
+        cell.fill = _fill(style.fill)
+    if style.ruled:
         cell.border = Border(bottom=Side("thin", _argb(RULE_COLOR)))
     return cell.style_id
 
@@ -84,10 +81,13 @@ def _set_up(page: Any, sheet: Worksheet) -> None:
     for position, width in enumerate(sheet.widths, 1):
         page.column_dimensions[column_letters(position)].width = width
     for first, band in sheet.placed_bands():
-        if band.spreads and len(band.columns) < len(sheet.widths):
+        if band.merged and len(band.columns) < len(sheet.widths):
             start = column_letters(len(band.columns))
-            for row in range(first + 1, first + len(band) + 1):
-                page.merged_cells.ranges.add(CellRange(f"{start}{row}:{last}{row}"))
+            page.merged_cells.ranges.add(CellRange(f"{start}{first + 1}:{last}{first + 1}"))
+        if band.starts_page:
+            page.row_breaks.append(Break(first))
+        for chart, left, right in band.charts:
+            page.add_chart(chart, anchor(first, left, right, sheet.widths))
     if sheet.is_table:
         page.freeze_panes = f"{column_letters(sheet.frozen_columns + 1)}2"
         page.auto_filter.ref = f"A1:{last}{sheet.rows}"
@@ -102,22 +102,19 @@ def _set_up(page: Any, sheet: Worksheet) -> None:
         else:
             rule = CellIsRule("equal", [str(shade.equal)], fill=_fill(shade.color))
         page.conditional_formatting.add(f"{letters}2:{letters}{sheet.rows}", rule)
-    for placed in sheet.charts:
-        page.add_chart(draw(placed, sheet.widths))
     _set_up_printing(page, sheet)
 
 
 def _set_up_printing(page: Any, sheet: Worksheet) -> None:
     width, setup, margins = sum(sheet.widths), page.page_setup, page.page_margins
     setup.paperSize = 9  # A4
-    setup.orientation = "landscape" if width > UPRIGHT_WIDTH and not sheet.charts else "portrait"
+    upright = width <= UPRIGHT_WIDTH or any(band.charts for band in sheet.bands)
+    setup.orientation = "portrait" if upright else "landscape"
     page.sheet_properties.pageSetUpPr.fitToPage = True
     setup.fitToWidth, setup.fitToHeight = int(width // SIDEWAYS_WIDTH) + 1, 0
     if sheet.frozen_columns and setup.fitToWidth > 1:
         page.print_title_cols = f"A:{column_letters(sheet.frozen_columns)}"
-    for row in sheet.page_starts:
-        page.row_breaks.append(Break(row))
     page.print_options.horizontalCentered = not sheet.is_table
-    margins.left = margins.right = 0.5
+    margins.left = margins.right = 0.5  # inches
     margins.top, margins.bottom, margins.footer = 0.6, 0.7, 0.35
     page.oddFooter.left.text, page.oddFooter.right.text = "&F · &A", "&P / &N"

@@ -1,20 +1,20 @@
-"""Lays out tables and text on sheets: looks, number formats, widths and heights."""
+"""Lays out tables and text on sheets: styles, number formats, widths and heights."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, zip_longest
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...clustering.styles import Style
-from ...core.formats import DIGITS, Cell, Format, typical_decimals
-from ...core.frozen import Frozen
+from ...core.formats import DIGITS, Cell, typical_decimals
 from ...presentation.listing import Listing, shade_color, tint
 from .cells import cell_width, fixed, likely_widest, listed_column, storables, text_width, wrapped
-from .parts import LINE_HEIGHT, PLAIN, Band, CellStyle, Chart, PlacedChart, Worksheet
+from .parts import PLAIN, Band, CellStyle, Worksheet
 
 ACCENT, MUTED = "#1F4E79", "#5F6B76"
 TITLE = CellStyle(bold=True, size=18, color=ACCENT, vertical="center")
@@ -23,19 +23,17 @@ BODY = CellStyle(vertical="top", wrap=True)
 SMALL = replace(BODY, size=10, color=MUTED)
 HEADER = CellStyle(align="center", vertical="center", wrap=True, bold=True, fill="#DDE6F0")
 TEXT = CellStyle(align="left", indent=1)
+PAGE_TEXT = CellStyle(align="left", vertical="center", wrap=True, indent=1, ruled=True)
+PAGE_NUMBER = CellStyle(align="right", vertical="center", ruled=True)
 MARKED = "#FFF4CE"
 
-PAGE_WIDTH = 112  # characters, like all widths
-WIDEST_COLUMN = 40
-WIDEST_SPREAD = 64
-WIDEST_HEADER = 18
-MARGIN = 2
-FILTER_BUTTON = 3
-CHART_HEIGHT = 265  # points
-TALLEST_ROW = 409
+# Widths are in characters, and heights in points.
+PAGE_WIDTH, WIDEST_COLUMN, WIDEST_MERGED, WIDEST_HEADER = 112, 40, 64, 18
+MARGIN, INDENT, FILTER_BUTTON = 2, 1.5, 3
+BOLD = 1.08  # times as wide as regular text
+LINE_HEIGHT, SPACER_HEIGHT, CHART_HEIGHT, TALLEST_ROW = 15, 9, 265, 409
 MOST_FORMATS = 2000  # a listing with more rows does not get a number format for each
 
-P_VALUE = '[<0.001]"<0.001";0.000'
 _FORMATS = {
     "text": "General",
     "integer": "#,##0",
@@ -44,34 +42,12 @@ _FORMATS = {
     "score": "0.0000",
     "percent": "0.0%",
     "statistic": "#,##0.00",
-    "p": P_VALUE,
+    "p": '[<0.001]"<0.001";0.000',
 }
 
 
-class Paragraph(Frozen):
-    text: str
-    look: CellStyle = BODY
-    starts_page: bool = False
-
-
-class ListingPart(Frozen):
-    """A listing on a sheet."""
-
-    listing: Listing
-    headed: bool = True
-
-
-class Charts(Frozen):
-    """Side by side, each with its share of the width."""
-
-    charts: tuple[tuple[Chart, float], ...]
-
-
-Part = Paragraph | ListingPart | Charts
-
-
 def number_format(values: Iterable[Cell]) -> str:
-    """With the digits that matter in a typical value, and enough to tell the values apart."""
+    """A format with the digits that matter in a typical value, and enough to tell values apart."""
     numbers = sorted(v for v in values if isinstance(v, int | float))
     sizes = sorted(abs(number) for number in numbers if number)
     if not sizes:
@@ -93,193 +69,145 @@ def table_sheet(
         for index, header in enumerate(headers)
     ]
     lines = max(len(wrapped(h, w - MARGIN)) for h, w in zip(headers, widths, strict=True))
-    header = _row(headers, [HEADER] * len(headers), LINE_HEIGHT * min(lines, 6) + 9)
+    header = _row(headers, [HEADER] * len(headers), height=LINE_HEIGHT * min(lines, 6) + 9)
     return Worksheet(name, (header, *body), tuple(widths), is_table=True, frozen_columns=frozen)
 
 
 def listing_sheet(listing: Listing, styles: Sequence[Style]) -> Worksheet:
-    looks = [replace(TEXT if hint == "text" else PLAIN, ruled=True) for hint in listing.formats]
-    looks[0] = replace(looks[0], align="center")
-    rows = zip(listing.rows, _row_looks(listing, looks, styles), strict=True)
+    base = [replace(TEXT if hint == "text" else PLAIN, ruled=True) for hint in listing.formats]
+    base[0] = replace(base[0], align="center")
+    rows = zip(listing.rows, _row_styles(listing, base, styles), strict=True)
     body = [
-        Band(tuple(map(listed_column, zip(*(row for row, _ in alike), strict=True))), own)
-        for own, alike in groupby(rows, lambda pair: pair[1])
+        Band(tuple(map(listed_column, zip(*(row for row, _ in alike), strict=True))), shared)
+        for shared, alike in groupby(rows, lambda pair: pair[1])
     ]
     return table_sheet(listing.title, listing.headers, body, listing.naming)
 
 
-def page(name: str, parts: Sequence[Part], styles: Sequence[Style]) -> Worksheet:
-    """Parts below one another."""
-    grids = {id(part): _grid(part, styles) for part in parts if isinstance(part, ListingPart)}
-    # All tables share the page's columns, so a profile's stay even only if text wraps early.
-    profiled = any(isinstance(part, ListingPart) and part.listing.shades for part in parts)
-    widths = _page_widths(list(grids.values()), WIDEST_HEADER if profiled else WIDEST_COLUMN)
-    bands: list[Band] = []
-    charts: list[PlacedChart] = []
-    starts: list[int] = []
+def page(name: str, parts: Sequence[Band | Listing], styles: Sequence[Style]) -> Worksheet:
+    """A sheet of paragraphs, charts and listings below one another."""
+    rows: list[Band] = []
     for part in parts:
-        if bands and (not isinstance(part, Paragraph) or part.look == HEADING):
-            bands.append(_row([None], [PLAIN], 9))
-        if isinstance(part, Charts):
-            left = 0.0
-            for chart, share in part.charts:
-                charts.append(PlacedChart(chart, len(bands), left and left + 0.01, left + share))
-                left += share
-            bands.append(_row([None], [PLAIN], CHART_HEIGHT))
-            continue
-        if isinstance(part, Paragraph) and part.starts_page:
-            starts.append(len(bands))
-        rows = [_paragraph(part)] if isinstance(part, Paragraph) else grids[id(part)]
-        bands += (_fitted(row, widths) for row in rows)
-    return Worksheet(
-        name, tuple(bands), tuple(widths), charts=tuple(charts), page_starts=tuple(starts)
-    )
+        if rows and (isinstance(part, Listing) or part.charts or part.styles == (HEADING,)):
+            rows.append(_row([None], [PLAIN], height=SPACER_HEIGHT))
+        rows += _listing_rows(part, styles) if isinstance(part, Listing) else [part]
+    # All tables share the page's columns, so a profile's stay even only if text wraps early.
+    profiled = any(isinstance(part, Listing) and part.shades for part in parts)
+    widths = _page_widths(rows, WIDEST_HEADER if profiled else WIDEST_COLUMN)
+    fitted = (replace(row, height=row.height or _height(row, widths)) for row in rows)
+    return Worksheet(name, tuple(fitted), tuple(widths))
 
 
-def _row(
-    cells: Sequence[Cell],
-    looks: Sequence[CellStyle],
-    height: float | None = None,
-    spreads: bool = False,
-) -> Band:
-    return Band(tuple(storables(cells)[:, None]), tuple(looks), height, spreads)
+def paragraph(text: str, style: CellStyle = BODY, starts_page: bool = False) -> Band:
+    return _row([text], [style], merged=True, starts_page=starts_page)
 
 
-def _paragraph(paragraph: Paragraph) -> Band:
-    return _row([paragraph.text], [paragraph.look], spreads=True)
+def chart_row(*charts: tuple[Any, float, float]) -> Band:
+    return _row([None], [PLAIN], height=CHART_HEIGHT, charts=charts)
 
 
-def _grid(block: ListingPart, styles: Sequence[Style]) -> list[Band]:
-    """A band for each row of a listing, from its title to its note."""
-    listing = block.listing
-    spreads = listing.formats[-1] == "text"
-    looks = [_page_look(index, hint) for index, hint in enumerate(listing.formats)]
-    rows = [_paragraph(Paragraph(listing.title, HEADING))]
-    if block.headed:
-        headers = [replace(HEADER, align=look.align, indent=look.indent) for look in looks]
-        rows.append(_row(listing.headers, headers, spreads=spreads))
-    for cells, own in zip(listing.rows, _row_looks(listing, looks, styles), strict=True):
-        rows.append(_row(cells, own, spreads=spreads))
+def _row(cells: Sequence[Cell], styles: Sequence[CellStyle], **fields: Any) -> Band:
+    return Band(tuple(storables(cells)[:, None]), tuple(styles), **fields)
+
+
+def _listing_rows(listing: Listing, styles: Sequence[Style]) -> Iterator[Band]:
+    """A band for each row of a listing on a page, from its title to its note."""
+    merged = listing.formats[-1] == "text"
+    base = [PAGE_TEXT] + [PAGE_TEXT if f == "text" else PAGE_NUMBER for f in listing.formats[1:]]
+    yield paragraph(listing.title, HEADING)
+    if any(listing.headers):
+        headers = [replace(HEADER, align=style.align, indent=style.indent) for style in base]
+        yield _row(listing.headers, headers, merged=merged)
+    for cells, row_styles in zip(listing.rows, _row_styles(listing, base, styles), strict=True):
+        yield _row(cells, row_styles, merged=merged)
     if listing.note:
-        rows.append(_paragraph(Paragraph(listing.note, SMALL)))
-    return rows
+        yield paragraph(listing.note, SMALL)
 
 
-def _page_look(column: int, hint: Format) -> CellStyle:
-    if hint == "text" or not column:
-        return CellStyle(align="left", vertical="center", wrap=True, indent=1, ruled=True)
-    return CellStyle(align="right", vertical="center", ruled=True)
-
-
-def _row_looks(
+def _row_styles(
     listing: Listing, base: Sequence[CellStyle], styles: Sequence[Style]
 ) -> Iterator[tuple[CellStyle, ...]]:
-    numbers, measures = (
-        [index for index, hint in enumerate(listing.formats) if hint == wanted]
-        for wanted in ("number", "measure")
-    )
-    looks = [
-        replace(look, number_format=_FORMATS.get(hint, "General"))
-        for look, hint in zip(base, listing.formats, strict=True)
-    ]
-    for index in numbers:
-        own = number_format(row[index] for row in listing.rows)
-        looks[index] = replace(looks[index], number_format=own)
+    """For each row, the `base` styles with number formats, shades and the cluster's color."""
+    formats = [_FORMATS.get(hint, "General") for hint in listing.formats]
+    for column in listing.columns_with("number"):
+        formats[column] = number_format(row[column] for row in listing.rows)
+    measures = listing.columns_with("measure") if len(listing.rows) <= MOST_FORMATS else []
 
     @cache
-    def varied(measured: str, marked: bool, cluster: int | None) -> tuple[CellStyle, ...]:
-        own = looks.copy()
-        for index in measures if measured else ():
-            own[index] = replace(own[index], number_format=measured)
+    def styled(measured: str, marked: bool, cluster: int | None) -> tuple[CellStyle, ...]:
+        cells = [
+            replace(style, number_format=measured if column in measures else formats[column])
+            for column, style in enumerate(base)
+        ]
         if marked:
-            own = [replace(look, bold=True, fill=MARKED) for look in own]
+            cells = [replace(style, bold=True, fill=MARKED) for style in cells]
         if cluster is not None:
-            own[0] = replace(own[0], fill=tint(styles[cluster].color))
-        return tuple(own)
+            cells[0] = replace(cells[0], fill=tint(styles[cluster].color))
+        return tuple(cells)
 
-    formatted = measures and len(listing.rows) <= MOST_FORMATS
     for number, (row, cluster) in enumerate(zip_longest(listing.rows, listing.clusters)):
-        measured = number_format(row[index] for index in measures) if formatted else ""
-        cells = varied(measured, number == listing.marked, cluster)
-        yield _shaded(listing, number, cells) if listing.shades else cells
+        measured = number_format(row[column] for column in measures) if measures else ""
+        cells = styled(measured, number == listing.marked, cluster)
+        yield tuple(_shaded(listing, number, cells)) if listing.shades else cells
 
 
-def _shaded(listing: Listing, row: int, looks: Sequence[CellStyle]) -> tuple[CellStyle, ...]:
-    """A row of typical values, with the digits that it has everywhere else."""
+def _shaded(listing: Listing, row: int, styles: Sequence[CellStyle]) -> Iterator[CellStyle]:
+    """Shade a row of typical values, and give it the digits that it has everywhere else."""
     decimals = typical_decimals(listing.rows[row])
-    shown = _FORMATS | {"typical": "General" if decimals is None else "#,##" + fixed(decimals)}
-    return tuple(
-        replace(
-            look,
-            number_format=shown[listing.format(row, column)],
-            fill=shade_color(listing.shade(row, column)),
-        )
-        for column, look in enumerate(looks)
-    )
+    formats = _FORMATS | {"typical": "General" if decimals is None else "#,##" + fixed(decimals)}
+    for column, style in enumerate(styles):
+        fill = shade_color(listing.shade(row, column))
+        yield replace(style, number_format=formats[listing.format(row, column)], fill=fill)
 
 
 def _header_width(header: str) -> float:
-    """A long header takes two lines or more."""
-    width = 1.08 * text_width(header[:200])
-    if width <= WIDEST_HEADER * 0.6:
+    """The width for a header. A long one takes two lines or more, but its words stay whole."""
+    width, one_line = BOLD * text_width(header[:200]), 0.6 * WIDEST_HEADER
+    if width <= one_line:
         return width
-    word = max((1.08 * text_width(w) for w in header[:200].split() if w.isascii()), default=0)
-    return min(max(word, 0.55 * width + 1, WIDEST_HEADER * 0.6), WIDEST_HEADER * 1.5)
+    word = max((BOLD * text_width(w) for w in header[:200].split() if w.isascii()), default=0)
+    return min(max(word, 0.55 * width + 1, one_line), 1.5 * WIDEST_HEADER)
 
 
 def _column_width(bands: Sequence[Band], index: int) -> float:
-    alike = defaultdict(list)
+    by_format = defaultdict(list)
     for band in bands:
-        alike[band.looks[index].number_format].append(band.columns[index])
+        by_format[band.styles[index].number_format].append(band.columns[index])
     widths = (
         cell_width(cell, shown)
-        for shown, columns in alike.items()
+        for shown, columns in by_format.items()
         for cell in likely_widest(np.concatenate(columns))
     )
     return min(max(widths, default=0), WIDEST_COLUMN)
 
 
-def _page_widths(grids: Sequence[Sequence[Band]], widest_text: float) -> list[float]:
-    """Text that spreads needs no width of its own column, and gets more from a last one."""
-    rows = [row for grid in grids for row in grid if len(row.columns) > 1]
-    widths = [6.0] * max((len(row.columns) for row in rows), default=1)
-    wishes: dict[int, float] = {}
+def _page_widths(rows: Sequence[Band], widest_text: float) -> list[float]:
+    """The columns' widths. Merged text widens no column, but may add a last one."""
+    rows = [row for row in rows if len(row.columns) > 1]
+    widths, merged = [6.0] * max((len(row.columns) for row in rows), default=1), []
     for row in rows:
-        for index, (column, look) in enumerate(zip(row.columns, row.looks, strict=True)):
-            header = look.fill == HEADER.fill
-            need = (
-                _header_width(column[0] or "")
-                if header
-                else cell_width(column[0], look.number_format)
-            )
-            need += MARGIN + 1.5 * look.indent
-            if row.spreads and index == len(row.columns) - 1:
-                wishes[index] = max(wishes.get(index, 0), min(need, WIDEST_SPREAD))
+        for index, ((cell,), style) in enumerate(zip(row.columns, row.styles, strict=True)):
+            header = style.fill == HEADER.fill
+            need = _header_width(cell or "") if header else cell_width(cell, style.number_format)
+            need += MARGIN + INDENT * style.indent
+            if row.merged and index == len(row.columns) - 1:
+                merged.append((index, min(need, WIDEST_MERGED)))
             else:
-                widest = widest_text if index and look.wrap else WIDEST_COLUMN
+                widest = widest_text if index and style.wrap else WIDEST_COLUMN
                 widths[index] = max(widths[index], min(need, widest))
-    lacking = max((wish - sum(widths[index:]) for index, wish in wishes.items()), default=0)
-    lacking = max(lacking, PAGE_WIDTH - sum(widths))
+    lacking = max(need - sum(widths[index:]) for index, need in [*merged, (0, PAGE_WIDTH)])
     return [*widths, lacking] if lacking > 1 else widths
 
 
-def _fitted(row: Band, widths: Sequence[float]) -> Band:
-    """One row with the height that its text needs, which Excel does not find for merged cells."""
-    rooms = list(widths[: len(row.columns)])
-    if row.spreads:
-        rooms[-1] = sum(widths[len(rooms) - 1 :])
-    texts = [
-        _lines(column[0], look, room) if isinstance(column[0], str) else [""]
-        for column, look, room in zip(row.columns, row.looks, rooms, strict=True)
-    ]
-    look, lines = row.looks[-1], max(map(len, texts))
-    chinese = any(max(line, default="") >= "\u2e80" for text in texts for line in text)
-    height = LINE_HEIGHT * (1.15 if chinese else 1) * look.size / 11 * lines + (
-        3 if look.size <= 11 else 6
-    )
-    return replace(row, height=min(height, TALLEST_ROW))
-
-
-def _lines(text: str, look: CellStyle, room: float) -> list[str]:
-    scale = look.size / 11 * (1.08 if look.bold else 1)
-    return wrapped(text, max(room - 1 - 1.5 * look.indent, 4) / scale)
+def _height(row: Band, widths: Sequence[float]) -> float:
+    """The height that a row's text needs, which Excel does not find for merged cells."""
+    lines, line_height, last = 1, 1.0 * LINE_HEIGHT, len(row.columns) - 1
+    for index, ((cell,), style) in enumerate(zip(row.columns, row.styles, strict=True)):
+        if isinstance(cell, str):
+            room = sum(widths[index:]) if row.merged and index == last else widths[index]
+            scale = style.size / PLAIN.size * (BOLD if style.bold else 1)
+            lines = max(lines, len(wrapped(cell, max(room - 1 - INDENT * style.indent, 4) / scale)))
+            if max(cell) >= "\u2e80":  # Chinese fonts are taller
+                line_height = 1.15 * LINE_HEIGHT
+    padding = 3 if style.size <= PLAIN.size else 6
+    return min(line_height * style.size / PLAIN.size * lines + padding, TALLEST_ROW)

@@ -1,20 +1,20 @@
-"""What a workbook is made of, in terms that no library dictates."""
+"""What a workbook is made of: sheets, bands of rows, and the styles of their cells."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ...core.frozen import Frozen
-from ...core.messages import Text
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
-LINE_HEIGHT = 15  # points
 RULE_COLOR = "#D9DEE4"
 
 
 class CellStyle(Frozen):
+    """How a cell looks."""
+
     number_format: str = "General"
     align: Literal["left", "center", "right"] | None = None
     vertical: Literal["top", "center", "bottom"] | None = None
@@ -34,9 +34,11 @@ class Band(Frozen, eq=False):
     """Rows that look alike, from column A. A column holds floats, or `cells.storable` objects."""
 
     columns: tuple[np.ndarray, ...]
-    looks: tuple[CellStyle, ...]
+    styles: tuple[CellStyle, ...]
     height: float | None = None  # of each row, in points
-    spreads: bool = False  # whether the last cell reaches to the sheet's last column
+    merged: bool = False  # of a single row: whether its last cell reaches to the last column
+    starts_page: bool = False  # in print
+    charts: tuple[tuple[Any, float, float], ...] = ()  # each between two shares of the width
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -50,49 +52,15 @@ class Shade(Frozen):
     equal: int | None = None
 
 
-class Span(Frozen):
-    """One column of the sheet of chart data, below its title."""
-
-    column: int
-    cells: tuple[str | float, ...]
-
-
-class ChartSeries(Frozen):
-    name: str
-    x: Span
-    y: Span
-    colors: tuple[str, ...]  # one, or one for each bar
-    marker: str = ""
-    marker_size: int = 5
-
-
-class Chart(Frozen):
-    kind: Literal["bars", "lines", "points"]
-    title: str
-    x_title: str
-    y_title: str
-    series: tuple[ChartSeries, ...]
-    limits: tuple[tuple[float, float, float], ...] = ()  # start, end and step of the x and y axes
-
-
-class PlacedChart(Frozen):
-    """Fills one row of a sheet, between two shares of the sheet's width."""
-
-    chart: Chart
-    row: int
-    left: float
-    right: float
-
-
 class Worksheet(Frozen, eq=False):
+    """One sheet, as bands below one another."""
+
     name: str
     bands: tuple[Band, ...]
     widths: tuple[float, ...]  # in characters
     is_table: bool = False  # one table, whose header in row 1 is frozen and has filters
     frozen_columns: int = 0
     shades: tuple[Shade, ...] = ()
-    charts: tuple[PlacedChart, ...] = ()
-    page_starts: tuple[int, ...] = ()  # rows that begin a printed page
     hidden: bool = False
 
     @property
@@ -104,11 +72,8 @@ class Worksheet(Frozen, eq=False):
         return sum(len(band) * len(band.columns) for band in self.bands)
 
     def placed_bands(self) -> Iterator[tuple[int, Band]]:
-        """Each with its first row, from 0."""
+        """Yield each band after the number of its first row, from 0."""
         row = 0
         for band in self.bands:
             yield row, band
             row += len(band)
-
-
-CHART_DATA = Text("Chart data")

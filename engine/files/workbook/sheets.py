@@ -1,44 +1,59 @@
 """What each sheet of the workbook says, in the current language."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from ...clustering.model import Placement, Prediction
+from ...clustering.model import Prediction
 from ...clustering.styles import Style
-from ...core.formats import Format
-from ...core.messages import Notice, Text, prose, tr
+from ...core.messages import Text, prose, tr
 from ...core.progress import Progress
 from ...options import configure
-from ...presentation.listing import Listing
+from ...presentation.listing import Listing, ListingColumn
 from ...presentation.notices import QUESTIONS, merged_texts, printed_notices, with_row_names
 from ...presentation.paragraph import methods_paragraph, sources
 from ...presentation.registry import listings
-from ...presentation.rows import ResultColumn
-from ...presentation.spec import Page
+from ...presentation.rows import ResultColumn, renaming_notices
 from ...reading.read_options import READING
 from ...result import NewRows, NewRowsAsResult, Result
 from ...table.edits import COLUMNS
-from ...table.table import Source
-from .charts import Drawing
-from .guide import guide
-from .layout import BODY, HEADING, SMALL, TITLE, ListingPart, Paragraph, Part, listing_sheet, page
+from .charts import chart_rows
+from .drawing import ChartData
+from .layout import BODY, HEADING, SMALL, TITLE, listing_sheet, page, paragraph
 from .memberships import classifier_input, rows_sheet
-from .parts import Worksheet
+from .parts import Band, Worksheet
 
-WARNING = "#9C3A00"
-
-
-def renamed(results: Sequence[ResultColumn]) -> tuple[Notice, ...]:
-    """Or the clusters of an earlier export might be taken for these."""
-    usual, title = tr("Cluster"), results[0].title
-    message = Text(
-        "The table has a column “{usual}” of its own, so these clusters are in “{title}”.",
-        usual=usual,
-        title=title,
-    )
-    return () if title == usual else (Notice("result_renamed", message),)
+WARNING = replace(BODY, color="#9C3A00")
+# What the key to the workbook says of sheets, and of result columns.
+_SHEETS = {
+    Text("Memberships"): Text("Every row of the table as it was, followed by its results."),
+    Text("Quality"): Text("How good the clusters are, and how to read each measure."),
+    Text("Settings"): Text("The source file and every setting, so that the work can be repeated."),
+    Text("Prepared values"): Text(
+        "The values as they were clustered, with the memberships: input for a classifier."
+    ),
+}
+_COLUMNS = {
+    "membership": Text("How much the row belongs to that cluster, from 0 to 1."),
+    "second": Text("The cluster with the row's second-highest membership."),
+    "confusion": Text("Near 0, the row is clearly in one cluster. Near 1, it lies between two."),
+    "silhouette": Text(
+        "Near 1, the row sits well inside its cluster. Below 0, it is closer to another."
+    ),
+    "typicality": Text(
+        "How typical the row is of that cluster, from 0 to 1. An outlier is typical of none."
+    ),
+    "outlier_score": Text("The higher it is, the less the row fits any cluster."),
+    "corrected": Text("Whether the row's neighbors changed its memberships."),
+    "far": Text("If so, the row is unlike every cluster, and its memberships mean little."),
+    "unusual": Text(
+        "The cells that lie far from the rest of their column, or that the whole row is far from "
+        "every cluster. Check them: they may be mistakes, or the rows that matter most."
+    ),
+    "filled": Text("The values that stood in for the row's gaps."),
+    "source": Text("Where the row is in the source file. Notices cite this number."),
+}
 
 
 def describe_sheets(
@@ -48,122 +63,96 @@ def describe_sheets(
     prepared_values: bool,
     progress: Progress,
 ) -> list[Worksheet]:
-    view = _as_result(placement, styles)
-    own = placement.table.columns
-    rows = [rows_sheet(tr("Memberships"), own, results, styles, progress.part(0, 0.2))]
-    if prepared_values:
-        name, columns = tr("Prepared values"), classifier_input(placement, results)
-        rows.append(rows_sheet(name, *columns, styles, progress.part(0.2, 0.3)))
-    sheets, about = rows[:1], {}
-    pages: dict[Page, list[Part]] = defaultdict(list)
-    for spec, listing in listings(
-        view, lambda one: view is placement or one.for_new_rows, progress.part(0.3, 0.9)
-    ):
+    result = placement if isinstance(placement, Result) else _as_result(placement, styles)
+    new, columns = result is not placement, placement.table.columns
+    sheets = [rows_sheet(tr("Memberships"), columns, results, styles, progress.part(0, 0.2))]
+    about = {str(name): str(text) for name, text in _SHEETS.items()}
+    pages: dict[str, list[Listing]] = defaultdict(list)
+    found = listings(result, lambda spec: spec.for_new_rows or not new, progress.part(0.2, 0.8))
+    for spec, listing in found:
         if isinstance(spec.sheet, Text):
             sheets.append(listing_sheet(listing, styles))
             about[listing.title] = prose(filter(None, (spec.sheet, listing.note)))
         else:
-            pages[spec.sheet].append(ListingPart(listing))
-    progress.update(0.9)
-    names: dict[Page, str] = {"quality": tr("Quality"), "settings": tr("Settings")}
+            pages[spec.sheet].append(listing)
+    names = {"quality": tr("Quality"), "settings": tr("Settings")}
     sheets += [page(name, pages[key], styles) for key, name in names.items() if pages[key]]
-    sheets += rows[1:]
-    drawing = Drawing(placement, styles)
-    charts = drawing.parts()
-    said = (
-        printed_notices(placement)
-        if isinstance(placement, Result)
-        else [
-            with_row_names(notice, placement.table)
-            for notice in placement.notices
-            if notice.code not in QUESTIONS
-        ]
-    )
-    notices = (*said, *renamed(results))
-    if isinstance(placement, Result):
-        parts = list(
-            _overview(placement, [*pages["overview"][:1], *charts, *pages["overview"][1:]], notices)
-        )
-    else:
-        parts = list(_new_rows_overview(view, charts, notices))
-    parts.append(ListingPart(guide(sheets, results, about), headed=False))
-    overview = page(tr("Overview"), parts, styles)
-    return [overview, *sheets, drawing.sheet()]
+    if prepared_values:
+        inputs = classifier_input(placement, results)
+        sheets.append(rows_sheet(tr("Prepared values"), *inputs, styles, progress.part(0.8, 0.9)))
+    first, *others = [_sizes_listing(result)] if new else pages["overview"]
+    body: list[Band | Listing] = [first, *chart_rows(result, data := ChartData()), *others]
+    parts = [*_overview(placement, result, results, body), _key(sheets, results, about)]
+    return [page(tr("Overview"), parts, styles), *sheets, data.sheet()]
 
 
-def _as_result(placement: Placement, styles: Sequence[Style]) -> Result:
-    if isinstance(placement, Result):
-        return placement
+def _as_result(new: Prediction, styles: Sequence[Style]) -> Result:
     of_another_table = [*(option.name for option in (*READING, *COLUMNS)), "set_aside", "sample"]
-    settings = configure(placement.model.settings, **dict.fromkeys(of_another_table))
-    model = replace(placement.model, settings=settings)
-    fitted = placement.fitted if isinstance(placement, NewRows) else None
-    return NewRowsAsResult(
-        placement.prepared, model, placement.assignment, (), tuple(styles), fitted=fitted
-    )
+    settings = configure(new.model.settings, **dict.fromkeys(of_another_table))
+    model = replace(new.model, settings=settings)
+    fitted = new.fitted if isinstance(new, NewRows) else None
+    return NewRowsAsResult(new.prepared, model, new.assignment, (), tuple(styles), fitted=fitted)
 
 
-def _overview(result: Result, parts: Sequence[Part], notices: Sequence[Notice]) -> Iterator[Part]:
-    yield Paragraph(tr("Clustering results"), TITLE)
-    yield _subtitle(result)
-    yield Paragraph(tr("Verdict"), HEADING)
-    yield Paragraph(result.verdict.text)
-    yield from _warnings(notices)
-    yield from parts
-    yield from _remarks(notices)
-    yield Paragraph(tr("What was done"), HEADING, starts_page=True)
-    yield Paragraph(methods_paragraph(result))
-    yield from (Paragraph(source, SMALL) for source in sources(result))
-
-
-def _new_rows_overview(
-    view: Result, charts: Sequence[Part], notices: Sequence[Notice]
-) -> Iterator[Part]:
-    yield Paragraph(tr("New rows, assigned to saved clusters"), TITLE)
-    yield _subtitle(view)
-    yield Paragraph(
-        tr(
+def _overview(
+    placement: Result | Prediction,
+    result: Result,
+    results: Sequence[ResultColumn],
+    body: Sequence[Band | Listing],
+) -> Iterator[Band | Listing]:
+    """The first sheet's text around its `body`. `result` is the placement, as a result."""
+    if result is placement:
+        notices = [*printed_notices(result), *renaming_notices(results)]
+        yield from (paragraph(tr("Clustering results"), TITLE), _subtitle(result))
+        yield from (paragraph(tr("Verdict"), HEADING), paragraph(result.verdict.text))
+    else:
+        stated = (notice for notice in placement.notices if notice.code not in QUESTIONS)
+        notices = [*(with_row_names(n, result.table) for n in stated), *renaming_notices(results)]
+        explanation = tr(
             "The rows were prepared with the saved scaling and placed in the saved clusters. "
             "Nothing was fitted again."
         )
-    )
-    yield from _warnings(notices)
-    columns: list[tuple[str, Format]] = [
-        (tr("Cluster"), "text"),
-        (tr("Rows"), "integer"),
-        (tr("Share"), "percent"),
-    ]
-    rows = zip(view.names, view.sizes, view.sizes / len(view.prepared.rows), strict=True)
-    yield ListingPart(Listing.of(tr("Clusters"), columns, rows, clusters=range(view.clusters)))
-    yield from charts
-    yield from _remarks(notices)
+        yield paragraph(tr("New rows, assigned to saved clusters"), TITLE)
+        yield from (_subtitle(result), paragraph(explanation))
+    for warning in (notice for notice in notices if notice.level == "warning"):
+        yield paragraph(tr("Warning: {text}", text=warning.message), WARNING)
+    yield from body
+    if texts := merged_texts(notice for notice in notices if notice.level != "warning"):
+        yield paragraph(tr("Notices"), HEADING)
+        yield from (paragraph("• " + text) for text in texts)
+    if result is placement:
+        yield paragraph(tr("What was done"), HEADING, starts_page=True)
+        yield paragraph(methods_paragraph(result))
+        yield from (paragraph(source, SMALL) for source in sources(result))
 
 
-def _subtitle(result: Result) -> Paragraph:
+def _subtitle(result: Result) -> Band:
     counts = tr(
         "{rows:row|rows}, {features:feature|features}, {clusters:cluster|clusters}",
         rows=len(result.prepared.rows),
         features=len(result.model.pipeline.columns),
         clusters=result.clusters,
     )
-    parts = (_origin(result.table.source), counts, str(result.method.label))
-    return Paragraph("  ·  ".join(filter(None, parts)), replace(SMALL, size=11))
+    source = result.table.source
+    with_sheet = tr("{file}, sheet “{sheet}”", file=source.name, sheet=source.sheet)
+    parts = with_sheet if len(source.sheets) > 1 else source.name, counts, str(result.method.label)
+    return paragraph("  ·  ".join(filter(None, parts)), replace(SMALL, size=BODY.size))
 
 
-def _origin(source: Source) -> str:
-    if len(source.sheets) > 1:
-        return tr("{file}, sheet “{sheet}”", file=source.name, sheet=source.sheet)
-    return source.name
+def _sizes_listing(result: Result) -> Listing:
+    columns: list[ListingColumn] = [
+        (tr("Cluster"), "text", result.names),
+        (tr("Rows"), "integer", result.sizes),
+        (tr("Share"), "percent", result.sizes / len(result.prepared.rows)),
+    ]
+    return Listing.by_columns(tr("Clusters"), columns, clusters=range(result.clusters))
 
 
-def _warnings(notices: Sequence[Notice]) -> Iterator[Paragraph]:
-    look = replace(BODY, color=WARNING)
-    for notice in notices:
-        if notice.level == "warning":
-            yield Paragraph(tr("Warning: {text}", text=notice.message), look)
-
-
-def _remarks(notices: Sequence[Notice]) -> Iterator[Paragraph]:
-    if texts := merged_texts(notice for notice in notices if notice.level != "warning"):
-        yield Paragraph(tr("Notices"), HEADING)
-        yield from (Paragraph("• " + text) for text in texts)
+def _key(
+    sheets: Sequence[Worksheet], results: Sequence[ResultColumn], about: Mapping[str, str]
+) -> Listing:
+    """A key to the workbook for a reader who has never seen the program. It has no headers."""
+    rows = [(sheet.name, about[sheet.name]) for sheet in sheets]
+    first = {column.key: column.title for column in reversed(results)}
+    rows[1:1] = [("· " + first[key], str(text)) for key, text in _COLUMNS.items() if key in first]
+    return Listing.of(tr("What is in this workbook"), [("", "text"), ("", "text")], rows)

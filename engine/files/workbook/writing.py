@@ -1,9 +1,9 @@
 """Writes a workbook of any size: openpyxl's frame, with the rows streamed into its sheets.
 
-openpyxl needs ten times as long for a cell, and drops a number's 17th digit.
+No library does the whole job well. openpyxl and XlsxWriter are ten times slower and round numbers
+to 16 digits, and xlsxturbo gives up charts and shading unless it holds every cell in memory.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -16,28 +16,30 @@ from .frame import build_frame
 from .parts import Worksheet
 from .sheet_data import most_bytes, sheet_data
 
-QUICKEST = 1
-
-_SHEET_DATA = re.compile(rb"<sheetData>.*</sheetData>", re.DOTALL)
+QUICKEST = 1  # level of compression
+FEW_CELLS = 50_000  # whose many small blocks go to the other thread as one
+SHEET_FILE = "xl/worksheets/sheet{}.xml"
 
 
 def write_workbook(sheets: Sequence[Worksheet], path: Path, progress: Progress) -> None:
-    frame = build_frame(sheets)
+    files, styles = build_frame(sheets)
     done, total = 0, sum(sheet.cells for sheet in sheets)
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=QUICKEST) as archive:
-        for name, content in frame.files.items():
-            if not (sheet := frame.sheets.get(name)):
-                archive.writestr(name, content)
-                continue
-            own = progress.part(done / total, (done := done + sheet.cells) / total)
-            before, after = _SHEET_DATA.split(content)
+        frames = [files.pop(SHEET_FILE.format(k + 1)) for k in range(len(sheets))]
+        for name, content in files.items():
+            archive.writestr(name, content)
+        for number, (sheet, frame) in enumerate(zip(sheets, frames, strict=True), 1):
+            part = progress.part(done / total, (done := done + sheet.cells) / total)
+            before, after = frame.partition(b"<sheetData>")[0], frame.partition(b"</sheetData>")[2]
             # Some programs cannot read Zip64, so it is used only where it may be needed.
-            with archive.open(name, "w", force_zip64=most_bytes(sheet) > ZIP64_LIMIT) as file:
-                _write_behind(file, chain([before], sheet_data(sheet, frame.styles, own), [after]))
+            zip64 = most_bytes(sheet) > ZIP64_LIMIT
+            with archive.open(SHEET_FILE.format(number), "w", force_zip64=zip64) as file:
+                blocks = chain([before], sheet_data(sheet, styles, part), [after])
+                _write_overlapped(file, blocks if sheet.cells > FEW_CELLS else [b"".join(blocks)])
 
 
-def _write_behind(file: IO[bytes], blocks: Iterable[bytes]) -> None:
-    """Each block is compressed on another thread while the next one is made."""
+def _write_overlapped(file: IO[bytes], blocks: Iterable[bytes]) -> None:
+    """Compress each block on another thread while the next one is made."""
     with ThreadPoolExecutor(1) as writer:
         written = writer.submit(file.write, b"")
         for block in blocks:
