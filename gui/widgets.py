@@ -41,7 +41,11 @@ Callback = Callable[[], object]
 LayoutItem = QWidget | QLayout | int | None  # an int is a gap in pixels, and None a stretch
 Index = QModelIndex | QPersistentModelIndex
 DialogButton = QDialogButtonBox.StandardButton
+ItemRole = Qt.ItemDataRole
+DISPLAY = ItemRole.DisplayRole
 ROOT = QModelIndex()
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 WRAPPED_TOOLTIP_FROM = 40  # characters in a line
 
 
@@ -184,10 +188,16 @@ def discard(*widgets: QWidget | None) -> None:
         widget.deleteLater()
 
 
-def clear(layout: QLayout) -> None:
-    """Delete the widgets of a layout."""
+def refill(layout: QLayout, widgets: Iterable[QWidget] = ()) -> None:
+    """Replace the widgets of a layout."""
     while item := layout.takeAt(0):
         discard(item.widget())
+    for widget in widgets:
+        layout.addWidget(widget)
+        widget.show()  # at once, so that it can be measured
+
+
+clear = refill
 
 
 class Dialog(QDialog):
@@ -206,9 +216,14 @@ class Dialog(QDialog):
 
 
 class TableModel(QAbstractTableModel):
-    """A flat table model, whose subclass keeps `shape` up to date."""
+    """A flat table model, whose subclass calls `reset` when its cells have moved."""
 
     shape = 0, 0  # rows and columns
+
+    def reset(self, rows: int, columns: int) -> None:
+        self.beginResetModel()
+        self.shape = rows, columns
+        self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.shape[0]
@@ -232,7 +247,7 @@ class _ComboItemDelegate(QStyledItemDelegate):
 
 
 def _is_separator(index: Index) -> bool:
-    return index.data(Qt.ItemDataRole.AccessibleDescriptionRole) == "separator"
+    return index.data(ItemRole.AccessibleDescriptionRole) == "separator"
 
 
 class ComboBox(QComboBox):

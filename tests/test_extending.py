@@ -35,12 +35,12 @@ print("report", "Peaks" in [table.title for table in tables])
 
 from PySide6.QtWidgets import QApplication
 from gui.panels.tables import TablesPanel
-from gui.panels.setup.preprocessing import PreprocessingPanel
+from gui.panels.setup.panel import SetupPanel
 from gui.state.session import Session
 
 application, session = QApplication([]), Session()
-tables, form = TablesPanel(session), PreprocessingPanel(session)
-print("window", "Peaks" in tables.specs, "squares" in form.fields)
+tables, setup = TablesPanel(session), SetupPanel(session)
+print("window", "Peaks" in tables.specs, "squares" in setup.preprocessing.fields)
 session.close()
 """
 

@@ -33,6 +33,8 @@ _PAGE = r"""<html xmlns:x="urn:schemas-microsoft-com:office:excel">
 
 
 class Copied(NamedTuple):
+    """A table as tab-separated text, and as HTML."""
+
     text: str
     markup: str
 
@@ -42,8 +44,8 @@ def encoded(blocks: Iterable[Sequence[Sequence[Any]]]) -> Copied:
     text, rows = io.StringIO(), []
     lines = csv.writer(text, delimiter="\t", lineterminator="\n")
     for block in blocks:
-        lines.writerows(map(_plain, row) for row in block)
-        rows.append("".join(f"<tr>{''.join(map(_marked_up, row))}</tr>" for row in block))
+        lines.writerows(map(_text_cell, row) for row in block)
+        rows.append("".join(f"<tr>{''.join(map(_html_cell, row))}</tr>" for row in block))
     return Copied(text.getvalue(), _PAGE.format("".join(rows), ""))
 
 
@@ -57,23 +59,20 @@ def put(copied: Copied) -> None:
 def copy_listing(listing: Listing) -> None:
     """Put a listing on the clipboard as a three-line table, with the digits that are shown."""
     rows = [listing.headers, *(tuple(map(rounded, row)) for row in listing.rows)]
-    rules = dict.fromkeys(range(len(rows)), "")
-    rules[0] = f"border-top:{_THICK};border-bottom:{_THIN};"
-    rules[len(rows) - 1] += f"border-bottom:{_THICK};"
+    rules = [f"border-top:{_THICK};border-bottom:{_THIN};", *[""] * len(listing.rows)]
+    rules[-1] += f"border-bottom:{_THICK};"
     sides = [{"text": "left", "estimate": "center"}.get(hint, "right") for hint in listing.formats]
     lines = []
-    for row, texts, rule in zip(
-        rows, (listing.headers, *listing.texts()), rules.values(), strict=True
-    ):
+    for row, texts, rule in zip(rows, (listing.headers, *listing.texts()), rules, strict=True):
         styles = (f' style="{rule}text-align:{side};padding:1pt 5pt"' for side in sides)
-        lines.append(f"<tr>{''.join(map(_shown, row, texts, styles))}</tr>")
+        lines.append(f"<tr>{''.join(map(_listing_cell, row, texts, styles))}</tr>")
     # Letters and marks mean nothing without their note.
     note = f"<p>{_escaped(listing.note)}</p>" if "estimate" in listing.formats else ""
     put(Copied(encoded([rows]).text, _PAGE.format("".join(lines), note)))
 
 
-def _shown(cell: Any, text: str, style: str) -> str:
-    """A listing's cell. Text stays text, and so does a bound such as "<0.001"."""
+def _listing_cell(cell: Any, text: str, style: str) -> str:
+    """A listing's cell as HTML. Text stays text, and so does a bound such as "<0.001"."""
     if not isinstance(cell, int | float) or "<" in text or not text:
         return _TEXT_CELL.format(text=_escaped(text), style=style)
     shape = "General"  # LibreOffice needs one
@@ -93,16 +92,16 @@ def rounded(cell: Any) -> Any:
     return round(cell, 0) if abs(cell) >= 10**DIGITS else float(f"{cell:.{DIGITS}g}")
 
 
-def _plain(cell: Any) -> Any:
+def _text_cell(cell: Any) -> Any:
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() and abs(cell) < 1e15 else float(f"{cell:.15g}")
     return cell if cell is None or isinstance(cell, int) else inert(cell_text(cell))
 
 
-def _marked_up(cell: Any) -> str:
+def _html_cell(cell: Any) -> str:
     if cell is None or isinstance(cell, int | date | time):  # alike in every locale
-        return f"<td>{'' if cell is None else _plain(cell)}</td>"
+        return f"<td>{'' if cell is None else _text_cell(cell)}</td>"
     if isinstance(cell, float):
-        number = _plain(cell)
+        number = _text_cell(cell)
         return _NUMBER_CELL.format(number=number, shape="General", text=number, style="")
     return _TEXT_CELL.format(text=_escaped(cell_text(cell)), style="")

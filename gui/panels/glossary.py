@@ -1,4 +1,4 @@
-"""The terms that must stay, each explained to whoever points at a text that has it."""
+"""Technical terms, which a tooltip explains wherever a label's text has one."""
 
 import re
 
@@ -51,5 +51,5 @@ def show_explained(widget: QLabel, text: object) -> None:
     """Give a label a text, and the meaning of its terms as a tooltip."""
     found = explanations(str(text))
     widget.setText(str(text))
-    widget.setToolTip(tooltip("\n".join(found)) if found else "")
+    widget.setToolTip(tooltip("\n".join(found)))
     widget.setCursor(Qt.CursorShape.WhatsThisCursor if found else Qt.CursorShape.ArrowCursor)

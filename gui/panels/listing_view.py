@@ -18,11 +18,10 @@ from engine.core.messages import tr
 from engine.presentation.listing import HIGH_COLOR, LOW_COLOR, Listing, shade_color
 from gui.panels.clipboard import copy_listing
 from gui.panels.glossary import explanations, show_explained
-from gui.panels.grid.model import ROOT
 from gui.panels.marker import marker_icon
 from gui.platform.theme import colors
 from gui.plots.drawing.fonts import wrapped_name
-from gui.widgets import Index, button, fill, label, tooltip
+from gui.widgets import ROOT, Index, button, fill, label, tooltip
 
 MOST_ROWS, SCROLLED_ROWS = 30, 14  # a longer table scrolls, and shows fewer
 MEASURED_ROWS, MEASURED_COLUMNS = 40, 60

@@ -68,6 +68,12 @@ def colors() -> Colors:
     return _colors
 
 
+def faded(color: str, opacity: float) -> QColor:
+    result = QColor(color)
+    result.setAlphaF(min(max(opacity, 0), 1))
+    return result
+
+
 def use_theme(app: QApplication, name: str) -> None:
     """Style the application by the theme "light", "dark" or "system"."""
     global _colors

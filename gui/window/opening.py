@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.clustering.model import Prediction
@@ -137,7 +137,6 @@ class Opener(QObject):
         from gui.panels.data.import_dialog import ImportDialog
 
         dialog = ImportDialog(source, settings, error, self.window)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(lambda: read(dialog.settings))
         dialog.open()
 

@@ -41,9 +41,9 @@ def test_the_choice_brings_up_each_direction(qtbot, session, wait, choice):
     session.change(**choice)
     qtbot.waitUntil(lambda: row.visibleRegion().boundingRect() == row.rect())
     for place in (5, 6):
-        row.editor.list.item(place).setCheckState(Qt.CheckState.Checked)
+        row.list.item(place).setCheckState(Qt.CheckState.Checked)
     assert session.settings.lower_is_better == LOWER
-    assert row.editor.list.item(5).text() == "− Unemployment rate"
+    assert row.list.item(5).text() == "− Unemployment rate"
 
 
 def test_the_first_chart_has_every_region_and_begins_with_the_best(result):

@@ -4,37 +4,48 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QVBoxLayout
+from PySide6.QtWidgets import QMenu
 
 from engine.core.arrays import Bools, Ints
 from engine.core.messages import InputError, Text, tr
 from engine.core.progress import Progress
 from engine.table.edits import cell_places
 from engine.table.guesses import is_about_roles
-from engine.table.table import Column
 from gui.panels import clipboard
 from gui.panels.base import QUICK_CELLS, Panel
 from gui.panels.data import contents
-from gui.panels.data.bars import Decisions, FilterBar, Footer, leave_out_caption
-from gui.panels.data.card import ColumnsCard
+from gui.panels.data.bars import ColumnsCard, Decisions, FilterBar, Footer, leave_out_caption
 from gui.panels.data.contents import NEW, ORIGINAL, PREPARED, Shown
 from gui.panels.data.import_dialog import OF_ONE_SHEET
-from gui.panels.grid import copying
-from gui.panels.grid.content import Content, Sorting
 from gui.panels.grid.filtering import ValueFilters
 from gui.panels.grid.finding import FindBar
 from gui.panels.grid.menus import add_column_choices
-from gui.panels.grid.model import NOTHING
+from gui.panels.grid.model import EMPTY, Content, Sorting
 from gui.panels.grid.view import GridView
+from gui.state.document import NO_ROWS
 from gui.state.jobs import Job
+from gui.state.loading import remember_roles
 from gui.state.row_filter import RowFilter
-from gui.state.session import NO_ROWS, Session
-from gui.widgets import ComboBox, Segments, add_item, fill, popup_menu, tool_button, tooltip
+from gui.state.session import Session
+from gui.widgets import (
+    Callback,
+    ComboBox,
+    Segments,
+    add_item,
+    hbox,
+    label,
+    popup_menu,
+    tool_button,
+    vbox,
+)
 
-QUICK_SORT_ROWS = 400_000  # of numbers
+QUICK_SORT_ROWS = 400_000  # numbers that are sorted before anyone notices
+MOST_COPIED_CELLS = 2_000_000
 
 
 class DataPanel(Panel):
+    """Keeps the grid in step with the session, and turns its menus and edits into settings."""
+
     reading_requested = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -42,39 +53,27 @@ class DataPanel(Panel):
         self.shown: Shown | None = None
         self._first: Bools | None = None  # rows that were brought to the top
         self._visited = self._wanted = ""  # the cell gone to last, and one still to be marked
-        self.sheets, self.sheets_label = ComboBox(), QLabel(tr("Sheet"))
-        self.sheets.setMinimumContentsLength(12)
+        tip = tr("The workbook's sheets. Choose one to open it.")
+        self.sheets, self.sheets_label = ComboBox(tr("Sheet"), tip, 12), label(tr("Sheet"))
         self.sheets.setMinimumWidth(70)
-        self.sheets.setAccessibleName(tr("Sheet"))
-        self.sheets.setToolTip(tooltip(tr("The workbook's sheets. Choose one to open it.")))
         self.modes = Segments(
             (ORIGINAL, tr("Original"), tr("The cells as they were read.")),
             (PREPARED, tr("Prepared"), tr("The filled and scaled values that are clustered.")),
             (NEW, tr("New rows"), tr("The rows that were assigned to these clusters.")),
         )
-        self.reading = tool_button(
-            tr("Reading options…"),
-            self.reading_requested.emit,
-            tip=tr("Change how the file is read (Ctrl+I)."),
-        )
-        self.filter = FilterBar(session)
-        self.card = ColumnsCard(session)
+        tip = tr("Change how the file is read (Ctrl+I).")
+        self.reading = tool_button(tr("Reading options…"), self.reading_requested.emit, tip=tip)
+        self.filter, self.card = FilterBar(session), ColumnsCard(session)
         self.decisions = Decisions(session, beside=self.filter)
-        self.view, self.footer = GridView(), Footer(session)
-        self.finder, self.filters = FindBar(session, self.view), ValueFilters(session, self.view)
-        top = fill(QHBoxLayout(), self.modes, None, self.sheets_label, self.sheets, self.reading)
-        column = fill(QVBoxLayout(self), top, self.card, self.decisions, margin=6, spacing=4)
-        column.addWidget(self.view, 1)
-        for below in (self.filters, self.finder, self.footer):
-            column.addWidget(below)
-        self.setFocusProxy(self.view)
-        self._connect()
-        self._follow_prediction()
-
-    def _connect(self) -> None:
-        session, view = self.session, self.view
+        self.view = view = GridView()
+        self.grid, self.footer = view.grid, Footer(session)
+        self.finder, self.filters = FindBar(session, view), ValueFilters(session, view)
+        top = hbox(self.modes, None, self.sheets_label, self.sheets, self.reading)
+        parts = top, self.card, self.decisions, view, self.filters, self.finder, self.footer
+        vbox(*parts, parent=self, margin=6, spacing=4, grow=view)
+        self.setFocusProxy(view)
         session.prediction_changed.connect(self._follow_prediction)
-        session.selection_changed.connect(self._follow)
+        session.selection_changed.connect(self._follow_selection)
         session.filter_changed.connect(self._follow_filter)
         session.busy_changed.connect(self._show_sheets)
         self.sheets.textActivated.connect(self._open_sheet)
@@ -86,6 +85,7 @@ class DataPanel(Panel):
         view.column_menu_requested.connect(self._open_column_menu)
         view.cell_menu_requested.connect(self._open_cell_menu)
         view.grid.corrected.connect(self._correct)
+        self._follow_prediction()
 
     @property
     def linked(self) -> bool:
@@ -100,18 +100,19 @@ class DataPanel(Panel):
         self.filter.setVisible(state.result is not None and mode != NEW)
         if before and before.state.source_table is not state.source_table:
             self.shown = before = None
-            self.view.grid.sorting = self._first = None
+            self.grid.sorting = self._first = None
         if state.table is None:
-            self.view.show_content(NOTHING, NO_ROWS)
+            self.view.show_content(EMPTY, NO_ROWS)
             return
-        if before is None:
-            self._show(Shown(state, ORIGINAL, contents.bare_content(state), state.table.notices))
+        if before is None:  # the cells alone take no time, and stand in until the rest is built
+            cells = Content(state.table, contents.data_fields(state.table, None, state), None, True)
+            self._show(Shown(state, ORIGINAL, cells, state.table.notices))
         work = partial(contents.build, state, mode, before)
         larger = state.prediction.table if state.prediction and mode == NEW else state.table
         self.compute(larger, work, self._show)
 
     def sort(self, sorting: Sorting | None, first: Bools | None = None) -> None:
-        self.view.grid.sorting, self._first = sorting, first
+        self.grid.sorting, self._first = sorting, first
         self._arrange()
         self.view.scrollToTop()
 
@@ -133,19 +134,24 @@ class DataPanel(Panel):
         self.invalidate()
 
     def copy(self) -> None:
-        """The marked cells, or else the selected rows, or else all. Whole rows get their header."""
-        grid, (rows, columns) = self.view.grid, self.view.marked()
+        """Copy the marked cells, or the selected rows, or all. Whole rows get their header."""
+        grid, (rows, columns) = self.grid, self.view.marked()
         if not len(rows):
             rows, columns = self.view.selected_places(), np.arange(grid.columnCount())
-        lines = grid.lines[rows] if len(rows) else grid.lines
-        headed = len(columns) == grid.columnCount() or len(lines) == grid.rowCount()
-        try:
-            copying.check_size(lines, columns)
-        except InputError as error:
-            self.session.set_error(error)
-            return
-        work = partial(copying.encoded, grid.content, lines, columns, headed)
-        if len(lines) * len(columns) <= QUICK_CELLS // 5:
+        row_ids = grid.row_ids[rows] if len(rows) else grid.row_ids
+        header = len(columns) == grid.columnCount() or len(row_ids) == grid.rowCount()
+        cells, blocks = len(row_ids) * len(columns), grid.content.blocks
+
+        def work(progress: Progress) -> clipboard.Copied:
+            return clipboard.encoded(blocks(row_ids, columns, header, progress))
+
+        if cells > MOST_COPIED_CELLS:
+            message = Text(
+                "The clipboard takes up to {most:,} cells. Select fewer, or export the table.",
+                most=MOST_COPIED_CELLS,
+            )
+            self.session.set_error(InputError(message))
+        elif cells <= QUICK_CELLS // 5:  # a cell takes longer to copy than to prepare
             clipboard.put(work(Progress()))
         else:
             self.session.start(Job(work, clipboard.put, self.session.set_error, Text("Copying")))
@@ -154,6 +160,8 @@ class DataPanel(Panel):
         if shown.state.source_table is self.session.source_table:
             self.shown = shown
             self.card.show_table(shown.content.table, shown.content.prepared)
+            assert shown.state.source_table is not None
+            remember_roles(shown.state.source_table, self.session.settings)
             self.decisions.show_notices([n for n in shown.notices if not is_about_roles(n)])
             self._arrange()
 
@@ -161,54 +169,53 @@ class DataPanel(Panel):
         """Put the rows in order. Sorting much text takes long, and so goes to the background."""
         if self.shown is None:
             return
-        content, sorting = self.shown.content, self.view.grid.sorting
+        content, sorting = self.shown.content, self.grid.sorting
         visible, first = (self.session.visible_rows, self._first) if self.linked else (None, None)
         field = content.find(sorting.key) if sorting else None
 
         def work(_: Progress | None) -> tuple[Content, Ints]:
-            return content, content.lines(visible, sorting, first)
+            return content, content.row_ids(visible, sorting, first)
 
-        worded = field is not None and field.column is not None and not field.numeric
-        if field is None or (not worded and len(content.table) <= QUICK_SORT_ROWS):
-            self._show_lines(work(None))
+        is_text = field is not None and field.column is not None and not field.numeric
+        if field is None or (not is_text and len(content.table) <= QUICK_SORT_ROWS):
+            self._show_rows(work(None))
         else:
-            self.compute(content.table, work, self._show_lines)
+            self.compute(content.table, work, self._show_rows)
 
-    def _show_lines(self, arranged: tuple[Content, Ints]) -> None:
-        self.session.view_jobs.cancel(self._show_lines)
+    def _show_rows(self, arranged: tuple[Content, Ints]) -> None:
+        self.session.view_jobs.cancel(self._show_rows)
         if self.shown and arranged[0] is self.shown.content:
             self.view.show_content(*arranged)
-            self._follow()
+            self._show_selection()
             self._mark_wanted()
 
     def _mark_wanted(self) -> None:
-        grid = self.view.grid
+        grid = self.grid
         for position, row in cell_places(grid.content.table, self._wanted)[:1]:
             positions = [field.column and field.column.position for field in grid.content.fields]
-            if position in positions and len(places := np.flatnonzero(grid.lines == row)):
+            if position in positions and len(places := np.flatnonzero(grid.row_ids == row)):
                 self.view.go_to(int(places[0]), positions.index(position))
         self._wanted = ""
 
-    def _follow(self) -> None:
-        """Show the session's selection."""
-        content = self.view.grid.content
-        if self._stale or self.shown is None or content is not self.shown.content:
-            return
-        if not self.isVisible():
-            self.invalidate()
-            return
-        selection = self.session.selection if self.linked else NO_ROWS
-        if self.shown.state.source_table is self.session.source_table:
+    def _show_selection(self) -> None:
+        if self.shown and self.grid.content is self.shown.content:  # else it is still being sorted
+            selection = self.session.selection if self.linked else NO_ROWS
             self.view.show_selection(selection)
-        left_out = bool(content.table.skipped or (content.prepared and content.prepared.left_out))
-        self.footer.show_state(len(selection), content.flags, left_out)
+            self.footer.show_state(len(selection), self.grid.content)
 
-    def _follow_filter(self) -> None:
-        current = self.shown and self.shown.state.source_table is self.session.source_table
-        if self.isVisible() and current:
-            self._arrange()
+    def _update(self, update: Callback) -> None:
+        """Make a small update now if the session's table is in view, and else refresh all."""
+        same = self.shown and self.shown.state.source_table is self.session.source_table
+        if self.isVisible() and same:
+            update()
         else:
             self.invalidate()
+
+    def _follow_selection(self) -> None:
+        self._update(self._show_selection)
+
+    def _follow_filter(self) -> None:
+        self._update(self._arrange)
 
     def _follow_prediction(self) -> None:
         new, present = self.modes.buttons[NEW], self.session.prediction is not None
@@ -219,9 +226,7 @@ class DataPanel(Panel):
     def _show_sheets(self) -> None:
         table = self.session.table
         if table is not None and not self.session.busy:
-            self.sheets.clear()
-            self.sheets.addItems(table.source.sheets)
-            self.sheets.setCurrentText(table.source.sheet or "")
+            self.sheets.set_items(table.source.sheets, table.source.sheet or "")
         several = table is not None and len(table.source.sheets) > 1
         for widget in (self.sheets_label, self.sheets):
             widget.setVisible(several and self.modes.current != NEW)
@@ -257,10 +262,9 @@ class DataPanel(Panel):
         session, view, menu = self.session, self.view, popup_menu(self)
         index, marked = view.currentIndex(), set(view.marked_addresses())
         add_item(menu, tr("Copy"), self.copy)
-        if view.grid.correctable(index.row(), index.column()):
-            add_item(menu, tr("Paste"), partial(self._correct, view.pasted())).setEnabled(
-                bool(view.pasted())
-            )
+        if view.grid.address(index):
+            texts = view.pasted()
+            add_item(menu, tr("Paste"), partial(self._correct, texts)).setEnabled(bool(texts))
             add_item(menu, tr("Correct this cell"), partial(view.edit, index))
         if marked & session.settings.corrections.keys():
             add_item(menu, tr("Restore what the source has"), partial(self._restore, marked))
@@ -279,23 +283,17 @@ class DataPanel(Panel):
         menu.popup(point)
 
     def _add_column_items(self, menu: QMenu, column: int) -> None:
-        key, now = self.view.grid.content.fields[column].key, self.view.grid.sorting
-        if self.linked and (columns := self._columns_meant(column)):
+        fields, marked, now = self.grid.content.fields, self.view.marked()[1], self.grid.sorting
+        # The menu is for all marked columns, if this is one and they are not just whole rows.
+        meant = marked if column in marked and len(marked) < len(fields) else [column]
+        if self.linked and (columns := list(filter(None, (fields[k].column for k in meant)))):
             add_column_choices(menu, self.session, columns)
             menu.addSeparator()
-        for text, sorting in (
-            (tr("Sort ascending"), Sorting(key)),
-            (tr("Sort descending"), Sorting(key, descending=True)),
-        ):
+        for text, descending in ((tr("Sort ascending"), False), (tr("Sort descending"), True)):
+            sorting = Sorting(fields[column].key, descending)
             add_item(menu, text, partial(self.sort, sorting), sorting == now)
         restore = add_item(menu, tr("Original order"), partial(self.sort, None))
         restore.setEnabled(now is not None or self._first is not None)
         if self.linked:
             menu.addSeparator()
-            self.filters.add_items(menu, self.view.grid.content.fields[column])
-
-    def _columns_meant(self, column: int) -> list[Column]:
-        """All that are marked, if this is one of them and they are not just whole rows."""
-        fields, marked = self.view.grid.content.fields, self.view.marked()[1]
-        meant = marked if column in marked and len(marked) < len(fields) else [column]
-        return list(filter(None, (fields[index].column for index in meant)))
+            self.filters.add_items(menu, fields[column])

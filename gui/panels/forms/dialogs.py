@@ -1,41 +1,36 @@
 """The dialogs in which columns are checked, or given a value each."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, Qt, Signal
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QStyledItemDelegate,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from engine.core.messages import InputError, tr
 from engine.core.parameters import Choice, Parameter, PerColumn
-from gui.widgets import button, fill, label
+from gui.widgets import Dialog, button, check_state, hbox, label, vbox
 
 
-class ColumnDialog(QDialog):
-    """A searchable list of columns, given as name → title."""
+class ColumnDialog(Dialog):
+    """A searchable list of columns, given as name → title, with the parameter's present value."""
 
     chosen = Signal(object)
 
-    def __init__(self, parameter: Parameter, columns: Mapping[str, str], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(str(parameter.label))
+    def __init__(self, parameter: Parameter, columns: Mapping, value: Any, parent: QWidget) -> None:
+        super().__init__(parent, parameter.label)
         self.resize(420, 480)
         self.parameter = parameter
         self.search = QLineEdit(placeholderText=tr("Find a column"), clearButtonEnabled=True)
-        self.search.textChanged.connect(self._narrow)
+        self.search.textChanged.connect(self._filter)
         self.tree = QTreeWidget()
         self.tree.setRootIsDecorated(False)
         self.tree.setUniformRowHeights(True)
@@ -44,14 +39,13 @@ class ColumnDialog(QDialog):
         self.items = {name: QTreeWidgetItem(self.tree, [title]) for name, title in columns.items()}
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.bottom = fill(QHBoxLayout(), None, buttons)
-        advice = label(parameter.help, "muted", wrap=True)
-        parts = advice, self.search, self.tree, self.problem, self.bottom
-        fill(QVBoxLayout(self), *parts, margin=14, spacing=8)
+        self.bottom = hbox(None, self.buttons)
+        parts = label(parameter.help, "muted", wrap=True), self.search, self.tree, self.problem
+        vbox(*parts, self.bottom, parent=self, margin=14, spacing=8)
+        self.show_value(value)
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
 
     def value(self) -> Any:
         raise NotImplementedError
@@ -67,41 +61,35 @@ class ColumnDialog(QDialog):
         self.chosen.emit(value)
         super().accept()
 
-    def _narrow(self, text: str) -> None:
+    def _filter(self, text: str) -> None:
         for item in self.items.values():
             item.setHidden(text.casefold() not in item.text(0).casefold())
 
 
 class ColumnChecklist(ColumnDialog):
-    def __init__(
-        self, parameter: Parameter, columns: Mapping[str, str], checked: Collection, parent: QWidget
-    ) -> None:
-        super().__init__(parameter, columns, parent)
+    """Gives each column a check box."""
+
+    def show_value(self, checked: Collection[str]) -> None:
         for name, item in self.items.items():
-            item.setCheckState(0, _state(name in checked))
-        self.bottom.insertWidget(
-            0, button(tr("Select all"), lambda: self.check_shown(True), "link")
-        )
-        self.bottom.insertWidget(
-            1, button(tr("Select none"), lambda: self.check_shown(False), "link")
-        )
+            item.setCheckState(0, check_state(name in checked))
+        for text, state in ((tr("Select none"), False), (tr("Select all"), True)):
+            self.bottom.insertWidget(0, button(text, partial(self.check_shown, state), "link"))
 
     def check_shown(self, checked: bool) -> None:
         for item in self.items.values():
             if not item.isHidden():
-                item.setCheckState(0, _state(checked))
+                item.setCheckState(0, check_state(checked))
 
     def value(self) -> list[str]:
-        return [name for name, item in self.items.items() if item.checkState(0) == _state(True)]
+        return [n for n, item in self.items.items() if item.checkState(0) == Qt.CheckState.Checked]
 
 
 class ColumnValues(ColumnDialog):
-    def __init__(
-        self, parameter: Parameter, columns: Mapping[str, str], values: Any, parent: QWidget
-    ) -> None:
-        super().__init__(parameter, columns, parent)
-        assert isinstance(parameter, PerColumn)
-        of = parameter.of
+    """Gives each column a cell for its own value."""
+
+    def show_value(self, values: Mapping[str, Any]) -> None:
+        assert isinstance(self.parameter, PerColumn)
+        of = self.parameter.of
         choices = of.choices if isinstance(of, Choice) else {}
         self._values = {str(text): value for value, text in choices.items()}
         self.tree.setHeaderLabels([tr("Column"), str(of.label)])
@@ -141,7 +129,3 @@ class _ValueDelegate(QStyledItemDelegate):
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Any) -> None:
         text = editor.property("currentText" if self._choices else "text")
         model.setData(index, text.strip() or tr("Default"))
-
-
-def _state(checked: bool) -> Qt.CheckState:
-    return Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked

@@ -3,63 +3,69 @@
 import unicodedata
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QWidget
 
 from engine.core import parameters as kinds
 from engine.core.messages import tr
 from engine.core.parameters import AUTO, Parameter
 from engine.table.table import Kind, Table
+from gui import widgets
 from gui.panels.forms.dialogs import ColumnChecklist, ColumnValues
-from gui.widgets import ComboBox, button, escape_mnemonic, fill
+from gui.widgets import ComboBox, hbox, label, tooltip, vbox
 
 CAPTION = object()  # stands in a list of choices for an editor's caption
+MOST_DIRECTIONS_IN_VIEW = 14
 
 
 class Editor(QWidget):
-    """Sends what the user enters, unchecked. None asks for the default."""
+    """One line of a form: a parameter's label, its input widget, and room for a message below."""
 
-    edited = Signal(object)
+    edited = Signal(str, object)  # the name, and the unchecked value; None asks for the default
 
-    def __init__(self, parameter: Parameter, field: QWidget) -> None:
+    def __init__(self, parameter: Parameter, field: QWidget, labeled: bool = True) -> None:
         super().__init__()
         self.parameter, self.value = parameter, parameter.default
         self.table: Table | None = None
         self.caption = ""  # shown in the value's place, where it says more
-        field.setAccessibleName(str(parameter.label))
-        self.setFocusProxy(field)
-        fill(QHBoxLayout(self), field)
-
-    def show_value(self, value: Any, table: Table | None) -> None:
-        self.value, self.table = value, table
-        self.refresh()
+        self.setToolTip(tooltip(parameter.help))
+        self.setFocusProxy(widgets.described(field, parameter.label))
+        self.column = vbox(row := hbox(field, grow=field), parent=self, spacing=4)
+        if labeled:
+            row.insertWidget(0, name := label(parameter.label, wrap=True))
+            name.setFixedWidth(92)
 
     @property
     def typed_in(self) -> bool:
+        """Whether something has been typed but not yet confirmed."""
         return False
 
     def refresh(self) -> None:
+        """Show the `value`, or the `caption`."""
         raise NotImplementedError
 
     def commit(self) -> None:
         """Send what has been typed but not yet confirmed."""
 
+    def send(self, value: Any) -> None:
+        self.edited.emit(self.parameter.name, value)
+
 
 class TextEditor(Editor):
-    """Anything that can be typed as on the command line."""
+    """A field for anything that can be typed as on the command line."""
 
-    def __init__(self, parameter: Parameter, field: QComboBox | None = None) -> None:
-        line = (field and field.lineEdit()) or QLineEdit()
-        super().__init__(parameter, field or line)
+    def __init__(self, parameter: Parameter, box: QComboBox | None = None) -> None:
+        line = (box and box.lineEdit()) or QLineEdit()
+        super().__init__(parameter, box or line)
         self.line, self.shown = line, ""
         line.setMaxLength(2**31 - 1)
         line.setPlaceholderText(self._spell(parameter.default) or tr("Not set"))
         line.editingFinished.connect(self.commit)
-        (field or line).installEventFilter(self)
+        (box or line).installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """With no typing to take back, undo and redo are the window's."""
+        """Leave undo and redo to the window, unless there is typing to take back."""
         if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
             return False
         keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
@@ -82,9 +88,9 @@ class TextEditor(Editor):
         if text.startswith(tr("Automatic")):  # and perhaps a value, typed over the one it found
             text = text.removeprefix(tr("Automatic")).lstrip(":： ")
         if isinstance(self.parameter, kinds.Number | kinds.RowNumbers | kinds.Matrix):
-            # As a Chinese input method types them.
+            # A Chinese input method types wide digits and other punctuation.
             text = unicodedata.normalize("NFKC", text).replace("。", ".").replace("、", ",")
-        self.edited.emit(text or None)
+        self.send(text or None)
 
     def _spell(self, value: Any) -> str:
         if value == AUTO:
@@ -94,7 +100,7 @@ class TextEditor(Editor):
 
 
 class AutomaticEditor(TextEditor):
-    """A value that is typed, or left to the program."""
+    """An editable list, for a value that is typed or left to the program."""
 
     def __init__(self, parameter: Parameter) -> None:
         self.box = box = ComboBox()
@@ -114,90 +120,114 @@ class AutomaticEditor(TextEditor):
 
 
 class ChoiceEditor(Editor):
-    def __init__(self, parameter: Parameter) -> None:
+    """A list of a parameter's choices, or of the table's columns."""
+
+    def __init__(self, parameter: Parameter, labeled: bool = True) -> None:
         self.box = box = ComboBox()
-        super().__init__(parameter, box)
+        super().__init__(parameter, box, labeled)
         self._choices: dict[Any, str] = {}
         box.activated.connect(self._choose)
 
     def choices(self) -> dict[Any, str]:
-        assert isinstance(self.parameter, kinds.Choice)
-        return {value: str(text) for value, text in self.parameter.choices.items()}
+        if isinstance(self.parameter, kinds.Choice):
+            return {value: str(text) for value, text in self.parameter.choices.items()}
+        columns = self.table.columns if self.table else ()
+        return {None: tr("Not set")} | {c.name: c.title for c in columns if c.kind != Kind.EMPTY}
 
     def refresh(self) -> None:
         choices = self.choices() | ({CAPTION: self.caption} if self.caption else {})
         if list(choices.items()) != list(self._choices.items()):
             self._choices = choices
-            self.box.clear()
-            self.box.addItems(list(choices.values()))
+            self.box.set_items(choices.values(), "")
         shown = CAPTION if self.caption else self.value
         self.box.setCurrentIndex(list(choices).index(shown) if shown in choices else -1)
 
     def _choose(self, index: int) -> None:
         value = list(self._choices)[index]
         if value is not CAPTION and (self.caption or value != self.value):
-            self.edited.emit(value)
-
-
-class ColumnEditor(ChoiceEditor):
-    def choices(self) -> dict[Any, str]:
-        columns = self.table.columns if self.table else ()
-        return {None: tr("Not set")} | {c.name: c.title for c in columns if c.kind != Kind.EMPTY}
+            self.send(value)
 
 
 class SwitchEditor(Editor):
+    """A check box."""
+
     def __init__(self, parameter: Parameter) -> None:
-        self.box = box = QCheckBox(escape_mnemonic(parameter.label))
-        super().__init__(parameter, box)
-        box.clicked.connect(self._toggle)
+        self.box = box = widgets.check_box(parameter.label, False)
+        super().__init__(parameter, box, labeled=False)
+        box.clicked.connect(lambda: self.send(box.isChecked()))
 
     def refresh(self) -> None:
         self.box.setChecked(bool(self.value))
 
-    def _toggle(self) -> None:
-        self.edited.emit(self.box.isChecked())
-
 
 class ColumnsEditor(Editor):
-    """Several columns, or a value for each column, chosen in a dialog."""
+    """A button whose dialog chooses several columns, or a value for each column."""
 
     def __init__(self, parameter: Parameter) -> None:
-        self.button = field = button("", lambda: self.choose(), "field")
-        super().__init__(parameter, field)
+        self.button = widgets.button("", self.choose, "field")
+        super().__init__(parameter, self.button)
 
     def refresh(self) -> None:
         count = len(self.value or ())
         text = tr("{count:column|columns}…", count=count) if count else tr("Choose…")
         self.button.setText(self.caption or text)
-        self.setEnabled(self.table is not None)
+        self.button.setEnabled(self.table is not None)
 
     def choose(self) -> None:
         assert self.table is not None
-        measurements = set(self.table.measurements)
-        columns = {
-            column.name: column.title
-            for column in self.table.columns
-            if column in measurements
-            or column.name in (self.value or ())
-            or (
-                self.parameter.name == "features"
-                and (column.kind == Kind.NUMBER or column.is_category)
-            )
-        }
+        columns = self.table.columns
+        names = {*(column.name for column in self.table.measurements), *(self.value or ())}
+        if self.parameter.name == "features":
+            names |= {c.name for c in columns if c.kind == Kind.NUMBER or c.is_category}
+        titles = {column.name: column.title for column in columns if column.name in names}
         kind = ColumnValues if isinstance(self.parameter, kinds.PerColumn) else ColumnChecklist
-        dialog = kind(self.parameter, columns, self.value or {}, self)
-        dialog.chosen.connect(self.edited)
+        dialog = kind(self.parameter, titles, self.value or {}, self)
+        dialog.chosen.connect(self.send)
         dialog.open()
+
+
+class DirectionsEditor(Editor):
+    """A list of the features, in which those are checked for which lower is better."""
+
+    def __init__(self, parameter: Parameter) -> None:
+        self.list = widgets.described(QListWidget(), parameter.label)
+        self.list.setUniformItemSizes(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        super().__init__(parameter, self.list, labeled=False)
+        advice = label(tr("Check the features in which lower is better:"), wrap=True)
+        self.column.insertWidget(0, advice)
+        self.list.itemChanged.connect(self._send_checked)
+        self._names: list[str] = []
+
+    def refresh(self) -> None:
+        if self.table is None or self.isHidden():
+            return
+        lower, features = set(map(self.table.find, self.value)), set(self.table.measurements)
+        columns = [c for c in self.table.columns if c in features or c in lower]
+        with QSignalBlocker(self.list):
+            if (names := [column.name for column in columns]) != self._names:
+                self._names = names
+                self.list.clear()
+                self.list.addItems(names)
+            for row, column in enumerate(columns):
+                self.list.item(row).setText(f"{'+−'[column in lower]} {column.name}")
+                self.list.item(row).setToolTip(tooltip(column.title))
+                self.list.item(row).setCheckState(widgets.check_state(column in lower))
+        rows = min(len(names), MOST_DIRECTIONS_IN_VIEW)
+        self.list.setFixedHeight(self.list.sizeHintForRow(0) * rows + 6)
+
+    def _send_checked(self) -> None:
+        states = {name: self.list.item(row).checkState() for row, name in enumerate(self._names)}
+        self.send([name for name, state in states.items() if state == Qt.CheckState.Checked])
 
 
 def editor_for(parameter: Parameter) -> Editor:
     match parameter:
-        case kinds.Choice():
+        case kinds.Choice() | kinds.ColumnName():
             return ChoiceEditor(parameter)
         case kinds.Switch():
             return SwitchEditor(parameter)
-        case kinds.ColumnName():
-            return ColumnEditor(parameter)
         case kinds.ColumnNames() | kinds.PerColumn():
             return ColumnsEditor(parameter)
     return AutomaticEditor(parameter) if parameter.default == AUTO else TextEditor(parameter)

@@ -1,172 +1,184 @@
 """Filtering the rows by a column's values, as in a spreadsheet."""
 
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QDoubleValidator
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QHBoxLayout,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QMenu,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu
 
-from engine.core.arrays import Bools
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.frozen import Frozen
 from engine.core.messages import tr
+from engine.core.progress import Progress
+from engine.table.cells import plain
 from gui.panels.base import Panel
-from gui.panels.grid.fields import GridField
-from gui.panels.grid.values import Distinct, distinct
+from gui.panels.grid.fields import DataField, GridField
 from gui.panels.grid.view import GridView
 from gui.state.row_filter import ValueFilter
 from gui.state.session import Session
-from gui.widgets import add_item, button, fill, label
+from gui.widgets import Dialog, ItemRole, add_item, button, check_state, hbox, label, vbox
 
 MOST_LISTED = 1000
-_STATES = Qt.CheckState.Unchecked, Qt.CheckState.Checked
+BLOCK = 5000  # cells between two checks for a cancel
+
+
+class DistinctValues(Frozen, eq=False):
+    """A field's values as the grid shows them, each once, ascending, with the blank last."""
+
+    texts: list[str]
+    folded: list[str]  # to search in
+    numbers: Floats  # what they are sorted by
+    codes: Ints  # for each of the table's rows, the index of its value
+
+    def containing(self, words: str) -> Bools:
+        words = fold_case(words)
+        return np.array([words in text for text in self.folded], bool)
+
+
+_cache = WeakKeyDictionary[GridField, DistinctValues]()
+
+
+def fold_case(text: str) -> str:
+    return plain(text).casefold()
+
+
+def distinct_values(field: GridField, progress: Progress) -> DistinctValues:
+    if field in _cache:
+        return _cache[field]
+    keys = groups = field.sort_keys()
+    if isinstance(field, DataField) and (cells := field.column.cells) is not None:
+        seen, groups = dict[object, int](), np.empty(len(cells))  # keys cannot tell <0.1 from 0.1
+        for start, _ in progress.each(range(0, len(cells), BLOCK)):
+            block = slice(start, start + BLOCK)
+            groups[block] = [seen.setdefault(cell, len(seen)) for cell in cells[block]]
+    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    # Groups of unlike cells may be shown alike, and then share a code.
+    texts, numbers, codes = dict[str, int](), list[float](), np.empty(len(first_rows), np.intp)
+    for group in np.argsort(keys[first_rows], kind="stable").tolist():
+        progress.check()
+        row = int(first_rows[group])
+        codes[group] = texts.setdefault(field.text(row).strip(), len(texts))
+        if len(numbers) < len(texts):
+            numbers.append(keys[row])
+    folded = list(map(fold_case, texts))
+    _cache[field] = DistinctValues(list(texts), folded, np.array(numbers), codes[group_of_row])
+    return _cache[field]
 
 
 class ValueFilters(Panel):
-    """Says how many rows pass, while any column is filtered, and brings the columns' menu items."""
+    """The line that says how many rows pass the columns' filters. It also sets these filters."""
 
     def __init__(self, session: Session, view: GridView) -> None:
         super().__init__(session)
-        self.view, self.count = view, label(role="muted")
-        clear = button(tr("Clear the filters"), self._clear, "link")
-        fill(QHBoxLayout(self), self.count, clear, None)
+        self.grid, self.count = view.grid, label(role="muted")
+        clear = button(tr("Clear the filters"), partial(self._set_filters, []), "link")
+        hbox(self.count, clear, None, parent=self)
         view.content_shown.connect(self.refresh)
         self.hide()
 
-    @property
-    def _filters(self) -> tuple[ValueFilter, ...]:
-        """None for new rows, which the session does not filter."""
-        table, own = self.view.grid.content.table, self.session.table
-        linked = own is not None and table.source_rows is own.source_rows
-        return self.session.row_filter.columns if linked else ()
-
     def refresh(self) -> None:
-        grid, filters = self.view.grid, self._filters
-        grid.filtered = frozenset(each.key for each in filters)
-        self.setVisible(bool(filters))
-        counts = {"count": len(grid.lines), "total": len(grid.content.table)}
+        grid, table = self.grid, self.session.table
+        # The session's filters do not apply to new rows.
+        linked = table is not None and grid.content.table.source_rows is table.source_rows
+        grid.filtered = frozenset(each.key for each in self.session.row_filter.columns if linked)
+        self.setVisible(bool(grid.filtered))
+        counts = {"count": len(grid.row_ids), "total": len(grid.content.table)}
         self.count.setText(tr("The filter shows {count:,} of {total:,} rows.", **counts))
 
     def add_items(self, menu: QMenu, field: GridField) -> None:
-        filtered = field.key in self.view.grid.filtered
+        filtered = field.key in self.grid.filtered
         add_item(menu, tr("Filter by values…"), partial(self.ask, field), filtered)
         if filtered:
-            add_item(menu, tr("Clear this filter"), partial(self._set, field, None))
+            add_item(menu, tr("Clear this filter"), partial(self._filter, field, None))
 
     def ask(self, field: GridField) -> "ValuesDialog":
-        passing = next((each.passing for each in self._filters if each.key == field.key), None)
-        dialog = ValuesDialog(self, field, passing)
-        dialog.accepted.connect(lambda: self._set(field, dialog.passing))
-        for signal in (self.session.table_changed, self.session.result_changed):
-            signal.connect(dialog.reject)
+        passing = {each.key: each.passing for each in self.session.row_filter.columns}
+        dialog = ValuesDialog(self, field, passing.get(field.key))
+        dialog.accepted.connect(lambda: self._filter(field, dialog.passing))
+        self.session.views_outdated.connect(dialog.reject)
         dialog.open()
-        self.compute(self.view.grid.content.table, partial(distinct, field), dialog.show_values)
+        self.compute(self.grid.content.table, partial(distinct_values, field), dialog.show_values)
         return dialog
 
-    def _set(self, field: GridField, passing: Bools | None) -> None:
-        kept = [each for each in self._filters if each.key != field.key]
+    def _filter(self, field: GridField, passing: Bools | None) -> None:
+        filters = [each for each in self.session.row_filter.columns if each.key != field.key]
         if passing is not None and not passing.all():
-            kept.append(ValueFilter(field.key, passing, of_result=field.key[0] != "data"))
-        self.session.set_filter(self.session.row_filter.with_columns(kept))
+            filters.append(ValueFilter(field.key, passing, of_result=field.key[0] != "data"))
+        self._set_filters(filters)
 
-    def _clear(self) -> None:
-        self.session.set_filter(self.session.row_filter.with_columns([]))
+    def _set_filters(self, filters: list[ValueFilter]) -> None:
+        self.session.set_filter(self.session.row_filter.with_columns(filters))
 
 
-class ValuesDialog(QDialog):
-    """The rows that pass have a value that is checked, and that the search and the limits leave."""
+class ValuesDialog(Dialog):
+    """Lists a field's values. Those pass that are checked, and match the search and the limits."""
 
     def __init__(self, parent: Panel, field: GridField, passing: Bools | None) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("Filter by {name}", name=field.title))
+        super().__init__(parent, tr("Filter by {name}", name=field.title))
         self.resize(340, 460)
-        self._before = passing
+        self._passed_before = passing
         self.search = QLineEdit(placeholderText=tr("Find a value"), clearButtonEnabled=True)
         self.low = QLineEdit(placeholderText=tr("At least"))
         self.high = QLineEdit(placeholderText=tr("At most"))
         self.list, self.note = QListWidget(), label(tr("Searching…"), "muted", wrap=True)
         self.list.setStyleSheet("QListView::item { min-height: 22px; }")
-        standard = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
         self.every = button(tr("Select all"), partial(self.check_all, True), "link")
         self.none = button(tr("Select none"), partial(self.check_all, False), "link")
-        limits = fill(QHBoxLayout(), self.low, self.high)
-        links = fill(QHBoxLayout(), self.every, self.none, None)
-        parts = self.search, limits, links, self.list, self.note, self.buttons
-        fill(QVBoxLayout(self), *parts, margin=12, spacing=6)
+        limits, links = hbox(self.low, self.high), hbox(self.every, self.none, None)
+        vbox(self.search, limits, links, self.list, self.note, self.buttons, parent=self, margin=12)
         for limit in (self.low, self.high):
             limit.setValidator(validator := QDoubleValidator(self))
             validator.setLocale(QLocale.c())
             limit.setVisible(field.numeric)
-        self._enable(False)
+        for widget in (self.every, self.none, self.ok):
+            widget.setEnabled(False)  # until the values are known
 
     @property
     def passing(self) -> Bools:
         return (self.checked & self.matching)[self.values.codes]
 
-    def show_values(self, values: Distinct) -> None:
+    def show_values(self, values: DistinctValues) -> None:
         self.values, self.counts = values, np.bincount(values.codes)
-        self.checked = np.full(len(values.texts), self._before is None)
-        if self._before is not None:
-            self.checked[values.codes[self._before]] = True
+        self.checked = np.full(len(values.texts), self._passed_before is None)
+        if self._passed_before is not None:
+            self.checked[values.codes[self._passed_before]] = True
         for box in (self.search, self.low, self.high):
-            box.textChanged.connect(self._narrow)
-        self.list.itemChanged.connect(self._follow)
-        self._enable(True)
-        self._narrow()
+            box.textChanged.connect(self._list_matches)
+        self.list.itemChanged.connect(self._note_check)
+        for widget in (self.every, self.none):
+            widget.setEnabled(True)
+        self._list_matches()
 
     def check_all(self, checked: bool) -> None:
         self.checked[self.matching] = checked
-        self._list()
+        self._list_matches()
 
-    def _enable(self, ready: bool) -> None:
-        self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
-        for widget in (self.every, self.none, self.ok):
-            widget.setEnabled(ready)
-
-    def _narrow(self) -> None:
+    def _list_matches(self) -> None:
         self.matching = self.values.containing(self.search.text().strip())
-        for box, side in ((self.low, 1), (self.high, -1)):
+        for box, sign in ((self.low, 1), (self.high, -1)):
             limit, given = QLocale.c().toDouble(box.text())
             if given:
-                self.matching &= side * self.values.numbers >= side * limit
-        self._list()
-
-    def _list(self) -> None:
+                self.matching &= sign * self.values.numbers >= sign * limit
         with QSignalBlocker(self.list):
             self.list.clear()
             for code in np.flatnonzero(self.matching)[:MOST_LISTED].tolist():
                 text = self.values.texts[code] or tr("(blank)")
                 item = QListWidgetItem(f"{text}   ({self.counts[code]:,})", self.list)
-                item.setData(Qt.ItemDataRole.UserRole, code)
-                item.setCheckState(_STATES[bool(self.checked[code])])
-        self._count()
+                item.setData(ItemRole.UserRole, code)
+                item.setCheckState(check_state(self.checked[code]))
+        self._show_count()
 
-    def _follow(self, item: QListWidgetItem) -> None:
-        self.checked[item.data(Qt.ItemDataRole.UserRole)] = item.checkState() == _STATES[True]
-        self._count()
+    def _note_check(self, item: QListWidgetItem) -> None:
+        self.checked[item.data(ItemRole.UserRole)] = item.checkState() == Qt.CheckState.Checked
+        self._show_count()
 
-    def _count(self) -> None:
-        rows = int(self.counts[self.checked & self.matching].sum())
-        notes = [tr("{count:row|rows}", count=rows)]
-        if (count := int(self.matching.sum())) > MOST_LISTED:
-            notes.append(
-                tr(
-                    "The first {most:,} of {count:,} values are listed.",
-                    most=MOST_LISTED,
-                    count=count,
-                )
-            )
-        self.note.setText("\n".join(notes))
+    def _show_count(self) -> None:
+        rows, count = int(self.counts[self.checked & self.matching].sum()), int(self.matching.sum())
+        note = tr("{count:row|rows}", count=rows)
+        cut = tr(
+            "The first {most:,} of {count:,} values are listed.", most=MOST_LISTED, count=count
+        )
+        self.note.setText(f"{note}\n{cut}" if count > MOST_LISTED else note)
         self.ok.setEnabled(rows > 0)

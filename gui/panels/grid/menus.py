@@ -27,11 +27,10 @@ ROLE_HELP = {
 
 
 def add_column_choices(menu: QMenu, session: Session, columns: Sequence[Column]) -> None:
-    """Each choice applies to all the columns."""
+    """Add the roles and the rules to a menu. Each choice applies to all these columns."""
     if len(columns) > 1:
-        menu.addAction(tr("For the {count} selected columns:", count=len(columns))).setEnabled(
-            False
-        )
+        heading = menu.addAction(tr("For the {count} selected columns:", count=len(columns)))
+        heading.setEnabled(False)
     numeric = all(np.isfinite(column.values).any() for column in columns)
     usable = all(c.kind in (Kind.NUMBER, Kind.TEXT) for c in columns)
     for role in Role:
@@ -46,15 +45,15 @@ def add_column_choices(menu: QMenu, session: Session, columns: Sequence[Column])
     menu.addSeparator()
     for option in (MISSING, TRANSFORM):
         _add_rules(menu.addMenu(escape_mnemonic(option.label)), session, names, option)
-    mirrored, lower = PARAMETERS["lower_is_better"], session.settings.lower_is_better
-    marked = set(names) <= set(lower)
-    toggled = [name for name in lower if name not in names] + ([] if marked else names)
+    parameter, lower = PARAMETERS["lower_is_better"], session.settings.lower_is_better
+    checked = set(names) <= set(lower)
+    toggled = [name for name in lower if name not in names] + ([] if checked else names)
     toggle = partial(session.change, lower_is_better=toggled)
-    add_item(menu, mirrored.label, toggle, marked, mirrored.help)
+    add_item(menu, parameter.label, toggle, checked, parameter.help)
 
 
 def _set_role(session: Session, columns: Sequence[Column], role: Role) -> None:
-    """The latest choice comes last, since the last label or weight is the one that counts."""
+    # The latest choice comes last, since the last label or weight is the one that counts.
     chosen = {column.name: role.value for column in columns}
     earlier = {name: old for name, old in session.settings.roles.items() if name not in chosen}
     session.change(roles=earlier | chosen)
@@ -62,12 +61,12 @@ def _set_role(session: Session, columns: Sequence[Column], role: Role) -> None:
 
 def _add_rules(menu: QMenu, session: Session, names: list[str], option: Choice) -> None:
     setting = f"column_{option.name}"
-    own = session.settings[setting]
-    others = {name: rule for name, rule in own.items() if name not in names}
+    by_column = session.settings[setting]
+    others = {name: rule for name, rule in by_column.items() if name not in names}
     usual = Text("As the table: {rule}", rule=option.choices[session.settings[option.name]])
     for rule, text in [(None, usual), *((k, v) for k, v in option.choices.items() if k != AUTO)]:
         rules = others | (dict.fromkeys(names, rule) if rule else {})
-        checked = all(own.get(name) == rule for name in names)
+        checked = all(by_column.get(name) == rule for name in names)
         add_item(menu, text, partial(session.change, **{setting: rules}), checked)
         if rule is None:
             menu.addSeparator()

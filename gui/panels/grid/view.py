@@ -14,34 +14,27 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import (
-    QContextMenuEvent,
-    QGuiApplication,
-    QKeyEvent,
-    QKeySequence,
-    QPainter,
-    QPaintEvent,
-)
-from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionViewItem, QTableView
 
 from engine.core.arrays import Bools, Ints, sample_indices
 from engine.core.messages import tr
-from gui.panels.grid.content import Content, Sorting
-from gui.panels.grid.model import MOST_PASTED_CELLS, GridModel
-from gui.panels.grid.painting import PAD, SWATCH, CellDelegate, ColumnHeader, RowHeader, paint_seam
-from gui.widgets import Index
+from gui.panels.grid import painting
+from gui.panels.grid.model import MOST_PASTED_CELLS, Content, GridModel, Sorting
+from gui.panels.grid.painting import CellDelegate, ColumnHeader, RowHeader
+from gui.widgets import Index, described
 
-MEASURED_COLUMNS, MEASURED_ROWS = 60, 20
-WIDEST = 170
+MEASURED_COLUMNS, MEASURED_ROWS = 60, 20  # for the columns' widths
+WIDEST = 170  # pixels
 _VISIBLE = QTableView.ScrollHint.EnsureVisible
-_COMMAND = QItemSelectionModel.SelectionFlag
+SelectionFlag = QItemSelectionModel.SelectionFlag
 
 
 class GridView(QTableView):
-    """Qt's selection holds the cells that the user has marked here.
+    """A table view with two selections: the marked cells, and the selected rows of the session.
 
-    The selected rows are a mask in the model instead, since a plot may select 100,000 scattered
-    rows, and Qt would search as many ranges for every cell that it paints.
+    Qt's selection holds the marked cells. The selected rows are a mask in the model, since
+    a plot may select 100,000 scattered rows, and Qt would search as many ranges for every cell.
     """
 
     rows_picked = Signal(object)  # the table's rows
@@ -54,43 +47,45 @@ class GridView(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName(tr("Data"))
+        described(self, tr("Data")).setTabKeyNavigation(False)
         self.grid = GridModel(self)
-        self.columns, self.row_numbers = ColumnHeader(self.grid, self), RowHeader(self.grid, self)
+        self.columns, self.row_numbers = ColumnHeader(self.grid), RowHeader(self.grid)
         self._widths: dict[tuple[str, str], int] = {}  # those that the user has set
-        self._kept: Bools | None = None  # rows selected elsewhere, which Ctrl+click adds to
-        self._quiet = False
+        self._earlier: Bools | None = None  # rows selected elsewhere, which Ctrl+click adds to
+        self._updating = False  # so that changes by the program do not count as the user's
         self.setHorizontalHeader(self.columns)
         self.setVerticalHeader(self.row_numbers)
         self.setModel(self.grid)
-        self.setItemDelegate(CellDelegate(self.grid, self))
+        self.setItemDelegate(CellDelegate(self))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
-        self.columns.sort_clicked.connect(self._sort_further)
+        self.columns.sort_clicked.connect(self._cycle_sorting)
         self.columns.role_clicked.connect(self.open_column_menu)
         self.columns.picked.connect(self.selectColumn)
         self.columns.sectionResized.connect(self._remember_width)
         self.columns.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.columns.customContextMenuRequested.connect(self._open_header_menu)
 
-    def show_content(self, content: Content, lines: Ints) -> None:
-        self._quiet = True
+    def show_content(self, content: Content, row_ids: Ints) -> None:
+        self._updating = True
         self.columns.has_units = any(field.unit for field in content.fields)
         current = self.currentIndex()
         row, fields = current.row(), self.grid.content.fields
         field = content.find(fields[current.column()].key) if current.isValid() else None
-        self.grid.show(content, lines)
+        self.grid.show(content, row_ids)
         self.content_shown.emit()
         if field and not self.currentIndex().isValid():
-            self._put_cursor(min(row, len(lines) - 1), content.fields.index(field))
+            index = self.grid.index(min(row, len(row_ids) - 1), content.fields.index(field))
+            self.setAutoScroll(False)
+            self.selectionModel().setCurrentIndex(index, SelectionFlag.NoUpdate)
+            self.setAutoScroll(True)
         for column, field in enumerate(content.fields):
             if field.key in self._widths or column < MEASURED_COLUMNS:
                 width = self._widths.get(field.key) or self.sizeHintForColumn(column)
                 self.setColumnWidth(column, width)
-        self._quiet = False
+        self._updating = False
         if not self.selectionModel().hasSelection():
-            self._kept = self.grid.selected
+            self._earlier = self.grid.selected
         self.updateGeometries()
         self._repaint()
 
@@ -99,23 +94,26 @@ class GridView(QTableView):
         selected[rows] = True
         if np.array_equal(selected, self.grid.selected):
             return
-        self._quiet = True
+        self._updating = True
         self.clearSelection()
-        self._quiet = False
-        self.grid.selected = self._kept = selected
-        self._reveal(self.selected_places())
+        self._updating = False
+        self.grid.selected = self._earlier = selected
+        places, bar = self.selected_places(), self.verticalScrollBar()
+        in_view = (places >= bar.value()) & (places < bar.value() + bar.pageStep())
+        if len(places) and not in_view.any():
+            bar.setValue(int(places[0]) - 2)
         self._repaint()
 
     def go_to(self, row: int, column: int) -> None:
         index = self.grid.index(row, column)
-        self._kept = None
-        self.selectionModel().setCurrentIndex(index, _COMMAND.ClearAndSelect)
+        self._earlier = None
+        self.selectionModel().setCurrentIndex(index, SelectionFlag.ClearAndSelect)
         self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
 
     def selected_places(self) -> Ints:
         """Where the selected rows are in the grid."""
-        lines = self.grid.lines
-        return np.flatnonzero(self.grid.selected[lines.clip(0)] & (lines >= 0))
+        row_ids = self.grid.row_ids
+        return np.flatnonzero(self.grid.selected[row_ids.clip(0)] & (row_ids >= 0))
 
     def marked(self) -> tuple[Ints, Ints]:
         """The grid's rows and columns that hold a marked cell."""
@@ -127,17 +125,16 @@ class GridView(QTableView):
         return np.flatnonzero(rows), np.flatnonzero(columns)
 
     def marked_addresses(self) -> list[str]:
-        """Of the marked cells that can be corrected, unless they are very many."""
+        """The addresses of the marked cells that can be corrected, unless they are very many."""
         rows, columns = self.marked()
         if len(rows) * len(columns) > MOST_PASTED_CELLS:
             return []
-        addresses = (self.grid.address(i.row(), i.column()) for i in self.selectedIndexes())
-        return list(filter(None, addresses))
+        return list(filter(None, map(self.grid.address, self.selectedIndexes())))
 
     def pasted(self) -> dict[str, str]:
         """The corrections that the clipboard would make. One cell fills all that are marked."""
         rows, columns = self.marked()
-        text = QGuiApplication.clipboard().text() if len(rows) else ""
+        text = QApplication.clipboard().text() if len(rows) else ""
         if not text or len(text) > csv.field_size_limit():
             return {}
         block = [cells or [""] for cells in csv.reader(io.StringIO(text, newline=""), "excel-tab")]
@@ -150,31 +147,30 @@ class GridView(QTableView):
         self.column_menu_requested.emit(column, self.columns.mapToGlobal(corner))
 
     def sizeHintForColumn(self, column: int) -> int:
-        """By the table's own rows, so that neither sorting nor a filter changes it."""
+        """A width that fits a fixed sample of rows, so that sorting or a filter leaves it."""
         field, measure = self.grid.content.fields[column], self.fontMetrics().horizontalAdvance
         rows = sample_indices(len(self.grid.content.table), MEASURED_ROWS, 0).tolist()
         widest = max((measure(field.text(row)) for row in rows), default=0)
-        widest += 2 * PAD + 4 + (SWATCH if field.key[0] in ("cluster", "second") else 0)
+        has_markers = field.key[0] in ("cluster", "second")
+        widest += 2 * painting.PADDING + 4 + painting.MARKER_ROOM * has_markers
         return min(max(widest, self.columns.width_for(field)), WIDEST)
 
-    def selectionCommand(
-        self, index: Index, event: QEvent | None = None
-    ) -> QItemSelectionModel.SelectionFlag:
+    def selectionCommand(self, index: Index, event: QEvent | None = None) -> SelectionFlag:
         command = super().selectionCommand(index, event)
-        if command & _COMMAND.Clear:
-            self._kept = None
+        if command & SelectionFlag.Clear:
+            self._earlier = None
         return command
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
-        if self._quiet:
+        if self._updating:
             return
         rows, columns = self.marked()
         count = self.grid.rowCount()
         if len(rows) == count > 1 and len(columns) < self.grid.columnCount():
             rows = rows[:0]  # whole columns say nothing about rows
-        lines = self.grid.lines[rows]
-        mask = np.zeros_like(self.grid.selected) if self._kept is None else self._kept.copy()
-        mask[lines[lines >= 0]] = True
+        row_ids = self.grid.row_ids[rows]
+        mask = np.zeros_like(self.grid.selected) if self._earlier is None else self._earlier.copy()
+        mask[row_ids[row_ids >= 0]] = True
         self.grid.selected = mask
         self._repaint()
         self.rows_picked.emit(np.flatnonzero(mask))
@@ -189,18 +185,17 @@ class GridView(QTableView):
         return rect
 
     def scrollTo(self, index: Index, hint: QTableView.ScrollHint = _VISIBLE) -> None:
-        """Out from under the identifier, which itself is always in view."""
+        """Scroll to a cell, also out from under the frozen column, which is always in view."""
         bar, column = self.horizontalScrollBar(), index.column()
-        before, pin = bar.value(), self.columns.pinned()
+        before, frozen = bar.value(), self.columns.frozen()
         super().scrollTo(index, hint)
-        if pin and pin[0] == column:
+        if frozen and frozen[0] == column:
             bar.setValue(before)
-        elif index.isValid() and (pin := self.columns.pinned()):
-            left, width = self.columnViewportPosition(column), self.columnWidth(pin[0])
-            hidden = (
-                max(left + self.columnWidth(column) - pin[1], 0) if pin[1] else min(left - width, 0)
-            )
-            bar.setValue(bar.value() + hidden)
+        elif index.isValid() and (frozen := self.columns.frozen()):
+            left = self.columnViewportPosition(column)
+            under_right = max(left + self.columnWidth(column) - frozen[1], 0)
+            under_left = min(left - self.columnWidth(frozen[0]), 0)
+            bar.setValue(bar.value() + (under_right if frozen[1] else under_left))
 
     def scrollContentsBy(self, across: int, down: int) -> None:
         super().scrollContentsBy(across, down)
@@ -209,8 +204,8 @@ class GridView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if pin := self.columns.pinned():
-            self._paint_pinned(pin[0])
+        if frozen := self.columns.frozen():
+            self._paint_frozen(frozen[0])
         if self.grid.columnCount() and not self.grid.rowCount():
             with QPainter(self.viewport()) as painter:
                 painter.setPen(self.palette().placeholderText().color())
@@ -218,8 +213,8 @@ class GridView(QTableView):
                 painter.drawText(self.viewport().rect(), middle, tr("No row passes this filter."))
 
     def event(self, event: QEvent) -> bool:
-        offered = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
-        if offered and event.matches(QKeySequence.StandardKey.Paste) and self.pasted():  # type: ignore[attr-defined]
+        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+        if is_paste and event.type() == QEvent.Type.ShortcutOverride and self.pasted():
             event.accept()  # otherwise the window opens the clipboard as a new table
             return True
         return super().event(event)
@@ -246,17 +241,16 @@ class GridView(QTableView):
             self.cell_menu_requested.emit(index.column(), point)
 
     def _left_of(self, column: int) -> int:
-        pin = self.columns.pinned()
-        return pin[1] if pin and pin[0] == column else self.columnViewportPosition(column)
+        frozen = self.columns.frozen()
+        return frozen[1] if frozen and frozen[0] == column else self.columnViewportPosition(column)
 
-    def _paint_pinned(self, column: int) -> None:
-        height, option = self.viewport().height(), QStyleOptionViewItem()
+    def _paint_frozen(self, column: int) -> None:
+        height, option, state = self.viewport().height(), QStyleOptionViewItem(), QStyle.StateFlag
         rows = range(max(self.rowAt(0), 0), self.rowAt(height) + 1 or self.grid.rowCount())
         with QPainter(self.viewport()) as painter:
             for index in (self.grid.index(row, column) for row in rows):
                 self.initViewItemOption(option)
                 option.rect = rect = self.visualRect(index)
-                state = QStyle.StateFlag
                 option.state = state.State_None
                 if self.selectionModel().isSelected(index):
                     option.state |= state.State_Selected
@@ -264,10 +258,10 @@ class GridView(QTableView):
                     option.state |= state.State_HasFocus
                 painter.fillRect(rect.adjusted(0, 0, 1, 0), self.palette().base())
                 self.itemDelegate().paint(painter, option, index)
-                paint_seam(painter, rect.adjusted(0, 0, 1, 1))
+                painting.paint_divider(painter, rect.adjusted(0, 0, 1, 1))
 
     def _delete(self) -> None:
-        """Single cells become gaps, and whole rows are left out."""
+        """Turn the marked cells into gaps, or leave out the rows if whole rows are marked."""
         if 0 < len(self.marked()[1]) < self.grid.columnCount():
             self.grid.corrected.emit(dict.fromkeys(self.marked_addresses(), ""))
         elif self.grid.content.editable:
@@ -277,8 +271,8 @@ class GridView(QTableView):
         if (column := self.columns.column_at(point.x())) >= 0:
             self.open_column_menu(column)
 
-    def _sort_further(self, column: int) -> None:
-        """Rising, then falling, then as in the source."""
+    def _cycle_sorting(self, column: int) -> None:
+        """Go on from ascending to descending, and from there to the source's order."""
         key, now = self.grid.content.fields[column].key, self.grid.sorting
         if now is None or now.key != key:
             self.sort_requested.emit(Sorting(key))
@@ -286,20 +280,8 @@ class GridView(QTableView):
             self.sort_requested.emit(None if now.descending else Sorting(key, descending=True))
 
     def _remember_width(self, column: int, _: int, width: int) -> None:
-        if not self._quiet:
+        if not self._updating:
             self._widths[self.grid.content.fields[column].key] = width
-
-    def _put_cursor(self, row: int, column: int) -> None:
-        """Without selecting or scrolling."""
-        self.setAutoScroll(False)
-        self.selectionModel().setCurrentIndex(self.grid.index(row, column), _COMMAND.NoUpdate)
-        self.setAutoScroll(True)
-
-    def _reveal(self, places: Ints) -> None:
-        bar = self.verticalScrollBar()
-        in_view = (places >= bar.value()) & (places < bar.value() + bar.pageStep())
-        if len(places) and not in_view.any():
-            bar.setValue(int(places[0]) - 2)
 
     def _repaint(self) -> None:
         for widget in (self, self.columns, self.row_numbers):

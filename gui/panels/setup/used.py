@@ -1,4 +1,4 @@
-"""What a run used, where its settings alone do not say it."""
+"""What a run used, in words: for the fields of the settings, and for the list of runs."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -18,48 +18,46 @@ BY_COLUMN = {
 }
 
 
-def spelled(name: str, value: object) -> Text | str:
+def _in_words(name: str, value: object) -> Text | str:
     option = PARAMETERS[name]
     if isinstance(option, Choice):
         return option.choices[str(value)]
     return f"{value:.3g}" if isinstance(option, Number) else option.spell(value)
 
 
-def departures(name: str, settings: Settings) -> Text | None:
-    """Such as "Logarithm (3 columns)", if single columns depart from an option."""
+def _departures(name: str, settings: Settings) -> Text | None:
+    """The columns that depart from an option, as "Logarithm (3 columns)". None if none does."""
     counts = Counter(rule for rule in settings[BY_COLUMN[name]].values() if rule != settings[name])
     parts = [
-        Text("{rule} ({count:column|columns})", rule=spelled(name, rule), count=count)
+        Text("{rule} ({count:column|columns})", rule=_in_words(name, rule), count=count)
         for rule, count in counts.most_common()
     ]
     return Text("{phrases:all}", phrases=parts) if parts else None
 
 
-def chosen_by(result: Result) -> dict[str, Text | str]:
+def _automatic_values(result: Result) -> dict[str, Text | str]:
     """The value of each option that was left to the program."""
-    settings, own = result.settings, {parameter.name for parameter in result.method.parameters}
-    found = {name: settings[name] for name in ("method", "transform", *own & {"covariance"})}
+    settings, of_method = (
+        result.settings,
+        {parameter.name for parameter in result.method.parameters},
+    )
+    found = {name: settings[name] for name in ("method", "transform", *of_method & {"covariance"})}
     found |= {"clusters": result.clusters, "fuzzifier": result.fuzzifier}
     found |= result.settled_by_fields
-    shown = {name: spelled(name, to) for name, to in found.items()}
-    shown["transform"] = departures("transform", settings) or shown["transform"]
+    shown = {name: _in_words(name, to) for name, to in found.items()}
+    shown["transform"] = _departures("transform", settings) or shown["transform"]
     shown["aim"] = Text("groups") if result.aim == "groups" else Text("classes")
     return {name: text for name, text in shown.items() if result.asked[name] == AUTO}
 
 
 def captions(settings: Settings, result: Result | None) -> dict[str, str]:
-    """What fields show instead of their values. `result` is of these settings."""
-    shown = {name: text for name in BY_COLUMN if (text := departures(name, settings))}
+    """What fields show instead of their values. `result` was made with these settings."""
+    shown = {name: text for name in BY_COLUMN if (text := _departures(name, settings))}
     if result:
-        shown |= {
-            name: Text("Automatic: {value}", value=value)
-            for name, value in chosen_by(result).items()
-        }
-        used, offered = (
-            len(result.model.pipeline.columns),
-            len(result.table.with_role(Role.FEATURE)),
-        )
-        if used < offered:
+        for name, value in _automatic_values(result).items():
+            shown[name] = Text("Automatic: {value}", value=value)
+        used = len(result.model.pipeline.columns)
+        if used < (offered := len(result.table.with_role(Role.FEATURE))):
             shown["features"] = Text("{used} of {count} columns…", used=used, count=offered)
     return {name: str(text) for name, text in shown.items()}
 
@@ -71,12 +69,8 @@ def run_title(number: int, run: Result) -> str:
         facts.append(Text("fuzzifier {value:.3g}", value=run.fuzzifier))
     facts.append(Text("{count:feature|features}", count=len(run.model.pipeline.columns)))
     told = ("method", "clusters", "fuzzifier", "features", "roles", *BY_COLUMN.values())
-    facts += [
-        _setting_in_words(*option)
-        for option in changed(run.settings).items()
-        if option[0] not in told
-    ]
-    facts += filter(None, (departures(name, run.settings) for name in BY_COLUMN))
+    facts += [_setting_in_words(n, to) for n, to in changed(run.settings).items() if n not in told]
+    facts += filter(None, (_departures(name, run.settings) for name in BY_COLUMN))
     return tr("Run {number}: {facts}", number=number, facts=Text("{phrases:all}", phrases=facts))
 
 

@@ -22,7 +22,7 @@ def test_the_answer_explains_itself_and_the_settings_say_what_was_chosen(answere
     result, form = answered.session.result, answered.setup.algorithm
     assert result.why in answered.results.verdict.why.text()
     assert shown_fields(form) == {"method", "aim", "clusters", "seed"}
-    box = form.fields["method"].editor.box
+    box = form.fields["method"].box
     assert box.currentText() == f"Automatic: {result.method.label}"
     assert [box.itemText(k) for k in (0, 1)] == ["Automatic", "Fuzzy c-means (FCM)"]
     box.activated.emit(1)

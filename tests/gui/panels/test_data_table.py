@@ -11,7 +11,6 @@ from engine.table.table import Role
 from gui.panels import base
 from gui.panels.data import contents
 from gui.panels.data.panel import DataPanel
-from gui.panels.grid import copying
 from gui.panels.grid.fields import CellFlag
 
 LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
@@ -324,8 +323,8 @@ def test_an_unusual_row_is_marked_with_its_cell(flowers, session, wait):
     assert texts(flowers, "Unusual") == ["Sepal width = 340 cm"]
     assert "Unusual: Sepal width = 340 cm" in tip(flowers, 0, "ID")
     content = flowers.view.grid.content
-    assert [row for row in range(150) if content.stands_out(row)] == [6]
-    assert CellFlag.WILD in content.flags
+    assert [row for row in range(150) if content.row_remarks(row)] == [6]
+    assert str(CellFlag.WILD.value) in flowers.footer.legend.text()
 
 
 def test_copying(lab, session, qtbot, monkeypatch):
@@ -341,7 +340,7 @@ def test_copying(lab, session, qtbot, monkeypatch):
     click_cell(qtbot, lab, 3, "Na", Qt.KeyboardModifier.ShiftModifier)
     lab.copy()
     assert clipboard() == [["30", "6"], ["41", "9"]]
-    monkeypatch.setattr(copying, "MOST_COPIED_CELLS", 3)
+    monkeypatch.setattr("gui.panels.data.panel.MOST_COPIED_CELLS", 3)
     lab.copy()
     assert "clipboard" in str(session.error)
 

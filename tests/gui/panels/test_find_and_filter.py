@@ -44,7 +44,7 @@ def current(panel):
 
 def sites(panel):
     grid = panel.view.grid
-    return [grid.text(row, grid.content.naming) for row in range(grid.rowCount())]
+    return [grid.index(row, grid.content.id_column).data() for row in range(grid.rowCount())]
 
 
 @pytest.mark.parametrize(

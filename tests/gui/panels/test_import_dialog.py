@@ -20,7 +20,8 @@ def settle(qtbot):
 def ask(session, qtbot, tmp_path, settle):
     def ask(text):
         (path := tmp_path / "table.csv").write_text(text)
-        dialog = ImportDialog(loading.source_of(path), DEFAULTS)
+        dialog = ImportDialog(loading.source_of(path), DEFAULTS, None, None)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         qtbot.addWidget(dialog)
         dialog.show()
         settle(dialog)
@@ -37,29 +38,29 @@ def test_the_preview_follows_the_options(ask, settle):
     dialog = ask(TABLE)
     assert list(dialog.form.fields) == [parameter.name for parameter in READING]
     assert names(dialog) == ["Site", "a", "b", "c"]
-    dialog.form.fields["transpose"].editor.box.click()
+    dialog.form.fields["transpose"].box.click()
     settle(dialog)
     assert names(dialog) == ["Site", "A", "B", "C", "D"]
-    dialog.open_button.click()
+    dialog.ok.click()
     assert dialog.result() == QDialog.DialogCode.Accepted
     assert dialog.settings.transpose
 
 
 def test_an_ambiguous_file_is_settled_with_one_click(ask, settle):
     dialog = ask("a\tb\n1,234\t2\n5,678\t7\n2,500\t3\n")
-    assert not dialog.open_button.isEnabled()
+    assert not dialog.ok.isEnabled()
     assert dialog.cells.isVisible()
     dialog.messages.itemAt(0).widget().buttons[0].click()
     settle(dialog)
     assert dialog.settings.decimal in ("point", "comma")
-    assert dialog.open_button.isEnabled()
+    assert dialog.ok.isEnabled()
     assert dialog.table.isVisible()
 
 
 def test_a_range_is_marked_with_the_mouse(ask, settle):
     dialog = ask(TABLE)
     dialog.modes.buttons["cells"].click()
-    model = dialog.cells.source
+    model = dialog.model
     block = QItemSelection(model.index(0, 1), model.index(3, 2))
     dialog.cells.selectionModel().select(block, QItemSelectionModel.SelectionFlag.Select)
     dialog.use_range.click()
@@ -70,18 +71,18 @@ def test_a_range_is_marked_with_the_mouse(ask, settle):
 
 def test_a_wrong_value_is_explained_and_not_accepted(ask, qtbot):
     dialog = ask(TABLE)
-    line = dialog.form.fields["range"].editor.line
+    line = dialog.form.fields["range"].line
     qtbot.keyClicks(line, "nonsense")
     qtbot.keyClick(line, Qt.Key.Key_Return)
-    dialog.open_button.click()
+    dialog.ok.click()
     assert "C5:K80" in dialog.form.message.text.text()
     assert dialog.isVisible()
 
 
 def test_what_is_still_being_typed_counts(ask, qtbot, settle):
     dialog = ask(TABLE)
-    qtbot.keyClicks(dialog.form.fields["range"].editor.line, "A1:C5")
-    dialog.open_button.click()
+    qtbot.keyClicks(dialog.form.fields["range"].line, "A1:C5")
+    dialog.ok.click()
     settle(dialog)
     assert (dialog.result(), dialog.settings.range) == (QDialog.DialogCode.Accepted, "A1:C5")
 
@@ -92,8 +93,7 @@ def test_a_large_file_is_previewed_in_another_process(ask, monkeypatch):
 
 
 def test_closing_stops_the_reading(session, qtbot):
-    dialog = ImportDialog(Source("Pasted", pasted=TABLE), DEFAULTS)
-    qtbot.addWidget(dialog)
+    dialog = ImportDialog(Source("Pasted", pasted=TABLE), DEFAULTS, None, None)
     dialog.reject()
     assert dialog.jobs.current is None
     assert dialog.form.fields["encoding"].isHidden()

@@ -103,7 +103,7 @@ def test_rows_that_need_a_look_are_named_once_and_shown(clustered, wait):
     unusual.buttons[0].click()
     wait(session)
     assert session.selection.tolist() == [10]
-    assert workspace.data.isVisible() and workspace.data.view.grid.lines[0] == 10
+    assert workspace.data.isVisible() and workspace.data.view.grid.row_ids[0] == 10
 
 
 def test_rows_that_were_left_out_can_be_taken_back(panel, iris_session, wait):

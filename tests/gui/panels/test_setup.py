@@ -23,7 +23,7 @@ def panel(iris_session, qtbot):
 
 
 def type_into(qtbot, form, name, text):
-    line = form.fields[name].editor.line
+    line = form.fields[name].line
     line.setText(text)
     qtbot.keyClick(line, Qt.Key.Key_Return)
 
@@ -37,32 +37,33 @@ def test_every_parameter_gets_an_editor_and_a_tooltip_and_showing_edits_nothing(
     form = ParameterForm(PARAMETERS.values())
     qtbot.addWidget(form)
     with qtbot.assertNotEmitted(form.edited):
-        form.show_settings(configure(leave_out="3-9", start_centers="1,2;3,4", tol=1e-7))
+        settings = configure(leave_out="3-9", start_centers="1,2;3,4", tol=1e-7)
+        form.show_settings(settings, None, PARAMETERS)
         form.commit()
     assert form.fields.keys() == PARAMETERS.keys()
     assert all(len(field.toolTip()) > 20 for field in form.fields.values())
-    assert form.fields["leave_out"].editor.line.text() == "3-9"
+    assert form.fields["leave_out"].line.text() == "3-9"
 
 
 def test_a_switch_sends_its_state(qtbot):
     switch = next(p for p in PARAMETERS.values() if isinstance(p, Switch))
     form = ParameterForm([switch])
     qtbot.addWidget(form)
-    form.show_settings(DEFAULTS)
+    form.show_settings(DEFAULTS, None, PARAMETERS)
     with qtbot.waitSignal(form.edited) as edit:
-        form.fields[switch.name].editor.box.click()
+        form.fields[switch.name].box.click()
     assert edit.args == [switch.name, not switch.default]
 
 
 def test_only_the_methods_options_are_shown_with_its_advice(panel):
     form = panel.algorithm
     for method in METHODS.values():
-        pick(form.fields["method"].editor, str(method.label))
+        pick(form.fields["method"], str(method.label))
         wanted = method_parameters(panel.session.settings)
         shown = {name for name, field in form.fields.items() if field.isVisible()}
         unsearched = set() if needs_count(panel.session.settings) else {"aim"}
         assert shown == {p.name for p in wanted if not p.advanced} - unsearched
-        assert form.advice.text() == str(method.advice)
+        assert panel.advice.text() == str(method.advice)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_a_refusal_is_shown_beside_its_field_which_shows_the_value_that_counts(p
     assert field.isVisible()
     assert field.isAncestorOf(form.message)
     assert "from 1" in form.message.text.text()
-    assert field.editor.line.text() == "3"
+    assert field.line.text() == "3"
     type_into(qtbot, form, "restarts", "5")
     assert form.message is None
     assert form.fold.text() == "Advanced (1 changed)"
@@ -103,7 +104,7 @@ def test_an_errors_fix_is_applied_and_run(panel, wait):
 
 
 def test_features_are_ticked_in_a_dialog(panel):
-    editor = panel.features.fields["features"].editor
+    editor = panel.features.fields["features"]
     editor.button.click()
     dialog = editor.findChild(ColumnDialog)
     dialog.search.setText("SEPAL")
@@ -115,14 +116,14 @@ def test_features_are_ticked_in_a_dialog(panel):
 
 
 def test_the_label_is_shown_as_found_and_can_be_unset(panel):
-    editor = panel.preprocessing.fields["label"].editor
+    editor = panel.preprocessing.fields["label"]
     assert editor.box.currentText() == "class"
     pick(editor, "Not set")
     assert panel.session.table.label is None
 
 
 def test_columns_get_their_own_choice(panel):
-    editor = panel.preprocessing.fields["column_transform"].editor
+    editor = panel.preprocessing.fields["column_transform"]
     assert isinstance(editor.parameter.of, Choice)
     editor.choose()
     dialog = editor.findChild(ColumnDialog)
@@ -133,7 +134,7 @@ def test_columns_get_their_own_choice(panel):
 
 def test_a_bad_number_for_a_column_keeps_the_dialog_open(panel):
     fields = panel.algorithm.fields.values()
-    editor = next(f.editor for f in fields if isinstance(f.parameter, PerColumn))
+    editor = next(f for f in fields if isinstance(f.parameter, PerColumn))
     assert isinstance(editor.parameter.of, Number)
     editor.choose()
     dialog = editor.findChild(ColumnDialog)

@@ -53,12 +53,12 @@ def test_from_a_workbook_to_the_exported_one(window, press, answers, qtbot, iris
     original = answers.path.read_bytes()
     press("Ctrl+O")
     setup = window.workspace.setup
-    scale = setup.preprocessing.fields["scale"].editor.box
+    scale = setup.preprocessing.fields["scale"].box
     scale.setFocus()
     press("End")  # no scaling
-    setup.algorithm.fields["method"].editor.box.setFocus()
+    setup.algorithm.fields["method"].box.setFocus()
     press("Down")  # fuzzy c-means
-    clusters = setup.algorithm.fields["clusters"].editor
+    clusters = setup.algorithm.fields["clusters"]
     clusters.setFocus()
     clusters.line.selectAll()
     qtbot.keyClicks(clusters.box, "3")

@@ -92,7 +92,7 @@ def test_closing_in_mid_run_stops_the_worker(endless_run):
 
 
 def test_run_refuses_what_was_just_typed(clustered, press):
-    editor = clustered.workspace.setup.algorithm.fields["fuzzifier"].editor
+    editor = clustered.workspace.setup.algorithm.fields["fuzzifier"]
     editor.setFocus()
     editor.line.setText("0.8")
     press("F5")
@@ -102,7 +102,7 @@ def test_run_refuses_what_was_just_typed(clustered, press):
 
 
 def test_undo_and_redo_work_from_within_a_field(clustered, press):
-    editor = clustered.workspace.setup.algorithm.fields["clusters"].editor
+    editor = clustered.workspace.setup.algorithm.fields["clusters"]
     editor.setFocus()
     editor.line.setText("5")
     press("Return")
@@ -137,7 +137,7 @@ def test_tab_goes_down_the_settings_and_confirms_what_was_typed(clustered, press
     press("Ctrl+1")
     while setup.isAncestorOf(focus := QApplication.focusWidget()):
         heights.append(focus.mapTo(setup, focus.rect().center()).y())
-        if (editor := setup.algorithm.fields["fuzzifier"].editor).isAncestorOf(focus):
+        if (editor := setup.algorithm.fields["fuzzifier"]).isAncestorOf(focus):
             editor.line.setText("1.5")
         press("Tab")
     assert heights == sorted(set(heights))
@@ -146,7 +146,7 @@ def test_tab_goes_down_the_settings_and_confirms_what_was_typed(clustered, press
 
 
 def test_the_menus_copy_is_the_focused_widgets(clustered):
-    line = clustered.workspace.setup.algorithm.fields["clusters"].editor.line
+    line = clustered.workspace.setup.algorithm.fields["clusters"].line
     line.setFocus()
     line.selectAll()
     QApplication.clipboard().clear()

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QApplication
 
-from gui.panels.grid.content import Sorting
+from gui.panels.grid.model import Sorting
 
 
 def test_f8_works_after_the_plots_were_detached_and_the_layout_reset(clustered, press, qtbot):
@@ -81,16 +81,16 @@ def logged(clustered, wait):
 def test_the_settings_say_what_the_run_used(logged):
     setup, result = logged.workspace.setup, logged.session.result
     fields = setup.features.fields | setup.preprocessing.fields | setup.algorithm.fields
-    transform = fields["transform"].editor.box
+    transform = fields["transform"].box
     assert transform.currentText() == "Logarithm (2 columns)"
-    assert fields["features"].editor.button.text() == "3 of 4 columns…"
-    assert fields["fuzzifier"].editor.line.text() == f"Automatic: {result.fuzzifier:.3g}"
+    assert fields["features"].button.text() == "3 of 4 columns…"
+    assert fields["fuzzifier"].line.text() == f"Automatic: {result.fuzzifier:.3g}"
     assert setup.commit() and not logged.session.out_of_date
     transform.activated.emit(transform.findText("No transform"))
     assert not logged.session.settings.column_transform
     assert transform.currentText() == "No transform"
-    assert fields["fuzzifier"].editor.line.text() == "Automatic"
-    fields["fuzzifier"].editor.line.setText("Automatic: 1.7")
+    assert fields["fuzzifier"].line.text() == "Automatic"
+    fields["fuzzifier"].line.setText("Automatic: 1.7")
     assert setup.commit() and logged.session.settings.fuzzifier == 1.7
 
 
