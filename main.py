@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-INTERRUPTED = 130
+INTERRUPTED = 130  # the exit status after Ctrl+C
 
 
-# The engine may not import the window's code, so the command line is handed these three.
+# The engine may not import the window's code, so the command line is handed these functions.
 def _open_window(path: str | None, language: str | None) -> int:
     from gui.window.app import launch
 

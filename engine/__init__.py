@@ -7,30 +7,15 @@
 Every process imports this package, so each name is loaded only when it is first used.
 """
 
+# ruff: noqa: F403, F405
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .core.about import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .api import (
-        choose,
-        cluster,
-        compare,
-        export,
-        fuzziness,
-        load,
-        noise_test,
-        predict,
-        read,
-        save,
-        second_opinion,
-        set_language,
-        stability,
-    )
-    from .core.messages import InputError
-    from .core.progress import Cancelled, Progress
-    from .result import Result
+    from .api import *
 
 __all__ = [
     "Cancelled",
@@ -52,18 +37,12 @@ __all__ = [
     "set_language",
     "stability",
 ]
-_CLASSES = {
-    "Cancelled": ".core.progress",
-    "InputError": ".core.messages",
-    "Progress": ".core.progress",
-    "Result": ".result",
-}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_CLASSES.get(name, ".api"), __name__), name)
+    return getattr(import_module(".api", __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -19,6 +19,7 @@ from .core.frozen import freeze
 from .core.messages import InputError, Notice, Text
 from .core.parameters import Choice, Parameter, Settings, Words
 from .core.progress import UNWATCHED, Progress
+from .core.progress import Cancelled as Cancelled
 from .options import DEFAULTS, configure
 from .preparation.steps.scaling import SCALE
 from .reading import read_table, table_from
@@ -77,7 +78,7 @@ def compare(
     progress: Progress = UNWATCHED,
     **options: Any,
 ) -> comparison.Comparison:
-    """Each of `methods` with each of `scales`. Without either, every method."""
+    """Compare each of `methods` with each of `scales`, or by default all methods."""
     tried = variants(methods, scales)
     table, settings = _read(data, options, progress.silent())
     found = comparison.compare(table, settings, tried, progress)
@@ -120,8 +121,8 @@ def predict(
         _require_no_reading(configure(**options))
         return result.place(data, progress)
     if not isinstance(data, Table):
-        habits = portable(result.settings)
-        options = {option.name: habits[option.name] for option in READING} | options
+        saved = portable(result.settings)
+        options = {option.name: saved[option.name] for option in READING} | options
     return result.place_table(read(data, progress=progress, **options), progress)
 
 
@@ -168,6 +169,7 @@ def load(path: FilePath, *, progress: Progress = UNWATCHED) -> Result:
 
 
 def variants(methods: Iterable[str] | None, scales: Iterable[str] | None) -> list[dict[str, str]]:
+    """The changes of settings that a comparison tries."""
     if scales is None:
         names = chosen(NAMED_METHOD, "methods", METHODS if methods is None else methods)
         return [{"method": name} for name in names]
@@ -176,7 +178,7 @@ def variants(methods: Iterable[str] | None, scales: Iterable[str] | None) -> lis
 
 
 def chosen(choice: Choice, option: str, names: Iterable[str]) -> tuple[str, ...]:
-    """Some of an option's choices, given as a list or as "a,b", under the name `option`."""
+    """Check several of an option's choices, given as a list or as "a,b". Errors name `option`."""
     words = Words(option, choice.label, choice.help).parse(names)
     try:
         return tuple(map(choice.parse, words or [""]))

@@ -12,7 +12,7 @@ from .preparation.pipeline import PREPARATION
 from .reading.read_options import READING
 from .table.edits import COLUMNS
 
-# Without those that the fields' steps of the preparation bring.
+# The options that the fields' steps bring are in PREPARATION instead.
 FIELD_OPTIONS: tuple[Parameter, ...] = declared("options", "OPTIONS")
 PARAMETERS = {p.name: p for p in (*READING, *COLUMNS, *PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
 NAMED_DEFAULTS = Settings({name: parameter.default for name, parameter in PARAMETERS.items()})
@@ -44,10 +44,9 @@ def configure(base: Settings = DEFAULTS, /, **changes: Any) -> Settings:
         typed[name] = None if value is None else PARAMETERS[name].parse(value)
     method = typed.get("method", base.method) or AUTO
     if method == AUTO and not typed.get("method"):
-        implied = (
-            to for name, to in IMPLIED_METHODS.items() if typed.get(name) not in (None, AUTO)
-        )
-        method = next(implied, AUTO)
+        given = (name for name in IMPLIED_METHODS if typed.get(name) not in (None, AUTO))
+        method = next(map(IMPLIED_METHODS.get, given), AUTO)
+    # What was at its default follows the new method's default.
     before, now = defaults_for(base.method), defaults_for(method)
     values = {name: now[name] if value == before[name] else value for name, value in base.items()}
     values |= {name: now[name] if value is None else value for name, value in typed.items()}
@@ -55,7 +54,7 @@ def configure(base: Settings = DEFAULTS, /, **changes: Any) -> Settings:
 
 
 def apply_fix(settings: Settings, fix: Fix) -> Settings:
-    """A fix adds to per-column choices and to left-out rows, and replaces other values."""
+    """Apply a fix, which adds to per-column choices and row lists, and replaces other values."""
     changes = {
         name: None if value is None else PARAMETERS[name].merge(settings[name], value)
         for name, value in fix.changes.items()
@@ -72,6 +71,6 @@ def changed(settings: Settings) -> Mapping[str, Any]:
 
 
 def plain_options(settings: Settings) -> dict[str, Any]:
-    """What repeats a run of a named method, in plain Python values."""
+    """The keywords that repeat a run of a named method, as plain Python values."""
     options = changed(settings).items()
     return {name: dict(value) if isinstance(value, dict) else value for name, value in options}

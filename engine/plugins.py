@@ -1,23 +1,24 @@
-"""Finds the fields of work. The rest of the engine knows them only through this module."""
+"""Finds the fields of work. The rest of the engine knows them only through this module.
+
+Fields are built on the whole engine, so the engine loads them by name and imports none of their
+types. `fields/field.py` lists the hooks that each one has.
+"""
 
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .core.messages import Notice
 from .core.parameters import Settings, Switch, Trait
 from .table.table import Table
-
-if TYPE_CHECKING:
-    from .fields.field import Field
 
 PACKAGES = ("water", "mixtures", "zones", "curves", "ranking")  # in `fields`
 
 
 @cache
 def declared(module: str, name: str) -> tuple[Any, ...]:
-    """What the fields' packages list under a name, each in its module of that kind."""
+    """All that the fields' packages list under `name`, each in its `module` if it has one."""
     paths = (f"{__package__}.fields.{package}.{module}" for package in PACKAGES)
     modules = map(import_module, filter(find_spec, paths))
     return tuple(item for found in modules for item in getattr(found, name))
@@ -35,14 +36,15 @@ def _switches_with(trait: Trait) -> list[str]:
     return [o.name for o in options if isinstance(o, Switch) and trait in o.traits]
 
 
-def all_fields() -> tuple["Field", ...]:
+def all_fields() -> tuple[Any, ...]:
     return declared("field", "FIELDS")
 
 
-def fields_for(table: Table, settings: Settings) -> list["Field"]:
+def fields_for(table: Table, settings: Settings) -> list[Any]:
     return [field for field in all_fields() if field.suits(table, settings)]
 
 
 def offers(table: Table, settings: Settings) -> tuple[Notice, ...]:
+    """The notices in which fields say what they can do with a table."""
     found = (field.offer(table, settings) for field in fields_for(table, settings))
     return tuple(filter(None, found))

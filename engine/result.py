@@ -1,4 +1,4 @@
-"""A partition with all that can be said about it. Each part is computed when first asked for."""
+"""A partition, with all the analyses that the outputs show of it."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -36,12 +36,9 @@ from .studies.stability import Stability, bootstrap
 from .table.edits import with_places
 from .table.table import Column, Table
 
-if TYPE_CHECKING:
-    from .fields.field import Field
-
 
 class FieldFit(Protocol):
-    """What a field keeps where it makes the clusters itself, from the rows' places on a map."""
+    """What a field adds to a result whose clusters it made itself, from the places on a map."""
 
     @property
     def areas(self) -> Floats:
@@ -56,13 +53,16 @@ class FieldFit(Protocol):
     def as_fitted(self, partition: Partition, progress: Progress) -> Partition:
         """The rows that the centers were found in, for the test of stability."""
 
-    def place(self, new: Prediction, progress: Progress) -> Prediction: ...
+    def place(self, new: Prediction, progress: Progress) -> Prediction:
+        """Adjust the memberships of new rows to their places."""
 
     def check(self, rows: int, clusters: int) -> None:
-        """Raises ValueError if it was read from a project whose run it does not fit."""
+        """Raise ValueError unless it fits a run of this size, as a damaged project may not."""
 
 
 class WithFieldAttributes:
+    """Adds the attributes that the fields of work declare."""
+
     __slots__ = ()
 
     def __dir__(self) -> list[str]:
@@ -78,10 +78,14 @@ class WithFieldAttributes:
 
 
 class NewRows(Prediction, WithFieldAttributes):
-    fitted: "Result"  # whose clusters they were placed in
+    """New rows that were placed in the clusters of a result."""
+
+    fitted: "Result"
 
 
 class Result(Partition, WithFieldAttributes):
+    """The outcome of a run. Each analysis of it is computed when it is first asked for."""
+
     styles: tuple[Style, ...]
     # Studies that were asked for. They go into the workbook, the report and the project.
     scan: Scan | None = None
@@ -99,17 +103,15 @@ class Result(Partition, WithFieldAttributes):
         return f"<Result of {self.settings.method}: cluster sizes {self.sizes.tolist()}>"
 
     def having(self, **changes: Any) -> "Result":
-        """With other styles or further studies, keeping what has been computed."""
+        """A copy with other styles or further studies, which keeps what has been computed."""
         result = replace(self, **changes)
-        if changes.keys().isdisjoint(
-            ("prepared", "model", "assignment", "fit_notices", "field_fit")
-        ):
+        if not changes.keys() & {"prepared", "model", "assignment", "fit_notices", "field_fit"}:
             vars(result).update(vars(self))
         return result
 
     @property
     def asked(self) -> Settings:
-        """The settings as they were given. `settings` says what they came to."""
+        """The settings as they were given, before the program chose what they left open."""
         return self.decision.asked if self.decision else self.settings
 
     @property
@@ -120,13 +122,13 @@ class Result(Partition, WithFieldAttributes):
             del options["missing"]
         if "clusters" not in self.method.without:
             options["clusters"] = self.clusters
-        if self.prepared.aside is not None and not self.field_fit:  # which finds them again
+        if self.prepared.aside is not None and not self.field_fit:  # a field finds them anew
             options["set_aside"] = tuple(self.prepared.row_numbers(self.prepared.aside))
         return options
 
     @property
     def aim(self) -> str:
-        """The one that was followed: "groups" or "classes"."""
+        """The aim that was followed: "groups" or "classes"."""
         return self.verdict.aim
 
     @property
@@ -148,12 +150,12 @@ class Result(Partition, WithFieldAttributes):
 
     @cached_property
     def silhouettes(self) -> Floats:
-        """One for each used row."""
+        """The silhouette width of each used row."""
         return freeze(row_silhouettes(self))
 
     @cached_property
     def agreement(self) -> Agreement | None:
-        """With the label column, if there is one."""
+        """The clusters' agreement with the label column, if there is one."""
         return freeze(agreement_with_labels(self))
 
     @property
@@ -199,7 +201,7 @@ class Result(Partition, WithFieldAttributes):
         import pandas as pd
 
         names = ["clustered", "f", "p", "h", "p_kruskal", "eta_squared", "letters"]
-        rows = [(one.column.name, *(getattr(one, n) for n in names)) for one in self.contrasts]
+        rows = [(test.column.name, *(getattr(test, n) for n in names)) for test in self.contrasts]
         return pd.DataFrame(rows, columns=["feature", *names])
 
     @cached_property
@@ -220,7 +222,7 @@ class Result(Partition, WithFieldAttributes):
         return pd.DataFrame(rows, columns=["column", "value", "cluster", "count", "share"])
 
     @cached_property
-    def fields(self) -> tuple["Field", ...]:
+    def fields(self) -> tuple[Any, ...]:
         """The fields of work that the table is for."""
         return tuple(fields_for(self.table, self.settings))
 
@@ -234,9 +236,9 @@ class Result(Partition, WithFieldAttributes):
 
     @cached_property
     def field_notices(self) -> tuple[Notice, ...]:
-        """With those offers that mean something outside the window."""
-        own = (notice for field in self.fields for notice in field.notices(self))
-        return (*own, *(offer for offer in self.offers if offer.fix and offer.fix.changes))
+        """The fields' notices, with those of their offers that can be taken up by an option."""
+        notices = (notice for field in self.fields for notice in field.notices(self))
+        return (*notices, *(offer for offer in self.offers if offer.fix and offer.fix.changes))
 
     @cached_property
     def description(self) -> Description:
@@ -257,8 +259,8 @@ class Result(Partition, WithFieldAttributes):
         return self._judged(UNWATCHED)
 
     def _judged(self, progress: Progress) -> Verdict:
-        own = next(filter(None, (field.judge(self) for field in all_fields())), None)
-        return own or judge(self, self.decision, progress)
+        by_field = next(filter(None, (field.judge(self) for field in all_fields())), None)
+        return by_field or judge(self, self.decision, progress)
 
     def second_opinion(self, progress: Progress = UNWATCHED) -> Verdict:
         """The verdict after the automatic search has looked for better clusters than these."""
@@ -267,33 +269,32 @@ class Result(Partition, WithFieldAttributes):
         return judge(self, self.decision, progress, second_opinion=True)
 
     def keep_verdict(self, verdict: Verdict) -> "Result":
-        """Give this verdict from now on."""
+        """Cache a verdict, such as a second opinion, as this result's own."""
         vars(self)["verdict"] = verdict
         return self
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        """From reading, preparing and judging, warnings first."""
+        """All notices from reading, preparing and judging, warnings first."""
         notices = (*self.verdict.notices, *self.table.notices, *self.prepared.notices)
         notices += self.field_notices
         return tuple(sorted(notices, key=lambda notice: notice.level != "warning"))
 
     def precompute(self, progress: Progress = UNWATCHED) -> "Result":
         """Compute now what a window shows at once, so that it need not wait later."""
-        for part, _ in progress.part(0, 0.5).each(
-            ("indices", "agreement", "description", "projection", "field_notices", "repeated")
-        ):
-            getattr(self, part)
+        names = ("indices", "agreement", "description", "projection", "field_notices", "repeated")
+        for name, _ in progress.part(0, 0.5).each(names):
+            getattr(self, name)
         if "verdict" not in vars(self):
             self.keep_verdict(self._judged(progress.part(0.5, 1)))
         return self
 
     def test_stability(self, progress: Progress = UNWATCHED) -> Stability:
-        own = self.field_fit
-        return bootstrap(own.as_fitted(self, progress.silent()) if own else self, progress)
+        fitted = self.field_fit.as_fitted(self, progress.silent()) if self.field_fit else self
+        return bootstrap(fitted, progress)
 
     def place(self, data: Any, progress: Progress = UNWATCHED) -> NewRows:
-        """New rows in these clusters. Columns go by name where both sides have names."""
+        """Place new rows in these clusters. Columns match by name if both sides have names."""
         numbered = all(column.name == str(column.position) for column in self.table.columns)
         if hasattr(data, "iloc") and numbered and not self.table.source.name:
             data = data.to_numpy()  # the clusters were found in an array
@@ -331,6 +332,6 @@ class Result(Partition, WithFieldAttributes):
 
 
 class NewRowsAsResult(Result, kw_only=True):
-    """New rows have a summary and listings like any others."""
+    """New rows in the form of a result, so that they get a summary and listings."""
 
     fitted: Result | None

@@ -41,7 +41,8 @@ def cluster_table(
 
 
 def _prepares_alike(earlier: Result, settings: Settings) -> bool:
-    """Never where a field made the clusters, since its own options shape the preparation."""
+    """Whether the settings would prepare the table as it was prepared for an earlier result."""
+    # Where a field made the clusters, its own options shaped the preparation.
     same_kind = not earlier.field_fit and sets_aside(settings) == sets_aside(earlier.asked)
     return same_kind and settings.agree(earlier.settings, (*COLUMNS, *PREPARATION))
 

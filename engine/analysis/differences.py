@@ -7,7 +7,7 @@ from ..clustering.model import Placement
 from ..core.arrays import Floats, Ints
 from ..core.frozen import Frozen
 from ..core.statistics import is_constant
-from ..core.threads import in_passes, one_blas_thread
+from ..core.threads import in_parallel, one_blas_thread
 from ..table.table import Column
 from . import tukey
 from .summary import CountedRows, centered_ranks, ratio
@@ -52,7 +52,7 @@ def compare_clusters(counted: CountedRows, independent: bool) -> tuple[Differenc
         return replace(found, p=np.nan, p_kruskal=np.nan, letters=("",) * placement.clusters)
 
     columns = [*placement.prepared.columns, *other_measurements(placement)]
-    return tuple(in_passes(compare, columns, len(rows)))
+    return tuple(in_parallel(compare, columns, len(rows)))
 
 
 def _difference(

@@ -23,10 +23,10 @@ def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) 
     answer = {
         "method": result.settings.method,
         **_rows(result),
-        **_fields(result, "features clusters fuzzifier objective iterations converged"),
-        **_fields(result, "centers sizes indices"),
+        **_attributes(result, "features clusters fuzzifier objective iterations converged"),
+        **_attributes(result, "centers sizes indices"),
         "categories": result.model.pipeline.categories,
-        **_fields(result, "chosen why"),
+        **_attributes(result, "chosen why"),
         "aim": result.aim,
         "alternatives": [other.as_json() for other in result.alternatives],
         "verdict": result.verdict.text,
@@ -34,16 +34,16 @@ def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) 
         "unusual_rows": result.table.source_rows[result.unusual],
     }
     if result.table.label:
-        answer |= _fields(result, "accuracy ari")
+        answer |= _attributes(result, "accuracy ari")
     if result.feature_weights is not None:
         answer["feature_weights"] = result.feature_weights
     if result.stability:
-        answer["stability"] = _fields(result.stability, "jaccard dissolved low high resamples")
+        answer["stability"] = _attributes(result.stability, "jaccard dissolved low high resamples")
     if result.noise_test:
-        answer["noise_test"] = _fields(result.noise_test, "methods levels errors labeled")
+        answer["noise_test"] = _attributes(result.noise_test, "methods levels errors labeled")
     if result.fuzziness:
         names = "counts fuzzifiers indices changed collapsed recommended"
-        answer["fuzziness_map"] = _fields(result.fuzziness, names)
+        answer["fuzziness_map"] = _attributes(result.fuzziness, names)
     if result.comparison:
         answer["comparison"] = _comparison(result.comparison)
     return answer | _notices(notices) | _outputs(outputs)
@@ -56,7 +56,7 @@ def many(answers: Sequence[Json], failed: int) -> Json:
 def choose(scan: Scan) -> Json:
     return {
         "clusters": scan.recommended,
-        **_fields(scan, "runner_up reason outliers sampled"),
+        **_attributes(scan, "runner_up reason outliers sampled"),
         "scan": scan.entries,
         **_notices(scan.notices),
     }
@@ -75,7 +75,7 @@ def predict(
     source_rows = prediction.table.source_rows
     return {
         **_rows(prediction),
-        **_fields(prediction, "clusters sizes"),
+        **_attributes(prediction, "clusters sizes"),
         "names": names,
         "source_rows": source_rows,
         "assigned": [label + 1 or None for label in prediction.labels.tolist()],
@@ -88,8 +88,8 @@ def predict(
 
 def _comparison(comparison: Comparison) -> Json:
     names = "title clusters fuzzifier indices accuracy ari iterations seconds warnings failure"
-    entries = [{**entry.variant, **_fields(entry, names)} for entry in comparison.entries]
-    return {"entries": entries, **_fields(comparison, "agreement rows sampled")}
+    entries = [{**entry.variant, **_attributes(entry, names)} for entry in comparison.entries]
+    return {"entries": entries, **_attributes(comparison, "agreement rows sampled")}
 
 
 def _rows(placement: Placement) -> Json:
@@ -97,7 +97,7 @@ def _rows(placement: Placement) -> Json:
     return {"rows": used, "rows_left_out": len(placement.table) - used}
 
 
-def _fields(owner: Any, names: str) -> Json:
+def _attributes(owner: Any, names: str) -> Json:
     return {name: getattr(owner, name) for name in names.split()}
 
 

@@ -22,25 +22,24 @@ from ..selection.scan import Scan
 from ..studies.comparison import Comparison
 from ..table.table import Table
 from .console import wrap
-from .errors import offers
+from .help import fixes_as_flags
 
-LONGEST_CELL = 24
-MOST_PROFILED, PROFILE_ROWS = 7, 4
+LONGEST_CELL = 24  # characters
+MOST_PROFILED, PROFILE_ROWS = 7, 4  # clusters and rows in the profile
 
 
 def inspect(table: Table) -> Iterator[str]:
+    source = table.source
     heading = Text(
         "{name}: {rows:row|rows} and {columns:column|columns}, in rows {first} to {last}.",
-        name=f"{table.source.name} [{table.source.sheet}]"
-        if table.source.sheet
-        else table.source.name,
+        name=f"{source.name} [{source.sheet}]" if source.sheet else source.name,
         rows=len(table),
         columns=len(table.columns),
         first=int(table.source_rows[0]),
         last=int(table.source_rows[-1]),
     )
     yield wrap(heading)
-    if others := [name for name in table.source.sheets if name != table.source.sheet]:
+    if others := [name for name in source.sheets if name != source.sheet]:
         yield wrap(Text("Other sheets, for --sheet: {names:all}.", names=others))
     yield _table(columns_listing(table))
     yield _notices(reading_notices(table))
@@ -123,13 +122,9 @@ def _decision(result: Result) -> Iterator[str]:
     """Why the program chose as it did, with the flags for that answer and for the other aim."""
     if not result.decision:
         return
-
-    def spelled(chosen: Mapping[str, Any]) -> str:
-        given = changed(result.asked)
-        return "    " + join(flags({k: v for k, v in chosen.items() if given.get(k) != v}))
-
+    given = changed(result.asked)
     yield wrap(result.why)
-    yield spelled(result.chosen)
+    yield "    " + join(flags({k: v for k, v in result.chosen.items() if given.get(k) != v}))
     for other in result.alternatives:
         if (aim := other.options.get("aim", result.aim)) != result.aim:
             yield "    " + tr("{subject}: {text}", subject=other.title, text=f"--aim {aim}")
@@ -142,19 +137,18 @@ def _clusters(result: Result) -> Iterator[str]:
 
 
 def _profile(result: Result) -> str:
-    """Its first rows, if the clusters fit across a terminal."""
+    """The first rows of the clusters' profile, if the clusters fit across a terminal."""
     listing = profile_listing(result, PROFILE_ROWS).unshaded()
     listing = replace(listing, title="")
     return _table(listing) if listing.rows and result.clusters <= MOST_PROFILED else ""
 
 
 def _table(listing: Listing) -> str:
-    """Remarks in the last column that are too long for a table follow it."""
+    """Lay out a listing. If its last column holds long remarks, they follow the table."""
     remarks = []
     if any(isinstance(row[-1], str) and len(row[-1]) > LONGEST_CELL for row in listing.rows):
-        remarks = [
-            Text("{subject}: {text}", subject=r[0], text=r[-1]) for r in listing.rows if r[-1]
-        ]
+        remarked = (row for row in listing.rows if row[-1])
+        remarks = [Text("{subject}: {text}", subject=row[0], text=row[-1]) for row in remarked]
         rows = tuple(row[:-1] for row in listing.rows)
         listing = replace(listing, headers=listing.headers[:-1], rows=rows)
     below = (wrap(listing.note), *(wrap(remark, "! ") for remark in remarks))
@@ -166,11 +160,11 @@ def _size(name: str, size: int) -> str:
 
 
 def _notices(notices: Iterable[Notice]) -> str:
-    """Warnings first, marked with "!"."""
+    """List notices with the flags of their fixes. Warnings come first, marked with "!"."""
     lines = []
     for notice in sorted(notices, key=lambda notice: notice.level != "warning"):
         lines.append(wrap(notice.message, "! " if notice.level == "warning" else "- "))
-        lines += [f"    {offer}" for offer in offers(filter(None, [notice.fix]))]
+        lines += [f"    {offer}" for offer in fixes_as_flags(filter(None, [notice.fix]))]
     return "\n".join(lines)
 
 

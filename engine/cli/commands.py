@@ -1,7 +1,5 @@
 """The subcommands and their flags. The flags of options come from `options.PARAMETERS`."""
 
-from collections.abc import Iterable
-
 from ..clustering.method_options import CLUSTERING
 from ..clustering.methods import METHODS
 from ..core import parameters as kinds
@@ -16,19 +14,19 @@ from ..table.edits import COLUMNS
 
 
 class Flag(Frozen):
+    """A flag as --help shows it."""
+
     spelling: str
     value: str  # what follows it: nothing, NAME, or an optional [NAME]
     help: Text
     short: str = ""
 
-    @property
-    def name(self) -> str:
-        return self.spelling[2:].replace("-", "_")
-
 
 class Command(Frozen):
+    """A subcommand, with its own `flags`, and the options in the `sections` of its help."""
+
     name: str
-    files: str
+    files: str  # the file names that it takes, as in its usage
     summary: Text
     flags: tuple[Flag, ...] = ()
     sections: tuple[tuple[Text, tuple[Parameter, ...]], ...] = ()
@@ -42,7 +40,13 @@ class Command(Frozen):
     def usage(self) -> str:
         return f"fuzzydesk {self.name} {self.files}".strip()
 
+    @property
+    def spellings(self) -> list[str]:
+        own = (word for flag in (*self.flags, *GENERAL) for word in (flag.spelling, flag.short))
+        return [*filter(None, own), *(option.flag for option in self.options)]
 
+
+# What --help shows after the flag, by the kind of option. The first that fits counts.
 _VALUES: tuple[tuple[type, str], ...] = (
     (kinds.Switch, ""),
     (kinds.Number, "N"),
@@ -65,13 +69,13 @@ def flag_of(option: Parameter) -> Flag:
     text = option.help
     if value and option.default not in (None, (), {}) and option.default == DEFAULTS[option.name]:
         text = Text("{help} Default: {value}.", help=text, value=option.spell(option.default))
-    if users := [name for name, method in METHODS.items() if _has(method.parameters, option)]:
+    if users := [n for n, m in METHODS.items() if option.name in (p.name for p in m.parameters)]:
         text = Text("For {methods:all}: {help}", methods=users, help=text)
     return Flag(option.flag, value, text)
 
 
-def _has(options: Iterable[Parameter], wanted: Parameter) -> bool:
-    return any(option.name == wanted.name for option in options)
+def commands_with(spelling: str) -> list[str]:
+    return [name for name, command in COMMANDS.items() if spelling in command.spellings]
 
 
 GENERAL = (
@@ -128,9 +132,7 @@ _SECTIONS = (
     (Text("How to read the file"), READING),
 )
 # New rows are prepared and clustered as the project says; only their reading can be changed.
-_NEW_ROWS = tuple(
-    option for option in COLUMNS if option.name in ("id", "label", "roles", "corrections")
-)
+_NEW_ROWS = tuple(o for o in COLUMNS if o.name in ("id", "label", "roles", "corrections"))
 _SHARED = ("method", "clusters", "fuzzifier", "scale", "missing", "balance", "features", "seed")
 
 COMMANDS = {

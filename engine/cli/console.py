@@ -17,9 +17,9 @@ from ..core.messages import Text
 from ..core.progress import Progress
 from ..presentation.listing import display_width as width
 
-WIDEST = 100
+WIDEST = 100  # characters in a line
 QUIET_SECONDS = 0.5  # work that is done sooner shows no bar
-BAR = 20
+BAR = 20  # characters
 
 _ASCII_LOOKALIKES = str.maketrans("“”‘’–—−×·µ", "\"\"''---x.u")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # users' text must not steer the terminal
@@ -45,7 +45,7 @@ def print_blocks(blocks: Iterable[str]) -> None:
 
 
 def print_json(answer: Mapping[str, Any]) -> None:
-    """In ASCII, which every console passes on unharmed, and with null for NaN."""
+    """Print JSON in ASCII, which every console passes on unharmed, and with null for NaN."""
     print(json.dumps(_json_value(answer), allow_nan=False), flush=True)
 
 
@@ -61,48 +61,35 @@ def _json_value(value: Any) -> Any:
     return str(value) if isinstance(value, Text) else value
 
 
-def line_width() -> int:
-    return max(40, min(shutil.get_terminal_size((WIDEST + 1, 0)).columns - 1, WIDEST))
-
-
-def wrap(text: Text | str, first: str = "", later: str | None = None) -> str:
-    """Unlike `textwrap`, this knows that Chinese is twice as wide, and breaks without spaces."""
-    later = " " * width(first) if later is None else later
-    lines, most = [first], line_width()
+def wrap(text: Text | str, prefix: str = "") -> str:
+    """Wrap text to the terminal, after a prefix. Unlike `textwrap`, this can measure Chinese."""
+    columns = shutil.get_terminal_size((WIDEST + 1, 0)).columns
+    lines, most = [prefix], max(40, min(columns - 1, WIDEST))
     for number, word in enumerate(_WORD.findall(_CONTROLS.sub(" ", str(text)))):
         if number and width(lines[-1] + word) > most:
-            lines.append(later + word.lstrip())
+            lines.append(" " * width(prefix) + word.lstrip())
         else:
             lines[-1] += word
     return "\n".join(lines)
 
 
-class _ProgressBar:
-    def __init__(self) -> None:
-        self._next, self._shown = monotonic() + QUIET_SECONDS, 0
-
-    def show(self, share: float, stage: Text | None) -> None:
-        if monotonic() >= self._next:
-            self._next = monotonic() + 0.1
-            self._write(f"[{'#' * round(share * BAR):.<{BAR}}] {share:4.0%} {stage or ''}")
-
-    def clear(self) -> None:
-        if self._shown:
-            self._write("")
-
-    def _write(self, line: str) -> None:
-        blanks = " " * (self._shown - width(line))
-        self._shown = width(line)
-        print(f"\r{line}{blanks}", end="" if line else "\r", file=sys.stderr, flush=True)
-
-
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """On a terminal only. Leaving the block wipes the bar, and stops threads that still work."""
-    bar = _ProgressBar()
-    progress = Progress(bar.show if sys.stderr.isatty() else None)
+    """Show progress if on a terminal. Leaving the block wipes the bar, and stops all threads."""
+    due, shown_width = monotonic() + QUIET_SECONDS, 0
+
+    def show(share: float, stage: Text | None) -> None:
+        nonlocal due, shown_width
+        if monotonic() >= due:
+            line = f"[{'#' * round(share * BAR):.<{BAR}}] {share:4.0%} {stage or ''}"
+            blanks = " " * (shown_width - width(line))
+            due, shown_width = monotonic() + 0.1, width(line)
+            print(f"\r{line}{blanks}", end="", file=sys.stderr, flush=True)
+
+    progress = Progress(show if sys.stderr.isatty() else None)
     try:
         yield progress
     finally:
         progress.cancel()
-        bar.clear()
+        if shown_width:
+            print(f"\r{' ' * shown_width}", end="\r", file=sys.stderr, flush=True)

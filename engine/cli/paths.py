@@ -36,7 +36,7 @@ class Outputs:
     def __init__(self, request: Request, inputs: Sequence[Path]) -> None:
         flags = request.flags
         self._asked = {kind: flags[kind] for kind in OUTPUTS if kind in flags}
-        wanted = "prepared_values" in flags
+        wanted = "prepared_values" in flags  # which only a workbook or CSV file can hold
         if wanted or (not self._asked and ("folder" in flags or "json" not in flags)):
             self._asked.setdefault("output", True)
         self._folder, self._force = flags.get("folder"), "force" in flags

@@ -8,34 +8,31 @@ import sys
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..core.about import VERSION
 from ..core.messages import LANGUAGES, InputError, Text, set_language, tr
 from ..core.system_language import system_language
 from ..presentation.command import ESCAPED, unescaped
-from . import help as pages
 from .arguments import files_among, parse, take_flags
 from .commands import COMMANDS, GENERAL, Command
 from .console import accept_any_text, print_blocks
-from .errors import BAD_INPUT, explain
+from .help import BAD_INPUT, explain, overview, page
 
-if TYPE_CHECKING:
-    from .work import WriteReport
-
-CLOSED_PIPE = 141
+CLOSED_PIPE = 141  # the exit status, as after SIGPIPE
 _PIPE_ERRORS = (errno.EPIPE, errno.EINVAL)  # Windows says EINVAL
 
 
 class Desktop(NamedTuple):
-    """What needs Qt."""
+    """The functions that need Qt, which `main` provides."""
 
     open_window: Callable[[str | None, str | None], int]  # a file, and a language
-    write_report: "WriteReport"
+    write_report: Callable[..., None]  # as `gui.report.write_report`
     create_shortcut: Callable[[], Path]
 
 
 def start(words: Sequence[str], desktop: Desktop) -> int:
+    """Carry out a command line, and return the exit status."""
     accept_any_text()
     set_language(system_language())
     try:
@@ -56,14 +53,16 @@ def start(words: Sequence[str], desktop: Desktop) -> int:
 def _dispatch(words: list[str], desktop: Desktop) -> int:
     general, words = take_flags(words, GENERAL)
     if "lang" in general:
-        _use_language(general["lang"])
+        if general["lang"] not in LANGUAGES:
+            raise InputError(Text("--lang must be one of: {values:all}.", values=list(LANGUAGES)))
+        set_language(general["lang"])
     if words[:1] == ["help"]:
         general["help"], words = True, words[1:]
     command = COMMANDS.get(words[0]) if words else None
     if "version" in general:
         print_blocks([f"FuzzyDesk {VERSION}"])
     elif "help" in general:
-        print_blocks(pages.page(command) if command else pages.overview())
+        print_blocks(page(command) if command else overview())
     elif command:
         return _carry_out(command, words[1:], desktop)
     else:
@@ -78,23 +77,17 @@ def _carry_out(command: Command, words: list[str], desktop: Desktop) -> int:
     if command.name == "shortcut":
         print_blocks([tr("Written: {path}", path=desktop.create_shortcut())])
         return 0
-    from . import work  # not before, since the window and --help need none of it
+    from . import actions  # not before, since the window and --help need none of it
 
     atexit.register(gc.freeze)  # a last search for garbage would only delay the exit
     if command.name == "run":
-        return work.run(request, desktop.write_report)
-    getattr(work, command.name)(request)
+        return actions.run(request, desktop.write_report)
+    getattr(actions, command.name)(request)
     return 0
 
 
-def _use_language(code: str) -> None:
-    if code not in LANGUAGES:
-        raise InputError(Text("--lang must be one of: {values:all}.", values=list(LANGUAGES)))
-    set_language(code)
-
-
 def _file_to_open(words: list[str]) -> str | None:
-    """Of several files that were dropped on the program, the first."""
+    """The file that the window is to open: the first, if several were dropped on the program."""
     first = words[0] if words else ""
     if first and first[0] != "-" and not Path(first).suffix and not os.path.lexists(first):
         close = get_close_matches(first.lower(), COMMANDS, 1) or list(COMMANDS)
@@ -114,7 +107,7 @@ def _file_to_open(words: list[str]) -> str | None:
 
 
 def _require_display() -> None:
-    """Qt would abort the process."""
+    """Refuse to open the window without a display, where Qt would abort the process."""
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform not in ("win32", "darwin") and not any(map(os.environ.get, displays)):
         message = Text(

@@ -1,1 +1,1 @@
-"""What every room uses: messages, parameters, progress, threads and memory."""
+"""What every layer uses: messages, parameters, progress, threads and memory."""

@@ -14,9 +14,9 @@ Objects = NDArray[np.object_]
 
 def sample_indices(count: int, size: int, seed: int) -> Ints:
     """A sorted random sample of at most `size` indices below `count`."""
-    return np.arange(count) if count <= size else _drawn(count, size, seed).copy()
+    return np.arange(count) if count <= size else _cached_sample(count, size, seed).copy()
 
 
 @lru_cache(16)
-def _drawn(count: int, size: int, seed: int) -> Ints:
+def _cached_sample(count: int, size: int, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(count, size, replace=False, shuffle=False))

@@ -6,38 +6,31 @@ import pickle
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 from .messages import InputError, Text, language, set_language
 from .progress import UNWATCHED, Progress
-from .threads import POLL_SECONDS
-
-Outcome = TypeVar("Outcome")
+from .threads import POLL_SECONDS, Outcome
 
 
 def run_isolated(
     function: Callable[..., Outcome], *args: Any, progress: Progress = UNWATCHED
 ) -> Outcome:
-    """`function(*args, progress=…)` in a new process, which a cancel kills at once."""
+    """Call `function(*args, progress=…)` in a new process, which a cancel kills at once."""
     progress.check()
     context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    child = context.Process(target=_child_main, args=(theirs, language()), daemon=True)
+    pipe, child_end = context.Pipe()
+    child = context.Process(target=_child_main, args=(child_end, language()), daemon=True)
     child.start()
-    theirs.close()
-    channel = _Channel(ours, progress)
+    child_end.close()
     try:
-        channel.receive()  # until the child listens, sending would block and delay a cancel
-        channel.send((function, args))
-        while True:
-            kind, content = channel.receive()
-            if kind == "result":
-                return content
-            if kind == "error":
-                raise content
-            share, stage = content
+        _receive(pipe, progress)  # until the child listens, sending would block and delay a cancel
+        _send(pipe, function, args)
+        while (reply := _receive(pipe, progress))[0] == "progress":
+            _, share, stage = reply
             progress.part(share, share, stage)
-    except _PipeClosed:
+    except (EOFError, OSError):  # the child has ended
         message = Text(
             "The work stopped unexpectedly. The file may be damaged, or too large for this "
             "computer's memory."
@@ -47,54 +40,39 @@ def run_isolated(
         child.kill()
         child.join()
         child.close()
-        ours.close()
+        pipe.close()
+    if reply[0] == "error":
+        raise reply[1]
+    return reply[1]
 
 
-def _child_main(connection: Any, code: str) -> None:
-    set_language(code)
-    channel = _Channel(connection, UNWATCHED)
-    with suppress(_PipeClosed, KeyboardInterrupt):  # the parent has gone
-        channel.send(None)
-        function, args = channel.receive()
-        progress = Progress(lambda share, stage: channel.send(("progress", (share, stage))))
+def _child_main(pipe: Any, language_code: str) -> None:
+    set_language(language_code)
+    with suppress(EOFError, OSError, KeyboardInterrupt):  # the parent has ended
+        _send(pipe, "ready")
+        function, args = _receive(pipe, UNWATCHED)
+        progress = Progress(partial(_send, pipe, "progress"))
         try:
-            channel.send(("result", function(*args, progress=progress)))
+            _send(pipe, "result", function(*args, progress=progress))
         except (InputError, OSError, MemoryError) as error:
-            channel.send(("error", error))
+            _send(pipe, "error", error)
         except Exception:
-            channel.send(("error", RuntimeError(traceback.format_exc())))
+            _send(pipe, "error", RuntimeError(traceback.format_exc()))
 
 
-class _PipeClosed(Exception):
-    """The other process has ended."""
+def _send(pipe: Any, *message: Any) -> None:
+    pipe.send_bytes(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
 
 
-class _Channel:
-    """One end of the pipe."""
-
-    def __init__(self, connection: Any, progress: Progress) -> None:
-        self._connection, self._progress = connection, progress
-
-    def send(self, value: Any) -> None:
-        raw = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-        try:
-            self._connection.send_bytes(raw)
-        except OSError:
-            raise _PipeClosed from None
-
-    def receive(self) -> Any:
-        try:
-            self._progress.check()
-            while not self._connection.poll(POLL_SECONDS):
-                self._progress.check()
-            raw = self._connection.recv_bytes()
-        except (EOFError, OSError):
-            raise _PipeClosed from None
-        return pickle.load(_GilReleasingBuffer(raw))
+def _receive(pipe: Any, progress: Progress) -> tuple[Any, ...]:
+    progress.check()
+    while not pipe.poll(POLL_SECONDS):
+        progress.check()
+    return pickle.load(_GilReleasingBuffer(pipe.recv_bytes()))
 
 
 class _GilReleasingBuffer(io.BytesIO):
-    """Read through Python, so that other threads can run while millions of cells are unpickled."""
+    """A buffer that is read through Python, so that other threads run during a long unpickling."""
 
     def read(self, size: int | None = -1) -> bytes:
         return super().read(size)

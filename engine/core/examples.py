@@ -8,6 +8,8 @@ from .messages import Text
 
 
 class Example(Frozen):
+    """An example workbook, with what it shows and where its data come from."""
+
     title: Text
     shows: Text
     path: Path

@@ -6,27 +6,22 @@ from collections.abc import Iterable
 from typing import Literal
 
 Cell = str | int | float | None
-# "number" is a value of any magnitude, in its column's unit, and "measure" one in its row's unit.
-# "index" lies near 0 to 1, and "percent" is a share of 1. "statistic" and "p" are a test's.
-# "score" is a weight or a composite score, which theses print to four decimals.
-# "typical" is a measure with no more digits than it takes to compare it with its row.
-# "estimate" is numbers that are already written out, such as "5.0 ± 0.4".
 Format = Literal[
     "text",
     "integer",
-    "number",
-    "measure",
-    "typical",
+    "number",  # a value of any magnitude, in its column's unit
+    "measure",  # the same, in its row's unit
+    "typical",  # a measure with no more digits than it takes to compare it with its row
     "year",
-    "index",
-    "score",
-    "percent",
-    "statistic",
+    "index",  # near the range from 0 to 1
+    "score",  # a weight or a composite score, which theses print to four decimals
+    "percent",  # a share of 1
+    "statistic",  # of a test
     "p",
-    "estimate",
+    "estimate",  # numbers that are already written out, such as "5.0 ± 0.4"
 ]
 
-DIGITS = 4
+DIGITS = 4  # significant ones
 MOST_DECIMALS = 9
 LARGEST_WRITTEN_OUT = 1e12
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -35,15 +30,15 @@ _FORMULA = re.compile(r"(?![-+]+$|[-+]?[\d.,]+([eE][-+]?\d+)?%?$)[=+\-@\t\r]")
 
 
 def format_number(value: Cell, hint: Format = "number", decimals: int | None = None) -> str:
-    """A cell as people read it: four digits that matter, and all before the decimal point.
+    """Format a cell with four significant digits, and all of those before the decimal point.
 
-    `decimals` are those that it shares with its neighbors.
+    `decimals` fixes the number of decimals, for a cell that must match its neighbors.
     """
     if value is None or isinstance(value, str):
         return value or ""
     if not math.isfinite(value):
         return ""
-    value = past_the_half(value)
+    value = nudged_from_zero(value)
     if hint == "p":
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if hint in ("score", "year"):
@@ -65,13 +60,13 @@ def format_number(value: Cell, hint: Format = "number", decimals: int | None = N
     return f"{value:z.{DIGITS}g}"
 
 
-def past_the_half(value: float) -> float:
-    """Nudged away from zero, so that 0.3315 is rounded to 33.2% as in Excel, and not to 33.1%."""
+def nudged_from_zero(value: float) -> float:
+    """Move a value by a rounding error, so that 0.3315 shows as 33.2% as in Excel, not 33.1%."""
     return value * (1 + 2**-50) if abs(value) < LARGEST_WRITTEN_OUT else value
 
 
 def typeset(numbers: str) -> str:
-    """Formatted numbers with true minus signs, and with powers of ten as print has them."""
+    """Give formatted numbers true minus signs, and write 1e-5 as 1×10⁻⁵."""
 
     def power(found: re.Match[str]) -> str:
         return "×10" + str(int(found[1])).translate(_RAISED)
@@ -80,9 +75,9 @@ def typeset(numbers: str) -> str:
 
 
 def shared_decimals(cells: Iterable[Cell], digits: int = DIGITS) -> int | None:
-    """For numbers that stand together: `digits` of a typical one, and two of a small one.
+    """The decimals that show `digits` digits of the median number, and two of the smallest.
 
-    None if they are too small or too unlike to be written out alike.
+    None if the numbers are too small or too unlike to be written out alike.
     """
     sizes = sorted(abs(c) for c in cells if isinstance(c, int | float) and c and math.isfinite(c))
     if not (sizes := [size for size in sizes if size > 1e-12 * sizes[-1]]):  # not rounding errors
@@ -97,7 +92,7 @@ def shared_decimals(cells: Iterable[Cell], digits: int = DIGITS) -> int | None:
 
 
 def typical_decimals(cells: Iterable[Cell]) -> int | None:
-    """Three digits of numbers that stand together, two if most are below 1, or more if alike."""
+    """The shared decimals for three digits, two if most numbers are below 1, or more if alike."""
     numbers = [c for c in cells if isinstance(c, int | float) and math.isfinite(c)]
     low, high = min(numbers, default=0), max(numbers, default=0)
     digits = 3 if 2 * sum(abs(number) >= 1 for number in numbers) > len(numbers) else 2
@@ -111,6 +106,7 @@ def _decimals(value: float, digits: int) -> int:
 
 
 def inert(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return "'" + text if _FORMULA.match(text) else text
 
 

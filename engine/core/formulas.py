@@ -6,6 +6,8 @@ from .frozen import Frozen
 
 
 class Term(Frozen):
+    """A part of a formula that is not set on one line."""
+
     kind: Literal["scripts", "fraction", "sum"]
     parts: tuple["Formula", ...]  # as the functions below order them
 

@@ -16,7 +16,7 @@ _PLAIN = (str, int, float, type(None))
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Frozen(Struct, frozen=True, dict=True, weakref=True):
-    """Like a frozen dataclass, but quick to define: the program has hundreds, and must start soon.
+    """The base of immutable records: like a frozen dataclass, but much quicker to define.
 
     `vars` holds only the cached properties. With `eq=False`, each instance equals only itself.
     """
@@ -26,7 +26,7 @@ class Frozen(Struct, frozen=True, dict=True, weakref=True):
 
 
 class FrozenDict(dict[str, Any]):
-    """Unlike `MappingProxyType`, it can be sent to a child process and written as JSON."""
+    """A read-only dict that, unlike `MappingProxyType`, can be pickled and written as JSON."""
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError("This cannot be changed. Edit a copy, made with dict(…).")
@@ -39,15 +39,15 @@ class FrozenDict(dict[str, Any]):
 
 
 class LazyDict(Mapping[str, Value]):
-    """Each value is worked out when it is first asked for."""
+    """A read-only mapping that computes each value when it is first asked for."""
 
-    def __init__(self, names: Iterable[str], work_out: Callable[[str], Value]) -> None:
-        self._names, self._work_out = dict.fromkeys(names), cache(work_out)
+    def __init__(self, names: Iterable[str], compute: Callable[[str], Value]) -> None:
+        self._names, self._compute = dict.fromkeys(names), cache(compute)
 
     def __getitem__(self, name: str) -> Value:
         if name not in self._names:
             raise KeyError(name)
-        return self._work_out(name)
+        return self._compute(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -60,7 +60,7 @@ class LazyDict(Mapping[str, Value]):
 
 
 def cached_on_argument(compute: Callable[[Owner], Value]) -> Callable[[Owner], Value]:
-    """Like `cached_property`, for a function that is no member of its argument's class."""
+    """Cache a function's result on its one argument, as `cached_property` does for a method."""
     key = f"{compute.__module__}.{compute.__name__}"
 
     @wraps(compute)
@@ -73,7 +73,7 @@ def cached_on_argument(compute: Callable[[Owner], Value]) -> Callable[[Owner], V
 
 
 def freeze(value: Value) -> Value:
-    """The value, after every array within it has been made read-only."""
+    """Make every array within a value read-only, and return the value."""
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
         return value

@@ -10,7 +10,7 @@ WGS84 = "EPSG:4326"
 
 
 class CoordinateSystem:
-    """Its points are given as east and north, whatever order the EPSG register prescribes."""
+    """A coordinate system whose points are (east, north), whatever order EPSG prescribes."""
 
     def __init__(self, code: str) -> None:
         import pyproj
@@ -24,7 +24,7 @@ class CoordinateSystem:
         self._earth = pyproj.Geod(ellps="WGS84")
 
     def degrees(self, points: Floats) -> Floats:
-        """Points × longitude, from −180° to 180°, and latitude. Not finite for a point nowhere."""
+        """Convert points to longitude (−180° to 180°) and latitude; not finite if impossible."""
         longitude, latitude = self._to_degrees.transform(points[:, 0], points[:, 1])
         return np.column_stack([longitude - 360 * (longitude > 180), latitude])
 
@@ -52,7 +52,7 @@ class CoordinateSystem:
 
 @cache
 def coordinate_system(code: str) -> CoordinateSystem | None:
-    """None if the code names no system for maps."""
+    """The system of an EPSG code, or None if the code names no system for maps."""
     import pyproj
 
     try:

@@ -2,8 +2,8 @@
 
 from .messages import Fix, InputError, Text
 
-ALWAYS_FITS = 100 * 2**20
-USABLE_SHARE = 0.8
+ALWAYS_FITS = 100 * 2**20  # bytes
+USABLE_SHARE = 0.8  # of the free memory
 LOADED_CELL_BYTES = 75
 
 

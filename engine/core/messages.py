@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal
 
 from .about import RESOURCES
-from .formats import format_number, past_the_half
+from .formats import format_number, nudged_from_zero
 from .frozen import Frozen
 
 LANGUAGES = {"en": "English", "zh": "简体中文"}
@@ -36,6 +36,8 @@ def catalog(code: str) -> dict[str, str]:
 
 
 class _Formatter(string.Formatter):
+    """Adds the plurals and lists of `Text` to `str.format`."""
+
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             one, many = format_spec.split("|")
@@ -46,7 +48,7 @@ class _Formatter(string.Formatter):
             more = len(value) - len(shown)
             return tr("{items} and {more} more", items=items, more=more) if more else items
         rounds = isinstance(value, float) and format_spec.endswith(("%", "f"))
-        text = format(past_the_half(value) if rounds else value, format_spec)
+        text = format(nudged_from_zero(value) if rounds else value, format_spec)
         return format_number(value) if isinstance(value, float) and "e-" in text else text
 
 
@@ -90,14 +92,14 @@ def prose(sentences: Iterable[Text | str]) -> str:
 
 
 def listed(items: Sequence[Any]) -> Text:
-    """All of them, unless they would fill a page."""
+    """Join items with commas, and cut the list short only if it would fill a page."""
     if len(items) > LONGEST_FULL_LIST:
         return Text("{phrases}", phrases=list(items))
     return Text("{phrases:all}", phrases=list(items))
 
 
 def citing(message: Text, numbers: list[int]) -> Text:
-    """With the source's numbers of the rows that it is about, which paper leaves out."""
+    """Append the source's row numbers to a message, in a form that reports can leave out."""
     return Text("{message} Row numbers: {rows}.", message=message, rows=numbers)
 
 
@@ -116,7 +118,7 @@ class Notice(Frozen):
     message: Text
     level: Level = "info"
     fix: Fix | None = None
-    cells: tuple[str, ...] = ()  # the addresses of those that the user should look at
+    cells: tuple[str, ...] = ()  # the addresses of the cells that the user should look at
 
     @property
     def text(self) -> str:

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from msgspec import field
@@ -30,24 +30,26 @@ class Settings(FrozenDict):
             raise AttributeError(name) from None
 
     def agree(self, other: "Settings", parameters: Iterable["Parameter"]) -> bool:
+        """Whether two settings have the same values of some options."""
         return all(self[parameter.name] == other[parameter.name] for parameter in parameters)
 
 
 class Parameter(Frozen):
-    """An option that holds free text. It matters only while other options are as in `when`."""
+    """The declaration of an option. This base class holds free text."""
 
     name: str
     label: Text
     help: Text
     default: Any = None
     advanced: bool = False
-    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # see `applies`
 
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
     def applies(self, settings: Settings) -> bool:
+        """Whether the option matters: each option named in `when` has one of the listed values."""
         return all(settings[name] in values for name, values in self.when.items())
 
     def parse(self, value: Any) -> Any:
@@ -171,13 +173,14 @@ class Pairs(Parameter, kw_only=True):
     """A value for each of some keys, typed as `a=1,b=2`. `of` checks the values."""
 
     of: Parameter
+    split: ClassVar = str.partition
 
     def __post_init__(self) -> None:
         force_setattr(self, "default", FrozenDict(self.default))
 
     def parse(self, value: Any) -> Any:
         if not isinstance(value, Mapping):
-            pairs = [self._split(str(item)) for item in _items(value)]
+            pairs = [type(self).split(str(item), "=") for item in _items(value)]
             if not all(key and sign for key, sign, _ in pairs):
                 raise self.refusal(value, Text("pairs, such as a=1,b=2"))
             value = {key.strip(): item.strip() for key, _, item in pairs}
@@ -192,15 +195,11 @@ class Pairs(Parameter, kw_only=True):
     def merge(self, old: Any, new: Any) -> Any:
         return {**old, **new}
 
-    def _split(self, pair: str) -> tuple[str, str, str]:
-        return pair.partition("=")
-
 
 class PerColumn(Pairs, kw_only=True):
     """Pairs whose keys are column names, which may themselves hold `=`."""
 
-    def _split(self, pair: str) -> tuple[str, str, str]:
-        return pair.rpartition("=")
+    split = str.rpartition
 
 
 class Matrix(Parameter):

@@ -48,12 +48,12 @@ class Progress(Frozen):
         return part
 
     def each(self, items: Sequence[Item]) -> Iterator[tuple[Item, "Progress"]]:
-        """Every item, with an equal share of this part."""
+        """Yield every item with an equal share of this part."""
         for done, item in enumerate(items):
             yield item, self.part(done / len(items), (done + 1) / len(items))
 
     def silent(self) -> "Progress":
-        """For inner work that can be cancelled but does not move the bar."""
+        """A progress for inner work, which can be cancelled but does not move the bar."""
         return Progress(cancelled=self.cancelled)
 
     def _overall(self, share: float) -> float:

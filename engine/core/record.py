@@ -9,15 +9,17 @@ from .frozen import Frozen
 
 
 class Record(Frozen):
+    """A class, its name in a project, and which of its attributes are saved."""
+
     name: str
     kind: type
-    fields: str  # with spaces between them
+    fields: str  # with spaces between them; each a name, or `name_on_disk=attribute`
     small: bool = False  # written where it occurs; or else once, however many parts hold it
-    readers: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    readers: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)  # by name on disk
 
     @property
     def attributes(self) -> dict[str, str]:
-        """By their names on disk."""
+        """The name on disk → the attribute."""
         pairs = (entry.split("=") for entry in self.fields.split())
         return {names[0]: names[-1] for names in pairs}
 

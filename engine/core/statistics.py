@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .progress import UNWATCHED, Progress
 
-WORST_CONDITION = 1e6
+WORST_CONDITION = 1e6  # of a covariance matrix, beyond which it is shrunk
 EXACT_UP_TO = 300  # rows or features
 OVERSAMPLING = 12  # further axes for the randomized decomposition
 LANCZOS_FROM = 1000  # rows or features
@@ -16,16 +16,16 @@ def median(values: Floats) -> float:
     return float(medians(values))
 
 
-def medians(lines: Floats) -> Floats:
+def medians(values: Floats) -> Floats:
     """Medians of finite values along the last axis, several times faster than `np.median`."""
-    middle, odd = divmod(lines.shape[-1], 2)
-    partitioned = np.partition(lines, middle)
+    middle, odd = divmod(values.shape[-1], 2)
+    partitioned = np.partition(values, middle)
     upper = partitioned[..., middle].copy()
     return upper if odd else (partitioned[..., :middle].max(-1) + upper) / 2
 
 
 def column_medians(rows: Floats) -> Floats:
-    """Without the gaps. NaN for a column that has no value."""
+    """Each column's median without its gaps, or NaN for a column that has no value."""
     ordered = np.sort(np.vstack([rows, np.full(rows.shape[1], np.nan)]), 0)
     counts = np.isfinite(rows).sum(0)
     return np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), 0).mean(0)
@@ -68,8 +68,8 @@ def principal_axes(centered: Floats, progress: Progress = UNWATCHED) -> tuple[Fl
     if count >= width:
         products = np.zeros((width, width))
         for start in range(0, count, ROWS_AT_ONCE):
-            some = centered[start : start + ROWS_AT_ONCE]
-            products += some.T @ some
+            block = centered[start : start + ROWS_AT_ONCE]
+            products += block.T @ block
             progress.check()
         variances, axes = np.linalg.eigh(products / count)
         variances, axes = np.maximum(variances[::-1], 0), axes[:, ::-1]
@@ -80,7 +80,7 @@ def principal_axes(centered: Floats, progress: Progress = UNWATCHED) -> tuple[Fl
 
 
 def first_principal_axes(centered: Floats, progress: Progress, count: int) -> tuple[Floats, Floats]:
-    """The first of `principal_axes`. Lanczos iteration finds a few of very many in linear time."""
+    """The first `count` of `principal_axes`, by Lanczos iteration if the table is very large."""
     if min(centered.shape) <= max(LANCZOS_FROM, 20 * count):
         variances, axes = principal_axes(centered, progress)
         return variances[:count], axes[:, :count]
@@ -126,8 +126,8 @@ def whitening(centered: Floats, progress: Progress = UNWATCHED) -> Floats:
     return (np.eye(len(deviations)) + (axes * (stretch - 1)) @ axes.T) / deviations[:, None]
 
 
-def standardize_rows(lines: Floats) -> None:
-    """Give each row mean 0 and SD 1, in place in an array of axes × rows. A flat row becomes 0."""
-    lines -= lines.mean(0)
-    spreads = np.sqrt(np.einsum("ij,ij->j", lines, lines) / len(lines))
-    lines /= np.where(spreads > 0, spreads, 1)
+def standardize_rows(by_feature: Floats) -> None:
+    """Give each of the table's rows mean 0 and SD 1, in place. A flat row becomes 0."""
+    by_feature -= by_feature.mean(0)
+    spreads = np.sqrt(np.einsum("ij,ij->j", by_feature, by_feature) / len(by_feature))
+    by_feature /= np.where(spreads > 0, spreads, 1)

@@ -59,11 +59,6 @@ def in_parallel(
     return outcomes
 
 
-def in_passes(work: Callable[[Item], Outcome], items: Sequence[Item], rows: int) -> list[Outcome]:
-    """As `in_parallel`, but on one thread where each item has too few `rows` to gain from more."""
-    return in_parallel(work, items) if rows >= MANY_ROWS else [work(item) for item in items]
-
-
 def interruptible(work: Callable[[], Outcome], progress: Progress, seconds: float = 0) -> Outcome:
     """Run one long library call on a thread, which a cancel abandons.
 
@@ -88,7 +83,7 @@ def interruptible(work: Callable[[], Outcome], progress: Progress, seconds: floa
 
 
 _lock = Lock()
-_limits: list[Any] = []
+_limits: list[Any] = []  # an entry for each caller inside; only the first holds a real limit
 
 
 @contextmanager

@@ -93,7 +93,7 @@ def test_prepared_values_are_exported(fuzzydesk):
 def test_bad_requests_are_refused_before_any_work(fuzzydesk, monkeypatch, flags, words):
     Path("link.xlsx").hardlink_to("iris.xlsx")
     before = {name: Path(name).read_bytes() for name in files()}
-    monkeypatch.setattr("engine.cli.work.read_table", lambda *_: pytest.fail("it was read"))
+    monkeypatch.setattr("engine.cli.actions.read_table", lambda *_: pytest.fail("it was read"))
     assert words in fuzzydesk(f"run iris.xlsx {flags}").refusal
     assert {name: Path(name).read_bytes() for name in files()} == before
 

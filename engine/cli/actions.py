@@ -5,13 +5,14 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from .. import api
 from ..clustering.method_options import CLUSTERING, NAMED_METHOD, method_parameters
 from ..core.messages import InputError, Notice, Text
 from ..core.parameters import Settings
 from ..core.progress import Progress
+from ..files.export import export
 from ..files.project import SUFFIX, Project, load_project, portable, save_project
 from ..files.project.source import SOURCE_CHANGED
 from ..options import DEFAULTS, FIELD_OPTIONS, configure
@@ -26,53 +27,42 @@ from ..table.table import Table
 from . import as_json, as_text
 from .arguments import Request
 from .console import print_blocks, print_json, progress_bar
-from .errors import BAD_INPUT, explain
+from .help import BAD_INPUT, explain
 from .paths import Outputs, expand_patterns
 
 WriteReport = Callable[[Result, Path, Progress, Outline, bool], None]
+Finished = tuple[Result, tuple[Notice, ...], Mapping[str, Path]]  # with the files written
 
 
-class Invocation(NamedTuple):
-    """A request, with the project that its settings come from."""
+def _template(request: Request) -> Project | None:
+    """The project whose settings are to be taken."""
+    return load_project(request.flags["settings"]) if "settings" in request.flags else None
 
-    request: Request
-    template: Project | None
 
-    @classmethod
-    def of(cls, request: Request) -> "Invocation":
-        name = request.flags.get("settings")
-        return cls(request, None if name is None else load_project(name))
-
-    def open(self, path: Path, progress: Progress) -> tuple[Table, Settings]:
-        """A table as it is read, or the table in a project."""
-        saved = _settings_of(self.template) if self.template else DEFAULTS
-        settings = self.request.settings(portable(saved))
-        if path.suffix.lower() == SUFFIX:
-            return self._open_project(path, settings, progress)
-        table = read_table(path, settings, progress)
-        # A sheet that the user once chose is chosen again, in every file that has it.
-        others = set(table.source.sheets) - {table.source.sheet}
-        if settings.sheet is None and saved.sheet in others:
-            settings = configure(settings, sheet=saved.sheet)
-            table = read_table(path, settings, progress)
-        return table, settings
-
-    def _open_project(
-        self, path: Path, settings: Settings, progress: Progress
-    ) -> tuple[Table, Settings]:
-        if given := [option.flag for option in READING if option.name in self.request.options]:
+def _open(
+    request: Request, template: Project | None, path: Path, progress: Progress
+) -> tuple[Table, Settings]:
+    """Read a table, or take the one in a project, and return it with the settings for it."""
+    saved, progress = DEFAULTS, progress.part(0, 0.2)
+    if template:
+        saved = template.result.asked if template.result else template.settings
+    settings = request.settings(portable(saved))
+    if path.suffix.lower() == SUFFIX:
+        if given := [option.flag for option in READING if option.name in request.options]:
             message = Text("These options apply only when a file is read: {names}.", names=given)
             raise InputError(message)
         project = load_project(path, progress)
-        return project.table, settings if self.template else self.request.settings(project.settings)
-
-
-def _settings_of(project: Project) -> Settings:
-    return project.result.asked if project.result else project.settings
+        return project.table, settings if template else request.settings(project.settings)
+    table = read_table(path, settings, progress)
+    # A sheet that the user once chose is chosen again, in every file that has it.
+    if settings.sheet is None and saved.sheet in set(table.source.sheets) - {table.source.sheet}:
+        settings = configure(settings, sheet=saved.sheet)
+        table = read_table(path, settings, progress)
+    return table, settings
 
 
 def _show(request: Request, answer: str, *values: Any) -> None:
-    """`as_json` and `as_text` each have a function for every answer."""
+    """Print an answer, through the function of that name in `as_json` or in `as_text`."""
     if "json" in request.flags:
         print_json(getattr(as_json, answer)(*values))
     else:
@@ -80,7 +70,7 @@ def _show(request: Request, answer: str, *values: Any) -> None:
 
 
 def _open_input(request: Request, progress: Progress) -> tuple[Table, Settings]:
-    return Invocation.of(request).open(Path(request.files[0]), progress.part(0, 0.2))
+    return _open(request, _template(request), Path(request.files[0]), progress)
 
 
 def inspect(request: Request) -> None:
@@ -90,7 +80,11 @@ def inspect(request: Request) -> None:
 
 
 def choose(request: Request) -> None:
-    counts = _counts(request.flags["counts"]) if "counts" in request.flags else None
+    counts = None
+    if "counts" in request.flags:
+        if not (ends := re.fullmatch(r"(\d{1,6})(?:-|:|\.\.)(\d{1,6})", request.flags["counts"])):
+            raise InputError(Text("Give the numbers to try as a range, such as 2-12."), "counts")
+        counts = range(int(ends[1]), int(ends[2]) + 1)
     with progress_bar() as progress:
         table, settings = _open_input(request, progress)
         scan = api.choose(table, counts, progress=progress.part(0.2, 1), **settings)
@@ -99,7 +93,7 @@ def choose(request: Request) -> None:
 
 def compare(request: Request) -> None:
     methods, scales = request.flags.get("methods"), request.flags.get("scales")
-    api.variants(methods, scales)
+    api.variants(methods, scales)  # refuses a wrong name before the file is read
     with progress_bar() as progress:
         table, settings = _open_input(request, progress)
         found = api.compare(table, methods, scales, progress=progress.part(0.2, 1), **settings)
@@ -124,75 +118,65 @@ def predict(request: Request) -> None:
             )
             notices = (Notice("option_unused", message, "warning"), *notices)
         if "output" in outputs:
-            from ..files.export import export
-
-            notices += export(
-                prediction,
-                outputs["output"],
-                "prepared_values" in request.flags,
-                progress.part(0.5, 1, Text("Writing")),
-                styles=result.styles,
-            )
+            path, writing = outputs["output"], progress.part(0.5, 1, Text("Writing"))
+            prepared_values = "prepared_values" in request.flags
+            notices += export(prediction, path, prepared_values, writing, styles=result.styles)
     _show(request, "predict", prediction, result.names, notices, outputs)
 
 
 def run(request: Request, write_report: WriteReport) -> int:
-    sources, invocation = expand_patterns(request.files), Invocation.of(request)
-    _check_studies(request.flags)
-    _outline(request.flags)
-    template = [Path(request.flags["settings"])] if invocation.template else []
-    outputs = Outputs(request, [*sources, *template])
-    if sources == [Path(name) for name in request.files[:1]]:
-        paths = outputs.of(sources[0])
-        _show(request, "run", *_run_one(invocation, sources[0], paths, write_report), paths)
+    flags, sources, template = request.flags, expand_patterns(request.files), _template(request)
+    # Wrong names are refused before any file is read.
+    api.variants(flags.get("methods"), flags.get("scales"))
+    if isinstance(flags.get("noise_test"), str):
+        api.chosen(NAMED_METHOD, "noise_test", flags["noise_test"])
+    outline = _outline(flags)
+    outputs = Outputs(request, [*sources, Path(flags["settings"])] if template else sources)
+
+    def run_one(source: Path) -> Finished:
+        paths = outputs.of(source)
+        with progress_bar() as progress:
+            table, settings = _open(request, template, source, progress)
+            result = cluster_table(table, settings, progress.part(0.2, 0.5))
+            result = _with_studies(result, table, flags, progress.part(0.5, 0.6, Text("Studying")))
+            notices = (*result.notices, *_unused_options(request, settings))
+            for kind, part in progress.part(0.6, 1, Text("Writing")).each(list(paths)):
+                if kind == "save":
+                    save_project(Project(table, settings, (result,), 0), paths[kind], part)
+                elif kind == "report":
+                    write_report(result, paths[kind], part, outline, "black_and_white" in flags)
+                else:
+                    notices += export(result, paths[kind], "prepared_values" in flags, part)
+        return result, notices, paths
+
+    if sources == [Path(request.files[0])]:
+        _show(request, "run", *run_one(sources[0]))
         return 0
     if len(sources) > 1:
         outputs.require_unnamed()
-    return _run_many(invocation, sources, outputs, write_report)
+    return _run_many(request, sources, run_one)
 
 
-def _run_many(
-    invocation: Invocation, sources: list[Path], outputs: Outputs, write_report: WriteReport
-) -> int:
+def _run_many(request: Request, sources: list[Path], run_one: Callable[[Path], Finished]) -> int:
+    """Cluster each file, and go on after one that fails."""
     answers: list[dict[str, Any]] = []
     for source in sources:
         answers.append({"file": str(source)})
         try:
-            paths = outputs.of(source)
-            result, notices = _run_one(invocation, source, paths, write_report)
+            finished = run_one(source)
         except (InputError, MemoryError) as error:
             answers[-1]["error"] = explain(error)
             print(f"{source}: {explain(error)}", file=sys.stderr)
             continue
-        if "json" in invocation.request.flags:
-            answers[-1] |= as_json.run(result, notices, paths)
+        if "json" in request.flags:
+            answers[-1] |= as_json.run(*finished)
         else:
-            print_blocks(as_text.one_of_many(source, result, notices, paths))
-        del result  # before the next table is read
+            print_blocks(as_text.one_of_many(source, *finished))
+        del finished  # before the next table is read
         gc.collect()
     failed = sum("error" in answer for answer in answers)
-    _show(invocation.request, "many", answers, failed)
+    _show(request, "many", answers, failed)
     return BAD_INPUT if failed else 0
-
-
-def _run_one(
-    invocation: Invocation, source: Path, paths: Mapping[str, Path], write_report: WriteReport
-) -> tuple[Result, tuple[Notice, ...]]:
-    flags = invocation.request.flags
-    with progress_bar() as progress:
-        table, settings = invocation.open(source, progress.part(0, 0.2))
-        result = cluster_table(table, settings, progress.part(0.2, 0.5))
-        result = _with_studies(result, table, flags, progress.part(0.5, 0.6, Text("Studying")))
-        notices = (*result.notices, *_unused_options(invocation.request, settings))
-        for kind, part in progress.part(0.6, 1, Text("Writing")).each(list(paths)):
-            if kind == "save":
-                save_project(Project(table, settings, (result,), 0), paths[kind], part)
-            elif kind == "report":
-                write_report(result, paths[kind], part, _outline(flags), "black_and_white" in flags)
-            else:
-                prepared_values = "prepared_values" in flags
-                notices += api.export(result, paths[kind], prepared_values, progress=part)
-    return result, notices
 
 
 def _outline(flags: Mapping[str, Any]) -> Outline:
@@ -201,12 +185,6 @@ def _outline(flags: Mapping[str, Any]) -> Outline:
         raise InputError(Text("This goes with the report. Add --report."), given[0])
     sections = api.chosen(SECTIONS, "sections", flags["sections"]) if "sections" in flags else ()
     return Outline(flags.get("title", ""), flags.get("author", ""), sections)
-
-
-def _check_studies(flags: Mapping[str, Any]) -> None:
-    api.variants(flags.get("methods"), flags.get("scales"))
-    if isinstance(flags.get("noise_test"), str):
-        api.chosen(NAMED_METHOD, "noise_test", flags["noise_test"])
 
 
 def _with_studies(
@@ -235,9 +213,3 @@ def _unused_options(request: Request, settings: Settings) -> list[Notice]:
     unused = [option.flag for option in typed if option.name not in used]
     message = Text("With this method and its settings, these do nothing: {flags}.", flags=unused)
     return [Notice("option_unused", message)] if unused else []
-
-
-def _counts(typed: str) -> range:
-    if not (match := re.fullmatch(r"(\d{1,6})(?:-|:|\.\.)(\d{1,6})", typed)):
-        raise InputError(Text("Give the numbers to try as a range, such as 2-12."), "counts")
-    return range(int(match[1]), int(match[2]) + 1)
