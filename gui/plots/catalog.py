@@ -1,12 +1,6 @@
 """Every plot of a table or a result, in the order in which they are offered."""
 
-from gui.plots.fields.curves import CURVES
-from gui.plots.fields.parts import PARTS
-from gui.plots.fields.piper import PIPER
-from gui.plots.fields.ranking import MOVES, SCORES
-from gui.plots.fields.sites import SITE_MAP, VISITS
-from gui.plots.fields.stiff import STIFF
-from gui.plots.fields.zones import DOUBT_MAP, REDUCTION, ZONE_MAP
+from gui.plots.fields.catalog import FURTHER_PLOTS, LEADING_PLOTS, opens_on_map
 from gui.plots.figure import Plot, PlotData
 from gui.plots.result.cluster_boxes import CLUSTER_BOXES
 from gui.plots.result.convergence import CONVERGENCE
@@ -23,8 +17,7 @@ from gui.plots.table.histograms import HISTOGRAMS
 from gui.plots.table.scaling import SCALING
 
 RESULT_PLOTS = (
-    ZONE_MAP, DOUBT_MAP, REDUCTION, CURVES, MOVES, SCORES, DENDROGRAM, SCATTER, MAP,
-    PIPER, STIFF, PARTS, SITE_MAP, VISITS,
+    *LEADING_PLOTS, DENDROGRAM, SCATTER, MAP, *FURTHER_PLOTS,
     PROFILES, CLUSTER_BOXES, SHARES, WEIGHTS, MEMBERSHIPS, SILHOUETTE, CONVERGENCE,
 )  # fmt: skip
 TABLE_PLOTS = (HISTOGRAMS, SCALING, CORRELATION)
@@ -39,6 +32,6 @@ def plots_for(data: PlotData) -> list[Plot]:
 
 def best_plot(data: PlotData) -> Plot:
     """The plot that a result opens on: its field's own picture, or else the scatter plot."""
-    if any(offer.code == "field_points" for offer in data.result.offers):
-        return MAP  # of points that cover an area
+    if opens_on_map(data):
+        return MAP
     return next(plot for plot in RESULT_PLOTS if plot.applies(data))

@@ -44,9 +44,6 @@ class Figure:
     point_names: tuple[str, ...] = ()  # if its points can be labeled
     labeled = False
 
-    def __init__(self, **values: Any) -> None:
-        vars(self).update(values)
-
     def draw(self, surface: Surface) -> None:
         raise NotImplementedError
 

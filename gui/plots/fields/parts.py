@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Ints
 from engine.core.messages import Text, tr
+from engine.fields.field import required
 from engine.fields.mixtures.field import undetermined
-from engine.fields.mixtures.listings import source_titles
-from engine.fields.mixtures.mixtures import PURE, mixtures_of
+from engine.fields.mixtures.listings import source_titles, sources_in
+from engine.fields.mixtures.mixtures import PURE, Parts, mixtures_of, parts_of
 from engine.fields.mixtures.unmixing import POOR_FIT
 from gui.plots.drawing import Axes, Axis, LegendEntry, Surface, palette
 from gui.plots.drawing.artists import Label, Line, Rectangles
@@ -20,13 +21,28 @@ LABELED_FROM = 8  # percent
 
 
 class PartBars(Figure):
-    sources: tuple[str, ...]
-    used: tuple[int, ...]  # a cluster that is itself a mixture is no source
-    samples: tuple[str, ...]  # the rows' names, if they are few
-    edges: Floats  # of the bars, one unit a row
-    percents: Floats  # bars × sources
-    unexplained: Floats  # the percent of each bar that stands for such rows
-    remark: Text
+    """Stacked bars of some rows' parts, sorted by their main source."""
+
+    def __init__(self, data: PlotData, parts: Parts, rows: Ints) -> None:
+        result, new, shares = data.result, data.prediction, parts.shares[rows]
+        rows = rows[np.lexsort((-shares.max(1), shares.argmax(1), parts.unexplained[rows]))]
+        cuts = np.linspace(0, len(rows), min(len(rows), MOST_BARS) + 1).round().astype(int)
+        # A row that is not explained counts wholly as one further source.
+        shares = np.c_[parts.shares * ~parts.unexplained[:, None], parts.unexplained][rows]
+        means = 100 * np.add.reduceat(shares, cuts[:-1]) / np.diff(cuts)[:, None]
+        self.percents, self.unexplained, self.edges = means[:, :-1], means[:, -1], cuts - 0.5
+        self.styles, self.sources = result.styles, source_titles(result)
+        self.used = sources_in(result).places  # a cluster that is itself a mixture is no source
+        self.links = [] if new else [BandLink(rows, np.arange(len(rows)) - 0.5)]
+        named = rows.tolist() if len(rows) <= MOST_NAMED else []
+        self.samples = tuple(str((new or result).table.distinct_name(row)) for row in named)
+        self.caption = Text(
+            "{rows}: {mixed:,} of {count:,} are mixtures. The median misfit is {misfit:.0%}.",
+            rows=Text("New rows") if new else Text("All rows"),
+            mixed=int(parts.mixed.sum()),
+            count=int(np.isfinite(parts.misfit).sum()),
+            misfit=float(np.nanmedian(parts.misfit)),
+        )
 
     def height(self, width: float) -> float:
         return min(110 + 13 * len(self.samples), 1.25 * width) if self.samples else 0.6 * width
@@ -35,18 +51,18 @@ class PartBars(Figure):
         rows = self.edges[-1] + 0.5
         colors = [*(style.color for style in self.styles), *FURTHER_COLORS * len(self.sources)]
         colors = palette.grays(len(self.sources), 70, 225) if palette.is_monochrome() else colors
-        keys = [LegendEntry(self.sources[k], colors[k]) for k in self.used]
+        entries = [LegendEntry(self.sources[k], colors[k]) for k in self.used]
         if self.unexplained.any():
             name = tr("Not explained (misfit above {limit:.0%})", limit=POOR_FIT)
-            keys.append(LegendEntry(name, palette.grid_color()))
-        surface.caption(str(self.remark))
-        surface.legend(keys)
+            entries.append(LegendEntry(name, palette.grid_color()))
+        surface.caption(str(self.caption))
+        surface.legend(entries)
         surface.limit_height(70 + 30 * rows)
         middles = (self.edges[:-1] + self.edges[1:]) / 2
-        up = Axis(tr("Rows, by main source"), -0.5, rows - 0.5, integer=True, inverted=True)
+        y = Axis(tr("Rows, by main source"), -0.5, rows - 0.5, integer=True, inverted=True)
         if self.samples:
-            up = Axis("", -0.5, rows - 0.5, self.samples, inverted=True)
-        axes = surface.subplot(Axes(Axis(tr("Part (%)"), 0, 100), up))
+            y = Axis("", -0.5, rows - 0.5, self.samples, inverted=True)
+        axes = surface.subplot(Axes(Axis(tr("Part (%)"), 0, 100), y))
         widths, pitch = np.c_[self.percents, self.unexplained].T, axes.rect.height() / rows
         colors = [*colors[: len(self.sources)], palette.grid_color()]
         for color, end, width in zip(colors, widths.cumsum(0), widths, strict=True):
@@ -58,12 +74,8 @@ class PartBars(Figure):
                 axes.add(Line(outline, np.append(levels, levels[::-1]), None, fill=color))
             labeled = (width >= LABELED_FROM) & (self.unexplained == 0) & (pitch > SMALLEST + 2)
             for bar in np.flatnonzero(labeled):
-                x, text = end[bar] - width[bar] / 2, f"{width[bar]:.0f}"
-                axes.add(Label(x, middles[bar], text, size=SMALLEST, color=_ink_on(color)))
-
-
-def _ink_on(color: str) -> str:
-    return "#000000" if np.dot([*bytes.fromhex(color[1:])], palette.LUMINANCE) > 130 else "#FFFFFF"
+                x, ink = end[bar] - width[bar] / 2, palette.readable_on(color)
+                axes.add(Label(x, middles[bar], f"{width[bar]:.0f}", size=SMALLEST, color=ink))
 
 
 def _options(data: PlotData) -> list[PlotOption]:
@@ -72,49 +84,19 @@ def _options(data: PlotData) -> list[PlotOption]:
 
 
 def _build(data: PlotData, options: Options) -> Figure:
-    """Of the new rows, if there are any."""
+    """The bars of the new rows, if there are any, or else of the result's rows."""
     result, new = data.result, data.prediction
-    mixtures = mixtures_of(new or result)
-    assert mixtures
     if notice := undetermined(result):
         why, fix = notice.message, notice.fix
         return Placeholder(Text("{why} {advice}.", why=why, advice=fix.label) if fix else why)
-    parts = mixtures.parts(data.progress)
-    assert parts
+    parts = required(parts_of(new or result, data.progress))
     rows = np.flatnonzero(parts.mixed if options["mixed"] else np.isfinite(parts.misfit))
     rows = rows if new else rows[data.shown(rows)]
-    if not len(rows):
-        return Placeholder(Text("No row is a mixture."))
-    shares = parts.shares[rows]
-    rows = rows[np.lexsort((-shares.max(1), shares.argmax(1), parts.unexplained[rows]))]
-    cuts = np.linspace(0, len(rows), min(len(rows), MOST_BARS) + 1).round().astype(int)
-
-    def means(values: Floats) -> Floats:
-        return (np.add.reduceat(values[rows], cuts[:-1]).T / np.diff(cuts)).T
-
-    remark = Text(
-        "{rows}: {mixed:,} of {count:,} are mixtures. The median misfit is {misfit:.0%}.",
-        rows=Text("New rows") if new else Text("All rows"),
-        mixed=int(parts.mixed.sum()),
-        count=int(np.isfinite(parts.misfit).sum()),
-        misfit=float(np.nanmedian(parts.misfit)),
-    )
-    named = rows.tolist() if len(rows) <= MOST_NAMED else []
-    return PartBars(
-        styles=result.styles,
-        links=() if new else (BandLink(rows, np.arange(len(rows)) - 0.5),),
-        sources=tuple(source_titles(result)),
-        used=tuple(mixtures.sources.places),
-        samples=tuple(str(mixtures.table.distinct_name(row)) for row in named),
-        edges=cuts - 0.5,
-        percents=100 * means(parts.shares * ~parts.unexplained[:, None]),
-        unexplained=100 * means(parts.unexplained.astype(float)),
-        remark=remark,
-    )
+    return PartBars(data, parts, rows) if len(rows) else Placeholder(Text("No row is a mixture."))
 
 
 def _applies(data: PlotData) -> bool:
-    """A table of concentrations is also told why it has no parts."""
+    """Whether there are parts, or else concentrations, for which the plot says why not."""
     mixtures = mixtures_of(data.result)
     return bool(mixtures and (mixtures.sources.amounts.stated or not mixtures.sources.obstacle))
 

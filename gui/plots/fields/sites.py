@@ -4,38 +4,41 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from engine.analysis.coordinates import coordinates
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats
 from engine.core.messages import Text, tr
+from engine.fields.field import required
 from engine.fields.water.sites import Visits, visits_of
-from gui.plots.drawing import Axes, Axis, Hotspot, Surface, palette
+from gui.plots.drawing import Axes, Axis, Hotspot, Surface
 from gui.plots.drawing.artists import Label, Pies
 from gui.plots.drawing.fonts import SMALLEST
 from gui.plots.drawing.links import CellLink, PointLink
 from gui.plots.drawing.point_cloud import Points, shades_of
+from gui.plots.fields.common import draw_cluster_grid, page_options
 from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption
 from gui.plots.result.map import ScaleBar, known_meters
 from gui.plots.result.points import filtered
 
 MOST_PIES, MOST_NAMED = 2000, 60  # sites on the map
-MOST_PAGES = 200
 MOST_SITES, MOST_DATES = 28, 400  # in one chart by date
 
 
-class SiteLink(PointLink):
-    """A pie speaks for all its rows, so no single one is pointed at."""
-
-    def row_at(self, *_: object) -> None:
-        return None
-
-
 class SiteMap(Figure):
-    sites: tuple[str, ...]
-    places: Floats  # x and y × sites
-    counts: Ints  # sites × clusters
-    x: Axis
-    y: Axis
-    aspect: float
-    meters: float | None  # in a unit of x
+    """A pie at each site, of the clusters that its samples fell in."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        result, visits = data.result, required(visits_of(data.result))
+        coords = required(coordinates(result.table, result.settings.crs))
+        places = np.array([_site_medians(c.values, visits) for c in (coords.east, coords.north)])
+        shown, (x, y) = np.flatnonzero(np.isfinite(places).all(0)), places[:, visits.sites]
+        shades = result.prepared.spread_out(shades_of(result.assignment), 0)[visits.rows]
+        link = filtered(PointLink(visits.rows, Points(x, y, visits.labels, shades)), data)
+        # A pie stands for all its rows, so no single one can be picked.
+        self.links = [PointLink(link.rows, link.points, pickable=np.zeros(len(link.rows), bool))]
+        self.styles, self.sites = result.styles, [visits.site_names[site] for site in shown]
+        self.places, self.counts = places[:, shown], visits.counts[shown]
+        self.x = Axis.covering(coords.east.title, x, pad=0.08)
+        self.y = Axis.covering(coords.north.title, y, pad=0.08)
+        self.aspect, self.meters = coords.aspect, known_meters(coords)
 
     def height(self, width: float) -> float:
         return 0.75 * width
@@ -49,11 +52,10 @@ class SiteMap(Figure):
         axes.add(Pies(x, y, shares, [s.color for s in self.styles], size))
         if self.meters:
             axes.add(ScaleBar(self.meters))
-        below = 0, size / 2
         for k, name in enumerate(self.sites if len(x) <= MOST_NAMED else ()):
-            axes.add(Label(x[k], y[k], name, (0.5, 0), SMALLEST, shift=below, halo=True))
+            axes.add(Label(x[k], y[k], name, (0.5, 0), SMALLEST, shift=(0, size / 2), halo=True))
 
-        def spot(across: float, up: float) -> Hotspot | None:
+        def find_hotspot(across: float, up: float) -> Hotspot | None:
             view = axes.view
             pixels = np.hypot(view.x(x) - view.x(across), view.y(y) - view.y(up))
             if not len(pixels) or pixels[site := pixels.argmin()] > size / 2:
@@ -62,115 +64,63 @@ class SiteMap(Figure):
             lines = (tr("{name}: {value}", name=name, value=n) for name, n in counts if n)
             return Hotspot("\n".join([self.sites[site], *lines]), QRectF(x[site], y[site], 0, 0))
 
-        axes.find_hotspot = spot
+        axes.find_hotspot = find_hotspot
 
 
 class VisitChart(Figure):
-    sites: Axis
-    dates: Axis
-    labels: Ints  # sites × dates; −1 where there is no sample
-    remark: Text | None
+    """A grid of sites × dates in the colors of their clusters."""
+
+    def __init__(self, data: PlotData, options: Options) -> None:
+        visits, first = required(visits_of(data.result)), options.get("first", 0)
+        steady = visits.counts.max(1) == visits.counts.sum(1)
+        order = np.lexsort((visits.counts.argmax(1), steady))
+        sites, y = order[first : first + MOST_SITES], np.argsort(order)[visits.sites] - first
+        on_page = (y >= 0) & (y < len(sites))
+        dates = np.unique(visits.dates[on_page])
+        self.is_cut, dates = len(dates) > MOST_DATES or len(sites) < len(order), dates[-MOST_DATES:]
+        shown = np.flatnonzero(on_page & (visits.dates >= dates[0]))
+        shown = shown[data.shown(visits.rows[shown])]
+        cells = y[shown] * len(dates) + np.searchsorted(dates, visits.dates[shown])
+        self.labels = np.full((len(sites), len(dates)), -1)
+        self.labels.flat[cells] = visits.labels[shown]
+        self.styles, self.visits = data.result.styles, visits
+        self.links = [CellLink(visits.rows[shown], cells, self.labels.shape)]
+        title = visits.date_column.name if visits.date_column else tr("Sample")
+        self.dates = Axis.categorical([visits.date_names[date] for date in dates], title)
+        names = [visits.site_names[site] for site in sites]
+        self.sites = Axis.categorical(names, visits.site_column.name)
 
     def height(self, width: float) -> float:
         return 130 + 15 * len(self.labels)
 
     def draw(self, surface: Surface) -> None:
-        if self.remark:
-            surface.caption(str(self.remark))
+        if self.is_cut:
+            text = tr(
+                "Shown are {sites:,} of {all_sites:,} sites, on {dates:,} of {all_dates:,} dates.",
+                sites=len(self.sites.labels),
+                all_sites=len(self.visits.site_names),
+                dates=len(self.dates.labels),
+                all_dates=len(self.visits.date_names),
+            )
+            surface.caption(text)
         surface.hint(tr("Sites that changed cluster come first. A blank was not sampled."))
         surface.legend(self.cluster_legend())
         surface.limit_height(110 + 30 * len(self.labels))
         axes = surface.subplot(Axes(self.dates, self.sites))
-        lookup = np.array(
-            [*(palette.to_rgb(s.color) for s in self.styles), palette.to_rgb(palette.BACKGROUND)]
-        )
-
-        def number(site: int, date: int) -> str:
-            return str(self.labels[site, date] + 1 or "")
-
-        def describe(site: int, date: int) -> str:
-            name = [*self.cluster_names, tr("Not sampled")][self.labels[site, date]]
-            return f"{self.sites.labels[site]}\n{self.dates.labels[date]}\n{name}"
-
-        axes.heat_map(lookup[self.labels], number, describe)
+        draw_cluster_grid(self, axes, self.labels, tr("Not sampled"), None)
 
 
-def _build_map(data: PlotData, _: Options) -> SiteMap:
-    result = data.result
-    visits, found = visits_of(result), coordinates(result.table, result.settings.crs)
-    assert visits and found
-    places = np.array([_site_medians(column.values, visits) for column in found[:2]])
-    shown = np.flatnonzero(np.isfinite(places).all(0))
-    shades = result.prepared.spread_out(shades_of(result.assignment), 0)[visits.rows]
-    x, y = places[:, visits.sites]
-    link = filtered(PointLink(visits.rows, Points(x, y, visits.labels, shades)), data)
-    return SiteMap(
-        styles=result.styles,
-        links=(SiteLink(link.rows, link.points),),
-        sites=tuple(visits.site_names[site] for site in shown),
-        places=places[:, shown],
-        counts=visits.counts[shown],
-        x=Axis.covering(found.east.title, x, pad=0.08),
-        y=Axis.covering(found.north.title, y, pad=0.08),
-        aspect=found.aspect,
-        meters=known_meters(found),
-    )
-
-
-def _site_medians(values: Floats, visits: Visits) -> Floats:
-    """A site's position may be given once only, or differ a little from visit to visit."""
-    own = values[visits.rows]
-    known = np.bincount(visits.sites, np.isfinite(own)).astype(int)
+def _site_medians(coordinate: Floats, visits: Visits) -> Floats:
+    """Each site's median coordinate, which may be given only once, or vary between visits."""
+    values = coordinate[visits.rows]
+    known = np.bincount(visits.sites, np.isfinite(values)).astype(int)
     starts = np.searchsorted(visits.sites, np.arange(len(known)))
-    return own[np.lexsort((own, visits.sites))][starts + (known - 1).clip(0) // 2]
+    return values[np.lexsort((values, visits.sites))][starts + (known - 1).clip(0) // 2]
 
 
 def _pages(data: PlotData) -> list[PlotOption]:
-    visits = visits_of(data.result)
-    assert visits
-    count = len(visits.site_names)
-    items = {
-        tr("{first} to {last}", first=start + 1, last=min(start + MOST_SITES, count)): start
-        for start in range(0, min(count, MOST_PAGES * MOST_SITES), MOST_SITES)
-    }
-    option = PlotOption("start", tr("Sites"), tr("The sites that are shown."), 0, items)
-    return [option] * (count > MOST_SITES)
-
-
-def _build_chart(data: PlotData, options: Options) -> VisitChart:
-    visits, start = visits_of(data.result), options.get("start", 0)
-    assert visits
-    steady = visits.counts.max(1) == visits.counts.sum(1)
-    sites = np.lexsort((visits.counts.argmax(1), steady))[start : start + MOST_SITES]
-    lines = np.full(len(steady), -1)
-    lines[sites] = np.arange(len(sites))
-    dates = np.unique(visits.dates[lines[visits.sites] >= 0])
-    cut, dates = len(dates) > MOST_DATES, dates[-MOST_DATES:]
-    shown = np.flatnonzero((lines[visits.sites] >= 0) & (visits.dates >= dates[0]))
-    shown = shown[data.shown(visits.rows[shown])]
-    line, column = lines[visits.sites[shown]], np.searchsorted(dates, visits.dates[shown])
-    labels = np.full((len(sites), len(dates)), -1)
-    labels[line, column] = visits.labels[shown]
-    remark = None
-    if cut or len(sites) < len(steady):
-        remark = Text(
-            "Shown are {sites:,} of {all_sites:,} sites, on {dates:,} of {all_dates:,} dates.",
-            sites=len(sites),
-            all_sites=len(steady),
-            dates=len(dates),
-            all_dates=len(visits.date_names),
-        )
-    title = visits.date_column.name if visits.date_column else tr("Sample")
-    return VisitChart(
-        styles=data.result.styles,
-        links=(CellLink(visits.rows[shown], line * len(dates) + column, labels.shape),),
-        sites=Axis.categorical(
-            [visits.site_names[site] for site in sites], visits.site_column.name
-        ),
-        dates=Axis.categorical([visits.date_names[date] for date in dates], title),
-        labels=labels,
-        remark=remark,
-    )
+    count = len(required(visits_of(data.result)).site_names)
+    return page_options(count, MOST_SITES, tr("Sites"), tr("The sites that are shown."))
 
 
 def _has_mapped_sites(data: PlotData) -> bool:
@@ -181,7 +131,7 @@ def _has_mapped_sites(data: PlotData) -> bool:
 SITE_MAP = Plot(
     Text("Map of the sites"),
     Text("Each site as a pie of the clusters that its samples fell in."),
-    _build_map,
+    SiteMap,
     applies=_has_mapped_sites,
     key="site_map",
     replaces="map",
@@ -189,8 +139,8 @@ SITE_MAP = Plot(
 VISITS = Plot(
     Text("Sites by date"),
     Text("The cluster of each site on each date."),
-    _build_chart,
+    VisitChart,
     _pages,
-    lambda data: visits_of(data.result) is not None,
+    lambda data: visits_of(data.result),
     key="visits",
 )

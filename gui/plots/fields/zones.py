@@ -1,4 +1,6 @@
-"""The zones as filled cells, where they are uncertain, and what their number achieves."""
+"""The maps of the zones and of their uncertainty, and the variance reduction by their number."""
+
+from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -7,19 +9,12 @@ from engine.analysis.coordinates import coordinates
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
+from engine.fields.field import required
 from engine.fields.zones.raster import Raster
 from engine.fields.zones.verdict import uncertainty
 from engine.fields.zones.zoning import Zoning, zoning_of
 from gui.plots.drawing import Axes, Axis, LegendEntry, Surface, palette
-from gui.plots.drawing.artists import (
-    GuideLine,
-    Image,
-    Label,
-    Line,
-    Markers,
-    Viewport,
-    segments,
-)
+from gui.plots.drawing.artists import GuideLine, Image, Label, Line, Markers, Viewport, segments
 from gui.plots.drawing.fonts import NORMAL
 from gui.plots.drawing.links import PointLink
 from gui.plots.figure import Figure, Options, Plot, PlotData
@@ -28,33 +23,45 @@ from gui.plots.result.points import filtered, point_links
 
 MOST_PIXELS = 1500  # along a side
 MOST_BORDER_LINES = 6000
-MOST_NUMBERS = 40
-SHADES = 100
+MOST_NUMBERS, NUMBERED_FROM = 40, 0.005  # patches, and a patch's share of the field
+SHADES = 100  # of uncertainty
 MARKERS = ("square", "triangle", "diamond", "plus", "x", "star")
 
 
-class CellLookup(PointLink):
+class RasterLink(PointLink, kw_only=True):
     """Any spot of the field stands for the point whose cell it is."""
 
-    ground: Raster | None = None
-    used: Ints | None = None  # the table's row of each of the ground's points
+    raster: Raster
+    used: Ints  # the table's row of each of the raster's points
 
     def row_at(self, view: Viewport, pixel: QPointF) -> int | None:
-        assert self.ground and self.used is not None
-        point, owners = view.data_point(pixel), self.ground.nearest
-        column, line = np.subtract(point.toTuple(), self.ground.corner) // self.ground.step
-        if 0 <= line < owners.shape[0] and 0 <= column < owners.shape[1]:
-            owner = owners[int(line), int(column)]
-            return None if owner < 0 else int(self.used[owner])
+        offset = np.subtract(view.data_point(pixel).toTuple(), self.raster.corner)
+        (ix, iy), (height, width) = offset // self.raster.step, self.raster.nearest.shape
+        if 0 <= iy < height and 0 <= ix < width and self.raster.nearest[int(iy), int(ix)] >= 0:
+            return int(self.used[self.raster.nearest[int(iy), int(ix)]])
         return None
 
 
-class CellMap(Figure):
-    cells: Ints  # lines from the north × columns: a color's number, or −1 outside the field
-    edges: tuple[float, float, float, float]  # west, north, east and south
-    borders: Floats  # x0, y0, x1 and y1 × lines
-    titles: tuple[str, str]
-    meters: Floats  # in a unit of x and of y
+class RasterMap(Figure):
+    """The base of the maps that color the field's cells, and draw the zones' borders."""
+
+    def __init__(self, data: PlotData, zoning: Zoning, cells: Ints) -> None:
+        """`cells` holds the number of each cell's color, or −1 outside the field."""
+        result, raster = data.result, zoning.raster
+        coords = required(coordinates(result.table, result.settings.crs))
+        all_rows, *self.new_rows = point_links(data, map_position(coords))
+        link, stride = filtered(all_rows, data), max(cells.shape) // MOST_PIXELS + 1
+        self.links = [RasterLink(link.rows, link.points, raster=raster, used=all_rows.rows)]
+        if data.visible is not None:
+            passing = np.isin(result.prepared.rows, data.visible, kind="table")
+            cells = np.where(raster.rasterize(passing, False), cells, -1)
+        self.cells = np.ascontiguousarray(cells[::-stride, ::stride])  # from the north
+        self.styles, self.borders, self.meters = result.styles, _borders(zoning), coords.meters()
+        (west, east), (south, north) = raster.position(*np.array([(0, 0), cells.shape[::-1]]).T)
+        self.edges = west, north, east, south
+        self.x = Axis.covering(coords.east.title, [west, east], pad=0.03)
+        below = south - 0.08 * (north - south)  # leaves room for the scale bar
+        self.y = Axis.covering(coords.north.title, [below, north], pad=0.03)
 
     def height(self, width: float) -> float:
         west, north, east, south = self.edges
@@ -62,41 +69,45 @@ class CellMap(Figure):
         return 130 + (width - 80) * float(np.clip(slope, 0.3, 0.85))
 
     def draw_cells(self, surface: Surface, colors: Floats, border: str) -> None:
-        west, north, east, south = self.edges
-        x = Axis.covering(self.titles[0], [west, east], pad=0.03)
-        y = Axis.covering(self.titles[1], [south - 0.08 * (north - south), north], pad=0.03)
-        axes = surface.subplot(Axes(x, y, zoomable=True, aspect=self.meters[0] / self.meters[1]))
-        lookup = np.vstack([np.column_stack([colors, np.full(len(colors), 255)]), [255] * 3 + [0]])
-        pixels = lookup.astype(np.uint8).view(np.uint32)[self.cells].view(np.uint8)
-        axes.add(
-            Image(pixels, west, north, east, south),
-            segments(*self.borders, color=border, width=0.7),
-            ScaleBar(self.meters[0]),
-        )
+        aspect = self.meters[0] / self.meters[1]
+        axes = surface.subplot(Axes(self.x, self.y, zoomable=True, aspect=aspect))
+        rgba = np.vstack([np.column_stack([colors, np.full(len(colors), 255)]), [255] * 3 + [0]])
+        pixels = rgba.astype(np.uint8).view(np.uint32)[self.cells].view(np.uint8)
+        axes.add(Image(pixels, *self.edges), segments(*self.borders, color=border, width=0.7))
+        axes.add(ScaleBar(self.meters[0]))
 
 
-class ZoneMap(CellMap):
-    areas: Floats
-    means: tuple[str, ...]  # for each zone, of the column that orders them
-    numbers: tuple[tuple[float, float, int], ...]  # the middle and the zone of large patches
+class ZoneMap(RasterMap):
+    """The cells in the colors of their zones, with a number on each large patch."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        zoning = required(zoning_of(data.result))
+        super().__init__(data, zoning, zoning.cell_zones)
+        self.areas, self.numbers = zoning.areas, [*_patch_numbers(zoning)]
+        self.means = zoning.means(data.result)[:1]  # of the column that orders the zones
 
     def draw(self, surface: Surface) -> None:
-        keys = self.cluster_legend()
-        for zone, (key, area) in enumerate(zip(keys, self.areas, strict=False)):
-            name = tr("{name} ({area} ha)", name=key.name, area=format_number(area))
-            if self.means:
-                name = tr("{name}: {mean}", name=name, mean=self.means[zone])
-            keys[zone] = LegendEntry(name, key.fill, cluster=zone)
-        surface.legend(keys)
-        self.draw_cells(
-            surface, np.array([palette.to_rgb(s.color) for s in self.styles]), "#333333"
-        )
-        for x, y, zone in self.numbers:
-            number = Label(x, y, str(zone + 1), size=NORMAL, bold=True, halo=True)
-            surface.axes[0].add(number)
+        entries = self.cluster_legend()
+        for zone, (entry, area) in enumerate(zip(entries, self.areas, strict=False)):
+            name = tr("{name} ({area} ha)", name=entry.name, area=format_number(area))
+            for means in self.means:
+                mean = f"{means.title} {means.written(means.values[zone])}"
+                name = tr("{name}: {mean}", name=name, mean=mean)
+            entries[zone] = LegendEntry(name, entry.fill, cluster=zone)
+        surface.legend(entries)
+        colors = np.array([palette.to_rgb(style.color) for style in self.styles])
+        self.draw_cells(surface, colors, "#333333")
+        surface.axes[0].add(*self.numbers)
 
 
-class DoubtMap(CellMap):
+class UncertaintyMap(RasterMap):
+    """The cells, darker the nearer their second membership comes to their first."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        zoning = required(zoning_of(data.result))
+        shades = (SHADES * uncertainty(data.result)).round().astype(np.int8)
+        super().__init__(data, zoning, zoning.raster.rasterize(shades))
+
     def draw(self, surface: Surface) -> None:
         ramp = palette.shades(palette.RED, 0.04 + 0.96 * np.linspace(0, 1, SHADES + 1) ** 2)
         surface.hint(tr("Where the map is dark, another zone fits as well. Lines part the zones."))
@@ -104,33 +115,34 @@ class DoubtMap(CellMap):
         self.draw_cells(surface, ramp, palette.MUTED)
 
 
-class Reduction(Figure):
-    zoning: Zoning
-    columns: tuple[int, ...]
+class VarianceReduction(Figure):
+    """A line for all features together, and thin ones for some single columns."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        self.zoning = required(zoning_of(data.result))
+        names, features = self.zoning.columns, data.result.features
+        # The columns that took no part come first.
+        order = sorted(range(len(names)), key=lambda k: names[k] in features)
+        self.columns = order[: len(MARKERS)] if len(order) > 1 else []
 
     def draw(self, surface: Surface) -> None:
-        zoning = self.zoning
-        counts = np.array([each.count for each in zoning.divisions])
-        shares = 100 * np.array([(d.variance_reduction, *d.by_column) for d in zoning.divisions]).T
-        keys = [LegendEntry(tr("All features"), palette.ACCENT, "circle")]
-        keys += [
-            LegendEntry(zoning.columns[k], palette.MUTED, marker)
-            for k, marker in zip(self.columns, MARKERS, strict=False)
-        ]
+        divisions = self.zoning.divisions
+        counts = [each.count for each in divisions]
+        entries = [LegendEntry(tr("All features"), palette.ACCENT, "circle")]
+        shares = [[each.variance_reduction for each in divisions]]
+        for k, marker in zip(self.columns, MARKERS, strict=False):
+            entries.append(LegendEntry(self.zoning.columns[k], palette.MUTED, marker))
+            shares.append([each.by_column[k] for each in divisions])
         surface.hint(tr("The dashed line is this result. Stop where another zone adds little."))
-        surface.legend(keys)
+        surface.legend(entries)
         surface.limit_height(420)
         x = Axis(tr("Number of zones"), counts[0] - 0.4, counts[-1] + 0.4, integer=True)
         axes = surface.subplot(Axes(x, Axis(tr("Variance reduction (%)"), 0, 102)))
-        axes.add(GuideLine(palette.MUTED, x=zoning.count))
-        for key, line in reversed(
-            [*zip(keys, shares[[0, *(k + 1 for k in self.columns)]], strict=True)]
-        ):
-            width = 2.2 if key is keys[0] else 0.8
-            axes.add(
-                Line(counts, line, key.fill, width), Markers(counts, line, key.fill, key.marker)
-            )
-        for each in zoning.divisions:
+        axes.add(GuideLine(palette.MUTED, x=self.zoning.count))
+        for entry, y in zip(entries[::-1], 100 * np.array(shares[::-1]), strict=True):
+            axes.add(Line(counts, y, entry.fill, 2.2 if entry is entries[0] else 0.8))
+            axes.add(Markers(counts, y, entry.fill, entry.marker))
+        for each in divisions:
             text = tr(
                 "{count:zone|zones} in {patches:patch|patches}: {share}",
                 count=each.count,
@@ -140,105 +152,52 @@ class Reduction(Figure):
             axes.add_tooltip(text, x=(each.count - 0.5, each.count + 0.5))
 
 
-def _common(data: PlotData, zoning: Zoning, cells: Ints) -> dict:
-    result, ground = data.result, zoning.raster
-    found = coordinates(result.table, result.settings.crs)
-    assert found
-    every, *new = point_links(data, map_position(found))
-    link, skip = filtered(every, data), max(cells.shape) // MOST_PIXELS + 1
-    if data.visible is not None:
-        passing = np.isin(result.prepared.rows, data.visible, kind="table")
-        cells = np.where(ground.rasterize(passing, False), cells, -1)
-    (west, east), (south, north) = ground.position(*np.array([(0, 0), cells.shape[::-1]]).T)
-    return {
-        "styles": result.styles,
-        "links": (CellLookup(link.rows, link.points, ground=ground, used=every.rows),),
-        "new_rows": new,
-        "cells": np.ascontiguousarray(cells[::-skip, ::skip]),
-        "edges": (west, north, east, south),
-        "borders": _borders(zoning),
-        "titles": (found.east.title, found.north.title),
-        "meters": found.meters(),
-    }
-
-
 def _borders(zoning: Zoning) -> Floats:
-    """Between zones, as straight runs. None where they would hide the map."""
+    """The zones' borders, as x0, y0, x1 and y1 × segments; none if they would hide the map."""
     ends = []
-    for zones, level in ((zoning.cell_zones, True), (zoning.cell_zones.T, False)):
+    for zones, horizontal in ((zoning.cell_zones, True), (zoning.cell_zones.T, False)):
         parted = (zones[1:] != zones[:-1]) & (zones[1:] >= 0) & (zones[:-1] >= 0)
-        line, along = np.nonzero(np.diff(parted, axis=1, prepend=False, append=False))
-        x, y = zoning.raster.position(*((along, line + 1) if level else (line + 1, along)))
+        across, along = np.nonzero(np.diff(parted, axis=1, prepend=False, append=False))
+        x, y = zoning.raster.position(*((along, across + 1) if horizontal else (across + 1, along)))
         ends.append([x[::2], y[::2], x[1::2], y[1::2]])
     borders = np.hstack(ends)
     return borders if borders.shape[1] <= MOST_BORDER_LINES else borders[:, :0]
 
 
-def _numbers(zoning: Zoning) -> tuple[tuple[float, float, int], ...]:
-    """Each at the spot of its patch that is farthest from any border."""
+def _patch_numbers(zoning: Zoning) -> Iterator[Label]:
+    """Each large patch's zone number, at the cell that is farthest from any border."""
     from scipy.ndimage import distance_transform_edt
 
     patches, zones, areas = zoning.find_patches()
     padded = np.pad(patches, 1, constant_values=-1)
     beside = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
-    depth, numbers = distance_transform_edt(np.equal(patches, beside).all(0)), []
+    depth = distance_transform_edt(np.equal(patches, beside).all(0))
     for patch in np.argsort(-areas)[:MOST_NUMBERS]:
-        if areas[patch] >= 0.005 * areas.sum():
-            line, column = divmod(np.where(patches == patch, depth, -1).argmax(), patches.shape[1])
-            x, y = zoning.raster.position(column + 0.5, line + 0.5)
-            numbers.append((float(x), float(y), int(zones[patch])))
-    return tuple(numbers)
-
-
-def _build_zones(data: PlotData, _: Options) -> ZoneMap:
-    zoning = zoning_of(data.result)
-    assert zoning
-    common = _common(data, zoning, zoning.cell_zones)
-    means = tuple(
-        f"{line.title} {line.written(mean)}"
-        for line in zoning.means(data.result)[:1]
-        for mean in line.values
-    )
-    return ZoneMap(**common, areas=zoning.areas, means=means, numbers=_numbers(zoning))
-
-
-def _build_doubt(data: PlotData, _: Options) -> DoubtMap:
-    zoning = zoning_of(data.result)
-    assert zoning
-    shades = (SHADES * uncertainty(data.result)).round().astype(np.int8)
-    return DoubtMap(**_common(data, zoning, zoning.raster.rasterize(shades)))
-
-
-def _build_reduction(data: PlotData, _: Options) -> Reduction:
-    result, zoning = data.result, zoning_of(data.result)
-    assert zoning
-    order = sorted(range(len(zoning.columns)), key=lambda k: zoning.columns[k] in result.features)
-    return Reduction(zoning=zoning, columns=tuple(order[: len(MARKERS)] * (len(order) > 1)))
-
-
-def _is_zoned(data: PlotData) -> bool:
-    return zoning_of(data.result) is not None
+        if areas[patch] >= NUMBERED_FROM * areas.sum():
+            iy, ix = divmod(np.where(patches == patch, depth, -1).argmax(), patches.shape[1])
+            x, y = map(float, zoning.raster.position(ix + 0.5, iy + 0.5))
+            yield Label(x, y, str(zones[patch] + 1), size=NORMAL, bold=True, halo=True)
 
 
 ZONE_MAP = Plot(
     Text("Zone map"),
     Text("The field in the colors of its zones."),
-    _build_zones,
-    applies=_is_zoned,
+    ZoneMap,
+    applies=lambda data: zoning_of(data.result),
     key="zones",
     replaces="map",
 )
-DOUBT_MAP = Plot(
+UNCERTAINTY_MAP = Plot(
     Text("Uncertainty map"),
     Text("Where a point might as well be in another zone."),
-    _build_doubt,
-    applies=_is_zoned,
+    UncertaintyMap,
+    applies=lambda data: zoning_of(data.result),
     key="doubt",
 )
 REDUCTION = Plot(
     Text("Variance reduction"),
     Text("How much of the variance each number of zones accounts for."),
-    _build_reduction,
-    applies=_is_zoned,
+    VarianceReduction,
+    applies=lambda data: zoning_of(data.result),
     key="reduction",
 )

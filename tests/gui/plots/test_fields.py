@@ -12,17 +12,16 @@ from gui.plots.catalog import plots_for
 from gui.plots.dock import PlotPanel
 from gui.plots.fields.curves import CURVES
 from gui.plots.fields.parts import PARTS
-from gui.plots.fields.piper import PIPER
 from gui.plots.fields.sites import SITE_MAP, VISITS
-from gui.plots.fields.stiff import STIFF
-from gui.plots.fields.zones import DOUBT_MAP, REDUCTION, ZONE_MAP
+from gui.plots.fields.water import PIPER, STIFF
+from gui.plots.fields.zones import REDUCTION, UNCERTAINTY_MAP, ZONE_MAP
 from gui.plots.figure import PlotData
 from gui.plots.result.map import MAP
 
 WELLS, FIELD, GENES = (example.path for example in EXAMPLES[4:7])
 OWN = {
     WELLS: ({"clusters": 4}, [PIPER, STIFF, PARTS, SITE_MAP, VISITS]),
-    FIELD: ({"zones": True}, [ZONE_MAP, DOUBT_MAP, REDUCTION]),
+    FIELD: ({"zones": True}, [ZONE_MAP, UNCERTAINTY_MAP, REDUCTION]),
     GENES: ({"clusters": 6, "scale": "row", "average_replicates": True}, [CURVES]),
 }
 
@@ -118,7 +117,7 @@ def test_the_variance_of_one_measurement_is_one_line(canvas):
 def test_many_curves_are_sampled_but_all_can_be_selected():
     result = engine.cluster(curves(9000)[0], method="fcm", clusters=6, scale="row")
     figure = CURVES.figure(PlotData.of(result))
-    panel, x = figure.panels[0], result.prepared.x[result.labels == 0]
+    panel, x = figure.links[0], result.prepared.x[result.labels == 0]
     assert len(panel.drawn) < len(panel.rows) == len(x)
     np.testing.assert_allclose(figure.centers, result.model.prepared_centers, atol=1e-3)
     above = panel.inside(QRectF(QPointF(3, x[0, 1:3].mean() + 1e-9), QPointF(3, 9)))
