@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from engine.core.messages import catalog
-from engine.files.project.message_keys import wordings
+from engine.files.project.values import wordings
 
 ROOT = Path(__file__).resolve().parents[1]
 

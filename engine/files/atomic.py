@@ -59,7 +59,7 @@ def replacing(
 
 
 def free_name(path: str | Path) -> Path:
-    """`path`, or if that is taken the first free one of "name (2)", "name (3)" and so on."""
+    """Return `path`, or if that is taken the first free one of "name (2)", "name (3)"…."""
     path = Path(path)
     if not os.path.lexists(path):
         return path

@@ -37,21 +37,23 @@ CHAWLA = (
 
 
 def methods_paragraph(result: Result, short: bool = False) -> str:
-    """In the current language. A `short` report has no tables of centers and of tests."""
-    tables = () if short else (center_sentences, _tests)
-    parts = (_preparation, method_sentences, _fields, _evaluation, *tables, _studies)
+    """Write the paragraph in the current language. A `short` one omits centers and tests."""
+    sentences = [*_preparation(result), *method_sentences(result)]
+    sentences += (sentence for field in result.fields for sentence in field.describe(result))
+    sentences += _evaluation(result)
+    if not short:
+        sentences += [*center_sentences(result), *_tests(result)]
     closing = Text("The analysis was done with FuzzyDesk {version}.", version=VERSION)
-    return prose([*(sentence for part in parts for sentence in part(result)), closing])
+    return prose([*sentences, *_studies(result), closing])
 
 
 def sources(result: Result) -> list[str]:
     """The method's sources, and then those of the other steps that the paragraph names."""
+    automatic = result.method.can_collapse and result.settings_in_use.fuzzifier == AUTO
+    mfuzz = follows_mfuzz(fitted_of(result))
     used = {
-        YU: result.fuzzifier > 1
-        and result.method.can_collapse
-        and result.settings_in_use.fuzzifier == AUTO
-        and not follows_mfuzz(fitted_of(result)),
-        SCHWAMMLE_JENSEN: follows_mfuzz(fitted_of(result)),
+        YU: result.fuzzifier > 1 and automatic and not mfuzz,
+        SCHWAMMLE_JENSEN: mfuzz,
         CHAWLA: result.settings_in_use.balance == "smote",
         ROUSSEEUW: _index(result, "silhouette"),
         XIE_BENI: _fuzzy_indices(result),
@@ -85,11 +87,6 @@ def _preparation(result: Result) -> Iterator[Text]:
         yield Text("The rows were weighted by “{name}”.", name=weights[0].name)
 
 
-def _fields(result: Result) -> Iterator[Text]:
-    for field in result.fields:
-        yield from field.describe(result)
-
-
 def _index(result: Result, name: str) -> str:
     return format_number(result.indices[name], "index")
 
@@ -100,8 +97,8 @@ def _fuzzy_indices(result: Result) -> bool:
 
 def _evaluation(result: Result) -> Iterator[Text]:
     yield Text("The cluster sizes were {sizes:all}.", sizes=[str(n) for n in result.sizes.tolist()])
-    if loose := len(result.prepared.rows) - int(result.sizes.sum()):
-        yield Text("Noise, in no cluster, made up {count:row|rows}.", count=loose)
+    if noise := len(result.prepared.rows) - int(result.sizes.sum()):
+        yield Text("Noise, in no cluster, made up {count:row|rows}.", count=noise)
     if (silhouette := _index(result, "silhouette")) and silhouette_is_sampled(result):
         yield Text("The mean silhouette, on a random sample, was {value}.", value=silhouette)
     elif silhouette:

@@ -10,7 +10,7 @@ MOST_AUTHORS = 3
 
 
 def in_gb_t_7714(reference: str) -> str:
-    """One that is not of the form "Name, A. (year). Title. Venue." stays as it is."""
+    """Convert a reference of the form "Name, A. (year). Title. Venue.". Others stay as they are."""
     if not (parts := _REFERENCE.fullmatch(reference)):
         return reference
     authors, year, title, venue = parts.groups()

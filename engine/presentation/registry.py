@@ -72,7 +72,6 @@ LISTINGS = [
         "appendix",
         Text("How similar each row is to each other, from 0 to 1."),
         applies=methods.has_matrices,
-        in_short_report=never,
     ),
     ListingSpec(
         methods.closure_listing,
@@ -80,14 +79,12 @@ LISTINGS = [
         "appendix",
         Text("The highest level λ at which two rows share a class."),
         applies=methods.has_matrices,
-        in_short_report=never,
     ),
     ListingSpec(
         clusters.summary_listing,
         chapter="appendix",
         sheet=Text("Statistics of each feature in each cluster."),
         for_new_rows=True,
-        in_short_report=never,
     ),
     ListingSpec(
         differences.categories_listing,
@@ -118,7 +115,7 @@ LISTINGS = [
         "quality",
         applies=lambda result: result.agreement,
     ),
-    ListingSpec(clusters.ranking_listing, None, "appendix", in_short_report=never),
+    ListingSpec(clusters.ranking_listing, chapter="appendix"),
     ListingSpec(studies.counts_listing, None, "studies", in_short_report=never, figures=("scan",)),
     ListingSpec(
         studies.fuzziness_listing,
@@ -128,7 +125,7 @@ LISTINGS = [
         figures=("fuzziness",),
     ),
     ListingSpec(studies.stability_listing, None, "studies", in_terminal=True),
-    ListingSpec(studies.intervals_listing, None, "appendix", in_short_report=never),
+    ListingSpec(studies.intervals_listing, chapter="appendix"),
     ListingSpec(
         studies.variants_listing, None, "studies", in_terminal=True, figures=("comparison",)
     ),
@@ -150,23 +147,15 @@ LISTINGS = [
         "settings",
         for_new_rows=True,
         compact=inputs.settings_listing,
-        in_short_report=never,
         figures=("correlation",),
     ),
-    ListingSpec(
-        inputs.scaling_listing,
-        None,
-        "appendix",
-        "settings",
-        for_new_rows=True,
-        in_short_report=never,
-    ),
+    ListingSpec(inputs.scaling_listing, None, "appendix", "settings", for_new_rows=True),
 ]
 
 
 def is_in_short_report(spec: ListingSpec, result: Result) -> bool:
     replaced = any(spec.make in other.replaces and other.applies(result) for other in LISTINGS)
-    return bool(spec.in_short_report(result)) and not replaced
+    return spec.chapter != "appendix" and bool(spec.in_short_report(result)) and not replaced
 
 
 def listings(

@@ -32,7 +32,7 @@ class ListingSpec(Frozen):
     note_only: bool = False  # the report and the terminal give only its note
     # Makes its form for a page or the window, given about how many columns fit.
     compact: Callable[[Result, int], Listing | None] | None = None
-    in_short_report: Callable[[Result], object] = lambda _: True
+    in_short_report: Callable[[Result], object] = lambda _: True  # the appendix never is
     replaces: tuple[Callable[[Result], Listing | None], ...] = ()  # in that report
     on_first_page: bool = False  # of that report
     figures: tuple[str, ...] = ()  # the keys of the plots that go with it, the main one first

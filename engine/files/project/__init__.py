@@ -34,6 +34,8 @@ FILE_SPECIFIC = (
 
 
 class Project(Frozen, eq=False):
+    """A table, the settings of the next run, and the runs so far."""
+
     table: Table  # as it was read; each run has its own, with that run's roles and corrections
     settings: Settings
     runs: tuple[Result, ...] = ()
@@ -51,10 +53,7 @@ def portable(settings: Settings) -> Settings:
 
 def save_project(project: Project, path: str | Path, progress: Progress = UNWATCHED) -> None:
     inputs = (project.table.source, *(source for run in project.runs for source in run.inputs))
-    with (
-        replacing(path, [SUFFIX], inputs) as temporary,
-        ZipFile(temporary, "w") as archive,
-    ):
+    with replacing(path, [SUFFIX], inputs) as temporary, ZipFile(temporary, "w") as archive:
         packer = Packer(archive, progress, _rough_size(project))
         encoder = Encoder(packer)
         content = {part: encoder.encode(getattr(project, part)) for part in _PARTS}
@@ -90,7 +89,7 @@ def _with_source_warning(project: Project) -> Project:
 
 
 def count_runs(path: Path) -> int:
-    """Without opening the project whole. 0 if there is none at `path`."""
+    """Count a project's runs without loading it. 0 if there is no project at `path`."""
     try:
         with ZipFile(path) as archive:
             return len(Unpacker(archive, UNWATCHED, path.stat().st_size).json(MANIFEST)["runs"])
@@ -119,11 +118,10 @@ def _read(file: IO[bytes], path: Path, progress: Progress) -> Project:
 
 
 def _why_unreadable(name: str, manifest: dict[str, Any]) -> Text:
-    """A later release may also have saved methods or options that this one lacks."""
+    """Blame a newer release, which may have methods that this one lacks, or else damage."""
     version, form = str(manifest.get("version", ""))[:20], manifest.get("format")
-    if (isinstance(form, int) and form > FORMAT) or _version_numbers(version) > _version_numbers(
-        VERSION
-    ):
+    newer = _version_numbers(version) > _version_numbers(VERSION)
+    if newer or (isinstance(form, int) and form > FORMAT):
         return Text(
             "“{name}” was saved by a newer FuzzyDesk ({version}). Update FuzzyDesk to open it.",
             name=name,
@@ -141,7 +139,7 @@ def _version_numbers(version: str) -> list[int]:
 
 
 def _rough_size(project: Project) -> int:
-    """In bytes, for the progress bar."""
+    """Estimate a project's bytes, for the progress bar."""
     arrays = [a for run in project.runs for a in (run.prepared.x, run.assignment.memberships)]
     distinct = {id(array): array.nbytes for array in arrays}
     per_row = sum(8 if column.cells is None else 24 for column in project.table.columns)
@@ -176,24 +174,17 @@ def _check_run(run: Result) -> None:
     rows, clusters, axes = len(prepared.rows), run.clusters, len(prepared.pipeline.axes)
     if run.field_fit:
         run.field_fit.check(rows, clusters)
-    needed = [
-        (prepared.x, (rows, axes)),
-        (assignment.memberships, (rows, clusters)),
-        (assignment.labels, (rows,)),
-        (model.centers, (clusters, len(prepared.columns))),
-        (model.prepared_centers, (clusters, axes)),
-        (model.reach, (clusters,)),
-    ]
-    optional = [
-        (prepared.weights, (rows,)),
-        (assignment.typicalities, (rows, clusters)),
-        (assignment.outlier_scores, (rows,)),
-        (assignment.corrected, (rows,)),
-    ]
+    per_row = prepared.weights, assignment.outlier_scores, assignment.corrected
     _require(
         isinstance(run, Result),
-        *(array.shape == shape for array, shape in needed),
-        *(array is None or array.shape == shape for array, shape in optional),
+        prepared.x.shape == (rows, axes),
+        assignment.memberships.shape == (rows, clusters),
+        assignment.labels.shape == (rows,),
+        model.centers.shape == (clusters, len(prepared.columns)),
+        model.prepared_centers.shape == (clusters, axes),
+        model.reach.shape == (clusters,),
+        assignment.typicalities is None or assignment.typicalities.shape == (rows, clusters),
+        *(array is None or array.shape == (rows,) for array in per_row),
         prepared.rows.dtype.kind == assignment.labels.dtype.kind == "i",
         0 <= prepared.rows.min() <= prepared.rows.max() < len(run.table),
         -1 <= assignment.labels.min() <= assignment.labels.max() < clusters,

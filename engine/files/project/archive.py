@@ -15,7 +15,7 @@ from ...core.progress import Progress
 # Measurements hardly shrink, and compressing them is slow. So only a small project is compressed,
 # which also bounds the size to which a real project unpacks.
 MOST_COMPRESSED = 4 << 20
-MOST_GROWTH = 64 << 20
+MOST_GROWTH = 64 << 20  # bytes by which any project may unpack, besides the factor
 GROWTH_FACTOR = 50  # leaves room for a project that someone has zipped anew
 ARRAY_KINDS = "biuf"
 
@@ -31,14 +31,12 @@ class Packer:
     def add_array(self, array: np.ndarray) -> str:
         if array.dtype.kind not in ARRAY_KINDS:
             raise TypeError(f"A project cannot hold an array of {array.dtype}")
-        by_column = array.flags.f_contiguous and not array.flags.c_contiguous
-        block = np.require(array.T if by_column else array, requirements="C")
-        digest = hashlib.sha256(f"{array.dtype.str} {array.shape} {by_column}".encode())
-        digest.update(block.reshape(-1).view(np.uint8).data)
+        digest = hashlib.sha256(f"{array.dtype.str} {array.shape} {np.isfortran(array)}".encode())
+        digest.update(array.ravel("A").view(np.uint8).data)
         name = f"arrays/{digest.hexdigest()[:24]}.npy"
         if name not in self._names:
-            with self._member(name, array.nbytes + 128) as file:
-                npy.write_array(file, block.T if by_column else block, (1, 0), allow_pickle=False)
+            with self._member(name, array.nbytes + 128) as file:  # with the header
+                npy.write_array(file, array, (1, 0), allow_pickle=False)
         return name
 
     def add_json(

@@ -1,11 +1,10 @@
-"""From each format to the next. A step rewrites the manifest's JSON, and knows no class."""
+"""Upgrades a project from each format to the next. A step rewrites JSON, and knows no class."""
 
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .message_keys import keys
-from .values import TAG
+from .values import TAG, message_keys
 
 Json = dict[str, Any]
 Arrays = Callable[[str], Any]  # reads one by its file's name
@@ -18,9 +17,9 @@ def upgrade(manifest: Json, arrays: Arrays) -> None:
 
 
 def _from_format_1(manifest: Json, _arrays: Arrays) -> None:
-    """Sentences get keys, models their source, and the recipe becomes a list of steps."""
+    """Give sentences their keys and models their source, and turn the recipe into steps."""
     for text in _tagged(manifest, "text"):
-        text["key"] = keys().get(text["template"])
+        text["key"] = message_keys().get(text["template"])
 
     def follow(reference: Json) -> Json:
         return manifest["shared"][reference["index"]]
@@ -50,30 +49,29 @@ _LEFT_OUT = {
 def _as_pipeline(recipe: Json, prepared: Json, settings: Json) -> Json:
     features = recipe["features"]
 
-    def each(field: str, only: list[Json] = features) -> Json:
+    def by_name(field: str, only: list[Json] = features) -> Json:
         return {TAG: "pairs", "items": [[feature["name"], feature[field]] for feature in only]}
 
     def dropped(ending: str) -> list[str]:
-        told = (
-            n["message"]["values"] for n in prepared["notices"] if n["code"] == "column_left_out"
-        )
-        return [each["name"] for each in told if each["reason"]["template"].endswith(ending)]
+        notices = (n for n in prepared["notices"] if n["code"] == "column_left_out")
+        values = (notice["message"]["values"] for notice in notices)
+        return [v["name"] for v in values if v["reason"]["template"].endswith(ending)]
 
     missing, censored, constant = map(dropped, ("missing", "censored", "the same"))
     logged = [feature for feature in features if feature["transform"] != "none"]
     steps = [
         {TAG: "chosen_rows"},
-        {TAG: "censoring", "rule": recipe["censored"], "floors": each("floor")},
+        {TAG: "censoring", "rule": recipe["censored"], "floors": by_name("floor")},
         {TAG: "sparse_columns", "missing": missing, "censored": censored, "kept": []},
-        {TAG: "gaps", "rules": each("gaps"), "fills": each("fill")},
+        {TAG: "gaps", "rules": by_name("gaps"), "fills": by_name("fill")},
         constant and {TAG: "constant_columns", "names": constant},
         prepared["aside"] and {TAG: "outliers_aside"},
-        {TAG: "transform", "rules": each("transform"), "floors": each("floor", logged)},
+        {TAG: "transform", "rules": by_name("transform"), "floors": by_name("floor", logged)},
         {
             TAG: "scaling",
             "rule": settings["scale"],
-            "offsets": each("offset"),
-            "spreads": each("spread"),
+            "offsets": by_name("offset"),
+            "spreads": by_name("spread"),
         },
         recipe["rotation"]
         and {
@@ -98,13 +96,16 @@ def _from_format_2(manifest: Json, arrays: Arrays) -> None:
         if settings["values"]["method"] == "gg":
             settings["values"]["memberships"] = "probabilities"
     _renew_defaults(manifest)
-    _mark_replaced_cells(manifest)
+    for prepared in _tagged(manifest["shared"], "prepared"):  # replaced cells are also marked wild
+        replaced = prepared.get("replaced", {})
+        pairs = replaced["items"] if TAG in replaced else replaced.items()
+        prepared["wild"] = {TAG: "pairs", "items": [[name, rows] for name, (rows, _) in pairs]}
     for run in _tagged(manifest["shared"], "run"):
         run["field_fit"] = run.pop("zones", None)
 
 
 def _renew_defaults(manifest: Json) -> None:
-    """The next run follows today's defaults. The saved runs keep the rules that made them."""
+    """Let the next run follow today's defaults. The saved runs keep the rules that made them."""
     values = dict(manifest["shared"][manifest["settings"]["index"]]["values"])
     for settings in _tagged(manifest["shared"], "settings"):
         settings["values"]["min_sd"] = 0 if settings["values"]["scale"] == "row" else None
@@ -114,15 +115,8 @@ def _renew_defaults(manifest: Json) -> None:
         manifest["settings"] = {TAG: "settings", "values": values}
 
 
-def _mark_replaced_cells(manifest: Json) -> None:
-    for prepared in _tagged(manifest["shared"], "prepared"):
-        replaced = prepared.get("replaced", {})
-        pairs = replaced["items"] if TAG in replaced else replaced.items()
-        prepared["wild"] = {TAG: "pairs", "items": [[name, rows] for name, (rows, _) in pairs]}
-
-
 def _upgrade_zones(manifest: Json, arrays: Arrays) -> None:
-    """NCE was H/(1 − c/n). Zones were drawn in degrees, even where `crs` meant other columns."""
+    """Convert NCE from H/(1 − c/n), and drop a `crs` from zones that were drawn in degrees."""
     shared = manifest["shared"]
     for zoning in _tagged(shared, "zoning"):
         points = len(arrays(shared[zoning["ground"]["index"]]["cells"]["file"]))
@@ -137,7 +131,7 @@ def _upgrade_zones(manifest: Json, arrays: Arrays) -> None:
 
 
 def _tagged(value: Any, tag: str) -> Iterator[Json]:
-    """All objects with that tag, at any depth."""
+    """Yield all objects with that tag, at any depth."""
     if isinstance(value, dict) and value.get(TAG) == tag:
         yield value
     if isinstance(value, dict | list):

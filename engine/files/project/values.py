@@ -1,32 +1,44 @@
 """Converting values to and from a project's JSON. The key "$" tags the types that JSON lacks."""
 
 import datetime
+import json
 import math
 import re
 import string
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from ...core.about import RESOURCES
 from ...core.arrays import Objects
 from ...core.messages import Text
 from ...core.parameters import Settings
-from ...core.record import Record
 from ...options import configure
 from .archive import Packer, Unpacker
-from .message_keys import keys, wordings
 from .records import records
 
 TAG = "$"
 CELLS_PER_PART = 20_000  # few enough that no other thread waits for one part
-LONG_LIST = 1000
+LONG_LIST = 1000  # integers, beyond which they are saved as an array
 
 _TIMES: dict[str, Any] = {
     "datetime": datetime.datetime,  # before date, of which it is a kind
     "date": datetime.date,
     "time": datetime.time,
 }
+
+
+@cache
+def wordings() -> dict[str, list[str]]:
+    """Each saved sentence's wordings, today's first, under a key that survives rewording."""
+    return json.loads((RESOURCES / "message_keys.json").read_bytes())
+
+
+@cache
+def message_keys() -> dict[str, str]:
+    return {wording: key for key, known in wordings().items() for wording in known}
 
 
 class Encoder:
@@ -48,16 +60,20 @@ class Encoder:
             return self._seen[id(value)][1]
         if isinstance(value, Settings):
             return self._share(value, {TAG: "settings", "values": self.encode(dict(value))})
+        if isinstance(value, np.ndarray) and value.dtype.kind in "OU":
+            return self._share(value, self._encode_cells(value))
         if isinstance(value, np.ndarray):
-            return self._encode_array(value)
+            self._seen[id(value)] = value, {TAG: "array", "file": self._packer.add_array(value)}
+            return self._seen[id(value)][1]
         if isinstance(value, Text):
-            known = {"key": keys().get(value.template), "template": value.template}
+            known = {"key": message_keys().get(value.template), "template": value.template}
             return {TAG: "text", **known, "values": self.encode(value.values)}
         if record := self._records.get(type(value)):
-            return self._encode_record(record, value)
+            encoded = {TAG: record.name, **self._encode_fields(record.take_apart(value))}
+            return encoded if record.small else self._share(value, encoded)
         if isinstance(value, Mapping):
             if all(isinstance(key, str) and key != TAG for key in value):
-                return {key: self.encode(item) for key, item in value.items()}
+                return self._encode_fields(value)
             return {TAG: "pairs", "items": self.encode(list(value.items()))}
         if isinstance(value, list | tuple | range):
             if len(value) > LONG_LIST and all(type(i) is int and abs(i) < 2**63 for i in value):
@@ -67,26 +83,17 @@ class Encoder:
             return time
         raise TypeError(f"A project cannot hold a {type(value).__name__}")
 
+    def _encode_fields(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: self.encode(value) for name, value in fields.items()}
+
     def _share(self, value: Any, encoded: Any) -> Any:
         reference = {TAG: "shared", "index": len(self.shared)}
         self.shared.append(encoded)
         self._seen[id(value)] = value, reference
         return reference
 
-    def _encode_record(self, record: Record, value: Any) -> Any:
-        fields = {name: self.encode(item) for name, item in record.take_apart(value).items()}
-        encoded = {TAG: record.name, **fields}
-        return encoded if record.small else self._share(value, encoded)
-
-    def _encode_array(self, array: np.ndarray) -> Any:
-        if array.dtype.kind in "OU":
-            return self._share(array, self._encode_cells(array))
-        encoded = {TAG: "array", "file": self._packer.add_array(array)}
-        self._seen[id(array)] = array, encoded
-        return encoded
-
     def _encode_cells(self, cells: Objects) -> Any:
-        """The floats go in an array. Its NaNs stand for the other cells, which go in JSON."""
+        """Save the floats as an array, whose NaNs stand for the other cells, which go in JSON."""
         numbers, parts = np.empty(len(cells)), []
         for start in range(0, len(cells), CELLS_PER_PART):
             span = slice(start, start + CELLS_PER_PART)
@@ -98,6 +105,8 @@ class Encoder:
 
 
 class Decoder:
+    """Turns the JSON of an `Encoder` back into values."""
+
     def __init__(self, unpacker: Unpacker, shared: list[Any]) -> None:
         self._unpacker, self._records = unpacker, {record.name: record for record in records()}
         self._shared: list[Any] = []
@@ -149,7 +158,7 @@ class Decoder:
 
 
 def _encode_cell(cell: Any) -> Any:
-    """A data frame's cells may be of any type. Those that no spreadsheet has become text."""
+    """Encode a data frame's cell of any type. A type that no spreadsheet has becomes text."""
     return cell.item() if isinstance(cell, np.generic) else _encode_time(cell) or str(cell)
 
 
@@ -169,7 +178,7 @@ def _decode_time(value: dict[str, Any]) -> Any:
 
 
 def _checked_text(key: str | None, template: str, values: dict[str, Any]) -> Text:
-    """A template from a file may name its values, but not reach into them or pad without end."""
+    """Rebuild a sentence, unless its template reaches into its values or pads without end."""
     template = wordings().get(key or "", [template])[0]
     for _, name, spec, _ in string.Formatter().parse(template):
         if name is not None and (name not in values or not name.isidentifier()):

@@ -21,9 +21,9 @@ from engine.core.messages import InputError, Text, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.files.project import Project, load_project, portable, save_project
 from engine.files.project import values as project_values
-from engine.files.project.message_keys import keys, wordings
 from engine.files.project.records import records
 from engine.files.project.upgrade import FORMAT
+from engine.files.project.values import message_keys, wordings
 from engine.options import DEFAULTS, configure
 from engine.presentation.paragraph import methods_paragraph
 from engine.reading import read_pasted, read_table
@@ -236,7 +236,7 @@ def test_every_saved_sentence_has_a_key(name, path):
 
 def test_a_reworded_sentence_is_shown_in_its_new_words(prepared_by_1, monkeypatch, path):
     save_project(prepared_by_1, path)
-    key = keys()["“{name}” is left out: {reason}."]
+    key = message_keys()["“{name}” is left out: {reason}."]
     monkeypatch.setitem(wordings(), key, ["Not used: {name}.", *wordings()[key]])
     for file in (path, FORMAT_1 / "preparations.fuzzydesk"):
         assert "Not used: Zn." in [notice.text for notice in load_project(file).result.notices]
