@@ -39,15 +39,16 @@ THICK, THIN = 1.3, 0.6  # a table's rules
 KEPT_WHOLE = 480  # a table lower than this is not split between pages
 MOST_LINES = 30  # of a cell at once
 SQUEEZED = 0.78  # of a figure's height, if that saves leaving the rest of a page empty
-NEARLY_EMPTY = 0.15  # the share of the last page that lower figures may save
+# To save a last page of which less than this share is filled, the figures are made lower.
+NEARLY_EMPTY, FIGURE_SCALES = 0.15, (0.95, 0.9, 0.85)
 
 
 def as_pdf(blocks: list[Block], style: PrintStyle, progress: Progress) -> bytes:
     title = next(block for block in blocks if isinstance(block, Title))
     pages = lay_out(blocks, style, progress)
     if pages.length % 1 < NEARLY_EMPTY:
-        tighter = lay_out(blocks, style, progress, figure_scale=0.85)
-        pages = min(pages, tighter, key=lambda layout: len(layout.artists))
+        tighter = (lay_out(blocks, style, progress, scale) for scale in FIGURE_SCALES)
+        pages = next((fewer for fewer in tighter if len(fewer.artists) < len(pages.artists)), pages)
     with style.applied():
         a4 = QPageSize(QPageSize.PageSizeId.A4)
         return pdf_bytes(a4, _with_footers(pages, title.text, progress), title.text, title.author)
