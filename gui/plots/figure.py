@@ -39,7 +39,7 @@ class Figure:
     """The base of all figures, which work out their values in `__init__` and never change them."""
 
     styles: tuple[Style, ...] = ()  # of the clusters
-    links: Sequence[RowLink] = ()  # one for each subplot, if they show rows
+    links: Sequence[RowLink] = ()  # one for each subplot of rows; dropped for printing
     new_rows: Sequence[PointLink] = ()  # likewise, for new rows that were assigned to the clusters
     point_names: tuple[str, ...] = ()  # if its points can be labeled
     labeled = False

@@ -73,8 +73,6 @@ class CurveLink(RowLink):
 class CurvePanels(Figure):
     """A subplot for each cluster, with an even sample of its curves."""
 
-    links: list[CurveLink]
-
     def __init__(self, data: PlotData, options: Options) -> None:
         result, cores = data.result, cores_of(data.result)
         curves, rows = curves_of(result, options["shapes"]), result.prepared.rows
@@ -92,7 +90,7 @@ class CurvePanels(Figure):
         title = tr("Standardized value (z-score)") if options["shapes"] else tr("Value")
         self.y = Axis.covering(title, np.quantile(subsample, (0.0002, 0.9998)), curves.centers)
         length = np.abs(np.diff(subsample)).sum(1).mean() / (self.y.high - self.y.low) + 1
-        count, self.links = min(result.clusters, MOST_PANELS), []
+        count, self.panels = min(result.clusters, MOST_PANELS), list[CurveLink]()
         most = int(min(MOST_CURVES, MOST_SEGMENTS / len(x), MOST_LENGTH / length)) // count + 1
         shown = cores.rows if options["core"] else np.arange(len(rows))
         shown = shown[data.shown(rows[shown])]
@@ -101,15 +99,16 @@ class CurvePanels(Figure):
             memberships = cores.memberships[items]
             drawn = np.argsort(memberships, kind="stable")[_evenly(len(items), most)]
             link = CurveLink(rows[items], x, values[items], drawn, memberships[drawn], cluster)
-            self.links.append(link)
+            self.panels.append(link)
+        self.links = self.panels
 
     def height(self, width: float) -> float:
-        return min(90 + 0.25 * width * -(-len(self.links) // 3), 1.25 * width)
+        return min(90 + 0.25 * width * -(-len(self.panels) // 3), 1.25 * width)
 
     def draw(self, surface: Surface) -> None:
-        if (count := len(self.links)) < len(self.styles):
+        if (count := len(self.panels)) < len(self.styles):
             surface.caption(tr("Only the first {count} clusters are shown.", count=count))
-        drawn, total = sum(len(k.drawn) for k in self.links), sum(len(k.rows) for k in self.links)
+        drawn, total = np.sum([(len(p.drawn), len(p.rows)) for p in self.panels], 0).tolist()
         if drawn < total:
             text = tr(
                 "An even sample is drawn: {count:,} of {total:,} curves.", count=drawn, total=total
@@ -121,7 +120,7 @@ class CurvePanels(Figure):
             surface.shared_x_title(self.x.title)
         surface.shared_y_title(self.y.title)
         grid = []
-        for k, link in enumerate(self.links):
+        for k, link in enumerate(self.panels):
             sizes = tr("n = {count:,}, core {core:,}", count=self.sizes[k], core=self.core_sizes[k])
             axes = Axes(self.x.untitled, self.y.untitled, f"{self.cluster_names[k]}\n{sizes}")
             color = palette.MUTED if palette.is_monochrome() else self.styles[k].color

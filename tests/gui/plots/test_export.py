@@ -20,6 +20,7 @@ from gui.plots.drawing.artists import Viewport
 from gui.plots.drawing.point_names import PointNames
 from gui.plots.drawing.print_style import PrintStyle
 from gui.plots.export import Printout
+from gui.plots.fields.curves import CURVES
 from gui.plots.figure import PlotData
 from gui.plots.print_dialog import PrintDialog
 from gui.plots.result.scatter import SCATTER
@@ -220,3 +221,9 @@ def test_no_name_is_cut_in_a_saved_figure(qapp, fit, blobs, long, clusters):
         assert "…" not in text, plot.title
         if plot.title.template in ("Center profiles", "Feature weights", "Correlation map"):
             assert all(name.replace(" ", "") in text.replace(" ", "") for name in columns)
+
+
+def test_curves_are_saved_without_the_links_for_the_mouse(qapp, fit, blobs, tmp_path):
+    figure = CURVES.figure(PlotData.of(fit(blobs(60, 8, 3), clusters=3, scale="row")))
+    Printout.styled(figure, PrintStyle()).save(tmp_path / "curves.svg")
+    assert b"Cluster 3" in (tmp_path / "curves.svg").read_bytes()
