@@ -197,9 +197,6 @@ def refill(layout: QLayout, widgets: Iterable[QWidget] = ()) -> None:
         widget.show()  # at once, so that it can be measured
 
 
-clear = refill
-
-
 class Dialog(QDialog):
     """A dialog that is deleted when it closes. A subclass lays out its two `buttons`."""
 
@@ -260,8 +257,9 @@ class ComboBox(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setItemDelegate(_ComboItemDelegate(self))
 
-    def set_items(self, texts: Iterable[str], current: str) -> None:
-        """Replace the items. The first is shown if `current` is not among them."""
+    def set_items(self, texts: Iterable[str], current: str | None = None) -> None:
+        """Replace the items, and show `current`, or else the same text as before, or the first."""
+        current = current or self.currentText()
         self.clear()
         self.addItems(list(texts))
         self.setCurrentText(current)

@@ -9,15 +9,15 @@ from engine.clustering.styles import Style
 from gui.plots.drawing import palette
 from gui.plots.drawing.artists import Markers, Viewport
 
-SIDE = 48
+SIDE = 48  # pixels, so that it is sharp on any screen
 
 
 def marker_icon(style: Style) -> QIcon:
-    return _drawn(palette.visible(style.color), style.marker)
+    return _draw_icon(palette.visible(style.color), style.marker)
 
 
 @lru_cache(maxsize=1024)
-def _drawn(color: str, marker: str) -> QIcon:
+def _draw_icon(color: str, marker: str) -> QIcon:
     pixmap = QPixmap(SIDE, SIDE)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from engine.core.formats import one_line
 from engine.core.messages import tr
 from gui.plots.figure import Options, PlotOption
-from gui.widgets import ComboBox, Fold, check_box, clear, described, hbox, label, vbox
+from gui.widgets import ComboBox, Fold, check_box, described, hbox, label, refill, vbox
 
 
 class OptionsBar(QWidget):
@@ -37,8 +37,8 @@ class OptionsBar(QWidget):
         if options == self._options and memory is self._memory:
             return
         self._options, self._memory, self.controls = options, memory, {}
-        clear(self._lists)
-        clear(self._boxes)
+        refill(self._lists)
+        refill(self._boxes)
         lists = [option for option in options if len(option.items) > 1]
         for option in lists:
             self.controls[option.name] = combo = ComboBox(option.label, option.help)

@@ -44,7 +44,7 @@ class PageStack(QStackedWidget):
             self.built = Workspace(self.session)
             self.built.setup.run_requested.connect(self.run)
             self.built.data.reading_requested.connect(self.opener.edit_reading)
-            self.built.results.next_steps.command_wanted.connect(self.command_wanted)
+            self.built.results.command_wanted.connect(self.command_wanted)
             self.addWidget(self.built)
         return self.built
 

@@ -56,7 +56,7 @@ class Workspace(QMainWindow):
         session.opened.connect(self._show_data)
         session.prediction_changed.connect(self._show_new_rows)
         session.cells_wanted.connect(self._show_cell)
-        self.results.odd_rows.rows_wanted.connect(self._show_rows)
+        self.results.rows_wanted.connect(self._show_rows)
         session.state_changed.connect(self._mark_results)
         self._mark_results()
 

@@ -134,7 +134,7 @@ class FilterBar(Panel):
 
     def refresh(self) -> None:
         now = self.session.row_filter
-        self.box.set_items([tr("All rows"), tr("Ambiguous rows"), tr("Unusual rows")], "")
+        self.box.set_items([tr("All rows"), tr("Ambiguous rows"), tr("Unusual rows")])
         if result := self.session.result:
             for style, name in zip(result.styles, result.names, strict=True):
                 self.box.addItem(marker_icon(style), name)

@@ -138,7 +138,7 @@ class ChoiceEditor(Editor):
         choices = self.choices() | ({CAPTION: self.caption} if self.caption else {})
         if list(choices.items()) != list(self._choices.items()):
             self._choices = choices
-            self.box.set_items(choices.values(), "")
+            self.box.set_items(choices.values())
         shown = CAPTION if self.caption else self.value
         self.box.setCurrentIndex(list(choices).index(shown) if shown in choices else -1)
 

@@ -27,7 +27,7 @@ class CellFlag(Enum):
 
     GAP = Text("Gap")
     FILLED = Text("Filled")
-    CENSORED = Text("Censored")
+    CENSORED = Text("Beyond a limit")
     WILD = Text("Extreme")
     CORRECTED = Text("Corrected")
 

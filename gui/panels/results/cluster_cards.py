@@ -5,34 +5,18 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QColorDialog,
-    QFrame,
-    QGridLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QColorDialog, QGridLayout, QLineEdit, QWidget
 
 from engine.clustering.styles import PALETTE, Style
 from engine.core.formats import format_number
 from engine.core.messages import tr
 from engine.result import Result
+from gui import widgets
 from gui.panels.marker import marker_icon
 from gui.state.session import Session
-from gui.widgets import (
-    add_item,
-    button,
-    fill,
-    label,
-    popup_menu,
-    selectable_label,
-    tool_button,
-    tooltip,
-)
+from gui.widgets import add_item, button, hbox, label, tooltip, vbox
 
-FIRST_CARDS, MORE_CARDS = 10, 25
+FIRST_CARDS, MORE_CARDS = 10, 25  # shown at first, and added by each click on “Show more”
 LONGEST_NAME = 80
 MOST_FACTS = 4
 MARGINS = 70  # pixels beside and between two columns of facts
@@ -44,26 +28,26 @@ class ClusterCard(QWidget):
     def __init__(self, session: Session, cluster: int) -> None:
         super().__init__()
         self.session, self.cluster, self._suggestion = session, cluster, ""
-        self.color = tool_button(tr("Change the color"), self._offer_colors)
-        self.number = label(role="heading")
+        self.color = widgets.tool_button(tr("Change the color"), self._offer_colors)
+        self.number, self.rows = label(role="heading"), label(role="muted")
         self.name = QLineEdit(maxLength=LONGEST_NAME)
         self.name.setProperty("role", "name")
-        self.name.setAccessibleName(tr("Cluster name"))
-        self.name.setToolTip(tooltip(tr("Type a name, or press Enter for the suggested one.")))
-        self.rows, self.facts = label(role="muted"), [selectable_label() for _ in range(MOST_FACTS)]
+        tip = tr("Type a name, or press Enter for the suggested one.")
+        widgets.described(self.name, tr("Cluster name"), tip)
+        self.facts = [widgets.selectable_label() for _ in range(MOST_FACTS)]
         self._grid = grid = QGridLayout()
         grid.setContentsMargins(23, 0, 0, 0)
         grid.setVerticalSpacing(0)
         grid.setHorizontalSpacing(14)
         grid.setColumnStretch(0, 1)
         self.color.setStyleSheet("padding: 0 1px;")
-        top = fill(QHBoxLayout(), self.color, self.number, self.name, self.rows, spacing=2)
-        fill(QVBoxLayout(self), top, grid, spacing=0)
+        top = hbox(self.color, self.number, self.name, self.rows, spacing=2)
+        vbox(top, grid, parent=self, spacing=0)
         self.name.returnPressed.connect(self._take_suggestion)
         self.name.editingFinished.connect(self._rename)
 
     def show_result(self, result: Result, most_facts: int, across: int) -> None:
-        portrait, style = result.description.clusters[self.cluster], result.styles[self.cluster]
+        summary, style = result.description.clusters[self.cluster], result.styles[self.cluster]
         self.color.setIcon(marker_icon(style))
         self.number.setText(str(self.cluster + 1) if style.name else result.names[self.cluster])
         self._suggestion = result.description.suggested_names[self.cluster][:LONGEST_NAME]
@@ -71,17 +55,16 @@ class ClusterCard(QWidget):
         if not self.name.isModified():
             self.name.setText(style.name)
             self.name.setCursorPosition(0)
-        self.rows.setText(
-            tr("{count:row|rows} ({share:.0%})", count=portrait.size, share=portrait.share)
-        )
+        size = tr("{count:row|rows} ({share:.0%})", count=summary.size, share=summary.share)
         if result.field_fit:
             area = result.field_fit.areas[self.cluster]
             share = area / result.field_fit.areas.sum()
-            self.rows.setText(tr("{area} ha ({share:.0%})", area=format_number(area), share=share))
-        typical = tr("Typical rows: {names}", names=portrait.typical_names)
-        self.rows.setToolTip(tooltip(typical) if portrait.size else "")
-        self.number.setToolTip(tooltip("\n".join(map(str, portrait.facts))))
-        facts = portrait.facts[:most_facts]
+            size = tr("{area} ha ({share:.0%})", area=format_number(area), share=share)
+        self.rows.setText(size)
+        typical = tr("Typical rows: {names}", names=summary.typical_names)
+        self.rows.setToolTip(tooltip(typical) if summary.size else "")
+        self.number.setToolTip(tooltip("\n".join(map(str, summary.facts))))
+        facts = summary.facts[:most_facts]
         self._grid.setColumnStretch(1, across - 1)
         for place, widget in enumerate(self.facts):
             self._grid.removeWidget(widget)
@@ -103,25 +86,23 @@ class ClusterCard(QWidget):
 
     def _offer_colors(self) -> None:
         assert self.session.result
-        menu, style = popup_menu(self), self.session.result.styles[self.cluster]
+        menu, style = widgets.popup_menu(self), self.session.result.styles[self.cluster]
         names = (
             *(tr("Blue"), tr("Orange"), tr("Green"), tr("Pink"), tr("Sky blue")),
             *(tr("Vermilion"), tr("Violet"), tr("Olive"), tr("Wine red"), tr("Teal")),
         )
         for name, color in zip(names, PALETTE, strict=True):
-            add_item(menu, name, partial(self.recolor, color)).setIcon(
-                marker_icon(replace(style, color=color))
-            )
+            action = add_item(menu, name, partial(self.recolor, color))
+            action.setIcon(marker_icon(replace(style, color=color)))
         menu.addSeparator()
-        add_item(menu, tr("Another color…"), self._ask_for_color)
+        add_item(menu, tr("Another color…"), partial(self._ask_for_color, style))
         menu.popup(self.color.mapToGlobal(self.color.rect().bottomLeft()))
 
-    def _ask_for_color(self) -> None:
-        if result := self.session.result:
-            dialog = QColorDialog(QColor(result.styles[self.cluster].color), self)
-            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.colorSelected.connect(self.recolor)
-            dialog.open()
+    def _ask_for_color(self, style: Style) -> None:
+        dialog = QColorDialog(QColor(style.color), self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.colorSelected.connect(self.recolor)
+        dialog.open()
 
 
 class ClusterCards(QWidget):
@@ -133,19 +114,18 @@ class ClusterCards(QWidget):
         self.most_facts, self.room = MOST_FACTS, 0  # for each cluster, and the width for them
         self.more = button("", self._show_more, "link")
         self.adopt = button(tr("Use the suggested names"), self._adopt_names, "link")
-        self._column, frame = fill(QVBoxLayout(), spacing=2), QFrame()
-        frame.setProperty("role", "card")
-        fill(QVBoxLayout(frame), self._column, self.more, margin=6, spacing=3)
-        top = fill(QHBoxLayout(), label(tr("What was found"), "heading"), None, self.adopt)
-        fill(QVBoxLayout(self), top, frame, spacing=1)
+        self._column = vbox(spacing=2)
+        card = widgets.frame(vbox(self._column, self.more, margin=6, spacing=3), "card")
+        top = hbox(label(tr("What was found"), "heading"), None, self.adopt)
+        vbox(top, card, parent=self, spacing=1)
 
     def show_result(self, result: Result) -> None:
         count = min(result.clusters, self._most)
         for cluster in range(len(self.cards), count):
             self.cards.append(ClusterCard(self.session, cluster))
             self._column.addWidget(self.cards[-1])
-        portraits = result.description.clusters[:count]
-        facts = [str(fact) for portrait in portraits for fact in portrait.facts[: self.most_facts]]
+        summaries = result.description.clusters[:count]
+        facts = [str(fact) for summary in summaries for fact in summary.facts[: self.most_facts]]
         widest = max(map(self.fontMetrics().horizontalAdvance, facts), default=0)
         across = 2 if 2 * widest + MARGINS <= self.room else 1  # so that no fact wraps
         for card in self.cards:

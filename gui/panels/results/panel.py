@@ -1,123 +1,72 @@
 """The Results tab: what was found, whether to trust it, which rows need a look, and what next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from engine.core.messages import Notice, prose, tr
+from engine.clustering.unusual import UnusualRow
+from engine.core.arrays import Ints
+from engine.core.messages import Notice, Text, prose, tr
+from engine.judging.verdict import on_borders
+from engine.presentation.notices import left_out_notices
 from engine.result import Result
 from gui.panels.base import Panel
-from gui.panels.glossary import show_explained
-from gui.panels.notices import NoticeList
+from gui.panels.notices import MessageBar, NoticeList
 from gui.panels.results.cluster_cards import MOST_FACTS, ClusterCards
-from gui.panels.results.odd_rows import ON_ROWS, OddRows
-from gui.panels.results.other_answers import OtherAnswers
-from gui.platform.theme import colors, icon
+from gui.panels.results.verdict import VerdictCard
+from gui.state.row_filter import RowFilter
 from gui.state.session import Session
-from gui.widgets import Fold, button, fill, label, scroll_area, selectable_label, tooltip
+from gui.widgets import button, frame, hbox, label, refill, scroll_area, vbox
 
 SCROLL_BAR = 11  # pixels
 FEW_CLUSTERS = 7  # keep a fact each, even if the page must then scroll
-
-
-class VerdictCard(QFrame):
-    """The verdict and its warnings. Reasons, minor notices and other answers are folded away."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self.sign, self.grade, self.text = QLabel(), label(role="heading"), selectable_label()
-        self.others = OtherAnswers(session)
-        self.warnings, self.remarks = NoticeList(session), NoticeList(session)
-        self.why, self.fold, details = selectable_label("muted"), Fold(), QWidget()
-        self.fold.toggled.connect(details.setVisible)
-        fill(QVBoxLayout(details), self.why, self.remarks, self.others, spacing=2)
-        top = fill(QHBoxLayout(), self.sign, self.grade, None, self.fold)
-        parts = top, self.text, self.warnings, details
-        fill(QVBoxLayout(self), *parts, spacing=3).setContentsMargins(8, 4, 8, 6)
-        details.hide()
-
-    def show_result(self, result: Result, notices: list[Notice]) -> None:
-        theme = colors()
-        verdict = result.verdict
-        sign, ink = "info", theme.accent
-        if verdict.grade == "clear":
-            sign, ink = "success", theme.success
-        elif any(notice.level == "warning" for notice in verdict.notices) or (
-            verdict.aim == "groups" and verdict.grade != "fair"
-        ):
-            sign, ink = "warning", theme.warning
-        self.sign.setPixmap(icon(sign, ink).pixmap(18, 18))
-        self.grade.setText(str(verdict.heading))
-        show_explained(self.text, prose([verdict.trust, *_on_known_classes(result)]))
-        show_explained(self.why, tr("Why this answer: {reasons}", reasons=result.why))
-        major = [n for n in notices if n.level == "warning" or n.code == "lone_column"]
-        self.warnings.show_notices(major)
-        self.remarks.show_notices(notice for notice in notices if notice not in major)
-        self.others.show_result(result)
-        self.fold.setText(tr("Why, and other answers") if self.others.cards else tr("Details"))
-
-
-def _on_known_classes(result: Result) -> Iterator[str]:
-    if (agreement := result.agreement) and (column := result.table.label):
-        yield tr(
-            "They match “{name}” in {right:,} of {rows:,} rows.",
-            name=column.name,
-            right=agreement.rows - agreement.errors,
-            rows=agreement.rows,
-        )
-
-
-class NextSteps(QFrame):
-    """What the table's field of work offers, and the ways to hand the result on."""
-
-    command_wanted = Signal(str)
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.setProperty("role", "footer")
-        self.offers = NoticeList(session)
-        steps = {
-            "export": (
-                tr("Export to Excel"),
-                tr("Your rows, with their clusters and memberships."),
-            ),
-            "export_map": (tr("Export for a GIS"), tr("The zones as polygons, in GeoJSON.")),
-            "report": (tr("Save a report"), tr("A few pages, as PDF or Word.")),
-            "assign": (tr("Assign new data"), tr("Place another file's rows in these clusters.")),
-        }
-        self.buttons, row = {}, fill(QHBoxLayout(), label(tr("What next"), "heading"), None)
-        for command, (caption, tip) in steps.items():
-            self.buttons[command] = each = button(
-                caption, partial(self.command_wanted.emit, command)
-            )
-            each.setToolTip(tooltip(tip))
-            row.addWidget(each)
-        fill(QVBoxLayout(self), row, self.offers, spacing=2).setContentsMargins(8, 6, 8, 6)
+NAMED_ROWS = 3
+# The notices about single rows. Those on unusual rows stand in the Data tab, with their buttons.
+ON_UNUSUAL_ROWS = {"wild_cells", "rows_set_aside", "outliers"}
+ON_ROWS = {*ON_UNUSUAL_ROWS, "charge_balance", "charge_balance_doubtful", "rows_unplaced"}
+ON_ROWS |= {"further_source", "analysis_incomplete"}
+NEXT_STEPS = {  # for each command, its button's text and tooltip
+    "export": (Text("Export to Excel"), Text("Your rows, with their clusters and memberships.")),
+    "export_map": (Text("Export for a GIS"), Text("The zones as polygons, in GeoJSON.")),
+    "report": (Text("Save a report"), Text("A few pages, as PDF or Word.")),
+    "assign": (Text("Assign new data"), Text("Place another file's rows in these clusters.")),
+}
 
 
 class ResultsPanel(Panel):
+    """The clusters, the verdict and the rows to check, above the buttons for what comes next."""
+
+    command_wanted = Signal(str)  # the name of a menu's command
+    rows_wanted = Signal(object)  # the table's rows, to be shown
+
     def __init__(self, session: Session) -> None:
-        super().__init__(
-            session, session.result_changed, session.styles_changed, session.verdict_changed
-        )
+        signals = session.result_changed, session.styles_changed, session.verdict_changed
+        super().__init__(session, *signals)
         self.clusters, self.verdict = ClusterCards(session), VerdictCard(session)
-        self.odd_rows, self.next_steps = OddRows(session), NextSteps(session)
-        column = fill(QVBoxLayout(page := QWidget()), self.clusters, margin=8, spacing=3)
-        for title, part in (
-            (tr("Can I trust it?"), self.verdict),
-            (tr("Rows that need a look"), self.odd_rows),
-        ):
-            column.addSpacing(2)
-            column.addWidget(label(title, "heading"))
-            column.addWidget(part)
-        column.addStretch(1)
-        self._page = page
-        self.area, self.empty = scroll_area(page), self._invitation()
-        fill(QVBoxLayout(self), self.area, self.next_steps, self.empty, spacing=0)
+        self.row_messages, self._row_messages_box = list[MessageBar](), vbox(spacing=2)
+        self.row_notices, self.no_rows = NoticeList(session), label(role="muted")
+        self.no_rows.setIndent(8)
+        self.rows = frame(vbox(self._row_messages_box, self.row_notices, self.no_rows, spacing=2))
+        trust = label(tr("Can I trust it?"), "heading"), self.verdict
+        rows = label(tr("Rows that need a look"), "heading"), self.rows
+        self.page = frame(vbox(self.clusters, 2, *trust, 2, *rows, None, margin=8, spacing=3))
+        self.buttons = {
+            command: button(text, partial(self.command_wanted.emit, command), tip=tip)
+            for command, (text, tip) in NEXT_STEPS.items()
+        }
+        row = hbox(label(tr("What next"), "heading"), None, *self.buttons.values())
+        self.area, self.offers = scroll_area(self.page), NoticeList(session)
+        self.next_steps = frame(vbox(row, self.offers, margin=(8, 6, 8, 6), spacing=2), "footer")
+        text = label(tr("The verdict and the clusters will appear here."), "muted", wrap=True)
+        text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.run_button = button(tr("Find the clusters"), session.run, "primary")
+        row = hbox(None, self.run_button, None)
+        self.empty = frame(vbox(None, text, row, None, margin=20, spacing=12))
+        vbox(self.area, self.next_steps, self.empty, parent=self, spacing=0)
 
     def refresh(self) -> None:
         result = self.session.result
@@ -127,14 +76,14 @@ class ResultsPanel(Panel):
         if result is None:
             return
         # The Data tab lists what else was decided while reading and preparing.
-        own = (*result.verdict.notices, *result.field_notices)
-        notices = [n for n in result.notices if n.level == "warning" or n in own]
+        of_result = (*result.verdict.notices, *result.field_notices)
+        notices = [n for n in result.notices if n.level == "warning" or n in of_result]
         notices = [n for n in notices if n not in result.offers]
         self.verdict.show_result(result, [n for n in notices if n.code not in ON_ROWS])
-        self.odd_rows.show_result(result, [n for n in notices if n.code in ON_ROWS])
-        self.next_steps.offers.show_notices(result.offers)
-        self.next_steps.buttons["export_map"].setVisible(bool(result.field_fit))
-        self.next_steps.buttons["assign"].setVisible(not result.field_fit)  # the row holds three
+        self._show_rows_to_check(result, [n for n in notices if n.code in ON_ROWS])
+        self.offers.show_notices(result.offers)
+        self.buttons["export_map"].setVisible(bool(result.field_fit))
+        self.buttons["assign"].setVisible(not result.field_fit)  # the row holds three
         self._fit_cards()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -142,7 +91,7 @@ class ResultsPanel(Panel):
             self._fit_cards()
 
     def _fit_cards(self) -> None:
-        """Show as many facts of each cluster as leave all four answers in view."""
+        """Show as many facts of each cluster as leave the rest of the page in view."""
         if (result := self.session.result) is None:
             return
         room = self.height() - self.next_steps.sizeHint().height()
@@ -150,15 +99,55 @@ class ResultsPanel(Panel):
         for count in reversed(range(fewest, MOST_FACTS + 1)):
             self.clusters.most_facts, self.clusters.room = count, self.width()
             self.clusters.show_result(result)
-            for part in self._page.findChildren(QWidget):
+            for part in self.page.findChildren(QWidget):
                 part.updateGeometry()  # or Qt would measure the old texts
-            if self._page.heightForWidth(self.width() - SCROLL_BAR) <= room:
+            if self.page.heightForWidth(self.width() - SCROLL_BAR) <= room:
                 break
 
-    def _invitation(self) -> QWidget:
-        text = label(tr("The verdict and the clusters will appear here."), "muted", wrap=True)
-        text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.run_button = button(tr("Find the clusters"), self.session.run, "primary")
-        widget, row = QWidget(), fill(QHBoxLayout(), None, self.run_button, None)
-        fill(QVBoxLayout(widget), None, text, row, None, margin=20, spacing=12)
-        return widget
+    def _show_rows_to_check(self, result: Result, notices: list[Notice]) -> None:
+        self.row_messages = [
+            MessageBar(text, level, [(tr("Show"), partial(self.rows_wanted.emit, rows))], wide=True)
+            for text, level, rows in _rows_to_check(result)
+        ]
+        refill(self._row_messages_box, self.row_messages)
+        if result.unusual.any():  # the first message has said it
+            said = [n for n in result.prepared.notices if n.code in ON_UNUSUAL_ROWS]
+            notices = [notice for notice in notices if notice not in said]
+        self.row_notices.show_notices((*notices, *left_out_notices(result)))
+        no_rows = tr("None: no row is unusual, or between clusters.")
+        self.no_rows.setText(tr("None: no point is a spike.") if result.field_fit else no_rows)
+        self.no_rows.setVisible(not (self.row_messages or self.row_notices.notices))
+
+
+def _rows_to_check(result: Result) -> Iterator[tuple[object, str, Ints]]:
+    """A sentence, a level and the rows, for those that are unusual, between clusters or in none."""
+    if count := len(unusual := np.flatnonzero(result.unusual)):
+        names = _named_with_causes(result.unusual_rows)
+        text = Text("{count:row is|rows are} unusual: {names}.", count=count, names=names)
+        yield text, "warning", unusual
+    between = RowFilter("ambiguous").rows(result)
+    if between is not None and len(between) and not result.field_fit:  # their verdict says it
+        borders = on_borders(result.aim, len(between) / len(result.prepared.rows))
+        yield prose([_on_rows_between(result, between), *borders]), "info", between
+    if len(loose := result.prepared.rows[result.assignment.labels < 0]):
+        yield Text("In no cluster: {count:row|rows}.", count=len(loose)), "info", loose
+
+
+def _on_rows_between(result: Result, rows: Ints) -> str:
+    """The sentence on the rows between clusters: a few by name, and many by their share."""
+    count, share = len(rows), len(rows) / len(result.prepared.rows)
+    if count <= 2 * NAMED_ROWS:
+        names = [result.table.row_label(row) for row in rows.tolist()]
+        return tr("{count:row lies|rows lie} between clusters: {names}.", count=count, names=names)
+    if share < 0.01:
+        return tr("{count:row lies|rows lie} between clusters.", count=count)
+    return tr("{count:row lies|rows lie} between clusters ({share:.0%}).", count=count, share=share)
+
+
+def _named_with_causes(rows: Sequence[UnusualRow]) -> object:
+    """The first few rows with their causes. A cause that they share is given once."""
+    first, more = rows[:NAMED_ROWS], len(rows) - NAMED_ROWS
+    names = [row.text for row in first]
+    if len({str(row.cause) for row in first}) == 1:
+        names = [Text("{name} ({cause})", name=[row.name for row in first], cause=first[0].cause)]
+    return Text("{items} and {more} more", items=names, more=more) if more > 0 else names

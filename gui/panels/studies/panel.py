@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
 from engine.analysis.indices import INDEX_GUIDE
 from engine.clustering.general_options import MOST_CLUSTERS
@@ -29,26 +29,24 @@ from gui.plots.studies.noise import NoiseFigure
 from gui.plots.studies.scan import ScanFigure
 from gui.state.jobs import Work
 from gui.state.session import Session
-from gui.widgets import ComboBox, Segments, clear, fill, label
+from gui.widgets import ComboBox, Segments, described, fill, hbox, label, refill, vbox
 
 
 class ScanPage(StudyPage):
-    field = "scan"
+    """Tries each number of clusters in a range."""
+
+    name = "scan"
 
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells how many clusters the data supports. Click any number to see it.")
         super().__init__(session, purpose, tr("Scan"))
-        self.first, self.last = (QSpinBox(minimum=2, maximum=MOST_CLUSTERS) for _ in range(2))
-        self.first.setAccessibleName(tr("Fewest clusters"))
-        self.last.setAccessibleName(tr("Most clusters"))
+        self.first = described(QSpinBox(minimum=2, maximum=MOST_CLUSTERS), tr("Fewest clusters"))
+        self.last = described(QSpinBox(minimum=2, maximum=MOST_CLUSTERS), tr("Most clusters"))
         self.last.setValue(10)
-        span = fill(
-            QHBoxLayout(), label(tr("Number of clusters")), self.first, label("–"), self.last
-        )
+        span = hbox(label(tr("Number of clusters")), self.first, label("–"), self.last)
         self.controls.insertLayout(0, span)
-        self.advice, self.plot = fill(QVBoxLayout()), Canvas(tr("Number of clusters"), 400)
+        self.advice, self.plot = vbox(), Canvas(tr("Number of clusters"), 400)
         self.table = ListingView(clickable=True)
-        self._scan: Scan | None = None
         fill(self.column, self.advice, self.plot, self.table, spacing=8)
         self.plot.clicked.connect(self.choose)
         self.table.table.chosen.connect(self._choose_row)
@@ -64,20 +62,17 @@ class ScanPage(StudyPage):
 
     def show_study(self, scan: Scan, result: Result) -> None:
         counts = _counts(scan)
-        if scan is not self._scan and counts and not self.working:
+        if scan is not self.shown and counts and not self.job:
             self.first.setValue(counts[0])
             self.last.setValue(counts[-1])
-        self._scan = scan
-        offered = [(tr("Show {count} clusters (recommended)", count=scan.best), scan.best)]
-        if scan.recommended == 1:
-            offered = []
-        if scan.runner_up:
-            caption = tr("Show {count} clusters (runner-up)", count=scan.runner_up)
-            offered.append((caption, scan.runner_up))
-        choices = [(text, partial(self.choose, c)) for text, c in offered if c != result.clusters]
-        clear(self.advice)
-        level = "success" if scan.recommended > 1 else "warning"
-        self.advice.addWidget(MessageBar(scan.reason, level, choices))
+        best, second = scan.best if scan.recommended > 1 else None, scan.runner_up
+        offered = {
+            tr("Show {count} clusters (recommended)", count=best): best,
+            tr("Show {count} clusters (runner-up)", count=second): second,
+        }
+        others = {text: c for text, c in offered.items() if c and c != result.clusters}
+        actions = [(text, partial(self.choose, count)) for text, count in others.items()]
+        refill(self.advice, [MessageBar(scan.reason, "success" if best else "warning", actions)])
         self.plot.show_figure(ScanFigure(scan, result.clusters))
         listing = studies.scan_listing(scan)
         note = listing.note.removeprefix(str(scan.reason)).strip()
@@ -85,32 +80,28 @@ class ScanPage(StudyPage):
         self.table.show_listing(replace(listing, note=note), current=current)
 
     def choose(self, clusters: int) -> None:
-        result = self.session.result
-        if result and result.scan and clusters >= 2 and not self._shows(clusters):
+        result, unsettled = self.session.result, self.session.busy or self.session.out_of_date
+        if result and result.scan and clusters >= 2 and (unsettled or clusters != result.clusters):
             self.adopt(_as_studied(result.scan.adopt(clusters), result), "fuzziness")
 
-    def _shows(self, clusters: int) -> bool:
-        result = self.session.result
-        settled = not (self.session.busy or self.session.out_of_date)
-        return settled and result is not None and result.clusters == clusters
-
     def _choose_row(self, row: int) -> None:
-        if self._scan:
-            self.choose(_counts(self._scan)[row])
+        self.choose(_counts(self.shown)[row])
 
 
 class FuzzinessPage(StudyPage):
-    field = "fuzziness"
+    """Tries pairs of a number of clusters and a fuzzifier."""
+
+    name = "fuzziness"
 
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells whether the fuzzifier m matters here. Click any cell to see it.")
         super().__init__(session, purpose, tr("Try the combinations"))
-        self.advice, self.plot = fill(QVBoxLayout()), Canvas(tr("Fuzzifier"), 400)
+        self.advice, self.plot = vbox(), Canvas(tr("Fuzzifier"), 400)
         self.index = ComboBox(tr("Index"), tr("The index in the upper map."))
         for key, guide in INDEX_GUIDE.items():
             self.index.addItem(str(guide.label), key)
         self.index.setCurrentIndex(self.index.findData(DEFAULT_INDEX))
-        self.index.currentIndexChanged.connect(self._show_index)
+        self.index.currentIndexChanged.connect(self.invalidate)
         self.table = ListingView(clickable=True)
         fill(self.column, self.advice, self.index, self.plot, self.table, spacing=8)
         self.plot.clicked.connect(self.choose)
@@ -120,8 +111,7 @@ class FuzzinessPage(StudyPage):
         return partial(map_fuzziness, result)
 
     def show_study(self, grid: FuzzinessMap, result: Result) -> None:
-        clear(self.advice)
-        self.advice.addWidget(MessageBar(grid.reason, "success"))
+        refill(self.advice, [MessageBar(grid.reason, "success")])
         self.plot.show_figure(FuzzinessFigure(grid, self.index.currentData()))
         listing = studies.fuzziness_listing(result)
         assert listing
@@ -129,9 +119,6 @@ class FuzzinessPage(StudyPage):
         note = listing.note.removeprefix(str(grid.reason)).strip()
         current = cells.index(now) if now in cells else None
         self.table.show_listing(replace(listing, note=note), current=current)
-
-    def _show_index(self) -> None:
-        self.plot.show_figure(self.plot.figure.having(index=self.index.currentData()))
 
     def choose(self, cell: tuple[int, float]) -> None:
         if (result := self.session.result) and result.fuzziness:
@@ -142,7 +129,9 @@ class FuzzinessPage(StudyPage):
 
 
 class StabilityPage(StudyPage):
-    field = "stability"
+    """Clusters resamples of the rows."""
+
+    name = "stability"
 
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells whether you would find the same clusters with other samples.")
@@ -159,21 +148,20 @@ class StabilityPage(StudyPage):
 
 
 class ComparisonPage(StudyPage):
-    field = "comparison"
+    """Compares methods, or scalings."""
+
+    name = "comparison"
 
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells which method or scaling suits this table. Click one to adopt it.")
         super().__init__(session, purpose, tr("Compare"))
         scalings = {name: (text, text) for name, text in SCALE.choices.items()}
-        self.lists = {
-            "method": _methods(*METHODS),
-            "scale": Checklist(scalings, tuple(scalings)),
-        }
+        self.lists = {"method": _methods(*METHODS), "scale": Checklist(scalings, scalings)}
         self.kind = Segments(
             ("method", tr("Methods"), tr("Compare methods, with the present scaling.")),
             ("scale", tr("Scalings"), tr("Compare scalings, with the present method.")),
         )
-        fill(self.choices, fill(QHBoxLayout(), self.kind, None), *self.lists.values())
+        fill(self.choices, hbox(self.kind, None), *self.lists.values())
         self.table, self.plot = ListingView(clickable=True), Canvas(tr("Comparison"))
         self.agreement = ListingView()
         fill(self.column, self.table, self.plot, self.agreement, spacing=8)
@@ -208,7 +196,9 @@ class ComparisonPage(StudyPage):
 
 
 class NoisePage(StudyPage):
-    field = "noise_test"
+    """Compares methods as random rows are added."""
+
+    name = "noise_test"
 
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells how well each method keeps its clusters when random rows are added.")
@@ -226,14 +216,15 @@ class NoisePage(StudyPage):
         self.table.show_listing(studies.noise_listing(result))
 
 
+PAGES = {p.name: p for p in (ScanPage, FuzzinessPage, StabilityPage, ComparisonPage, NoisePage)}
+
+
 class StudiesPanel(QWidget):
+    """A row of buttons above the page of the chosen study."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self._pages = session, dict[str, StudyPage]()
-        self._kinds = {
-            kind.field: kind
-            for kind in (ScanPage, FuzzinessPage, StabilityPage, ComparisonPage, NoisePage)
-        }
         self.switch = Segments(
             ("scan", tr("How many clusters"), tr("How many clusters are there?")),
             ("fuzziness", tr("How soft"), tr("How soft should the borders be?")),
@@ -242,26 +233,24 @@ class StudiesPanel(QWidget):
             ("noise_test", tr("Noise test"), tr("Which method withstands stray rows?")),
         )
         self.stack = QStackedWidget()
-        top = fill(QHBoxLayout(), self.switch, None)
-        top.setContentsMargins(6, 6, 0, 4)
-        fill(QVBoxLayout(self), top, self.stack, spacing=0)
+        vbox(hbox(self.switch, None, margin=(6, 6, 0, 4)), self.stack, parent=self, spacing=0)
         self.switch.chosen.connect(self.open)
 
     def showEvent(self, event: object) -> None:
         self.open(self.switch.current)
 
-    def open(self, field: str) -> StudyPage:
+    def open(self, name: str) -> StudyPage:
         """Show a study's page, which is built when it is first needed."""
-        if field not in self._pages:
-            self._pages[field] = self._kinds[field](self.session)
-            self.stack.addWidget(self._pages[field])
-        self.switch.buttons[field].setChecked(True)
-        self.stack.setCurrentWidget(self._pages[field])
-        return self._pages[field]
+        if name not in self._pages:
+            self._pages[name] = PAGES[name](self.session)
+            self.stack.addWidget(self._pages[name])
+        self.switch.buttons[name].setChecked(True)
+        self.stack.setCurrentWidget(self._pages[name])
+        return self._pages[name]
 
 
 def _as_studied(fix: Fix, result: Result) -> Fix:
-    """Outliers stay set aside, and a method that takes no number of clusters gives way."""
+    """The fix with the outliers still set aside, and with FCM if the method takes no count."""
     changes, prepared = dict(fix.changes), result.prepared
     if prepared.aside is not None:
         aside = prepared.row_numbers(prepared.aside)

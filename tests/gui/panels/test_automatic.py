@@ -32,12 +32,12 @@ def test_the_answer_explains_itself_and_the_settings_say_what_was_chosen(answere
 def test_other_answers_can_be_tried_in_turn(answered, wait):
     session, others = answered.session, answered.results.verdict.others
     first = session.result
-    assert len(others.cards) == len(first.alternatives) > 1 and others.back.isHidden()
+    assert len(others.buttons) == len(first.alternatives) > 1 and others.back.isHidden()
     for place, answer in enumerate(first.alternatives):
-        others.cards[place].button.click()
+        others.buttons[place].click()
         wait(session)
         assert session.result.clusters == answer.clusters and not session.out_of_date
-        assert [card.button.isEnabled() for card in others.cards].index(False) == place
+        assert [button.isEnabled() for button in others.buttons].index(False) == place
     others.back.click()
     assert session.result is first and session.settings.method == "auto"
 

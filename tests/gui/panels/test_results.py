@@ -96,7 +96,7 @@ def test_rows_that_need_a_look_are_named_once_and_shown(clustered, wait):
     session, workspace = clustered.session, clustered.workspace
     rerun(session, wait, corrections={"B12": "5400"}, method="auto")
     workspace.go_to("results")
-    unusual, *_ = workspace.results.odd_rows.messages
+    unusual, *_ = workspace.results.row_messages
     assert "F011 (Sepal length = 5400 cm)" in unusual.text.text()
     labels = workspace.results.findChildren(QLabel)
     assert sum("5400" in each.text() or "B12" in each.text() for each in labels) == 1
@@ -108,15 +108,15 @@ def test_rows_that_need_a_look_are_named_once_and_shown(clustered, wait):
 
 def test_rows_that_were_left_out_can_be_taken_back(panel, iris_session, wait):
     rerun(iris_session, wait, leave_out=[5, 6])
-    [message] = panel.odd_rows.notices.messages
+    [message] = panel.row_notices.messages
     message.buttons[0].click()
     wait(iris_session)
-    assert (iris_session.result.labels >= 0).all() and not panel.odd_rows.notices.isVisible()
+    assert (iris_session.result.labels >= 0).all() and not panel.row_notices.isVisible()
 
 
 def test_the_next_steps_are_the_windows_commands(clustered, wait, answers, tmp_path):
     answers.path = tmp_path / "out.xlsx"
-    clustered.workspace.results.next_steps.buttons["export"].click()
+    clustered.workspace.results.buttons["export"].click()
     wait(clustered.session)
     assert answers.path.exists()
 

@@ -40,7 +40,7 @@ def test_a_field_goes_to_a_gis_by_one_button(window, press, answers, wait, tmp_p
     window.session.change(zones=True)
     press("F5")
     answers.path = tmp_path / "zones.geojson"
-    window.workspace.results.next_steps.buttons["export_map"].click()
+    window.workspace.results.buttons["export_map"].click()
     wait(window.session)
     assert answers.suggested.suffix == ".geojson" and b'"Zone 4"' in answers.path.read_bytes()
     assert " ha (" in window.workspace.results.clusters.cards[0].rows.text()

@@ -350,7 +350,7 @@ def test_the_first_screen_needs_no_scrolling_and_has_few_controls(window, wait, 
         wait(window.session)
     results = window.workspace.results
     assert results.isVisible() and results.area.verticalScrollBar().maximum() == 0
-    answers = results.clusters, results.verdict, results.odd_rows, results.next_steps
+    answers = results.clusters, results.verdict, results.rows, results.next_steps
     tops = [part.mapTo(window, part.rect().topLeft()).y() for part in answers]
     assert tops == sorted(tops)
     kinds = QAbstractButton | QComboBox | QLineEdit
