@@ -1,6 +1,7 @@
 """Finding the columns of amounts, such as concentrations, since only those mix in proportion."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -31,8 +32,9 @@ class Amounts(Frozen, eq=False):
 
     columns: tuple[Column, ...]
     stated: bool  # whether the headers say that they are concentrations; or else they only may be
+    censored: str  # the rule for values beyond a detection limit
 
-    def values(self, table: Table, rows: Ints, censored: str) -> Floats:
+    def values(self, table: Table, rows: Ints) -> Floats:
         """The amounts in some rows of any table. NaN for a gap, and for a column that it lacks.
 
         A relative error needs a value above 0, so 0 counts as half the smallest that was measured.
@@ -42,7 +44,7 @@ class Amounts(Frozen, eq=False):
             if (column := table.find(fitted.name)) and column.kind == Kind.NUMBER:
                 values[:] = column.values[rows]
                 if column.marks is not None:
-                    resolve_censored(values, column.marks[rows], censored, 0)
+                    resolve_censored(values, column.marks[rows], self.censored, 0)
                 if (absent := values <= 0).any():
                     values[absent] = detection_floor(fitted)
         return x
@@ -57,21 +59,24 @@ def amounts_in(table: Table, settings: Settings) -> Amounts | None:
     if settings.zones or settings.rank or settings.scale == "row":
         return None
     features, ions = table.with_role(Role.FEATURE), ion_columns(table, settings.ions)
+
+    def amounts(columns: Iterable[Column], stated: bool) -> Amounts:
+        return Amounts(tuple(filter(detection_floor, columns)), stated, settings.censored)
+
     if any(column in ions for column in features):
-        return Amounts(tuple(filter(detection_floor, ions)), True)
+        return amounts(ions, stated=True)
     rows, enough = sample_indices(len(table), SUBSAMPLE, 0), max(len(features) // 2 + 1, 2)
     found = [c for c in features if _CONCENTRATION.fullmatch(_unit(c)) and _is_positive(c, rows)]
     if len(found) >= enough:
-        return Amounts(tuple(filter(detection_floor, found)), True)
+        return amounts(found, stated=True)
     if len(features) > MOST_UNSTATED and not settings.sources:
         return None
     found = [c for c in features if not known.levels.among(tokens(c.name))]
     units = set(map(_unit, found))
     alike = settings.sources or (len(units) == 1 and _SHARED_AMOUNT.fullmatch(units.pop()))
     possible = (_is_positive(c, rows) and not _is_score(c, rows) for c in found)
-    if alike and len(found) >= enough and all(possible):
-        return Amounts(tuple(filter(detection_floor, found)), bool(settings.sources))
-    return None
+    usable = alike and len(found) >= enough and all(possible)
+    return amounts(found, stated=bool(settings.sources)) if usable else None
 
 
 def _unit(column: Column) -> str:

@@ -8,12 +8,13 @@ from ...core.messages import Fix, Notice, Text, listed
 from ...core.parameters import Settings
 from ...result import Result
 from ...table.table import Table
-from ..field import Field
+from ..field import Field, required
 from ..water.field import WATER
 from .amounts import amounts_in
-from .listings import LISTINGS, has_stated_parts, sources_in
-from .mixtures import mixtures_of, parts_of
+from .listings import LISTINGS, has_stated_parts, parts_in_words
 from .options import SOURCES
+from .parts import computed_parts, parts_of
+from .sources import Sources, sources_of
 
 FAR_BEYOND = 4  # times the highest source
 CHRISTOPHERSEN = (
@@ -25,12 +26,12 @@ CHRISTOPHERSEN = (
 
 def undetermined(result: Result) -> Notice | None:
     """Why there are no parts, with the number of clusters that might give some."""
-    mixtures, fix, asked = mixtures_of(result), None, result.settings.sources
+    sources, fix, asked = sources_of(result), None, result.settings.sources
     reason: Text | None = Text("the features are not amounts, such as concentrations")
-    if mixtures and not (reason := mixtures.sources.obstacle):
+    if sources and not (reason := sources.obstacle):
         return None
-    if mixtures and mixtures.sources.amounts.stated and "clusters" not in result.method.without:
-        count = len(mixtures.sources.unblended().members)
+    if sources and sources.amounts.stated and "clusters" not in result.method.without:
+        count = len(sources.unblended().members)
         if 1 < count < result.clusters:
             fix = Fix(Text("Use {count} clusters", count=count), {"clusters": count}, view="parts")
     message = Text("The parts of mixtures cannot be determined: {reason}.", reason=reason)
@@ -52,25 +53,25 @@ def _offer(table: Table, settings: Settings) -> Notice | None:
 
 
 def _notices(result: Result) -> Iterator[Notice]:
+    sources = sources_of(result)
     if notice := undetermined(result):
         yield notice
-    elif result.settings.sources:
-        for cluster in sorted({*range(result.clusters)} - {*sources_in(result).members}):
+    elif sources and result.settings.sources:
+        for cluster in sorted({*range(result.clusters)} - {*sources.members}):
             message = Text(
                 "Cluster {number} is itself a mixture of the other sources, so its rows are given "
                 "as parts of those.",
                 number=cluster + 1,
             )
             yield Notice("cluster_is_mixture", message)
-    elif sources_in(result).amounts.stated:
-        yield from _further_source(result)
+    elif sources and sources.amounts.stated:
+        yield from _further_source(result, sources)
 
 
-def _further_source(result: Result) -> Iterator[Notice]:
+def _further_source(result: Result, sources: Sources) -> Iterator[Notice]:
     """Suggest a row with two amounts far above every source's. A single one may be mistyped."""
-    table, sources = result.table, sources_in(result)
-    rows = np.array([each.row for each in result.unusual_rows], int)
-    ratios = sources.amounts.values(table, rows, result.settings.censored) / sources.medians.max(0)
+    table, rows = result.table, np.array([each.row for each in result.unusual_rows], int)
+    ratios = sources.amounts.values(table, rows) / sources.medians.max(0)
     second = np.sort(np.nan_to_num(ratios), 1)[:, -2:].min(1)
     if second.max(initial=0) > FAR_BEYOND:
         row = int(rows[second.argmax()])
@@ -86,7 +87,7 @@ def _further_source(result: Result) -> Iterator[Notice]:
 
 def _describe(result: Result) -> Iterator[Text]:
     if has_stated_parts(result):
-        sources = sources_in(result)
+        sources = required(sources_of(result))
         yield Text(
             "Each row was expressed as a mixture of end members, with non-negative parts that add "
             "up to 1, by least squares on the relative errors of {names}. A cluster's end member "
@@ -99,9 +100,7 @@ def _describe(result: Result) -> Iterator[Text]:
 
 def _tooltip(result: Result, row: int) -> list[str]:
     """A row's parts in words, if they have been computed already."""
-    if not ((mixtures := mixtures_of(result)) and mixtures.computed):
-        return []
-    return mixtures.computed.in_words(np.array([row]), mixtures.sources.names(result.styles))
+    return parts_in_words(result, np.array([row])) if computed_parts(result) else []
 
 
 # A table that only may hold amounts has parts too, but is offered nothing.

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ...core.arrays import Ints
 from ...core.messages import Text, prose, tr
 from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec, never
 from ...result import Result
 from ..field import required
-from .mixtures import PURE, Parts, mixtures_of, parts_of
-from .sources import Sources
+from .parts import PURE, Parts, parts_of
+from .sources import sources_of, type_name
 from .unmixing import POOR_FIT
 
 MOST_LISTED = 40  # mixtures, where room is short
@@ -17,36 +18,47 @@ MOST_UNASKED = 10_000  # rows that are unmixed for an output, where they only ma
 ROUGH_FIT = 0.25  # a typical misfit beyond that of a laboratory's errors
 
 
+def has_parts(result: Result) -> bool:
+    """Whether there are parts to list, which in a large table must be of known amounts."""
+    if not (sources := sources_of(result)) or sources.obstacle:
+        return False
+    return sources.amounts.stated or len(result.table) <= MOST_UNASKED
+
+
 def has_stated_parts(result: Result) -> bool:
     """Whether the table is known to hold amounts, so that its parts are worth reporting."""
-    return has_parts(result) and sources_in(result).amounts.stated
-
-
-def has_parts(result: Result) -> bool:
-    if not (mixtures := mixtures_of(result)) or mixtures.sources.obstacle:
-        return False
-    return mixtures.sources.amounts.stated or len(result.table) <= MOST_UNASKED
-
-
-def sources_in(result: Result) -> Sources:
-    return required(mixtures_of(result)).sources
+    return has_parts(result) and required(sources_of(result)).amounts.stated
 
 
 def source_titles(result: Result) -> list[str]:
     types = (s.name or tr("Type {number}", number=k) for k, s in enumerate(result.styles, 1))
-    return [*types, *sources_in(result).named]
+    return [*types, *required(sources_of(result)).named]
+
+
+def parts_in_words(result: Result, rows: Ints) -> list[str]:
+    """Each row's parts as "62% type 1, 38% type 3"; empty for one that is not explained."""
+    parts = required(parts_of(result))
+    types = (style.name or type_name(k) for k, style in enumerate(result.styles))
+    names = [*types, *required(sources_of(result)).named]
+    explained = parts.misfit[rows, None] <= POOR_FIT
+    percents = np.where(explained, 100 * parts.shares[rows], 0).round().astype(int)
+    phrases = [[tr("{n}% {name}", n=n, name=name) for n in range(101)] for name in names]
+    orders, comma = np.argsort(-parts.shares[rows], 1, "stable").tolist(), tr(", ")
+    return [
+        comma.join([phrases[source][row[source]] for source in order if row[source]])
+        for row, order in zip(percents.tolist(), orders, strict=True)
+    ]
 
 
 def parts_listing(result: Result) -> Listing:
     parts, rows = required(parts_of(result)), np.arange(len(result.table))
-    in_words = parts.in_words(rows, sources_in(result).names(result.styles))
     remarks = np.array([None, tr("mixture"), tr("not explained")])
     columns: list[ListingColumn] = [
         (tr("Sample"), "text", map(result.table.row_name, rows.tolist())),
         (tr("Cluster"), "integer", [label + 1 or None for label in result.labels.tolist()]),
         *((title, "percent", parts.shares[:, k]) for k, title in enumerate(source_titles(result))),
         (tr("Misfit"), "percent", parts.misfit),
-        (tr("Parts"), "text", [words or None for words in in_words]),
+        (tr("Parts"), "text", [words or None for words in parts_in_words(result, rows)]),
         (tr("Remark"), "text", remarks[parts.mixed + 2 * parts.unexplained]),
     ]
     return Listing.by_columns(tr("Parts"), columns, _note(result, parts))
@@ -59,7 +71,7 @@ def mixtures_listing(result: Result, _: int) -> Listing:
     rows = np.argsort(purity, kind="stable")[: np.clip(parts.mixed.sum(), 1, MOST_LISTED)]
     columns: list[ListingColumn] = [
         (tr("Sample"), "text", map(result.table.distinct_name, rows.tolist())),
-        (tr("Parts"), "text", parts.in_words(rows, sources_in(result).names(result.styles))),
+        (tr("Parts"), "text", parts_in_words(result, rows)),
         (tr("Misfit"), "percent", parts.misfit[rows]),
     ]
     note = _note(result, parts)
@@ -69,7 +81,7 @@ def mixtures_listing(result: Result, _: int) -> Listing:
 
 
 def end_members_listing(result: Result) -> Listing:
-    sources, titles = sources_in(result), source_titles(result)
+    sources, titles = required(sources_of(result)), source_titles(result)
     columns: list[ListingColumn] = [
         (tr("Feature"), "text", [column.title for column in sources.amounts.columns]),
         *((titles[at], "measure", sources.compositions[k]) for k, at in enumerate(sources.places)),

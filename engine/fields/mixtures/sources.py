@@ -1,6 +1,6 @@
 """The sources, or end members, that a result's clusters stand for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import compress
 
@@ -8,14 +8,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...clustering.model import Placement
-from ...clustering.styles import Style
 from ...core.arrays import Floats, Ints, sample_indices
-from ...core.frozen import Frozen, freeze
+from ...core.frozen import Frozen, cached_on_argument, freeze
 from ...core.messages import InputError, Text
-from ...core.parameters import Settings
 from ...core.statistics import column_medians
+from ...result import NewRows, NewRowsAsResult
 from ...table.table import Kind, Table
-from .amounts import Amounts
+from .amounts import Amounts, amounts_in
 from .unmixing import POOR_FIT, distinctness, unmix
 
 SAMPLE_ROWS = 400  # of a cluster, to find its source
@@ -39,10 +38,6 @@ class Sources(Frozen, eq=False):
     def places(self) -> list[int]:
         """Each source's place among all clusters and then the named rows."""
         return [*self.members, *range(self.clusters, self.clusters + len(self.named))]
-
-    def names(self, styles: Sequence[Style]) -> list[str]:
-        """What a sentence calls each cluster, and then each named row."""
-        return [*(style.name or str(type_name(k)) for k, style in enumerate(styles)), *self.named]
 
     @cached_property
     def medians(self) -> Floats:
@@ -113,9 +108,14 @@ def type_name(cluster: int) -> Text:
     return Text("type {number}", number=cluster + 1)
 
 
-def sources_of(fitted: Placement, amounts: Amounts, settings: Settings) -> Sources:
-    """The sources of a fitted table, in the columns that all of them have and that do mix."""
-    table, labels = fitted.table, fitted.labels.copy()
+@cached_on_argument
+def sources_of(placement: Placement) -> Sources | None:
+    """The sources, if the features are amounts. New rows take those of the fitted table."""
+    if isinstance(placement, NewRows | NewRowsAsResult) and placement.fitted:
+        return sources_of(placement.fitted)
+    table, settings, labels = placement.table, placement.model.settings, placement.labels.copy()
+    if not (amounts := amounts_in(table, settings)):
+        return None
     named = {name: _rows_named(table, name) for name in settings.sources}
     for name, rows in list(named.items()):
         others = np.delete(labels, rows)
@@ -123,12 +123,11 @@ def sources_of(fitted: Placement, amounts: Amounts, settings: Settings) -> Sourc
             del named[name]  # it is a cluster of its own, and so a source already
         else:
             labels[rows] = -1
-    clusters = {k: rows for k in range(fitted.clusters) if len(rows := np.flatnonzero(labels == k))}
+    clusters = {k: np.flatnonzero(labels == k) for k in np.unique(labels[labels >= 0]).tolist()}
     subsamples = [rows[sample_indices(len(rows), SAMPLE_ROWS, 0)] for rows in clusters.values()]
-    groups = *subsamples, *named.values()
-    values = [amounts.values(table, rows, settings.censored) for rows in groups]
+    values = [amounts.values(table, rows) for rows in (*subsamples, *named.values())]
     if not clusters:
-        return Sources(amounts, fitted.clusters, {}, {}, ())
+        return Sources(amounts, placement.clusters, {}, {}, ())
     shared = np.all([np.isfinite(x).any(0) for x in values], 0)
     # Columns that react scatter far more within the clusters than the rest.
     scatters = _scatters(values[: len(clusters)])
@@ -137,7 +136,7 @@ def sources_of(fitted: Placement, amounts: Amounts, settings: Settings) -> Sourc
     values, count = [x[:, shared & ~erratic] for x in values], len(clusters)
     sources = Sources(
         replace(amounts, columns=tuple(compress(amounts.columns, shared & ~erratic))),
-        fitted.clusters,
+        placement.clusters,
         dict(zip(clusters, values, strict=False)),
         dict(zip(named, map(column_medians, values[count:]), strict=True)),
         tuple(column.name for column in compress(amounts.columns, erratic)),

@@ -112,13 +112,9 @@ def piper_points(grouped: Floats, gap: float) -> Floats:
         _, mg, na = grouped[:, :3].T / grouped[:, :3].sum(1)
         _, so4, cl = grouped[:, 3:].T / grouped[:, 3:].sum(1)
     height, strong = np.sqrt(0.75), so4 + cl
-    return np.array(
-        [
-            (na + mg / 2, height * mg),
-            (1 + gap + cl + so4 / 2, height * so4),
-            ((1 + gap + na + strong) / 2, height * (1 + gap - na + strong)),
-        ]
-    )
+    cations, anions = (na + mg / 2, height * mg), (1 + gap + cl + so4 / 2, height * so4)
+    diamond = (1 + gap + na + strong) / 2, height * (1 + gap - na + strong)
+    return np.array([cations, anions, diamond])
 
 
 def _concentrations(column: Column, rule: str) -> Floats:

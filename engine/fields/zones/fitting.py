@@ -165,9 +165,8 @@ class _ZoneFitter:
         reductions, level = trial.division.by_column, np.zeros(trial.division.count)
         varying = {k: column for k, column in enumerate(self.columns) if reductions[k] >= 0}
         features = [k for k, column in varying.items() if column.role == Role.FEATURE]
-        kept_out = [
-            k for k, c in varying.items() if c.reason == Reason.CHOSEN and k not in features
-        ]
+        chosen = [k for k, column in varying.items() if column.reason == Reason.CHOSEN]
+        kept_out = [k for k in chosen if k not in features]
         keys = [k for k, column in varying.items() if YIELD.search(column.name)]
         keys = keys or (kept_out if len(kept_out) == 1 else [])
         keys = keys or sorted(features, key=reductions.__getitem__)[-1:]

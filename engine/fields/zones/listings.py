@@ -27,14 +27,11 @@ def zones_listing(result: Result, most_columns: int | None = None) -> Listing:
         note = tr("The values are the zones' means.")
         return Listing.by_columns(tr("Zones"), columns, note, clusters=zones)
     _, patch_zones, areas = zoning.find_patches()
+    smallest = [min(areas[patch_zones == zone], default=None) for zone in zones]
     columns += [
         *((tr("Mean {name}", name=mean.title), "number", mean.values) for mean in means),
         (tr("Patches"), "integer", np.bincount(patch_zones, minlength=zoning.count)),
-        (
-            tr("Smallest (ha)"),
-            "number",
-            [min(areas[patch_zones == k], default=None) for k in zones],
-        ),
+        (tr("Smallest (ha)"), "number", smallest),
         (tr("Uncertain (ha)"), "number", uncertain_areas(result, zoning)),
     ]
     note = tr(

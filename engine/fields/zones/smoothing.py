@@ -27,9 +27,8 @@ def neighbor_r_squared(survey: Survey, prepared: Prepared) -> dict[int, float]:
 
     kept = _in_core(prepared)[survey.placed]
     x, places, count = prepared.x[survey.placed[kept]], survey.meters[kept], int(kept.sum())
-    tried = NEIGHBOR_COUNTS[
-        : max(NEIGHBOR_COUNTS.searchsorted(min(count / 8, MOST_PAIRS / count)), 1)
-    ]
+    fitting = NEIGHBOR_COUNTS.searchsorted(min(count / 8, MOST_PAIRS / count))
+    tried = NEIGHBOR_COUNTS[: max(fitting, 1)]
     subsample = sample_indices(count, min(SUBSAMPLE, max(SUBSAMPLE_VALUES // x.shape[1], 200)), 0)
     nearest = KDTree(places).query(places[subsample], tried[-1] + 1)[1]
     actual, r_squared = x[subsample], {}

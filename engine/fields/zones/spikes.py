@@ -36,9 +36,8 @@ class NeighborGraph:
         self.apart = places[self.one] != places[self.other]  # a repeated row shows no noise
         # Points that lie in one cell share the area of the point that the cell has taken.
         taken = raster.nearest.ravel()[raster.cells[placed]]
-        self.hectares[placed] = (
-            raster.areas(raster.nearest, count)[taken] / np.bincount(taken)[taken]
-        )
+        areas = raster.areas(raster.nearest, count)
+        self.hectares[placed] = areas[taken] / np.bincount(taken)[taken]
         islands = components(self.one, self.other, count)
         self.island_hectares = np.bincount(islands, self.hectares)[islands]
 
@@ -67,10 +66,8 @@ class NeighborGraph:
         """Each link's difference, in units of the smallest one that breaks a link."""
         differences = np.abs(values[self.one] - values[self.other])
         apart = differences[self.apart]
-        noise, resolution = (
-            np.median(apart) / MEDIAN_DIFFERENCE,
-            apart[apart > 0].min(initial=np.inf),
-        )
+        noise = np.median(apart) / MEDIAN_DIFFERENCE
+        resolution = apart[apart > 0].min(initial=np.inf)
         return differences / max(JUMP * max(noise, resolution), least)
 
     def _cut_off(self, linked: Bools) -> Bools:

@@ -40,9 +40,7 @@ class Spikes(Step):
         table = work.table
         if work.is_new and self.weight and (column := table.find(self.weight)):
             weighted = column.values[work.rows] > 0
-            if survey_of(
-                table, work.rows[weighted], self.crs
-            ):  # the others were no one's neighbors
+            if survey_of(table, work.rows[weighted], self.crs):  # the rest are no one's neighbors
                 work.drop_rows(~weighted, LeftOut.UNWEIGHTED)
         if not (field := survey_of(table, work.rows, self.crs)):
             return

@@ -121,9 +121,8 @@ def _notices(partition: Partition, zoning: Zoning, grade: Grade) -> Iterator[Not
     if zoning.patches > MOST_PATCHES * zoning.count:
         message = Text("{count:,} patches are too many to manage.", count=zoning.patches)
         typed = (partition.settings.smooth, partition.settings.min_patch) != (AUTO, AUTO)
-        changes = (
-            {"smooth": AUTO, "min_patch": AUTO} if typed else {"min_patch": 3 * zoning.min_patch}
-        )
+        larger = {"min_patch": 3 * zoning.min_patch}
+        changes = {"smooth": AUTO, "min_patch": AUTO} if typed else larger
         yield Notice("many_patches", message, "warning", Fix(Text("Make larger patches"), changes))
     if len(unplaced := np.flatnonzero(zoning.raster.cells < 0)):
         message = Text(

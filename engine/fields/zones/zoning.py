@@ -80,11 +80,10 @@ class Zoning(Frozen, eq=False):
 
     def polygons(self) -> Iterator[tuple[int, float, list[Floats]]]:
         patches, zones, areas = self.find_patches()
-        for zone, area, rings in zip(
-            zones.tolist(), areas.tolist(), outlines(patches), strict=True
-        ):
+        for patch, rings in enumerate(outlines(patches)):
             closed = (np.vstack([ring, ring[:1]]).T for ring in rings)
-            yield zone, area, [np.column_stack(self.raster.position(*ring)) for ring in closed]
+            corners = [np.column_stack(self.raster.position(*ring)) for ring in closed]
+            yield int(zones[patch]), float(areas[patch]), corners
 
     def means(self, result: Result) -> list[ProfileRow]:
         names = dict.fromkeys((*self.ordered_by, *self.columns, *result.features))

@@ -6,8 +6,9 @@ from engine.core.arrays import Ints
 from engine.core.messages import Text, tr
 from engine.fields.field import required
 from engine.fields.mixtures.field import undetermined
-from engine.fields.mixtures.listings import source_titles, sources_in
-from engine.fields.mixtures.mixtures import PURE, Parts, mixtures_of, parts_of
+from engine.fields.mixtures.listings import source_titles
+from engine.fields.mixtures.parts import PURE, Parts, parts_of
+from engine.fields.mixtures.sources import sources_of
 from engine.fields.mixtures.unmixing import POOR_FIT
 from gui.plots.drawing import Axes, Axis, LegendEntry, Surface, palette
 from gui.plots.drawing.artists import Label, Line, Rectangles
@@ -32,7 +33,7 @@ class PartBars(Figure):
         means = 100 * np.add.reduceat(shares, cuts[:-1]) / np.diff(cuts)[:, None]
         self.percents, self.unexplained, self.edges = means[:, :-1], means[:, -1], cuts - 0.5
         self.styles, self.sources = result.styles, source_titles(result)
-        self.used = sources_in(result).places  # a cluster that is itself a mixture is no source
+        self.used = required(sources_of(result)).places  # a cluster that is a mixture is no source
         self.links = [] if new else [BandLink(rows, np.arange(len(rows)) - 0.5)]
         named = rows.tolist() if len(rows) <= MOST_NAMED else []
         self.samples = tuple(str((new or result).table.distinct_name(row)) for row in named)
@@ -97,8 +98,8 @@ def _build(data: PlotData, options: Options) -> Figure:
 
 def _applies(data: PlotData) -> bool:
     """Whether there are parts, or else concentrations, for which the plot says why not."""
-    mixtures = mixtures_of(data.result)
-    return bool(mixtures and (mixtures.sources.amounts.stated or not mixtures.sources.obstacle))
+    sources = sources_of(data.result)
+    return bool(sources and (sources.amounts.stated or not sources.obstacle))
 
 
 PARTS = Plot(

@@ -10,7 +10,9 @@ from benchmarks.waters import errors, waters
 from engine.core.examples import EXAMPLES
 from engine.core.messages import InputError, set_language
 from engine.core.progress import Cancelled, Progress
-from engine.fields.mixtures.mixtures import mixtures_of, parts_of
+from engine.fields.mixtures.listings import parts_in_words
+from engine.fields.mixtures.parts import parts_of
+from engine.fields.mixtures.sources import sources_of
 from engine.fields.mixtures.unmixing import unmix
 
 WELLS = EXAMPLES[0].path
@@ -63,9 +65,9 @@ def test_parts_agree_with_a_general_optimizer(seed, count, noise, gap):
 
 def test_it_finds_no_better_parts_for_real_waters_that_fit_poorly(shared_data):
     result = fitted(shared_data / "files" / "hindon_lab_report.xlsx", 4)
-    sources = mixtures_of(result).sources
+    sources = sources_of(result)
     rows = np.argsort(-result.misfit)[:12]
-    for row, x in zip(rows, sources.amounts.values(result.table, rows, "half"), strict=True):
+    for row, x in zip(rows, sources.amounts.values(result.table, rows), strict=True):
         errors = x / (result.parts[row] @ sources.compositions) - 1
         assert np.nansum(np.square(errors)) <= optimized(x, sources.compositions).fun + 1e-4
 
@@ -99,7 +101,7 @@ def test_a_trace_of_seawater_is_a_trace():
 def test_major_ions_are_unmixed_alone():
     table = waters(1)[0].set_axis(IONS, axis=1)
     wider = fitted(table.assign(pH=np.linspace(6.9, 7.1, 180), Fe=table.Ca / 100), 3)
-    assert [c.name for c in mixtures_of(wider).sources.amounts.columns] == [
+    assert [c.name for c in sources_of(wider).amounts.columns] == [
         *IONS[:4], "Cl", "SO4", "HCO3", "NO3", "F"
     ]  # fmt: skip
 
@@ -120,7 +122,7 @@ def test_major_ions_are_unmixed_alone():
 def test_only_amounts_have_parts(change, columns):
     result = engine.cluster(change(waters(1)[0]), method="fcm", clusters=3)
     if columns:
-        assert len(mixtures_of(result).sources.amounts.columns) == columns
+        assert len(sources_of(result).amounts.columns) == columns
         assert result.parts.shape == (180, 3)
     else:
         assert result.parts is None and result.misfit is None and not result.field_notices
@@ -130,7 +132,7 @@ def test_a_solute_that_reacts_is_left_out():
     table, true = waters(2)
     table["Nitrate (mg/L)"] = np.random.default_rng(0).lognormal(0, 2, 180)
     result = fitted(table, 3)
-    assert mixtures_of(result).sources.erratic == ("Nitrate (mg/L)",)
+    assert sources_of(result).erratic == ("Nitrate (mg/L)",)
     assert errors(result.parts, true).mean() < 0.04 and result.misfit.max() < 0.3
 
 
@@ -214,8 +216,7 @@ def test_the_hydrogeologists_job_on_the_example():
 def test_parts_in_chinese():
     result = fitted(noisy([(100, 10, 30), (10, 100, 5)]), 2)
     set_language("zh")
-    names = mixtures_of(result).sources.names(result.styles)
-    assert mixtures_of(result).parts().in_words(np.arange(1), names)[0].startswith("第")
+    assert parts_in_words(result, np.arange(1))[0].startswith("第")
 
 
 def test_parts_wait_until_they_are_wanted_and_can_be_cancelled(monkeypatch):
@@ -225,4 +226,4 @@ def test_parts_wait_until_they_are_wanted_and_can_be_cancelled(monkeypatch):
         result = fitted(table, 3).precompute()
     progress = Progress(lambda share, _: share > 0 and progress.cancel())
     with pytest.raises(Cancelled):
-        mixtures_of(result).parts(progress)
+        parts_of(result, progress)

@@ -132,7 +132,8 @@ def test_one_click_on_the_offer_shows_the_plot(path, plot, session, wait, qtbot)
         panel.show()
     session.open(path)
     wait(session)
-    shown = [form.field for form in setup.fields if not form.isHidden()]
+    forms = zip(setup.fields_of_work, setup.field_forms, strict=True)
+    shown = [field for field, form in forms if not form.isHidden()]
     assert setup.folded[1].isVisible()
     assert shown and all(field.suits(session.table, session.settings) for field in shown)
     session.change(method="fcm", clusters=4)
