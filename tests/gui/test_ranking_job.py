@@ -50,7 +50,7 @@ def test_the_first_chart_has_every_region_and_begins_with_the_best(result):
     subject = PlotData.of(result)
     assert best_plot(subject) is MOVES
     moves, bars = MOVES.figure(subject), SCORES.figure(subject)
-    assert moves.lines.labels == bars.lines.labels
+    assert moves.y.labels == bars.y.labels
     np.testing.assert_array_equal(moves.ranks[:, -1], np.arange(1, 25))
     np.testing.assert_allclose(bars.scores, np.sort(result.ranking.score[-24:])[::-1])
 

@@ -83,7 +83,7 @@ class VisitChart(Figure):
         cells = y[shown] * len(dates) + np.searchsorted(dates, visits.dates[shown])
         self.labels = np.full((len(sites), len(dates)), -1)
         self.labels.flat[cells] = visits.labels[shown]
-        self.styles, self.visits = data.result.styles, visits
+        self.styles, self.totals = data.result.styles, (len(order), len(visits.date_names))
         self.links = [CellLink(visits.rows[shown], cells, self.labels.shape)]
         title = visits.date_column.name if visits.date_column else tr("Sample")
         self.dates = Axis.categorical([visits.date_names[date] for date in dates], title)
@@ -98,9 +98,9 @@ class VisitChart(Figure):
             text = tr(
                 "Shown are {sites:,} of {all_sites:,} sites, on {dates:,} of {all_dates:,} dates.",
                 sites=len(self.sites.labels),
-                all_sites=len(self.visits.site_names),
+                all_sites=self.totals[0],
                 dates=len(self.dates.labels),
-                all_dates=len(self.visits.date_names),
+                all_dates=self.totals[1],
             )
             surface.caption(text)
         surface.hint(tr("Sites that changed cluster come first. A blank was not sampled."))
