@@ -83,7 +83,8 @@ class ColumnFacts:
         """The sample of its numbers or, in a column of text, of its cells that are not blank."""
         if (cells := self.column.cells) is None or self.column.kind == Kind.NUMBER:
             return self.sample.tolist()
-        return [c for c in cells[:: len(cells) // SAMPLE_ROWS + 1].tolist() if c is not None]
+        sample = cells[:: len(cells) // SAMPLE_ROWS + 1].tolist()
+        return [c.strip() if isinstance(c, str) else c for c in sample if c is not None]
 
     @cached_property
     def is_integer(self) -> bool:

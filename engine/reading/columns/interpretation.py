@@ -2,7 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,8 @@ from .gaps import codes_as_gaps
 from .ranks import words_as_ranks
 from .roles import assign_roles
 from .values import ValueReader, keep_names_as_typed
+
+_GROUPING_ROLES = (Role.CATEGORY, Role.LABEL)
 
 
 def interpret(
@@ -39,6 +43,7 @@ def interpret(
     columns = [*map(keep_names_as_typed, columns, (source.raw for source in block.columns))]
     columns = _regions_as_identifier(columns, notices)
     notices = [*reader.notices(columns), *notices, *role_notices(columns)]
+    notices += _spelling_notices(columns)
     if results:
         message = Text(
             "The results of an earlier run, from “{column}” on, are ignored.",
@@ -56,6 +61,21 @@ def _count_before_results(columns: Sequence[Column]) -> int:
     titles = (re.sub(r"( \(\d+\))+$", "", column.title) for column in columns)
     pairs = enumerate(itertools.pairwise(titles))
     return next((i for i, (a, b) in pairs if a in clusters and b in memberships), len(columns))
+
+
+def _spelling_notices(columns: Sequence[Column]) -> Iterator[Notice]:
+    """Points out categories such as Male and male. They stay apart, since AA is not Aa."""
+    for column in (c for c in columns if c.kind == Kind.TEXT and c.role in _GROUPING_ROLES):
+        spellings = defaultdict(set)
+        for cell in {str(cell).strip() for cell in set(column.typed_cells()) - {None}}:
+            spellings[unicodedata.normalize("NFKC", cell).casefold().rstrip(".")].add(cell)
+        if alike := sorted(" / ".join(sorted(s)) for s in spellings.values() if len(s) > 1):
+            message = Text(
+                "In “{column}”, these spellings count as different categories: {names}.",
+                column=column.name,
+                names=alike,
+            )
+            yield Notice("spellings_differ", message)
 
 
 def _regions_as_identifier(columns: list[Column], notices: list[Notice]) -> list[Column]:

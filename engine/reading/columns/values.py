@@ -245,7 +245,9 @@ def _holds_codes(raw: RawColumn) -> bool:
     """Whether cells such as 007 or an eighteen-digit number would lose something as numbers."""
     if (raw.parsed.point[:30] % 1 > 0).any() or (raw.values("comma") % 1 > 0).any():
         return False
-    texts = [str(cell).strip() for cell in raw.others[raw.parsed.is_number].tolist()]
-    codes, count = [text for text in texts if _CODE.fullmatch(text)], raw.number_count
-    one_width = len(set(map(len, texts))) == 1 and len(texts) == count
-    return bool(codes and (one_width or len(codes) > count / 10 or max(map(len, codes)) > 15))
+    texts = Counter(raw.others[raw.parsed.is_number].tolist())
+    widths = {text: len(str(text).strip()) for text in texts}
+    codes = [text for text in texts if _CODE.fullmatch(str(text).strip())]
+    one_width = len(set(widths.values())) == 1 and texts.total() == raw.number_count
+    often = sum(texts[code] for code in codes) > raw.number_count / 10
+    return bool(codes) and (one_width or often or max(widths[code] for code in codes) > 15)

@@ -282,3 +282,19 @@ def test_no_feature_of_the_real_tables_is_lost(shared_data):
         *measurements, label = engine.read(path).columns
         assert {column.role for column in measurements} == {"feature"}, path.name
         assert label.role == "label"
+
+
+@pytest.mark.parametrize("spelling", ["sé", "Sé.", "Ｓé", "Se\u0301"])
+def test_a_second_spelling_of_a_category_is_pointed_out(read, samples, spelling):
+    rows = [[*row, soil] for row, soil in zip(samples, ["Sé", "Loam"] * 6, strict=True)]
+    rows[4][-1] = spelling
+    table = read([["Site", "pH", "EC", "Ca", "Soil"], *rows])
+    (notice,) = (notice for notice in table.notices if notice.code == "spellings_differ")
+    assert spelling in notice.text and "Loam" not in notice.text
+    assert len(table.column("Soil").categories[0]) == 3
+
+
+def test_a_stray_space_makes_no_category_of_a_constant_column(read, samples):
+    rows = [[*row, "North"] for row in samples]
+    rows[3][-1] = "North "
+    assert read([["Site", "pH", "EC", "Ca", "Region"], *rows]).column("Region").role == "ignored"
