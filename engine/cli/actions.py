@@ -28,10 +28,10 @@ from . import as_json, as_text
 from .arguments import Request
 from .console import print_blocks, print_json, progress_bar
 from .help import BAD_INPUT, explain
-from .paths import Outputs, expand_patterns
+from .paths import Outputs, Written, expand_patterns
 
 WriteReport = Callable[[Result, Path, Progress, Outline, bool], None]
-Finished = tuple[Result, tuple[Notice, ...], Mapping[str, Path]]  # with the files written
+Finished = tuple[Result, tuple[Notice, ...], Written]
 
 
 def _template(request: Request) -> Project | None:

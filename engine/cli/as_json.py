@@ -1,7 +1,6 @@
 """What each subcommand prints with --json. Scripts rely on these keys: only add to them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..clustering.model import Placement, Prediction
@@ -11,6 +10,7 @@ from ..result import Result
 from ..selection.scan import Scan
 from ..studies.comparison import Comparison
 from ..table.table import Table
+from .paths import Written
 
 Json = dict[str, Any]
 
@@ -19,7 +19,7 @@ def inspect(table: Table) -> Json:
     return inspection(table)
 
 
-def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) -> Json:
+def run(result: Result, notices: Iterable[Notice], outputs: Written) -> Json:
     answer = {
         "method": result.settings.method,
         **_rows(result),
@@ -67,10 +67,7 @@ def compare(comparison: Comparison) -> Json:
 
 
 def predict(
-    prediction: Prediction,
-    names: Sequence[str],
-    notices: Iterable[Notice],
-    outputs: Mapping[str, Path],
+    prediction: Prediction, names: Sequence[str], notices: Iterable[Notice], outputs: Written
 ) -> Json:
     source_rows = prediction.table.source_rows
     return {
@@ -105,5 +102,5 @@ def _notices(notices: Iterable[Notice]) -> Json:
     return {"notices": [notice.as_json() for notice in notices]}
 
 
-def _outputs(outputs: Mapping[str, Path]) -> Json:
+def _outputs(outputs: Written) -> Json:
     return {"outputs": [str(path) for path in outputs.values()]}

@@ -1,6 +1,6 @@
 """What each subcommand prints for people, as blocks of lines. The answer itself comes first."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from ..studies.comparison import Comparison
 from ..table.table import Table
 from .console import wrap
 from .help import fixes_as_flags
+from .paths import Written
 
 LONGEST_CELL = 24  # characters
 MOST_PROFILED, PROFILE_ROWS = 7, 4  # clusters and rows in the profile
@@ -45,7 +46,7 @@ def inspect(table: Table) -> Iterator[str]:
     yield _notices(reading_notices(table))
 
 
-def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) -> Iterator[str]:
+def run(result: Result, notices: Iterable[Notice], outputs: Written) -> Iterator[str]:
     yield wrap(result.verdict.text)
     yield "\n".join([*map(wrap, _facts(result)), *_clusters(result)])
     yield _profile(result)
@@ -59,7 +60,7 @@ def run(result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]) 
 
 
 def one_of_many(
-    source: Path, result: Result, notices: Iterable[Notice], outputs: Mapping[str, Path]
+    source: Path, result: Result, notices: Iterable[Notice], outputs: Written
 ) -> Iterator[str]:
     warnings = _notices(notice for notice in notices if notice.level == "warning")
     lines = (str(source), wrap(result.verdict.text), warnings, _written(outputs))
@@ -86,10 +87,7 @@ def compare(comparison: Comparison) -> Iterator[str]:
 
 
 def predict(
-    prediction: Prediction,
-    names: Sequence[str],
-    notices: Iterable[Notice],
-    outputs: Mapping[str, Path],
+    prediction: Prediction, names: Sequence[str], notices: Iterable[Notice], outputs: Written
 ) -> Iterator[str]:
     count = int(prediction.sizes.sum())
     yield tr("Assigned: {count} of {rows:row|rows}.", count=count, rows=len(prediction.table))
@@ -168,5 +166,5 @@ def _notices(notices: Iterable[Notice]) -> str:
     return "\n".join(lines)
 
 
-def _written(outputs: Mapping[str, Path]) -> str:
+def _written(outputs: Written) -> str:
     return "\n".join(tr("Written: {path}", path=path) for path in outputs.values())

@@ -12,6 +12,14 @@ from ..presentation.outline import SECTIONS
 from ..reading.read_options import READING
 from ..table.edits import COLUMNS
 
+_SECTIONS = (
+    (Text("How to cluster"), CLUSTERING),
+    (Text("How to prepare the table"), PREPARATION),
+    (Text("Fields of work"), FIELD_OPTIONS),
+    (Text("Columns and rows"), COLUMNS),
+    (Text("How to read the file"), READING),
+)
+
 
 class Flag(Frozen):
     """A flag as --help shows it."""
@@ -29,7 +37,7 @@ class Command(Frozen):
     files: str  # the file names that it takes, as in its usage
     summary: Text
     flags: tuple[Flag, ...] = ()
-    sections: tuple[tuple[Text, tuple[Parameter, ...]], ...] = ()
+    sections: tuple[tuple[Text, tuple[Parameter, ...]], ...] = _SECTIONS
     unused: tuple[Parameter, ...] = ()  # accepted, so that a script can give all commands the same
 
     @property
@@ -89,6 +97,7 @@ _SETTINGS = Flag(
     "PROJECT",
     Text("Take the settings of a saved project. Options that you give are applied on top."),
 )
+_COMMON = (_SETTINGS, _JSON)
 _WORKBOOK = (
     Flag(
         "--output",
@@ -124,52 +133,33 @@ _COMPARED = (
     Flag("--scales", "A,B,...", Text("The scalings to compare.")),
 )
 _COUNTS = Flag("--counts", "LOW-HIGH", Text("The numbers of clusters to try, such as 2-12."))
-_SECTIONS = (
-    (Text("How to cluster"), CLUSTERING),
-    (Text("How to prepare the table"), PREPARATION),
-    (Text("Fields of work"), FIELD_OPTIONS),
-    (Text("Columns and rows"), COLUMNS),
-    (Text("How to read the file"), READING),
-)
 # New rows are prepared and clustered as the project says; only their reading can be changed.
 _NEW_ROWS = tuple(o for o in COLUMNS if o.name in ("id", "label", "roles", "corrections"))
 _SHARED = ("method", "clusters", "fuzzifier", "scale", "missing", "balance", "features", "seed")
 
-COMMANDS = {
-    command.name: command
-    for command in (
-        Command(
-            "run",
-            "FILE...",
-            Text("Cluster a table, or several, and write the results."),
-            (*_WORKBOOK, *_RUN, *_COMPARED, _SETTINGS, _JSON),
-            _SECTIONS,
-        ),
-        Command(
-            "inspect", "FILE", Text("Show how a file is read."), (_SETTINGS, _JSON), _SECTIONS[::-1]
-        ),
-        Command(
-            "choose",
-            "FILE",
-            Text("Recommend a number of clusters."),
-            (_COUNTS, _SETTINGS, _JSON),
-            _SECTIONS,
-        ),
-        Command(
-            "compare",
-            "FILE",
-            Text("Run several methods, or scalings, on the same table. By default, all methods."),
-            (*_COMPARED, _SETTINGS, _JSON),
-            _SECTIONS,
-        ),
-        Command(
-            "predict",
-            "PROJECT FILE",
-            Text("Assign new rows to the clusters of a saved project."),
-            (*_WORKBOOK, _JSON),
-            ((Text("Columns and rows"), _NEW_ROWS), _SECTIONS[-1]),
-            tuple(PARAMETERS[name] for name in _SHARED),
-        ),
-        Command("shortcut", "", Text("Put a shortcut to FuzzyDesk on the desktop.")),
-    )
-}
+_COMMANDS = (
+    Command(
+        "run",
+        "FILE...",
+        Text("Cluster a table, or several, and write the results."),
+        (*_WORKBOOK, *_RUN, *_COMPARED, *_COMMON),
+    ),
+    Command("inspect", "FILE", Text("Show how a file is read."), _COMMON, _SECTIONS[::-1]),
+    Command("choose", "FILE", Text("Recommend a number of clusters."), (_COUNTS, *_COMMON)),
+    Command(
+        "compare",
+        "FILE",
+        Text("Run several methods, or scalings, on the same table. By default, all methods."),
+        (*_COMPARED, *_COMMON),
+    ),
+    Command(
+        "predict",
+        "PROJECT FILE",
+        Text("Assign new rows to the clusters of a saved project."),
+        (*_WORKBOOK, _JSON),
+        ((Text("Columns and rows"), _NEW_ROWS), _SECTIONS[-1]),
+        tuple(PARAMETERS[name] for name in _SHARED),
+    ),
+    Command("shortcut", "", Text("Put a shortcut to FuzzyDesk on the desktop."), sections=()),
+)
+COMMANDS = {command.name: command for command in _COMMANDS}

@@ -17,7 +17,7 @@ from ..core.messages import Text
 from ..core.progress import Progress
 from ..presentation.listing import display_width as width
 
-WIDEST = 100  # characters in a line
+LONGEST_LINE = 100
 QUIET_SECONDS = 0.5  # work that is done sooner shows no bar
 BAR = 20  # characters
 
@@ -63,8 +63,8 @@ def _json_value(value: Any) -> Any:
 
 def wrap(text: Text | str, prefix: str = "") -> str:
     """Wrap text to the terminal, after a prefix. Unlike `textwrap`, this can measure Chinese."""
-    columns = shutil.get_terminal_size((WIDEST + 1, 0)).columns
-    lines, most = [prefix], max(40, min(columns - 1, WIDEST))
+    columns = shutil.get_terminal_size((LONGEST_LINE + 1, 0)).columns
+    lines, most = [prefix], max(40, min(columns - 1, LONGEST_LINE))
     for number, word in enumerate(_WORD.findall(_CONTROLS.sub(" ", str(text)))):
         if number and width(lines[-1] + word) > most:
             lines.append(" " * width(prefix) + word.lstrip())

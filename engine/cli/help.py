@@ -9,7 +9,7 @@ from .commands import COMMANDS, GENERAL, Command, Flag, commands_with, flag_of
 from .console import width, wrap
 
 BAD_INPUT = 2  # the exit status
-INDENT = 26
+HELP_INDENT = 26
 LONGEST_FIX = 120  # characters
 EXAMPLES = (
     "fuzzydesk run wells.xlsx --clusters 4 --report --save -o",
@@ -48,10 +48,10 @@ def _section(title: str, entries: Iterable[tuple[str, Text]]) -> str:
     lines = [title]
     for heading, text in entries:
         heading = f"  {heading.strip()}"
-        if width(heading) + 2 > INDENT:
+        if width(heading) + 2 > HELP_INDENT:
             lines.append(heading)
             heading = ""
-        lines.append(wrap(text, heading.ljust(INDENT)))
+        lines.append(wrap(text, heading.ljust(HELP_INDENT)))
     return "\n".join(lines)
 
 

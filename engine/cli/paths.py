@@ -14,6 +14,8 @@ from ..presentation import outline
 from ..table.table import Source
 from .arguments import Request
 
+Written = dict[str, Path]  # the name of an output's flag → its file
+
 ENDING = "-clusters"
 OUTPUTS = {"output": (".xlsx", ".csv", ".geojson"), "report": outline.SUFFIXES, "save": (SUFFIX,)}
 
@@ -53,8 +55,8 @@ class Outputs:
                 )
                 raise InputError(message)
 
-    def of(self, source: Path) -> dict[str, Path]:
-        """Where each output of one input goes, by the flag's name."""
+    def of(self, source: Path) -> Written:
+        """Where each output of one input goes. Refuses one that cannot be written."""
         if not os.path.lexists(source):
             raise InputError(Text("There is no file “{name}”.", name=str(source)))
         if self._folder:

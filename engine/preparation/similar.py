@@ -5,20 +5,20 @@ import numpy as np
 from ..core.arrays import Bools, Floats
 from ..core.progress import Progress
 
-NEIGHBORS = 10
+SIMILAR_ROWS = 10
 MOST_DONORS, FEWEST_DONORS = 1000, 200  # the rows among which the neighbors are sought
 MOST_DONOR_CELLS = 100_000
-MOST_PAIRS = 50_000_000  # of an incomplete row and a donor
+MOST_DISTANCES = 50_000_000  # between an incomplete row and a donor
 MOST_REGRESSORS = 150
-ROUNDS = 3  # in which the donors' own gaps are estimated
+DONOR_ROUNDS = 3  # in which the donors' own gaps are estimated
 MOST_SCORE = 2  # about nine standard deviations
-CELLS_AT_ONCE = 1 << 19
+DISTANCES_AT_ONCE = 1 << 19
 
 
 def donors_among(by_feature: Floats, incomplete: int) -> Floats:
     """Choose the donors for so many `incomplete` rows, whatever the order of the rows."""
     width, rows = by_feature.shape
-    affordable = min(MOST_PAIRS // max(incomplete, 1), MOST_DONOR_CELLS // max(width, 1))
+    affordable = min(MOST_DISTANCES // max(incomplete, 1), MOST_DONOR_CELLS // max(width, 1))
     count = min(rows, int(np.clip(affordable, FEWEST_DONORS, MOST_DONORS)))
     keys = np.zeros(rows)  # irrational factors give different rows different keys
     for number, values in enumerate(by_feature):
@@ -47,7 +47,7 @@ def completed(by_feature: Floats, donors: Floats, progress: Progress) -> Floats:
     rare = (np.abs(scores(donors)) == MOST_SCORE).sum(0) < np.maximum(5, counts / 50)
     known = trusted(scores(donors))
     full, incomplete = np.nan_to_num(known), np.isnan(known).any(1)
-    for _ in range(ROUNDS):
+    for _ in range(DONOR_ROUNDS):
         full[incomplete] = _estimated(known[incomplete], full, progress)
     estimates = _estimated(trusted(scores(by_feature)), full, progress).T
     for k, (values, donor_scores) in enumerate(zip(by_feature, scores(ordered).T, strict=True)):
@@ -61,8 +61,8 @@ def _estimated(rows: Floats, donors: Floats, progress: Progress) -> Floats:
     """Estimate each row as its neighbors' mean, plus a regression on its difference from that."""
     (count, width), estimates = donors.shape, np.empty_like(rows)
     precision = _precision(donors) if width <= MOST_REGRESSORS else None
-    factors, neighbors = np.vstack([np.square(donors).T, -2 * donors.T]), min(NEIGHBORS, count)
-    size = max(1, CELLS_AT_ONCE // max(count, neighbors * width))
+    factors, neighbors = np.vstack([np.square(donors).T, -2 * donors.T]), min(SIMILAR_ROWS, count)
+    size = max(1, DISTANCES_AT_ONCE // max(count, neighbors * width))
     for start in range(0, len(rows), size):
         progress.check()
         block = rows[start : start + size]

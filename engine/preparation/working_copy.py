@@ -70,6 +70,7 @@ class WorkingCopy:
         self.rows: Ints = np.arange(len(table))
         self.gaps: dict[Column, Bools] = {}  # only for columns that have some
         self.closed: set[str] = set()  # the columns whose gaps a field's step fills
+        self.undoing: dict[LeftOut, dict[str, Any]] = {}  # the settings that take rows back
         self.steps: list[Any] = []  # those that have been applied
         # See `Prepared` for the rest.
         self.aside: Ints | None = None

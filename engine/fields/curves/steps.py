@@ -60,6 +60,7 @@ class WholeCurves(Step):
             _drop_shapeless(work, series)
         if self.min_sd:
             work.drop_rows(np.nanstd(work.by_feature, axis=0) < self.min_sd, LeftOut.HARDLY_VARIES)
+            work.undoing[LeftOut.HARDLY_VARIES] = {MIN_SD.name: 0}
         gappy = [k for k, column in enumerate(work.columns) if column in work.gaps]
         work.closed.update(self.closed)
         holed = np.flatnonzero(np.isnan(work.by_feature[gappy]).any(0))

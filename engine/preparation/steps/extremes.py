@@ -19,18 +19,18 @@ from ..prepared import Step
 from ..working_copy import Cells, WorkingCopy, rows_of
 
 TAIL = 0.12  # the share of a column, at either end, that can be wild; more are a group
-WIDTH = 1.1  # of a wide gap, as a multiple of the range of the values on its near side
-MOST_COLUMNS = 500  # among more, one cell hardly matters, and some are far out by chance
-MOST_ROWS = 0.25  # with a larger share of extreme rows, none would be an exception
+GAP_WIDTH = 1.1  # of a wide gap, as a multiple of the range of the values on its near side
+MOST_FENCED = 500  # columns; among more, one cell hardly matters, and some lie far out by chance
+MOST_EXTREME = 0.25  # with a larger share of extreme rows, none would be an exception
 NARROWING, MOST_BEYOND = 0.4, 16  # a gap before b ≤ 16 values may be b^0.4 times as narrow
-LOG_WIDTH, LOG_NARROWING = 14, 0.9  # as WIDTH and NARROWING, for the rise in z² on the log scale
+LOG_WIDTH, LOG_NARROWING = 14, 0.9  # the same two, for the rise in z² on the log scale
 REMOTE_FROM = 1.5  # times the median distance, from which rows of many columns hardly differ
 ZERO_SHARE = 0.2  # of a wide gap, which is enough down to a value near zero
 FEWEST_DISTINCT = 4  # values in a group
 MANY_REPEATS = 25  # of one value, which are then a group
-SUBSAMPLE, SUBSAMPLED_FROM = 2000, 8000  # rows; a long column is screened before it is sorted
-MARGIN = 0.05  # by which the screening moves its quantiles: five standard errors of the subsample
-CELLS_AT_ONCE = 1 << 16
+SCREENED_ROWS, SUBSAMPLED_FROM = 2000, 8000  # a long column is screened before it is sorted
+QUANTILE_SHIFT = 0.05  # keeps the screening on the safe side, by five standard errors
+CACHED_CELLS = 1 << 16  # as many as fit in a processor's cache
 
 
 class Extremes(Step, eq=False):
@@ -48,9 +48,9 @@ class Extremes(Step, eq=False):
             return None
         if not work.columns or not int(TAIL * len(work.rows)):
             return None
-        width = WIDTH + 0.1 * np.log(len(work.columns))  # more columns have more gaps by chance
+        width = GAP_WIDTH + 0.1 * np.log(len(work.columns))  # more columns have more gaps by chance
         inner, outer, scales = _measure_columns(work, width)
-        while len(rows_of(wild := cells_beyond(work, *outer))) > MOST_ROWS * len(work.rows):
+        while len(rows_of(wild := cells_beyond(work, *outer))) > MOST_EXTREME * len(work.rows):
             inner, outer, _ = _measure_columns(work, width := 2 * width)
         apart = cells_beyond(work, *inner)
         work.remote = _remote_rows(work, scales, rows_of(apart))
@@ -92,7 +92,7 @@ def _measure_columns(work: WorkingCopy, width: float) -> Floats:
     def measure(index: int) -> tuple[tuple[float, float], ...]:
         work.progress.check()
         ordered = _sorted_column(work.by_feature[index], work.ranges[work.columns[index]])
-        if len(work.columns) > MOST_COLUMNS:
+        if len(work.columns) > MOST_FENCED:
             return (-np.inf, np.inf), (-np.inf, np.inf), _median_and_spread(ordered)
         mirrored = _upper_fences(-ordered[::-1], width, amounts=False)
         lows = np.maximum(np.negative(mirrored), _fences_above_zero(ordered, width))
@@ -114,20 +114,20 @@ def _sorted_column(values: Floats, extremes: tuple[float, float]) -> Floats:
 
 def _sorted_subsample(values: Floats, extremes: tuple[float, ...]) -> Floats:
     # With the extremes added, each gap among the values lies within a gap of the subsample.
-    return np.sort(np.append(values[sample_indices(len(values), SUBSAMPLE, 0)], extremes))
+    return np.sort(np.append(values[sample_indices(len(values), SCREENED_ROWS, 0)], extremes))
 
 
 def _may_have_gap(subsample: Floats) -> bool:
-    return len(_candidate_gaps(subsample, WIDTH, MARGIN)[0]) > 0
+    return len(_candidate_gaps(subsample, GAP_WIDTH, QUANTILE_SHIFT)[0]) > 0
 
 
-def _candidate_gaps(ordered: Floats, width: float, margin: float = 0) -> tuple[Ints, Bools]:
+def _candidate_gaps(ordered: Floats, width: float, shift: float = 0) -> tuple[Ints, Bools]:
     """Find the gaps among the highest values that would be wide with many values beyond them.
 
     Returns how many values lie below each gap, and whether it is wide even before a single value.
     """
-    start = len(ordered) - int((MOST_ROWS + margin) * len(ordered))
-    below, base = ordered[start - 1 : -1], ordered[int((TAIL + margin) * len(ordered))]
+    start = len(ordered) - int((MOST_EXTREME + shift) * len(ordered))
+    below, base = ordered[start - 1 : -1], ordered[int((TAIL + shift) * len(ordered))]
     gaps, needed = ordered[start:] - below, width * (below - base)
     places = (gaps * MOST_BEYOND**NARROWING > needed).nonzero()[0]
     return start + places, gaps[places] > needed[places]
@@ -220,14 +220,14 @@ def _remote_rows(work: WorkingCopy, scales: Floats, skipped: Ints) -> Ints:
             return work.rows[:0]
         scales = np.transpose([_median_and_spread(np.sort(values)) for values in work.by_feature])
     distances = _distances(work, scales, skipped)
-    fence = _upper_fences(np.sort(distances), WIDTH, amounts=False)[1]
+    fence = _upper_fences(np.sort(distances), GAP_WIDTH, amounts=False)[1]
     return work.rows[distances > max(fence, REMOTE_FROM * median(distances))]
 
 
 def _distances(work: WorkingCopy, scales: Floats, skipped: Ints) -> Floats:
     """Each row's distance from the medians, with long tails drawn in; the median if `skipped`."""
     medians, spreads = scales[:, :, None]
-    size = max(CELLS_AT_ONCE // len(work.columns), 64)
+    size = max(CACHED_CELLS // len(work.columns), 64)
 
     def squares(start: int) -> Floats:
         work.progress.check()

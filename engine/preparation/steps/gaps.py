@@ -12,7 +12,7 @@ from ...core.messages import Notice, Text, listed
 from ...core.parameters import Choice, Number, PerColumn, Settings
 from ...core.statistics import is_constant, median
 from ..prepared import Learned, Prepared, Step
-from ..similar import NEIGHBORS, completed, donors_among
+from ..similar import SIMILAR_ROWS, completed, donors_among
 from ..working_copy import LeftOut, WorkingCopy
 from .censoring import Censoring
 
@@ -127,7 +127,7 @@ class Gaps(Step, eq=False):
                     "similar": Text(
                         "an estimate from the {count} most similar rows (their mean, adjusted by "
                         "regression on the other features)",
-                        count=NEIGHBORS,
+                        count=SIMILAR_ROWS,
                     ),
                     "median": Text("the feature's median"),
                     "mean": Text("the feature's mean"),

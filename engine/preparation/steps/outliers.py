@@ -35,7 +35,7 @@ SET_ASIDE = RowNumbers(
     advanced=True,
 )
 DONOR_ROWS = 500
-NEIGHBORS = 5
+NEAREST_DONORS = 5
 
 
 class WildCells(Step, eq=False):
@@ -83,7 +83,7 @@ class WildCells(Step, eq=False):
             "{neighbors} rows that were most alike in the other features.",
             count=sum(len(rows) for rows, _ in prepared.replaced.values()),
             names=listed(list(prepared.replaced)),
-            neighbors=NEIGHBORS,
+            neighbors=NEAREST_DONORS,
         )
 
 
@@ -104,7 +104,7 @@ def _nearest(donors: Floats, by_feature: Floats, ignored: int) -> Ints:
     weights = np.divide(1, spreads, out=np.zeros(len(spreads)), where=spreads > 0)
     weights[ignored] = 0
     tree = KDTree((donors.T - middle) * weights)
-    return tree.query((by_feature.T - middle) * weights, min(NEIGHBORS, donors.shape[1]))[1]
+    return tree.query((by_feature.T - middle) * weights, min(NEAREST_DONORS, donors.shape[1]))[1]
 
 
 def sets_aside(settings: Settings) -> bool:

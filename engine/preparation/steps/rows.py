@@ -21,11 +21,7 @@ SAMPLE = Number(
     advanced=True,
 )
 
-# The changes of settings that take rows back, and the reasons as a paper words them.
-UNDOING: dict[LeftOut, dict[str, int | None]] = {
-    LeftOut.BY_USER: {"leave_out": None},
-    LeftOut.HARDLY_VARIES: {"min_sd": 0},
-}
+# The reasons that the methods paragraph words differently.
 IN_A_PAPER = {
     LeftOut.BY_USER: Text("excluded by the analyst"),
     LeftOut.UNSAMPLED: Text("not drawn in a random sample"),
@@ -42,6 +38,7 @@ class ChosenRows(Step):
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
         numbers = work.table.source_rows[work.rows]
         work.drop_rows(np.isin(numbers, settings.leave_out), LeftOut.BY_USER)
+        work.undoing[LeftOut.BY_USER] = {"leave_out": None}
         if settings.sample:
             unsampled = np.ones(len(work.rows), bool)
             unsampled[sample_indices(len(work.rows), settings.sample, 0)] = False
@@ -64,7 +61,8 @@ class ChosenRows(Step):
                 "Left out {count:row|rows} ({reason}).", count=len(rows), reason=reason.label
             )
             message = citing(message, work.table.source_rows[rows].tolist())
-            undo = Fix(Text("Take them back"), UNDOING[reason]) if reason in UNDOING else None
+            changes = work.undoing.get(reason)
+            undo = Fix(Text("Take them back"), changes) if changes else None
             yield Notice("row_left_out", message, fix=undo)
 
     def describe(self, prepared: Prepared) -> Iterator[Text]:
