@@ -77,7 +77,7 @@ def measured_rows(
     sample: Floats,
     separation: Floats,
 ) -> Iterator[ProfileRow]:
-    """A row for each column. `sample` is columns × some rows, and sets the shades."""
+    """Make the profile's row of each column. `sample` is columns × some rows, for the shades."""
     clustered, typical = set(counted.placement.model.pipeline.names), summary.typical
     for j, column in enumerate(columns):
         present, overall = np.sort(sample[j][np.isfinite(sample[j])]), float(summary.overall[j])
@@ -105,7 +105,7 @@ def measured_rows(
 
 
 def category_rows(table: CrossTable, clustered: bool) -> Iterator[ProfileRow]:
-    """Rows for the values that differ most between the clusters. Of two values, one is enough."""
+    """Make rows of the values that differ most between clusters. Of two values, one is enough."""
     sizes, shares, overall = table.counts.sum(0), table.shares, table.overall
     variances = overall * (1 - overall)
     if not variances.any():

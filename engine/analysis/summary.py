@@ -117,7 +117,7 @@ def summarize(counted: CountedRows, columns: Sequence[Column]) -> Summary:
 
 
 def members(labels: Ints, clusters: int) -> list[Ints]:
-    """For each cluster, the positions of its rows, rising."""
+    """The positions of each cluster's rows, rising."""
     ends = np.bincount(labels + 1, minlength=clusters + 1).cumsum()
     order: Ints = np.argsort(labels.astype(np.int16), kind="stable")  # short, for a radix sort
     return np.split(order, ends[:-1])[1:]

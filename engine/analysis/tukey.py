@@ -17,7 +17,7 @@ LEVEL = 0.05
 
 
 def differing(means: Floats, counts: Ints, variance: float) -> Bools:
-    """Groups × groups: whether the means differ. No group is empty, and `variance` is pooled."""
+    """Test which means differ, as groups × groups. No group is empty; `variance` is pooled."""
     from scipy.special import stdtrit
 
     groups, freedom = len(means), int(counts.sum()) - len(means)

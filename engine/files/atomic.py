@@ -43,7 +43,13 @@ def replacing(
     temporary = scratch / f"new{path.suffix}"
     try:
         _require_replaceable(path, inputs)
-        _require_type((named, path), suffixes)
+        if wrong := [file.name for file in (named, path) if file.suffix.lower() not in suffixes]:
+            message = Text(
+                "The name “{name}” must end in one of: {suffixes}.",
+                name=wrong[0],
+                suffixes=suffixes,
+            )
+            raise InputError(message, "output")
         _remove_stale_scratch(path.parent)
         scratch.mkdir()
         yield temporary
@@ -103,21 +109,12 @@ def _is_source(path: Path, source: Source) -> bool:
     """Whether `path` is the source file: by any link to it, or by the same name and checksum."""
     if source.path and Path(source.path).exists() and path.samefile(source.path):
         return True
-    if path.name != source.name or not path.is_file():
-        return False
+    return path.name == source.name and path.is_file() and checksum(path) == source.checksum
+
+
+def checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == source.checksum
-
-
-def _require_type(paths: Iterable[Path], suffixes: Sequence[str]) -> None:
-    for path in paths:
-        if path.suffix.lower() not in suffixes:
-            message = Text(
-                "The name “{name}” must end in one of: {suffixes}.",
-                name=path.name,
-                suffixes=suffixes,
-            )
-            raise InputError(message, "output")
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _remove_stale_scratch(folder: Path) -> None:

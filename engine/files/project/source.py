@@ -1,12 +1,12 @@
-"""Whether the file that a project's table came from is still the same."""
+"""Warns where the file that a project's table came from has changed since."""
 
-import hashlib
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ...core.messages import Notice, Text
 from ...table.table import Source, Table
+from ..atomic import checksum
 
 SOURCE_CHANGED = "source_changed"
 
@@ -14,11 +14,9 @@ SOURCE_CHANGED = "source_changed"
 def source_notices(source: Source) -> tuple[Notice, ...]:
     """A warning if the file has changed. A missing file gives none: projects travel alone."""
     try:
-        if not (source.path and source.checksum and Path(source.path).is_file()):
+        path = Path(source.path or "")
+        if not (source.checksum and path.is_file()) or checksum(path) == source.checksum:
             return ()
-        with Path(source.path).open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() == source.checksum:
-                return ()
     except OSError:
         return ()
     message = Text(

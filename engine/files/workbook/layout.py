@@ -63,7 +63,7 @@ def number_format(values: Iterable[Cell]) -> str:
 def table_sheet(
     name: str, headers: Sequence[str], body: Sequence[Band], frozen: int = 0
 ) -> Worksheet:
-    """One plain table, with its header in row 1."""
+    """Lay out a sheet of one plain table, with its header in row 1."""
     widths = [
         max(_header_width(header) + FILTER_BUTTON, _column_width(body, index) + MARGIN + 1)
         for index, header in enumerate(headers)
@@ -127,7 +127,7 @@ def _listing_rows(listing: Listing, styles: Sequence[Style]) -> Iterator[Band]:
 def _row_styles(
     listing: Listing, base: Sequence[CellStyle], styles: Sequence[Style]
 ) -> Iterator[tuple[CellStyle, ...]]:
-    """For each row, the `base` styles with number formats, shades and the cluster's color."""
+    """Yield each row's styles: `base` with number formats, shades and the cluster's color."""
     formats = [_FORMATS.get(hint, "General") for hint in listing.formats]
     for column in listing.columns_with("number"):
         formats[column] = number_format(row[column] for row in listing.rows)

@@ -47,7 +47,7 @@ def feature_titles(result: Result) -> list[str]:
 
 
 def censored_counts(result: Result, columns: Sequence[Column]) -> Ints | None:
-    """Columns × clusters: the number of censored cells. None if these columns have none."""
+    """Count the censored cells, as columns × clusters. None if these columns have none."""
     counts = np.array([result.counted_rows.censored(column) for column in columns])
     return counts if any(column.censored for column in columns) else None
 
@@ -138,7 +138,7 @@ def few_members(result: Result, scores: Floats | None = None) -> tuple[str, list
 
 
 def members_by_membership(result: Result) -> list[Ints]:
-    """For each cluster, its places among the used rows, by falling membership."""
+    """Each cluster's positions among the used rows, by falling membership."""
     groups = enumerate(members(result.assignment.labels, result.clusters))
     memberships = result.assignment.memberships
     return [group[np.argsort(-memberships[group, k], kind="stable")] for k, group in groups]

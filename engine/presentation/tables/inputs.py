@@ -30,7 +30,7 @@ KIND_LABELS: dict[str, Text] = {
 
 
 def columns_listing(table: Table) -> Listing:
-    """A row for each column of an arranged table."""
+    """List a table's columns with their kinds, roles, gaps and ranges."""
     columns = [
         *headed([tr("Column"), tr("Name"), tr("Unit"), tr("Kind"), tr("Role")], "text"),
         *headed([tr("Gaps"), tr("Censored")], "integer"),

@@ -20,7 +20,7 @@ MOST_BETWEEN = 50  # if more named rows lie between clusters, examples tell noth
 
 
 def members_listing(result: Result) -> Listing:
-    """A row for each member, the surest of each cluster first."""
+    """List each cluster's members, the highest membership first."""
     places = np.concatenate([group[:MOST_LISTED] for group in members_by_membership(result)])
     clusters = result.assignment.labels[places]
     columns = _naming_columns(result.table, result.prepared.rows[places])
@@ -91,7 +91,7 @@ def attention_listing(result: Result) -> Listing:
 
 
 def between_listing(result: Result) -> Listing:
-    """Only the rows between clusters, for a page whose verdict names the unusual ones."""
+    """List the rows between clusters, for a page whose verdict names the unusual ones."""
     return _reasons_listing(result, _split_rows(result))
 
 

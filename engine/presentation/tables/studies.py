@@ -25,7 +25,7 @@ COMPARED = (
 
 
 def scan_listing(scan: Scan) -> Listing:
-    """A row for each of `scan.entries`. The recommended one is marked."""
+    """List the indices of each number of clusters, with the recommended one marked."""
     counts = [int(entry["clusters"]) for entry in scan.entries]
     columns: list[ListingColumn] = [
         (tr("Cluster count"), "integer", counts),
@@ -42,7 +42,7 @@ def counts_listing(result: Result) -> Listing | None:
 
 
 def fuzziness_listing(result: Result) -> Listing | None:
-    """A row for each number of clusters and each m."""
+    """List the indices of each number of clusters at each fuzzifier m."""
     if (grid := result.fuzziness) is None:
         return None
     pairs = [*product(grid.counts, grid.fuzzifiers)]
@@ -97,7 +97,7 @@ def intervals_listing(result: Result) -> Listing | None:
 
 
 def comparison_listing(comparison: Comparison) -> Listing:
-    """A row for each of `comparison.entries`."""
+    """List the compared variants with their indices."""
     entries = comparison.entries
     labeled = any(entry.accuracy is not None for entry in entries)
     unassigned = [entry.unassigned for entry in entries]
