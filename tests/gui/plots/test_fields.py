@@ -139,7 +139,7 @@ def test_one_click_on_the_offer_shows_the_plot(path, plot, session, wait, qtbot)
     session.change(method="fcm", clusters=4)
     session.run()
     wait(session)
-    answers.next_steps.offers.messages[0].buttons[0].click()
+    answers.offers.messages[0].buttons[0].click()
     wait(session)
     assert plots.plot is plot and not session.out_of_date
     assert not plot.replaces or plot.replaces not in [each.key for each in plots.plots]
