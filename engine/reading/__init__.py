@@ -1,8 +1,8 @@
 """Reading a table from a file, pasted text or Python data. See docs/reading.md.
 
-`sources` turns bytes into a grid of cells, `layout` finds the table in it, `columns` gives values
-and roles, and `summaries` finds totals. `assembly.py` calls them in order. To teach the reader a
-new form, it is usually enough to add a word in resources/words.
+`sources` turns bytes into a grid of cells, `layout` finds the table in it, `pivot` makes a long
+table wide, `columns` gives values and roles, and `summaries` finds totals. `assembly` calls them in
+order. To teach the reader a new form, it is usually enough to add a word in resources/words.
 """
 
 import os

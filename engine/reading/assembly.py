@@ -11,10 +11,10 @@ from .columns.gaps import blanks_as_zeros
 from .columns.interpretation import interpret
 from .layout import checks
 from .layout.block import cut_block
-from .layout.long_tables import find_long_form
-from .layout.pivot import pivot
 from .layout.sides import join_sides, without_hidden_columns, without_side_tables
 from .layout.tables import Layout, find_layout
+from .long_tables import find_long_form
+from .pivot import pivot
 from .read_options import bounds
 from .sources.grid import Grid, OpenedSheet
 from .summaries.search import find_summaries
@@ -46,8 +46,9 @@ def assemble(sheet: OpenedSheet, source: Source, settings: Settings, progress: P
 
     found = {"sheet": sheet.name, **grid.found, **extent, "decimal": decimal}
     found = {option: value for option, value in found.items() if value is not None}
-    source = replace(source, sheet=sheet.name, sheets=sheet.names, transposed=grid.transposed)
-    source = replace(source, found=found)
+    source = replace(
+        source, sheet=sheet.name, sheets=sheet.names, transposed=grid.transposed, found=found
+    )
     return Table(tuple(columns), block.source_rows, source, block.skipped, tuple(notices))
 
 

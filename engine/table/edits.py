@@ -124,7 +124,7 @@ def arrange(table: Table, settings: Settings) -> Table:
     }
     promoted, announced = _categories_as_features(table, roles, chosen, settings)
     roles |= dict.fromkeys(promoted, Role.FEATURE)
-    if Role.FEATURE not in roles.values() and settings.features is None:
+    if Role.FEATURE not in roles.values() and settings.features is None:  # only a map is left
         roles |= {c.name: Role.FEATURE for c in table.columns if c.axis and c.name not in chosen}
     columns = tuple(
         replace(c, role=Role.FEATURE, kind=Kind.TEXT, rival=None)
@@ -145,12 +145,12 @@ def fallback_role(column: Column) -> Role:
 
 def with_places(table: Table, settings: Settings, required: bool = True) -> Table:
     """Takes the columns named as x, y, site and date out of the features, and marks the axes."""
-    names = {p.name: settings[p.name] for p in _PLACES if settings[p.name]}
+    names = {p.name: settings[p.name] for p in _PLACES if settings[p.name]}  # by option
     named = {o: table.column(name, o) for o, name in names.items() if required or table.find(name)}
     if "x" in named and named["x"] is named.get("y"):
         raise InputError(Text("The map needs two different columns."), "y")
     changed = {}
-    for column, option in {column: option for option, column in named.items()}.items():
+    for option, column in named.items():
         if option in _AXES and column.kind != Kind.NUMBER:
             message = Text("These columns do not hold numbers: {names}.", names=[column.name])
             raise InputError(message, option)
@@ -215,6 +215,7 @@ def _column_for(table: Table, name: str, role: Role, option: str) -> Column:
 
 
 def _with_role(column: Column, role: Role, chosen: bool) -> Column:
+    """The column in this role. Text becomes numbers as a feature, unless it names categories."""
     if role == column.role:
         return replace(column, rival=None) if chosen and column.rival else column
     unordered = column.is_category and column.reason != Reason.RANKS
@@ -266,7 +267,7 @@ def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
     for row, text in texts.items():
         bare_text = text.rstrip("%％‰ ") if says_percent(column.title) else text
         parsed, rank = parse(bare_text), column.ranks.get(key(text))
-        if rank is not None:
+        if rank is not None:  # an ordered word, such as "Agree"
             values[row], typed[row] = rank, text
             continue
         readings = (parsed.comma, parsed.point) if comma else (parsed.point, parsed.comma)
@@ -290,5 +291,6 @@ def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
     kind = column.kind
     if kind == Kind.EMPTY and any(cell is not None for cell in typed.values()):
         kind = Kind.TEXT if np.isnan(values).all() else Kind.NUMBER
-    column = replace(column, kind=kind, values=values, cells=cells)
-    return replace(column, marks=marks if marks.any() else None)
+    return replace(
+        column, kind=kind, values=values, cells=cells, marks=marks if marks.any() else None
+    )

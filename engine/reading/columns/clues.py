@@ -223,7 +223,7 @@ def uncertainty_score(facts: ColumnFacts) -> float:
 
 
 def _error_value_score(facts: ColumnFacts, base: ColumnFacts) -> float:
-    """An error is smaller than its measurement, and does not shrink as that grows."""
+    """Scores the values: an error is smaller than its base, and does not shrink as that grows."""
     pairs = np.array([facts.column.values[:200], np.abs(base.column.values[:200])])
     errors, values = pairs[:, ~np.isnan(pairs.sum(0))]
     varied = len(errors) > 9 and errors.std() > 0 and values.std() > 0

@@ -79,7 +79,7 @@ def _spelling_notices(columns: Sequence[Column]) -> Iterator[Notice]:
 
 
 def _regions_as_identifier(columns: list[Column], notices: list[Notice]) -> list[Column]:
-    """In panel data, the regions name the rows. They and the years may be typed only once each."""
+    """Makes the regions of panel data the identifier, and fills them and the years down."""
     if not (year := year_column(columns)):
         return columns
     filled = [_filled_down(c) if c is year or c.kind == Kind.TEXT else c for c in columns]

@@ -87,7 +87,7 @@ def _with_role(guesses: Guesses, role: Role) -> list[ColumnFacts]:
 
 
 def _choose_label(guesses: Guesses, axes: Axes) -> None:
-    """The label is the category most plainly named as known groups; or a last "y" of classes."""
+    """Makes the label of the category most plainly named as one; or of a last "y" of classes."""
     categories = _with_role(guesses, Role.CATEGORY)
     named = [facts for facts in categories if clues.has_label_name(facts) and facts.has_few_values]
     named.sort(key=lambda facts: facts.name not in known.plain_labels)
@@ -98,7 +98,7 @@ def _choose_label(guesses: Guesses, axes: Axes) -> None:
 
 
 def _choose_identifiers(guesses: Guesses) -> None:
-    """Columns of text are identifiers if named so; failing those, the first that mostly differs."""
+    """Makes identifiers of text that is named so; or else of the first that mostly differs."""
     texts = [f for f in guesses if f.column.kind == Kind.TEXT and guesses[f].role != Role.LABEL]
     texts = [f for f in texts if f.n_filled > 0.7 * min(len(f.column.values), SAMPLE_ROWS / 2)]
     texts = [f for f in texts if f.n_distinct > f.n_filled / 2 and not f.heading.role]
@@ -109,7 +109,7 @@ def _choose_identifiers(guesses: Guesses) -> None:
 
 
 def _ignore_coordinates(guesses: Guesses, axes: Axes, surely: bool) -> None:
-    """Coordinates stay features where nothing else was measured, and as a DataFrame's x and y."""
+    """Ignores coordinates, unless nothing else was measured or they are a DataFrame's x and y."""
     others = (f for f in _with_role(guesses, Role.FEATURE) if f not in axes and f.name != "z")
     if any(facts.span[0] < facts.span[1] for facts in others):
         guess = Guess(Role.IGNORED, Reason.COORDINATE, None if surely else Role.FEATURE)
@@ -117,7 +117,7 @@ def _ignore_coordinates(guesses: Guesses, axes: Axes, surely: bool) -> None:
 
 
 def _ignore_machine_records(guesses: Guesses, axes: Axes) -> None:
-    """A harvester's speed and heading say nothing of the field. Without a yield, they may."""
+    """Ignores a harvester's speed and heading, in a table with coordinates or a yield."""
     features = _with_role(guesses, Role.FEATURE)
     channels = [facts for facts in features if facts.name in known.machine_records]
     if 1 < len(channels) < len(features):
@@ -140,7 +140,7 @@ def _find_one_hot(table: TableFacts) -> list[ColumnFacts]:
 
 
 def _keep_something_to_cluster(guesses: Guesses) -> None:
-    """Numbers that only look like codes, and are not named so, may be all that there is."""
+    """If no feature is left, makes features of the numbers that only looked like codes."""
     for facts, guess in () if _with_role(guesses, Role.FEATURE) else guesses.items():
         named = facts.name in known.things or facts.name in known.numberings
         serial = guess.role == Role.ID and facts.column.kind == Kind.NUMBER

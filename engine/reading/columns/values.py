@@ -70,7 +70,12 @@ class ValueReader:
         column = replace(column, values=values, marks=marks if censored.any() else None)
         if kind != Kind.NUMBER:
             if kind == Kind.TEXT and np.isfinite(values).mean() > 0.25 and not _holds_codes(raw):
-                self._note_mostly_text(column)
+                message = Text(
+                    "Column “{column}” holds some numbers but more text, so it is not a feature.",
+                    column=name,
+                )
+                fix = use_as_features([column])
+                self._notices.append((name, Notice("column_is_text", message, fix=fix)))
             return replace(column, cells=raw.cells())
         odd = {_WORD: ~numeric & ((parsed.type >= CellType.DATE) | parsed.is_number)}
         odd |= {suffix: numeric & (parsed.suffix == suffix) for suffix in (ANNOTATED, NEGATED)}
@@ -134,14 +139,6 @@ class ValueReader:
         if all(notice.code != "decimal_mark" for _, notice in self._notices):
             self._notices.append((name, Notice("decimal_mark", message, fix=_use_decimal(other))))
         return fitting[0]
-
-    def _note_mostly_text(self, column: Column) -> None:
-        message = Text(
-            "Column “{column}” holds some numbers but more text, so it is not a feature.",
-            column=column.name,
-        )
-        notice = Notice("column_is_text", message, fix=use_as_features([column]))
-        self._notices.append((column.name, notice))
 
     def _cite(self, name: str, source: BlockColumn, index: int) -> tuple[str, Text]:
         text = cell_text(source.raw.others[index])[:30]

@@ -77,7 +77,7 @@ def _names_and_units(sheet: SheetFacts, span: range) -> list[int]:
 
 
 def _largest_table(sheet: SheetFacts, bottom_given: bool) -> Layout:
-    """The table with most numbers. A run continues an earlier one if its header has nothing new."""
+    """The table with most numbers. Runs are one table where a header only repeats."""
     kinds = classify_rows(sheet, bottom_given)
     by_header: dict[frozenset[tuple[str, ...]], list[_Run]] = {}
     for run in _runs(kinds):

@@ -34,7 +34,12 @@ _COMMA_NUMBER = re.compile(r" *-?[\d.]+,\d+ *")
 
 
 def read_in_bulk(
-    text: EncodedText, sign: str, decimal: str, head: list[list[str]], height: int, bar: Progress
+    text: EncodedText,
+    sign: str,
+    decimal: str,
+    head: list[list[str]],
+    height: int,
+    progress: Progress,
 ) -> tuple[list[list[Piece]], dict[str, str]] | None:
     """The pieces of each column, and the decimal mark if one was found; None for ragged rows."""
     columns = list(zip_longest(*head, fillvalue=""))
@@ -50,9 +55,10 @@ def read_in_bulk(
     censored = any(samples[i] != typed[i] for i in numeric)
     pieces: list[list[Piece]] = [[] for _ in columns]
     top = top if len(head) >= SHORTEST_HEAD else len(head)  # so few are sooner done without pandas
+    body = _Body(text, sign, mark, top, len(columns), height)
     while top < len(head):
         try:
-            pieces = _Body(text, sign, mark, top, len(columns), height).read(numeric, censored, bar)
+            pieces = body.read(numeric, censored, progress)
         except InputError:
             raise
         except (ValueError, Warning):
@@ -102,14 +108,14 @@ class _Body(Frozen):
     """The rows of a text file from `top` on, which pandas reads."""
 
     text: EncodedText
-    sign: str
-    mark: str
+    sign: str  # the separator
+    mark: str  # the decimal mark
     top: int
     width: int
     height: int  # an estimate
 
     def read(self, numeric: set[int], censored: bool, progress: Progress) -> list[list[Piece]]:
-        """A censored file is read twice: to find cells such as <0.5, then with those as gaps."""
+        """The columns' pieces. If `censored`, a first pass finds the cells such as <0.5."""
         from pandas.errors import DtypeWarning, ParserWarning
 
         columns: list[list[Piece]] = [[] for _ in range(self.width)]

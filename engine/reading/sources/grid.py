@@ -49,8 +49,8 @@ class SheetScan(Struct):
     read_merges: bool = True  # whether merged cells are worth looking for
 
     def transpose(self) -> "SheetScan":
-        cells = ([(b, a) for a, b in cells] for cells in (self.uncalculated, self.percentages))
-        return SheetScan(next(cells), next(cells), self.hidden_columns, self.hidden_rows)
+        formulas, percent = ([c[::-1] for c in cs] for cs in (self.uncalculated, self.percentages))
+        return SheetScan(formulas, percent, self.hidden_columns, self.hidden_rows)
 
 
 class Grid(Frozen, eq=False):

@@ -18,13 +18,15 @@ from .workbooks import read_workbook
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files begin
 
 
-def open_source(source: Source, settings: Settings, bar: Progress) -> tuple[OpenedSheet, Source]:
+def open_source(
+    source: Source, settings: Settings, progress: Progress
+) -> tuple[OpenedSheet, Source]:
     """The source's cells as they are now, and the source with its new checksum."""
     if source.pasted is not None:
         # Excel puts tabs between cells, so without tabs a number such as 7,25 is one cell.
         separator = "tab" if settings.separator == AUTO else settings.separator
         text = EncodedText(source.pasted.encode(errors="replace"), "utf-8")
-        sheet = OpenedSheet(read_delimited(text, separator, settings.decimal, bar))
+        sheet = OpenedSheet(read_delimited(text, separator, settings.decimal, progress))
         checksum = hashlib.sha256(text.raw).hexdigest()
         return sheet, Source(source.name, checksum=checksum, pasted=source.pasted)
     if source.path is None:
@@ -36,9 +38,9 @@ def open_source(source: Source, settings: Settings, bar: Progress) -> tuple[Open
             start = file.peek(4)[:4]
             digest = pool.submit(hashlib.file_digest, file, "sha256")
             if start in (_ZIP, _XLS):
-                sheet = read_workbook(path, start == _ZIP, settings.sheet, bar)
+                sheet = read_workbook(path, start == _ZIP, settings.sheet, progress)
             else:
-                sheet = _read_text(path, settings, bar)
+                sheet = _read_text(path, settings, progress)
         return sheet, Source(path.name, str(path.absolute()), digest.result().hexdigest())
     except FileNotFoundError:
         raise InputError(Text("The file “{name}” was not found.", name=str(path))) from None

@@ -37,7 +37,7 @@ class Arithmetic(Frozen):
     exact: bool  # whether integers must add up exactly, as they must with no names to go by
 
     def sum_or_mean_evidence(self, row: int, others: Ints, means: bool = True) -> float:
-        """Each column may be either, since a total may sum its counts and average its rates."""
+        """The evidence for a sum or a mean in each column: a total may have some of both."""
         given = self._given(row)
         sum_chance, mean_chance, n_sums, n_means = 1.0, 1.0, 0, 0
         for done, values in enumerate(given if len(others) > 1 else ()):

@@ -56,17 +56,16 @@ class RowNames:
         return bool(self.columns) and "0" in name_pattern(self.columns[0].text(self.count // 2))
 
     def claims(self) -> dict[int, Claim]:
-        """The rows whose names say that they may be no samples, in order."""
+        """The rows whose names say that they may be no samples."""
         ends = {*range(self.count)[:_END_ROWS], *range(self.count)[-_END_ROWS:]}
         claims = dict.fromkeys(self._nameless(ends), Claim.NAMELESS)
-        for row in sorted(ends.union(*map(self._claiming_rows, self.columns)))[:MOST_SEARCHED]:
-            if claim := self._claim(row):
-                claims[row] = claim
-        for row in (*self._years_above_regions(), *self._groups_of_places()):
-            claims[row] = Claim.SUBTOTAL
-        return dict(sorted(claims.items()))
+        rows = sorted(ends.union(*map(self._claiming_rows, self.columns)))[:MOST_SEARCHED]
+        claims |= {row: claim for row in rows if (claim := self._claim(row))}
+        aggregates = *self._years_above_regions(), *self._groups_of_places()
+        return claims | dict.fromkeys(aggregates, Claim.SUBTOTAL)
 
     def _claim(self, row: int) -> Claim | None:
+        """What the first of the row's names claims. A name that recurs claims less."""
         names = self.of(row)
         for column, name in names[:2]:
             if not (claim := _claim_of(name)):

@@ -7,19 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from ...core.arrays import Bools, Ints
-from ...core.messages import Fix, Notice, Text, citing
-from ...table.cells import CellType, parse
-from ...table.table import Mark, Role, cell_text
-from ...table.vocabulary import known, plain
-from ..columns.gaps import find_missing_codes
-from ..columns.values import prevailing_decimal
-from ..sources.grid import check_size
-from ..sources.raw_column import RawColumn
-from ..units import split_unit
-from .block import BlockColumn, TableBlock
-from .headings import Heading
+from ..core.arrays import Bools, Ints
+from ..core.messages import Fix, Notice, Text, citing
+from ..table.cells import CellType, parse
+from ..table.table import Mark, Role, cell_text
+from ..table.vocabulary import known, plain
+from .columns.gaps import find_missing_codes
+from .columns.values import prevailing_decimal
+from .layout.block import BlockColumn, TableBlock
+from .layout.headings import Heading
 from .long_tables import LongColumn, LongForm, combine, first_rows
+from .sources.grid import check_size
+from .sources.raw_column import RawColumn
+from .units import split_unit
 
 _SIGNS = {"<": "<", "<=": "<", "≤": "<", ">": ">", ">=": ">", "≥": ">"}
 _MOST_FLAGS = 30  # different ones in a column

@@ -8,16 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.arrays import Bools, Ints
-from ...core.frozen import Frozen
-from ...core.messages import Fix, Notice, Text
-from ...core.parameters import Settings
-from ...table.cells import CellType
-from ...table.table import no_such_column
-from ...table.vocabulary import WordList, key, known, tokens
-from ..sources.raw_column import factorize
-from .block import BlockColumn, TableBlock
-from .headings import distinct_names
+from ..core.arrays import Bools, Ints
+from ..core.frozen import Frozen
+from ..core.messages import Fix, Notice, Text
+from ..core.parameters import Settings
+from ..table.cells import CellType
+from ..table.table import no_such_column
+from ..table.vocabulary import WordList, key, known, tokens
+from .layout.block import BlockColumn, TableBlock
+from .layout.headings import distinct_names
+from .sources.raw_column import factorize
 
 _MOST_BLANK_KEYS = 100  # samples; with more, a blank is a value of its own
 _HEAD_ROWS = 1000  # these show whether a table is long
