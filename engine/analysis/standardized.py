@@ -21,8 +21,8 @@ def standardized(partition: Partition, feature: int) -> FeatureProfile:
     """The z-scores of a feature, after its logarithm if it has one. Outliers set no scale."""
     prepared, model = partition.prepared, partition.model
     pipeline, name = prepared.pipeline, prepared.pipeline.features[feature].name
-    if name in pipeline.own_axes:
-        axis, scaling = pipeline.own_axes[name], pipeline.step(Scaling)
+    if name in pipeline.axis_of_column:
+        axis, scaling = pipeline.axis_of_column[name], pipeline.step(Scaling)
         sign = np.sign(scaling.spreads[name]) if scaling else 1  # undoes "lower is better"
         rows, centers = sign * prepared.x[:, axis], sign * model.prepared_centers[:, axis]
     else:

@@ -130,7 +130,7 @@ class Pipeline(Frozen, eq=False):
         return tuple(str(axis.name) for axis in self.layout)
 
     @cached_property
-    def own_axes(self) -> Mapping[str, int]:
+    def axis_of_column(self) -> Mapping[str, int]:
         """The index of its axis, for each of the table's columns that is an axis by itself."""
         return {a.column: k for k, a in enumerate(self.layout) if a.column and a.column == a.name}
 

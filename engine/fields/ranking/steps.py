@@ -70,7 +70,7 @@ class Scoring(Step):
 
 def method_weights(pipeline: Pipeline, learned: Mapping[str, Any]) -> Floats | None:
     """The weights that the clustering method gave the features; None if it weighted other axes."""
-    weights, axes = learned.get("feature_weights"), pipeline.own_axes
+    weights, axes = learned.get("feature_weights"), pipeline.axis_of_column
     if weights is None or not axes.keys() >= set(pipeline.names):
         return None
     weights = weights[[axes[name] for name in pipeline.names]]
