@@ -20,7 +20,7 @@ from .raw_column import Piece, RawColumn, to_piece
 
 MOST_CELLS = 60_000_000
 MOST_COLUMNS = 50_000
-_CELLS_AT_ONCE = 8000  # so many Python objects stay in the processor's cache
+_CELLS_AT_ONCE = 50_000  # only so many are Python objects at a time
 
 Cell = tuple[int, int]  # row and column
 Merge = tuple[int, int, int, int]  # top, left, bottom and right of merged cells
