@@ -39,7 +39,7 @@ class Panel(QWidget):
     def compute(self, table: Table, work: Work, on_done: Callable[[Any], object]) -> None:
         """Do `work` at once for a small table, and in the background for a large one."""
         if len(table) * len(table.columns) <= QUICK_CELLS:
-            self.session.view_jobs.cancel(on_done)
+            self.session.view_jobs.cancel(getattr(on_done, "func", on_done))  # any earlier request
             on_done(work(UNWATCHED))
         else:
             self.session.view_jobs.compute(work, on_done)

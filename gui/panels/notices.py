@@ -38,9 +38,8 @@ class MessageBar(QFrame):
         for caption, on_click in actions:
             # A long caption must leave room for a sentence beside it.
             short = self.fontMetrics().elidedText(str(caption), Qt.TextElideMode.ElideRight, 220)
-            self.buttons.append(
-                link := button(short if wide else caption, on_click, "link", caption)
-            )
+            link = button(short if wide else caption, on_click, "link", caption)
+            self.buttons.append(link)
             link.setMinimumWidth(20)
             body.addWidget(link, 0, Qt.AlignmentFlag.AlignLeft)
         margin = (8, 2, 4, 2) if level == "info" else (8, 4, 4, 4)

@@ -1,11 +1,12 @@
 """The Tables tab: the profile of the clusters, or any other listing of the result."""
 
+from functools import partial
+
 from engine.core.messages import tr
 from engine.core.progress import Progress
 from engine.presentation.listing import Listing
 from engine.presentation.registry import LISTINGS
 from engine.presentation.tables.profile import profile_listing, profile_views
-from engine.result import Result
 from gui.panels.base import Panel
 from gui.panels.listing_view import ListingView
 from gui.state.session import Session
@@ -39,11 +40,7 @@ class TablesPanel(Panel):
         view = views[self.views.currentText()] if spec.make is profile_listing else None
         self.views.setVisible(view is not None and len(views) > 1)
 
-        def work(progress: Progress) -> tuple[Result, Listing | None]:
-            return result, view(result) if view else spec.listing(result, MOST_COLUMNS, progress)
+        def work(progress: Progress) -> Listing | None:
+            return view(result) if view else spec.listing(result, MOST_COLUMNS, progress)
 
-        self.compute(result.table, work, self._show)
-
-    def _show(self, made: tuple[Result, Listing | None]) -> None:
-        result, listing = made
-        self.view.show_listing(listing, result.styles)
+        self.compute(result.table, work, partial(self.view.show_listing, styles=result.styles))

@@ -10,18 +10,14 @@ from engine.files.atomic import free_name
 from gui.platform import preferences
 
 
-def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:
-    """Ask for a file to open. `kinds` maps a description to its suffixes."""
-    filters = [
-        f"{kind} ({' '.join('*' + s for s in suffixes)})" for kind, suffixes in kinds.items()
-    ]
-    filters.append(tr("All files") + " (*)")
-    folder = str(preferences.last_folder())
-    name, _ = QFileDialog.getOpenFileName(parent, title, folder, ";;".join(filters))
+def file_to_open(parent: QWidget, title: str, kind: str, *suffixes: str) -> Path | None:
+    """Ask for a file to open. `kind` describes the files with these suffixes."""
+    filters = f"{kind} (*{' *'.join(suffixes)});;{tr('All files')} (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(preferences.last_folder()), filters)
     return Path(name) if name else None
 
 
-def file_to_write(parent: QWidget, title: str, path: Path, kinds: Mapping[str, str]) -> Path | None:
+def file_to_write(parent: QWidget, title: str, path: Path, kinds: Mapping) -> Path | None:
     """Ask where to save, suggesting `path`. `kinds` maps a suffix to its description."""
     filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
     first = next((text for text, suffix in filters.items() if suffix == path.suffix), "")

@@ -8,12 +8,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from engine import options
-from engine.clustering.model import Prediction
 from engine.core.arrays import Ints
 from engine.core.messages import InputError
-from engine.core.parameters import Settings
-from engine.result import Result
-from engine.table.table import Table
 from gui.state.history import History, State
 from gui.state.project_files import ProjectFile, SaveTracker
 from gui.state.row_filter import RowFilter
@@ -39,39 +35,12 @@ class Document(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history = History(State())
+        self._take_state(self.history.state)
         self.saves = SaveTracker(self.state)
         self.selection = NO_ROWS  # positions in the table, ascending
         self.row_filter = RowFilter()
         self.visible_rows: Ints | None = None  # None for all
         self.error: InputError | None = None
-
-    @property
-    def state(self) -> State:
-        return self.history.state
-
-    @property
-    def source_table(self) -> Table | None:
-        return self.state.source_table
-
-    @property
-    def table(self) -> Table | None:
-        return self.state.table
-
-    @property
-    def settings(self) -> Settings:
-        return self.state.settings
-
-    @property
-    def runs(self) -> tuple[Result, ...]:
-        return self.state.runs
-
-    @property
-    def result(self) -> Result | None:
-        return self.state.result
-
-    @property
-    def prediction(self) -> Prediction | None:
-        return self.state.prediction
 
     @property
     def out_of_date(self) -> bool:
@@ -89,15 +58,13 @@ class Document(QObject):
 
     def begin(self, state: State, file: ProjectFile | None = None, saved: bool = True) -> None:
         """Start on other work, with nothing to undo."""
-        before, self.history = self.state, History(state)
-        self.saves = SaveTracker(state, file, saved)
-        self._emit_changes(before)
+        self.history, self.saves = History(state), SaveTracker(state, file, saved)
+        self._follow_history()
 
     def commit(self, state: State) -> None:
         """Make a state the present one, as a step that can be undone."""
-        before = self.state
         self.history.add(state)
-        self._emit_changes(before)
+        self._follow_history()
 
     def forget_changes(self) -> None:
         """Let all work count as saved."""
@@ -136,9 +103,17 @@ class Document(QObject):
             self.error = error
             self.error_changed.emit()
 
-    def _emit_changes(self, before: State) -> None:
-        """Fit the selection and the filter to the present state, and signal what has changed."""
-        now, old, new = self.state, before.result, self.result
+    def _take_state(self, state: State) -> None:
+        """Keep a state, and its parts as attributes for the views to read."""
+        self.state, self.source_table, self.table = state, state.source_table, state.table
+        self.settings, self.runs = state.settings, state.runs
+        self.result, self.prediction = state.result, state.prediction
+
+    def _follow_history(self) -> None:
+        """Take the history's state, fit the selection and the filter to it, and signal that."""
+        before, now = self.state, self.history.state
+        old, new = before.result, now.result
+        self._take_state(now)
         self.saves.follow(now)
         other_rows = now.source_table is not before.source_table
         other_fit = (old and old.model) is not (new and new.model)

@@ -88,9 +88,8 @@ def save(
     state: State, path: Path, known: ProjectFile | None, agreed: bool, progress: Progress
 ) -> ProjectFile:
     """Write a project, unless it would replace one with more work and the user has not `agreed`."""
-    if not agreed and (
-        lost := _work_in_file(path, known, progress) - state.work_items - state.taken_out
-    ):
+    at_risk = frozenset() if agreed else _work_in_file(path, known, progress)
+    if lost := at_risk - state.work_items - state.taken_out:
         message = Text(
             "Nothing was saved, since “{name}” holds work that would be lost: {lost}.",
             name=path.name,

@@ -21,7 +21,6 @@ from engine.table.edits import COLUMNS, arrange
 from engine.table.table import Source
 from gui.state import loading, project_files
 from gui.state.carry_over import styled_like
-from gui.state.document import NO_ROWS as NO_ROWS
 from gui.state.document import Document
 from gui.state.history import State
 from gui.state.jobs import Job, JobQueue, OnDone, OnError, Work
@@ -72,9 +71,7 @@ class Session(Document):
 
         return finish
 
-    def save(
-        self, path: Path, on_done: Callable[[], object], on_error: OnError, agreed: bool = False
-    ) -> None:
+    def save(self, path: Path, on_done: Callable, on_error: OnError, agreed: bool = False) -> None:
         """Save a project. It fails if that would drop work from the file, unless `agreed`."""
         state, sheet = self.state, self.saves.present
 
@@ -154,9 +151,8 @@ class Session(Document):
 
     def undo(self, forward: bool = False) -> None:
         self.stop_analysis()
-        before = self.state
         self.history.step(forward)
-        self._emit_changes(before)
+        self._follow_history()
 
     def redo(self) -> None:
         self.undo(forward=True)
@@ -231,9 +227,10 @@ class Session(Document):
     def _add_run(self, result: Result) -> None:
         self.commit(self.state.with_run(result))
 
-    def _emit_changes(self, before: State) -> None:
-        super()._emit_changes(before)
-        if before.result is not self.result:
+    def _follow_history(self) -> None:
+        before = self.result
+        super()._follow_history()
+        if before is not self.result:
             self.opinion_jobs.cancel()
             if self.result and self.result.verdict.lacks_second_opinion:
                 self.opinion_jobs.compute(self.result.second_opinion, self._keep_verdict)

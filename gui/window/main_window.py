@@ -46,9 +46,8 @@ class MainWindow(QMainWindow):
         session.state_changed.connect(self._follow_state)
         session.error_changed.connect(self._show_error)
         session.busy_changed.connect(self._close_if_written)
-        QApplication.styleHints().colorSchemeChanged.connect(
-            self._follow_system_theme, Qt.ConnectionType.QueuedConnection
-        )
+        theme_changed = QApplication.styleHints().colorSchemeChanged
+        theme_changed.connect(self._follow_system_theme, Qt.ConnectionType.QueuedConnection)
 
     @property
     def workspace(self) -> Workspace:
@@ -122,7 +121,6 @@ class MainWindow(QMainWindow):
         self.hide()
         self.session.close(CLOSING_WAIT_MS)
         self.recovery.close()
-        event.accept()
 
     def _allow_closing(self) -> None:
         self._closable = weakref.ref(self.session.state)
@@ -164,9 +162,8 @@ class MainWindow(QMainWindow):
         if error is None or beside:
             self.banners.withdraw("error")
         else:
-            self.banners.post(
-                "error", error, "error", fix_actions(error.fixes, self.session.apply_fix)
-            )
+            actions = fix_actions(error.fixes, self.session.apply_fix)
+            self.banners.post("error", error, "error", actions)
 
     def _follow_system_theme(self) -> None:
         dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -12,7 +12,7 @@ from engine.clustering.model import Prediction
 from engine.core.messages import InputError, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import Progress
-from engine.files.project import FILE_SPECIFIC, SUFFIX, load_project, portable
+from engine.files.project import FILE_SPECIFIC, SUFFIX, Project, load_project, portable
 from engine.files.project.source import SOURCE_CHANGED
 from engine.reading import SUFFIXES
 from engine.table.table import Source, Table
@@ -46,8 +46,8 @@ class Opener(QObject):
         session.prediction_changed.connect(self._announce_new_rows)
 
     def browse(self) -> None:
-        kinds = {tr("Tables and projects"): (*SUFFIXES, SUFFIX)}
-        if path := file_to_open(self.window, tr("Open a table or a project"), kinds):
+        title = tr("Open a table or a project")
+        if path := file_to_open(self.window, title, tr("Tables and projects"), *SUFFIXES, SUFFIX):
             self.open(path)
 
     def open(self, path: Path) -> None:
@@ -86,26 +86,23 @@ class Opener(QObject):
             if session.result and session.result.model is result.model:
                 session.commit(replace(session.state, prediction=prediction))
 
-        kinds = {tr("Tables"): tuple(SUFFIXES)}
-        if path := file_to_open(self.window, tr("Assign new data"), kinds):
+        if path := file_to_open(self.window, tr("Assign new data"), tr("Tables"), *SUFFIXES):
             session.read(loading.source_of(path), portable(result.settings), work, show)
 
     def apply_project_settings(self) -> None:
         session = self.session
 
-        def work(path: Path, progress: Progress) -> Settings:
-            return load_project(path, progress).settings
-
-        def adopt(settings: Settings) -> None:
-            session.change(**{n: to for n, to in settings.items() if n not in FILE_SPECIFIC})
+        def adopt(project: Project) -> None:
+            settings = project.settings.items()
+            session.change(**{name: to for name, to in settings if name not in FILE_SPECIFIC})
             if session.error is None:
                 text = Text("The project's settings are applied. Press Run to use them.")
                 self.banners.post("done", text, "success", [(Text("Run"), session.run)])
 
-        kinds = {tr("FuzzyDesk project"): (SUFFIX,)}
-        if path := file_to_open(self.window, tr("Apply a project's settings"), kinds):
+        title = tr("Apply a project's settings")
+        if path := file_to_open(self.window, title, tr("FuzzyDesk project"), SUFFIX):
             stage = Text("Reading {name}", name=path.name)
-            session.start(Job(partial(work, path), adopt, session.set_error, stage, READ))
+            session.start(Job(partial(load_project, path), adopt, session.set_error, stage, READ))
 
     def look_for_changes(self) -> None:
         """Offer to reload a source that was saved again, now or while its project was closed."""

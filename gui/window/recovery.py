@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
+from PySide6.QtCore import QDir, QFile, QLockFile, QObject, QTimer
 
 from engine.core.messages import Text
 from engine.core.progress import Progress
@@ -48,11 +48,11 @@ class Recovery(QObject):
     def offer(self) -> None:
         """Offer to recover the newest work that a crash has left, if there is any."""
         self.banners.withdraw("recovery")
-        for time, path in sorted(self._copies(), reverse=True):
-            lock = _lock_for(path)
+        for copy in QDir(self.folder).entryInfoList(["*" + SUFFIX], sort=QDir.SortFlag.Time):
+            lock = _lock_for(path := Path(copy.filePath()))
             if lock.tryLock(0):
                 lock.unlock()
-                when = QDateTime.fromSecsSinceEpoch(int(time)).toString("yyyy-MM-dd HH:mm")
+                when = copy.lastModified().toString("yyyy-MM-dd HH:mm")
                 text = Text(
                     "FuzzyDesk did not close properly. Your work of {time} was kept.", time=when
                 )
@@ -68,11 +68,6 @@ class Recovery(QObject):
         self.jobs.close()
         self._remove_copies()
         self._lock.unlock()
-
-    def _copies(self) -> list[tuple[float, Path]]:
-        with suppress(OSError):  # another window may remove its copy at this moment
-            return [(path.stat().st_mtime, path) for path in self.folder.glob("*" + SUFFIX)]
-        return []
 
     def _schedule(self) -> None:
         if not self.session.saves.unsaved:
@@ -92,11 +87,10 @@ class Recovery(QObject):
     def _remove_copies(self, keep: int = 0) -> None:
         own = set(self.folder.glob(f"{self.name}.*{SUFFIX}"))
         for path in own - set(map(self.path, range(keep))):
-            _remove(path)
+            QFile.remove(str(path))
 
     def _write(self, states: list[State], progress: Progress) -> None:
-        with suppress(OSError):  # saving says what is wrong
-            self.folder.mkdir(parents=True, exist_ok=True)
+        QDir().mkpath(str(self.folder))
         if self._lock.isLocked() or self._lock.tryLock(0):
             # The present sheet goes last, so that a crash meanwhile leaves a copy of the others.
             for number, state in reversed(list(enumerate(states))):
@@ -115,13 +109,13 @@ class Recovery(QObject):
 
         def start() -> None:
             work, stage = partial(loading.open_project, path), Text("Recovering your work")
-            session = self.session
-            session.start(Job(work, session.unless_changed(begin), session.set_error, stage, READ))
+            finish = self.session.unless_changed(begin)
+            self.session.start(Job(work, finish, self.session.set_error, stage, READ))
 
         self.saver.before_discarding(start)
 
     def _discard(self, path: Path) -> None:
-        _remove(path)
+        QFile.remove(str(path))
         self.offer()
 
 
@@ -129,8 +123,3 @@ def _lock_for(path: Path) -> QLockFile:
     lock = QLockFile(str(path.with_name(path.name.partition(".")[0] + ".lock")))
     lock.setStaleLockTime(0)  # only the end of its process makes it stale
     return lock
-
-
-def _remove(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()

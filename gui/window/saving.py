@@ -33,6 +33,7 @@ from gui.window.bars import Banners, joined
 
 WORKBOOKS = {".xlsx": Text("Excel workbook"), ".csv": Text("CSV file")}
 MAPS = {".geojson": Text("GeoJSON, for a GIS")}
+LONGEST_COMMAND = 200  # characters in a banner
 PROJECTS = {SUFFIX: Text("FuzzyDesk project")}
 
 
@@ -109,9 +110,8 @@ class Saver(QObject):
             usual = _beside(result.table.source, "-figures")
             title = tr("Choose where to make the folder “{name}”", name=usual.name)
             if place := QFileDialog.getExistingDirectory(self.window, title, str(usual.parent)):
-                write = partial(
-                    write_figures, result, Path(place, usual.name), style, labeled, kind
-                )
+                folder = Path(place, usual.name)
+                write = partial(write_figures, result, folder, style, labeled, kind)
                 announce = partial(self._announce, stale=self.session.out_of_date, notices=())
                 self.session.start(Job(write, announce, self.session.set_error, kind=WRITE))
 
@@ -150,7 +150,7 @@ class Saver(QObject):
         settings = session.result.asked if session.result else session.settings
         line = command_line(session.table.source, settings)
         QApplication.clipboard().setText(line)
-        shown = line if len(line) < 200 else line[:200] + "…"
+        shown = line if len(line) < LONGEST_COMMAND else line[:LONGEST_COMMAND] + "…"
         self.banners.post("done", Text("Copied: {command}", command=shown), "success")
 
     def add_shortcut(self) -> None:
@@ -161,8 +161,7 @@ class Saver(QObject):
         self.session.start(job)
 
     def _ask(self, output: Output, suggestion: Path) -> None:
-        kinds = {suffix: str(text) for suffix, text in output.kinds.items()}
-        if path := file_to_write(self.window, str(output.title), suggestion, kinds):
+        if path := file_to_write(self.window, str(output.title), suggestion, output.kinds):
             self._write(output, path)
 
     def _write(self, output: Output, path: Path, **consent: bool) -> None:
@@ -225,8 +224,8 @@ class Saver(QObject):
         if stale:
             sentences.append(Text("It holds the last run, without your changes since then."))
         actions = [
-            (Text("Open it"), partial(_show_in_system, path)),
-            (Text("Show the folder"), partial(_show_in_system, path.parent)),
+            (text, partial(QDesktopServices.openUrl, QUrl.fromLocalFile(target)))
+            for text, target in ((Text("Open it"), path), (Text("Show the folder"), path.parent))
         ]
         self.banners.post("done", joined(sentences), "warning" if stale else "success", actions)
 
@@ -242,7 +241,3 @@ def _names(states: list[State]) -> str:
     """The file's name for each state, with the sheet's if there are several."""
     sources = [state.table.source for state in states if state.table is not None]
     return tr(", ").join(f"{s.name} › {s.sheet}" if len(s.sheets) > 1 else s.name for s in sources)
-
-
-def _show_in_system(path: Path) -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(path))

@@ -77,10 +77,8 @@ class ColumnsCard(QFrame):
         self.session, self.groups, self.question = session, list[Unused](), Question(session)
         self.setProperty("role", "card")
         self.summary = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-        flag = Qt.TextInteractionFlag
-        self.summary.setTextInteractionFlags(
-            flag.LinksAccessibleByMouse | flag.LinksAccessibleByKeyboard
-        )
+        by_keyboard = Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+        self.summary.setTextInteractionFlags(self.summary.textInteractionFlags() | by_keyboard)
         described(self.summary, tr("What will be clustered")).setMinimumWidth(60)
         self.summary.linkActivated.connect(self._open_menu)
         self.summary.linkHovered.connect(self._name_columns)
@@ -118,7 +116,7 @@ class ColumnsCard(QFrame):
 class FilterBar(Panel):
     """Chooses which rows the grid and the plots show: all, ambiguous, unusual, or one cluster's."""
 
-    KINDS = ("all", "ambiguous", "unusual")  # the first items, which the clusters follow
+    KINDS = ("all", "ambiguous", "unusual", "cluster")  # by item; all from the fourth are clusters
 
     def __init__(self, session: Session) -> None:
         signals = session.result_changed, session.styles_changed, session.filter_changed
@@ -138,16 +136,13 @@ class FilterBar(Panel):
         if result := self.session.result:
             for style, name in zip(result.styles, result.names, strict=True):
                 self.box.addItem(marker_icon(style), name)
-        self.box.setCurrentIndex((*self.KINDS, "cluster").index(now.kind) + now.cluster)
+        self.box.setCurrentIndex(self.KINDS.index(now.kind) + now.cluster)
         self.threshold.setValue(now.threshold)
         self.threshold.setVisible(now.kind == "ambiguous")
 
     def _choose(self, index: int) -> None:
-        cluster = index - len(self.KINDS)
-        kind = self.KINDS[index] if cluster < 0 else "cluster"
-        self.session.set_filter(
-            replace(self.session.row_filter, kind=kind, cluster=max(cluster, 0))
-        )
+        kind, cluster = self.KINDS[min(index, 3)], max(index - 3, 0)
+        self.session.set_filter(replace(self.session.row_filter, kind=kind, cluster=cluster))
 
     def _set_threshold(self, threshold: float) -> None:
         if threshold != self.session.row_filter.threshold:
@@ -197,18 +192,15 @@ class Footer(QWidget):
         self.leave_out.setText(leave_out_caption(self.session))
         for widget in (self.count, self.leave_out, self.deselect):
             widget.setVisible(selected > 0)
-        entries = (
-            f"<span style='color:{color}'>■</span> {text}" for color, text in _legend(content)
-        )
-        self.legend.setText("" if selected else " &nbsp; ".join(entries))
+        self.legend.setText("" if selected else _legend(content))
 
 
 def leave_out_caption(session: Session) -> str:
     return tr("Leave out and rerun") if session.result else tr("Leave out")
 
 
-def _legend(content: Content) -> list[tuple[str, object]]:
-    """The color and the meaning of each kind of marked cell that occurs."""
+def _legend(content: Content) -> str:
+    """The color and the meaning of each kind of marked cell that occurs, as HTML."""
     table, prepared = content.table, content.prepared
     codes = {notice.code for notice in (*table.notices, *(prepared.notices if prepared else ()))}
     occurs = {
@@ -217,6 +209,7 @@ def _legend(content: Content) -> list[tuple[str, object]]:
         CellFlag.WILD: prepared and prepared.wild,
         CellFlag.CORRECTED: any(isinstance(f, DataField) and f.corrections for f in content.fields),
     }
-    left_out = bool(table.skipped or (prepared and prepared.left_out))
     entries = [(flag_color(flag), str(flag.value)) for flag, found in occurs.items() if found]
-    return [*entries, *[(colors().disabled, tr("Left out"))] * left_out]
+    if table.skipped or (prepared and prepared.left_out):
+        entries.append((colors().disabled, tr("Left out")))
+    return " &nbsp; ".join(f"<span style='color:{ink}'>■</span> {text}" for ink, text in entries)

@@ -149,9 +149,7 @@ def _with_results(
 ) -> list[GridField]:
     """The fields, after the cluster and the memberships, and before the other results."""
     leading = ("cluster", "membership" if len(styles) <= MOST_LEADING_MEMBERSHIPS else "top", "far")
-    columns = [
-        column for column in result_columns(placement, styles=styles) if column.key != "name"
-    ]
+    columns = [c for c in result_columns(placement, styles=styles) if c.key != "name"]
     first = [_result_field(column, styles) for column in columns if column.key in leading]
     last = [_result_field(column, styles) for column in columns if column.key not in leading]
     return [*first, *fields, *last]

@@ -27,17 +27,7 @@ from gui.state.jobs import Job
 from gui.state.loading import remember_roles
 from gui.state.row_filter import RowFilter
 from gui.state.session import Session
-from gui.widgets import (
-    Callback,
-    ComboBox,
-    Segments,
-    add_item,
-    hbox,
-    label,
-    popup_menu,
-    tool_button,
-    vbox,
-)
+from gui.widgets import ComboBox, Segments, add_item, hbox, label, popup_menu, tool_button, vbox
 
 QUICK_SORT_ROWS = 400_000  # numbers that are sorted before anyone notices
 MOST_COPIED_CELLS = 2_000_000
@@ -72,9 +62,10 @@ class DataPanel(Panel):
         parts = top, self.card, self.decisions, view, self.filters, self.finder, self.footer
         vbox(*parts, parent=self, margin=6, spacing=4, grow=view)
         self.setFocusProxy(view)
+        session.source_changed.connect(self._forget_table)
         session.prediction_changed.connect(self._follow_prediction)
-        session.selection_changed.connect(self._follow_selection)
-        session.filter_changed.connect(self._follow_filter)
+        session.selection_changed.connect(self._show_selection)
+        session.filter_changed.connect(self._arrange)
         session.busy_changed.connect(self._show_sheets)
         self.sheets.textActivated.connect(self._open_sheet)
         self.modes.chosen.connect(self.invalidate)
@@ -98,9 +89,6 @@ class DataPanel(Panel):
         self.reading.setVisible(mode != NEW)
         self.card.setVisible(mode != NEW and state.table is not None)
         self.filter.setVisible(state.result is not None and mode != NEW)
-        if before and before.state.source_table is not state.source_table:
-            self.shown = before = None
-            self.grid.sorting = self._first = None
         if state.table is None:
             self.view.show_content(EMPTY, NO_ROWS)
             return
@@ -156,36 +144,36 @@ class DataPanel(Panel):
         else:
             self.session.start(Job(work, clipboard.put, self.session.set_error, Text("Copying")))
 
+    def _forget_table(self) -> None:
+        self.shown = self.grid.sorting = self._first = None
+
     def _show(self, shown: Shown) -> None:
-        if shown.state.source_table is self.session.source_table:
+        if (source := self.session.source_table) is not None and source is shown.state.source_table:
             self.shown = shown
             self.card.show_table(shown.content.table, shown.content.prepared)
-            assert shown.state.source_table is not None
-            remember_roles(shown.state.source_table, self.session.settings)
+            remember_roles(source, self.session.settings)
             self.decisions.show_notices([n for n in shown.notices if not is_about_roles(n)])
             self._arrange()
 
     def _arrange(self) -> None:
         """Put the rows in order. Sorting much text takes long, and so goes to the background."""
-        if self.shown is None:
+        if self.shown is None or not self.isVisible():
+            self.invalidate()
             return
         content, sorting = self.shown.content, self.grid.sorting
         visible, first = (self.session.visible_rows, self._first) if self.linked else (None, None)
         field = content.find(sorting.key) if sorting else None
-
-        def work(_: Progress | None) -> tuple[Content, Ints]:
-            return content, content.row_ids(visible, sorting, first)
-
+        order = partial(content.row_ids, visible, sorting, first)
         is_text = field is not None and field.column is not None and not field.numeric
         if field is None or (not is_text and len(content.table) <= QUICK_SORT_ROWS):
-            self._show_rows(work(None))
+            self._show_rows(content, order())
         else:
-            self.compute(content.table, work, self._show_rows)
+            self.compute(content.table, lambda _: order(), partial(self._show_rows, content))
 
-    def _show_rows(self, arranged: tuple[Content, Ints]) -> None:
+    def _show_rows(self, content: Content, row_ids: Ints) -> None:
         self.session.view_jobs.cancel(self._show_rows)
-        if self.shown and arranged[0] is self.shown.content:
-            self.view.show_content(*arranged)
+        if self.shown and content is self.shown.content:
+            self.view.show_content(content, row_ids)
             self._show_selection()
             self._mark_wanted()
 
@@ -198,24 +186,12 @@ class DataPanel(Panel):
         self._wanted = ""
 
     def _show_selection(self) -> None:
-        if self.shown and self.grid.content is self.shown.content:  # else it is still being sorted
+        if self.shown is None or not self.isVisible():
+            self.invalidate()
+        elif self.grid.content is self.shown.content:  # else it is still being sorted
             selection = self.session.selection if self.linked else NO_ROWS
             self.view.show_selection(selection)
             self.footer.show_state(len(selection), self.grid.content)
-
-    def _update(self, update: Callback) -> None:
-        """Make a small update now if the session's table is in view, and else refresh all."""
-        same = self.shown and self.shown.state.source_table is self.session.source_table
-        if self.isVisible() and same:
-            update()
-        else:
-            self.invalidate()
-
-    def _follow_selection(self) -> None:
-        self._update(self._show_selection)
-
-    def _follow_filter(self) -> None:
-        self._update(self._arrange)
 
     def _follow_prediction(self) -> None:
         new, present = self.modes.buttons[NEW], self.session.prediction is not None

@@ -52,15 +52,11 @@ class FindBar(Panel):
     def refresh(self, move: bool = False) -> None:
         """Search anew, and with `move` go to the nearest match."""
         grid, words, self.matches = self.view.grid, self.words.text().strip(), NO_ROWS
-        content, row_ids = grid.content, grid.row_ids
-
-        def work(progress: Progress) -> tuple[Content, Ints, bool]:
-            return content, _find(content, row_ids, fold_case(words).strip(), progress), move
-
         self.count.setText(tr("Searching…") if words else "")
         self.session.view_jobs.cancel(self._show)
         if words:
-            self.compute(content.table, work, self._show)
+            work = partial(_find, grid.content, grid.row_ids, fold_case(words).strip())
+            self.compute(grid.content.table, work, partial(self._show, grid.content, move))
 
     def step(self, direction: int) -> None:
         """Go from the current cell to the next match, the previous one, or with 0 the nearest."""
@@ -85,8 +81,7 @@ class FindBar(Panel):
         event.accept()
         return True
 
-    def _show(self, found: tuple[Content, Ints, bool]) -> None:
-        content, matches, move = found
+    def _show(self, content: Content, move: bool, matches: Ints) -> None:
         if content is self.view.grid.content:
             self.matches = matches
             self.count.setText(tr("{count:match|matches}", count=len(matches)))

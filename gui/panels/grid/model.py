@@ -64,10 +64,10 @@ class Content(Frozen, eq=False):
     def why_left_out(self, row_id: int) -> Text | None:
         if row_id < 0:
             return self.table.skipped[~row_id].reason
-        reasons = self.prepared.left_out.items() if self.prepared else ()
-        return next(
-            (why.label for why, rows in reasons if index_in(rows, row_id) is not None), None
-        )
+        for reason, rows in self.prepared.left_out.items() if self.prepared else ():
+            if index_in(rows, row_id) is not None:
+                return reason.label
+        return None
 
     def row_remarks(self, row_id: int) -> list[str]:
         """Why a row is left out, or else why it is unusual."""

@@ -102,9 +102,8 @@ class OtherAnswers(QWidget):
         for text in texts:
             text.setMinimumWidth(40)
         shown, adopt = _is_shown(answer, source, result), partial(self._adopt, answer, source)
-        self.buttons.append(
-            use := button(tr("Shown now") if shown else tr("Use this"), adopt, "link")
-        )
+        use = button(tr("Shown now") if shown else tr("Use this"), adopt, "link")
+        self.buttons.append(use)
         use.setEnabled(not shown)
         use.setAccessibleDescription(f"{title}. {answer.why}")
         column = vbox(Thumbnail(answer, source), *texts, None, use, margin=6, spacing=2)

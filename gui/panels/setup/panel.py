@@ -61,12 +61,8 @@ class SetupPanel(QWidget):
             method.box.setItemData(index, tooltip(_advice(name)), ItemRole.ToolTipRole)
         self.algorithm = ParameterForm(CLUSTERING, [method])
         self.fields_of_work = [field for field in all_fields() if field.options]
-        self.field_forms = [
-            ParameterForm(
-                f.options, [DirectionsEditor(p) for p in f.options if p is LOWER_IS_BETTER]
-            )
-            for f in self.fields_of_work
-        ]
+        directions = [DirectionsEditor(LOWER_IS_BETTER)]  # for the one field with this option
+        self.field_forms = [ParameterForm(f.options, directions) for f in self.fields_of_work]
         self.forms = self.features, self.preprocessing, self.algorithm, *self.field_forms
         self.folded = FoldedForms(self.preprocessing), FoldedForms(*self.field_forms)
         first = _card(label(tr("What to cluster"), "heading"), self.features, self.folded[0])

@@ -37,10 +37,7 @@ def _departures(name: str, settings: Settings) -> Text | None:
 
 def _automatic_values(result: Result) -> dict[str, Text | str]:
     """The value of each option that was left to the program."""
-    settings, of_method = (
-        result.settings,
-        {parameter.name for parameter in result.method.parameters},
-    )
+    settings, of_method = result.settings, {p.name for p in result.method.parameters}
     found = {name: settings[name] for name in ("method", "transform", *of_method & {"covariance"})}
     found |= {"clusters": result.clusters, "fuzzifier": result.fuzzifier}
     found |= result.settled_by_fields
