@@ -40,7 +40,7 @@ class Copied(NamedTuple):
 
 
 def encoded(blocks: Iterable[Sequence[Sequence[Any]]]) -> Copied:
-    """Blocks of rows as text and as HTML. It may be slow, and is safe in a worker thread."""
+    """Encode blocks of rows as text and as HTML. It is slow, and safe in a worker thread."""
     text, rows = io.StringIO(), []
     lines = csv.writer(text, delimiter="\t", lineterminator="\n")
     for block in blocks:
@@ -86,7 +86,7 @@ def _escaped(text: str) -> str:
 
 
 def rounded(cell: Any) -> Any:
-    """A computed number, to the digits that are worth pasting. None is lost before the point."""
+    """The cell, with a float rounded to `DIGITS` digits, but never beyond the decimal point."""
     if not isinstance(cell, float):
         return cell
     return round(cell, 0) if abs(cell) >= 10**DIGITS else float(f"{cell:.{DIGITS}g}")

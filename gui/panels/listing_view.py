@@ -41,7 +41,7 @@ class ListingModel(widgets.TableModel):
             self.reset(len(listing.rows), len(listing.headers))
 
     def wrap_headers(self, widths: Sequence[float]) -> None:
-        """Wrap the headers to these widths. A cluster's is its number where words do not fit."""
+        """Wrap the headers to these widths. In a narrow column, a cluster shows its number."""
         headers, clusters = list(self.listing.headers), self.listing.column_clusters
         for column, width in enumerate(widths):
             cluster = clusters[column] if clusters else None

@@ -1,4 +1,4 @@
-"""Notices and errors, each with the buttons that mend it."""
+"""Notices and errors, each with the buttons that apply its fixes."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

@@ -23,7 +23,10 @@ HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 
 def carry_over(settings: Settings, old: Table, new: Table) -> tuple[Settings, tuple[Notice, ...]]:
-    """The settings for the new table. Edits follow their rows, and go if those have changed."""
+    """The settings for a table that was read again, and a notice if some had to be dropped.
+
+    Edits follow their rows to new positions, and are dropped if those rows have changed.
+    """
     origin = attrgetter("checksum", "sheet", "transposed")
     same_file = origin(old.source) == origin(new.source)
     kept: dict[str, Any] = {}

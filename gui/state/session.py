@@ -107,7 +107,7 @@ class Session(Document):
         self._apply(partial(options.configure, self.settings, **changes), run=False)
 
     def apply_fix(self, fix: Fix, keep: Mapping[str, Any] | None = None) -> None:
-        """Change the settings, and rerun if there is a result. The run gets `keep`'s studies."""
+        """Apply a fix, and rerun if there is a result. The new run gets the studies in `keep`."""
         failed_run = self.error is not None and fix in self.error.fixes
         run = self.result is not None or failed_run
         if fix.view:  # it needs a result, but no new one if nothing changes

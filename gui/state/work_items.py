@@ -44,7 +44,7 @@ def count_in_words(lost: Iterable[WorkItem]) -> list[Text]:
 
 
 def _edits(all_settings: Iterable[Settings]) -> Iterator[WorkItem]:
-    """The settings for single cells, rows and columns. A value that runs share counts once."""
+    """An item for each setting on single cells, rows or columns. Shared values count once."""
     values = {(name, id(to)): to for each in all_settings for name, to in each.items() if to}
     for (name, _), value in values.items():
         kind: WorkKind = "correction" if name == "corrections" else "choice"

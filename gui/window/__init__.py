@@ -1,1 +1,1 @@
-"""The frame around the workspace: commands, menus, dialogs, and the ways in and out."""
+"""The main window: its menus, bars and dialogs, and the opening and saving of files."""

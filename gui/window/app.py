@@ -5,10 +5,8 @@ import gc
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.core.about import VERSION
@@ -50,7 +48,7 @@ def start(path: str | None = None, language: str | None = None) -> MainWindow:
     reporter.failed.connect(window.recovery.copy_now)
     sys.excepthook = reporter.report
     if sys.platform == "darwin":
-        app.installEventFilter(_DockDrops(window))
+        app.installEventFilter(window)
     window.show_as_remembered()
     window.recovery.offer()
     if path:
@@ -69,24 +67,10 @@ def switch_interval(system: str) -> float:
 
 
 def _preload(window: MainWindow, modules: tuple[str, ...]) -> None:
-    """Load the slow parts while the user reads the welcome page, and answer between them."""
+    """Import slow modules while the welcome page shows, letting the event loop run between."""
     if modules:
         import_module(modules[0])
         gc.freeze()  # later collections need not visit the libraries
         QTimer.singleShot(10, window, lambda: _preload(window, modules[1:]))
     else:
         window.workspace.ensurePolished()
-
-
-class _DockDrops(QObject):
-    """Opens the files that are dropped on the program's icon in the Dock of macOS."""
-
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self.window = window
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent) and Path(event.file()).suffix not in ("", ".py"):
-            self.window.opener.open(Path(event.file()))
-            return True
-        return False

@@ -3,9 +3,10 @@
 import weakref
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from engine.core.messages import language
@@ -99,6 +100,13 @@ class MainWindow(QMainWindow):
             event.accept()
             # Later, so that a question does not hold up the program that the file came from.
             QTimer.singleShot(0, self, lambda: self.opener.open(path))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Open a file that is dropped on the program's icon in the Dock of macOS."""
+        if isinstance(event, QFileOpenEvent) and Path(event.file()).suffix not in ("", ".py"):
+            self.opener.open(Path(event.file()))
+            return True
+        return False
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():

@@ -124,7 +124,7 @@ def _prepared(
 
 
 def _prepared_fields(originals: Sequence[DataField], prepared: Prepared) -> Iterator[GridField]:
-    """The axes, after one identifier and before the others and the label."""
+    """A field for each clustered axis. One identifier leads; any others and the label follow."""
     by_name = {} if prepared.pipeline.reduced else {field.name: field for field in originals}
     names = [f for role in (Role.ID, Role.LABEL) for f in originals if f.column.role == role]
     yield from names[:1]

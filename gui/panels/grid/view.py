@@ -111,7 +111,7 @@ class GridView(QTableView):
         self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
 
     def selected_places(self) -> Ints:
-        """Where the selected rows are in the grid."""
+        """The grid's rows, counted from the top, that show a selected row of the table."""
         row_ids = self.grid.row_ids
         return np.flatnonzero(self.grid.selected[row_ids.clip(0)] & (row_ids >= 0))
 

@@ -1,4 +1,4 @@
-"""The clusters in numbers, renamed and recolored in place."""
+"""A card for each cluster, with its size and main facts, on which it is renamed or recolored."""
 
 from functools import partial
 

@@ -111,7 +111,7 @@ class OtherAnswers(QWidget):
         return described(frame(column, "card"), tip=answer.why)
 
     def _source(self, result: Result) -> Result | None:
-        """The automatic run that is shown, or that offered what is shown."""
+        """The run whose other answers to offer: this one, or the one that had offered it."""
         if result.alternatives:
             return result
         runs = reversed(self.session.runs)

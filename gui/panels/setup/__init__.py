@@ -1,1 +1,1 @@
-"""The left side: preprocessing, the algorithm and Run."""
+"""The panel of settings on the left side of the window."""

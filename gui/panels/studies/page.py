@@ -77,7 +77,7 @@ class StudyPage(Panel):
         self._follow_newest_job()
 
     def adopt(self, fix: Fix, *kept: str) -> None:
-        """Show one of the study's entries, with this study and the `kept` ones still at hand."""
+        """Show the run for one of the study's entries. It gets this study and the `kept` ones."""
         session, result = self.session, self.session.result
         assert result
         studies = {name: getattr(result, name) for name in (self.name, *kept)}
