@@ -184,7 +184,7 @@ def test_reload_keeps_settings_but_none_for_rows_that_changed(session, wait, iri
 
 def test_a_large_file_is_read_in_a_child_process(session, wait, iris_file, monkeypatch):
     monkeypatch.setattr(loading, "ISOLATED_FROM_BYTES", 100)
-    monkeypatch.setattr("engine.reading._open", pytest.fail)
+    monkeypatch.setattr("engine.reading.sources.opening.open_source", pytest.fail)
     session.open(iris_file)
     wait(session)
     assert len(session.table) == 150
