@@ -11,7 +11,7 @@ _ROLE_CODES = ("role_guessed", "role_doubtful", "text_ignored")
 _MOST_NAMED = 3
 
 
-class Unused(Frozen):
+class UnusedColumns(Frozen):
     """Columns that are no features for one and the same reason."""
 
     columns: tuple[Column, ...]
@@ -26,13 +26,13 @@ class Unused(Frozen):
         return Text("{names} ({why})", names=names, why=self.why)
 
 
-def unused(columns: Sequence[Column]) -> list[Unused]:
+def group_unused(columns: Sequence[Column]) -> list[UnusedColumns]:
     groups: dict[tuple[Role, Reason], list[Column]] = defaultdict(list)
     for column in columns:
         if column.role != Role.FEATURE:
             reason = column.reason if column.role == Role.IGNORED else Reason.NONE
             groups[column.role, reason].append(column)
-    return [Unused(tuple(c), _why(*cause, len(c) > 1)) for cause, c in groups.items()]
+    return [UnusedColumns(tuple(c), _why(*cause, len(c) > 1)) for cause, c in groups.items()]
 
 
 def _why(role: Role, reason: Reason, several: bool) -> Text:
@@ -54,7 +54,7 @@ def _why(role: Role, reason: Reason, several: bool) -> Text:
     return whys.get(reason or role, Text("ignored"))
 
 
-def clustered(columns: Sequence[Column]) -> Text:
+def count_features(columns: Sequence[Column]) -> Text:
     """Counts the features in words: "12 measurements and 2 categories"."""
     categories = sum(column.is_category for column in columns)
     measurements = Text("{count:measurement|measurements}", count=len(columns) - categories)
@@ -67,7 +67,7 @@ def clustered(columns: Sequence[Column]) -> Text:
     )
 
 
-def suspicion(column: Column) -> tuple[Role, Text]:
+def alternative_role(column: Column) -> tuple[Role, Text]:
     """What a doubtful column is if it is no measurement, as a role and in words."""
     assert column.rival is not None
     role = column.rival if column.role == Role.FEATURE else column.role
@@ -76,7 +76,7 @@ def suspicion(column: Column) -> tuple[Role, Text]:
 
 
 def _doubt_notice(column: Column) -> Notice:
-    other, why = suspicion(column)
+    other, why = alternative_role(column)
     if column.role == Role.FEATURE:
         message = Text(
             "“{column}” is clustered, but may be {why}.",
@@ -102,7 +102,7 @@ def use_as_features(columns: Sequence[Column]) -> Fix:
 def role_notices(columns: Sequence[Column]) -> Iterator[Notice]:
     """Notices on the doubtful roles, and on why other columns of numbers or text are not used."""
     yield from (_doubt_notice(column) for column in columns if column.rival)
-    for group in unused([c for c in columns if not c.rival and _needs_notice(c)]):
+    for group in group_unused([c for c in columns if not c.rival and _needs_notice(c)]):
         first, names = group.columns[0], tuple(column.name for column in group.columns)
         if first.role == Role.LABEL:
             message = Text("“{column}” is taken as the label, not a feature.", column=first.name)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QLabel, QSizePo
 
 from engine.core.messages import Fix, Notice, Text, tr
 from engine.preparation.prepared import Prepared
-from engine.table.guesses import Unused, clustered, suspicion, unused
+from engine.table.guesses import UnusedColumns, alternative_role, count_features, group_unused
 from engine.table.table import Column, Role, Table
 from gui import widgets
 from gui.panels.base import Panel
@@ -49,7 +49,8 @@ class Question(QFrame):
             return
         self.boxes = {}
         for column in columns:
-            text = tr("{column} (may be {why})", column=column.title[:60], why=suspicion(column)[1])
+            _, why = alternative_role(column)
+            text = tr("{column} (may be {why})", column=column.title[:60], why=why)
             self.boxes[column] = box = widgets.check_box(text, column.role == Role.FEATURE)
             box.toggled.connect(self._name_button)
         widgets.refill(self.list, self.boxes.values())
@@ -63,7 +64,7 @@ class Question(QFrame):
 
     def _answer(self) -> None:
         roles = {
-            column.name: (Role.FEATURE if box.isChecked() else suspicion(column)[0]).value
+            column.name: (Role.FEATURE if box.isChecked() else alternative_role(column)[0]).value
             for column, box in self.boxes.items()
         }
         self.session.apply_fix(Fix(Text("Use the ticked columns"), {"roles": roles}))
@@ -74,7 +75,7 @@ class ColumnsCard(QFrame):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.groups, self.question = session, list[Unused](), Question(session)
+        self.session, self.groups, self.question = session, list[UnusedColumns](), Question(session)
         self.setProperty("role", "card")
         self.summary = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         by_keyboard = Qt.TextInteractionFlag.LinksAccessibleByKeyboard
@@ -87,10 +88,10 @@ class ColumnsCard(QFrame):
     def show_table(self, table: Table, prepared: Prepared | None) -> None:
         features = table.with_role(Role.FEATURE)
         kept = set(prepared.pipeline.columns) if prepared else {c.name for c in features}
-        self.groups = unused(table.columns)
+        self.groups = group_unused(table.columns)
         if dropped := tuple(column for column in features if column.name not in kept):
-            self.groups.append(Unused(dropped, Text("too few values, or all alike")))
-        used = clustered([column for column in features if column.name in kept])
+            self.groups.append(UnusedColumns(dropped, Text("too few values, or all alike")))
+        used = count_features([column for column in features if column.name in kept])
         rows = len(prepared.rows) if prepared else len(table)
         lead = html.escape(tr("{columns}, in {rows:row|rows}.", columns=used, rows=rows))
         style = f"color: {colors().accent}; text-decoration: none"

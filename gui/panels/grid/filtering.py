@@ -12,7 +12,7 @@ from engine.core.arrays import Bools, Floats, Ints
 from engine.core.frozen import Frozen
 from engine.core.messages import tr
 from engine.core.progress import Progress
-from engine.table.cells import plain
+from engine.table.vocabulary import plain
 from gui.panels.base import Panel
 from gui.panels.grid.fields import DataField, GridField
 from gui.panels.grid.view import GridView

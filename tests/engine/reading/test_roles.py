@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.table.guesses import unused
+from engine.table.guesses import group_unused
 
 COUNT = 30
 RANDOM = np.random.default_rng(0)
@@ -249,7 +249,7 @@ def test_text_that_is_ignored_is_named(read, samples):
 def test_the_overview_and_the_notices_follow_the_users_roles(workbook):
     rows = np.column_stack([SMALL, YEARS, MONTHS, *AMOUNTS, ERRORS]).tolist()
     path = workbook([["Region", "YY", "MM", "Cu", "Zn", "Pb", "±"], *rows])
-    summaries = [str(group.summary) for group in unused(engine.read(path).columns)]
+    summaries = [str(group.summary) for group in group_unused(engine.read(path).columns)]
     assert summaries == ["Region (a category)", "YY, MM (a date or time)", "± (an uncertainty)"]
     texts = [notice.text for notice in engine.read(path, roles="MM=feature").notices]
     assert "Not clustered: YY (a date or time)." in texts
