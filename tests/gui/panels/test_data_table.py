@@ -425,3 +425,12 @@ def test_in_the_window_pasted_cells_correct_the_table(clustered, session, qtbot)
     assert session.source_table is source
     assert session.settings.corrections == {"B2": "5.5"}
     assert session.out_of_date
+
+
+def test_prepared_values_are_sorted_with_the_rows_left_out_last(lab, session, qtbot):
+    session.change(leave_out=[6])
+    lab.modes.buttons["prepared"].click()
+    click_header(qtbot, lab, "Depth")
+    assert texts(lab, "Site") == ["S1", "S10", "S2", "S5", "S4", "S3", "Total"]
+    assert "Original value: 2" in tip(lab, 0, "Depth")
+    assert "Beyond a limit" in lab.footer.legend.text()

@@ -97,3 +97,12 @@ def test_closing_stops_the_reading(session, qtbot):
     dialog.reject()
     assert dialog.jobs.current is None
     assert dialog.form.fields["encoding"].isHidden()
+
+
+@pytest.mark.parametrize(("right", "wanted"), [(1, "Read A3:B"), (2, "Read A3")])
+def test_a_range_to_the_end_of_the_preview_is_open(ask, right, wanted):
+    dialog = ask("a,b,c\n" + "".join(f"{k}.5,{k % 7},{k % 9}\n" for k in range(300)))
+    dialog.modes.buttons["cells"].click()
+    block = QItemSelection(dialog.model.index(2, 0), dialog.model.index(199, right))
+    dialog.cells.selectionModel().select(block, QItemSelectionModel.SelectionFlag.Select)
+    assert dialog.use_range.text() == wanted

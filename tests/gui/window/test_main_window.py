@@ -1,7 +1,9 @@
+import os
 import subprocess
 import sys
 import time
 from collections import Counter
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -356,3 +358,17 @@ def test_the_first_screen_needs_no_scrolling_and_has_few_controls(window, wait, 
     kinds = QAbstractButton | QComboBox | QLineEdit
     controls = [w for w in window.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible()]
     assert sum(not isinstance(w.parent(), QComboBox) for w in controls) <= 36
+
+
+def test_crashed_work_is_offered_newest_first_and_can_be_discarded(window):
+    recovery = window.recovery
+    recovery.folder.mkdir(parents=True)
+    for name, year in (("a", 2021), ("b", 2023), ("c", 2022)):
+        (path := recovery.folder / f"{name}.0.fuzzydesk").touch()
+        os.utime(path, (seconds := datetime(year, 6, 1).timestamp(), seconds))
+    recovery.offer()
+    for year in (2023, 2022, 2021):
+        message = window.banners.messages["recovery"]
+        assert f"{year}-06-01 00:00" in message.text.text()
+        message.buttons[1].click()
+    assert "recovery" not in window.banners.messages and not list(recovery.folder.iterdir())
