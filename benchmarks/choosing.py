@@ -29,8 +29,8 @@ from threadpoolctl import threadpool_limits
 
 import engine
 from engine.core.arrays import Floats, Ints
-from engine.selection import vote
-from tools.learn_merits import FOLD_WEIGHTS, FOLDERS, fold_of
+from engine.selection import consensus
+from tools.learn_weights import FOLD_WEIGHTS, FOLDERS, fold_of
 
 from .common import print_table
 from .groups import CLOUDS, GROUPS
@@ -49,8 +49,8 @@ def tables(folder: Path) -> Iterator[tuple[str, Any, Any]]:
     folds = json.loads(FOLD_WEIGHTS.read_bytes())
     for path in sorted(folder.glob("*.csv")):
         frame = pd.read_csv(path)
-        weights = folds[fold_of(path.stem)] if folder in FOLDERS else vote.weights()
-        with patch.object(vote, "weights", return_value=weights):
+        weights = folds[fold_of(path.stem)] if folder in FOLDERS else consensus.weights()
+        with patch.object(consensus, "weights", return_value=weights):
             yield path.stem, frame.drop(columns="class"), frame["class"]
 
 

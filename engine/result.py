@@ -138,7 +138,7 @@ class Result(Partition, WithFieldAttributes):
 
     @property
     def alternatives(self) -> tuple[Alternative, ...]:
-        return self.decision.alternatives if self.decision else ()
+        return tuple(self.decision.alternatives) if self.decision else ()
 
     @property
     def names(self) -> list[str]:
@@ -283,7 +283,7 @@ class Result(Partition, WithFieldAttributes):
     def precompute(self, progress: Progress = UNWATCHED) -> "Result":
         """Compute now what a window shows at once, so that it need not wait later."""
         names = ("indices", "agreement", "description", "projection", "field_notices", "repeated")
-        for name, _ in progress.part(0, 0.5).each(names):
+        for name, _ in progress.part(0, 0.5).each((*names, "alternatives")):
             getattr(self, name)
         if "verdict" not in vars(self):
             self.keep_verdict(self._judged(progress.part(0.5, 1)))

@@ -3,7 +3,7 @@
 from .clustering.partition import Partition, fit_partition
 from .clustering.styles import default_style, ordered_styles
 from .core.messages import Text
-from .core.parameters import AUTO, Settings
+from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
 from .core.threads import one_blas_thread
 from .plugins import all_fields, has_trait
@@ -13,7 +13,7 @@ from .result import Result
 from .selection.candidate import Baseline
 from .selection.decision import decide
 from .selection.scan import scan_of
-from .selection.search import needs_count, needs_search, search
+from .selection.search import Search, needs_count, needs_search
 from .table.edits import COLUMNS
 from .table.table import Table
 
@@ -34,7 +34,7 @@ def cluster_table(
         fitting = progress.part(0.1, 1, Text("Clustering"))
         return as_result(fit_partition(baseline.prepared, settings, fitting))
     searching = progress.part(0.1, 0.7, Text("Searching for the best clusters"))
-    found = search(baseline, searching, both_aims=settings.method == AUTO)
+    found = Search(baseline, searching).run()
     scan = scan_of(found, progress.part(0.7, 0.8)) if needs_count(settings) else None
     partition, decision = decide(settings, found, progress.part(0.8, 1, Text("Clustering")))
     return as_result(partition).having(scan=scan, decision=decision)

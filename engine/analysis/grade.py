@@ -2,10 +2,14 @@
 
 from functools import cached_property
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec.structs import replace
 
+from ..clustering.method import Assignment
 from ..clustering.neighbors import nearest
+from ..clustering.partition import Partition
 from ..clustering.shuffling import Keys, normals, row_keys
 from ..clustering.ties import FEWEST_ROWS
 from ..core.arrays import Floats, Ints
@@ -14,12 +18,15 @@ from ..core.progress import Progress
 from ..preparation.prepared import Prepared
 from ..preparation.steps.rotation import unrotated
 from ..table.table import Mark
+from .sampling import rows_for, steady_sample
 from .structure import Structure, structure_of
 from .valleys import Terrain, Valleys
 
 CLEAR_ROOM = 5.5  # standard deviations between any two clusters
 CLEAR_CUT, FAIR_CUT = 0.005, 0.1  # shares of near neighbors that are in another cluster
 NEIGHBORS = 5
+GRADED_ROWS, ROWS_PER_CLUSTER = 2000, 150
+SMALLEST_SHOWN = 30  # the rows of the smallest cluster that a larger sample should hold
 TELLING_ROWS = 50  # among fewer, real groups often show no valley
 
 Grade = Literal["clear", "fair", "weak", "none"]
@@ -74,6 +81,25 @@ class Grading(Frozen, eq=False):
         points = self.terrain.points
         neighbors = nearest(points, points, NEIGHBORS + 1, self.progress)[1][:, 1:]
         return float(np.mean(self.labels[neighbors] != self.labels[:, None]))
+
+
+# A search grades its winner, and the verdict then need not do so again.
+_gradings: WeakKeyDictionary[Assignment, Grading] = WeakKeyDictionary()
+
+
+def grade_partition(partition: Partition, progress: Progress) -> Grading:
+    """Grade a sample of the rows, large enough to show each cluster."""
+    progress.check()
+    if known := _gradings.get(partition.assignment):
+        grading = replace(known, progress=progress.silent())
+        vars(grading).update(vars(known))
+        return grading
+    prepared, sizes = partition.prepared, partition.sizes
+    wanted = SMALLEST_SHOWN * len(prepared.rows) // sizes[sizes > 0].min(initial=len(prepared.rows))
+    size = max(GRADED_ROWS, ROWS_PER_CLUSTER * len(sizes), int(wanted))
+    sample = steady_sample(prepared, rows_for(prepared.x.shape[1], size))
+    _gradings[partition.assignment] = Grading.of(sample, partition.labels[sample.rows], progress)
+    return _gradings[partition.assignment]
 
 
 def _as_measured(prepared: Prepared, keys: Keys) -> Floats:

@@ -53,7 +53,7 @@ def _excess_density(ranks: Ints, places: Floats, rows: Ints, width: Floats) -> F
     return np.sqrt(np.where(counts, np.maximum(ratio, 0), 0).max(0))
 
 
-def two_bells(positions: Floats, side: Bools) -> float:
+def two_gaussians_strength(positions: Floats, side: Bools) -> float:
     """How much better two Gaussians fit than any one mode, be that pointed, flat or skewed.
 
     A shallow valley takes many rows to show, and the flanks of the two tell of it sooner.

@@ -13,7 +13,7 @@ from ..clustering.ties import FEWEST_ROWS, binary_columns
 from ..core.arrays import Bools, Floats, sample_indices
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import principal_axes
-from .peaks import two_bells
+from .peaks import two_gaussians_strength
 from .valleys import Terrain
 
 COUNTS = (2, 4, 12)  # the numbers of pieces between which valleys are sought
@@ -69,7 +69,7 @@ def _has_two_humps(terrain: Terrain, side: Bools) -> bool:
         return False
     line = terrain.across(side)
     flatness = (3 - _kurtosis(line)) / np.sqrt(24 / len(line))
-    return bool(flatness >= FLAT_FROM and two_bells(line, side) >= FAINT_BELLS)
+    return bool(flatness >= FLAT_FROM and two_gaussians_strength(line, side) >= FAINT_BELLS)
 
 
 def _kurtosis(x: Floats) -> Floats:

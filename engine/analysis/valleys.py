@@ -123,7 +123,7 @@ class Terrain(Frozen, eq=False):
         line, sides = np.append(line, others), np.append(side, others > 0.5)
         strength = peaks.valley_strength(line, int(np.sum(~sides)))
         if HINT_FROM <= strength < 1:
-            strength = max(strength, peaks.two_bells(line, sides))
+            strength = max(strength, peaks.two_gaussians_strength(line, sides))
         some = slice(BENT_ROWS[1])
         if (strength >= 1 or room >= APART_FROM) and _is_one_curve(points, side):
             strength = room = 0

@@ -1,30 +1,33 @@
-"""Gaussian mixtures on a subsample, many at once. Arrays are mixtures × clusters × any more."""
+"""Gaussian mixtures of a subsample, many at once. Arrays are mixtures × clusters × any more."""
 
 from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.frozen import Frozen
 from ..core.progress import Progress
+from .batch import batches, one_hot
+from .precision import SINGLE
+from .rules import first_largest, safe_exp
 from .subsample import Subsample
 
-MOST_STEPS = 30
-SETTLED = 5e-4  # of the mean log-likelihood
+TOLERANCE = 5e-4  # the change of the mean log-likelihood in one iteration
+EMPTY_BELOW = 1e-6  # rows in a cluster
 
 
-def covariances(masses: Floats, scatters: Floats, own: bool, least: Floats) -> Floats:
-    """Each cluster's, or one for all. Where rows are few, they lean on simpler shapes.
+def shrunk_covariances(sizes: Floats, scatters: Floats, per_cluster: bool, least: Floats) -> Floats:
+    """Each cluster's covariance, or one for all, shrunk toward a simpler one where rows are few.
 
-    The pooled covariance leans toward its diagonal, and a cluster's own toward the pooled one.
+    The pooled covariance is shrunk toward its diagonal, and a cluster's own toward the pooled one.
     """
-    width, rows = scatters.shape[-1], masses.sum(-1)[..., None, None, None]
-    lean = width**2 / (rows**2 + width**2)
-    shapes = scatters.sum(-3, keepdims=True) / rows * (1 - lean + lean * np.eye(width))
-    if own:
+    width, rows = scatters.shape[-1], sizes.sum(-1)[..., None, None, None]
+    shrinkage = width**2 / (rows**2 + width**2)
+    covariances = scatters.sum(-3, keepdims=True) / rows
+    covariances *= 1 - shrinkage + shrinkage * np.eye(width)
+    if per_cluster:
         prior = prior_strength(width)
-        shapes = (scatters + prior * shapes) / (masses + prior)[..., None, None]
-    return shapes + least
+        covariances = (scatters + prior * covariances) / (sizes + prior)[..., None, None]
+    return covariances + least
 
 
 def prior_strength(width: int) -> int:
@@ -32,86 +35,91 @@ def prior_strength(width: int) -> int:
     return width + 2
 
 
-def indicators(labels: Ints, clusters: int) -> Floats:
-    """Labels as memberships."""
-    return (labels[..., None, :] == np.arange(clusters)[:, None]).astype(float)
-
-
 def posteriors(log_densities: Floats) -> tuple[Floats, Floats]:
-    """The memberships, and each row's log-likelihood."""
-    top = log_densities.max(-2, keepdims=True)
-    shares = np.exp(np.maximum(np.subtract(log_densities, top, dtype=np.float32), -40))
+    """The memberships, and each mixture's mean log-likelihood."""
+    largest = log_densities.max(-2, keepdims=True)
+    shares = safe_exp((log_densities - largest).astype(SINGLE))
     totals = shares.sum(-2, keepdims=True)
-    shares /= totals
-    return shares, (top + np.log(totals))[..., 0, :]
+    shares *= 1 / totals
+    return shares, (largest + np.log(totals))[..., 0, :].mean(-1)
 
 
-class Mixtures(Frozen, eq=False):
-    masses: Floats
-    centers: Floats
-    covariances: Floats  # with 1 for the clusters where they share one
-
-    @cached_property
-    def precisions(self) -> Floats:
-        return np.linalg.inv(self.covariances)
-
-    @cached_property
-    def log_volumes(self) -> Floats:
-        return np.linalg.slogdet(self.covariances)[1] / 2
-
-
-class Moments:
-    """Each row's products, and its values and 1: matrix products then make both steps of a fit.
-
-    Where the clusters share a covariance, the many products are needed once for all of them.
-    """
+class MixtureFitter:
+    """Expectation-maximization as matrix products, with the rows' values and their products."""
 
     def __init__(self, subsample: Subsample) -> None:
-        self.subsample, lines = subsample, subsample.points.T
-        self._pairs = first, second = np.triu_indices(len(lines))
-        self._products = lines[first] * lines[second]
-        self._values = np.vstack([lines, np.ones(lines.shape[1])])
-        self._square = np.empty((len(lines), len(lines)), np.intp)
-        self._square[first, second] = self._square[second, first] = np.arange(len(first))
-        self._halves = np.where(first == second, -0.5, -1)
+        self._points, self._least = subsample.points, subsample.rounding
+        self._values = np.vstack([self._points.T, np.ones(len(self._points))])
+        self._scatter = self._points.T @ self._points
 
-    def mixtures(self, memberships: Floats, own: bool) -> Mixtures:
-        """The maximization step."""
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints, Ints]:
+        """The two axes of each entry in a matrix's upper triangle, and each entry's place in it."""
+        first, second = np.triu_indices(len(self._scatter))
+        places = np.empty(self._scatter.shape, np.intp)
+        places[first, second] = places[second, first] = np.arange(len(first))
+        return first, second, places
+
+    @cached_property
+    def _products(self) -> Floats:
+        return self._values[self._pairs[0]] * self._values[self._pairs[1]]
+
+    def step(self, memberships: Floats, per_cluster: bool) -> tuple[Floats, Floats]:
+        """One iteration: the next memberships, and each mixture's mean log-likelihood."""
+        rows = len(self._points)
         sums = _product(memberships, self._values.T)
-        masses, totals = sums[..., -1] + 1e-9, sums[..., :-1]
-        centers = totals / masses[..., None]
-        weights = memberships if own else memberships.sum(1, keepdims=True)
-        scatters = _product(weights, self._products.T).take(self._square, -1)
-        scatters -= (
-            totals[..., None] * centers[..., None, :] if own else (totals.mT @ centers)[:, None]
+        sizes, totals = sums[..., -1] + 1e-9, sums[..., :-1]
+        centers = totals / sizes[..., None]
+        if per_cluster:
+            scatters = _product(memberships, self._products.T).take(self._pairs[2], -1)
+            scatters -= totals[..., None] * centers[..., None, :]
+        else:
+            scatters = (self._scatter - totals.mT @ centers)[:, None]
+        covariances = shrunk_covariances(sizes, scatters, per_cluster, self._least)
+        precisions = np.linalg.inv(covariances)
+
+        # A log-density is a constant, a linear term and a quadratic one.
+        slopes = (
+            (precisions @ centers[..., None])[..., 0] if per_cluster else centers @ precisions[:, 0]
         )
-        shapes = covariances(masses, scatters, own, self.subsample.rounding)
-        return Mixtures(masses, centers, shapes)
+        constants = (
+            np.log(sizes / rows)
+            - (np.linalg.slogdet(covariances)[1] + np.vecdot(slopes, centers)) / 2
+        )
+        constants[sizes < EMPTY_BELOW] = -1e30
+        log_densities = _product(np.concatenate([slopes, constants[..., None]], 2), self._values)
+        if per_cluster:
+            first, second, _ = self._pairs
+            halves = np.where(first == second, 0.5, 1)
+            log_densities -= _product(precisions[..., first, second] * halves, self._products)
+            return posteriors(log_densities)
+        # All clusters share the quadratic term, so only its mean matters, for the likelihood.
+        memberships, likelihoods = posteriors(log_densities)
+        return memberships, likelihoods - (precisions * self._scatter).sum((1, 2, 3)) / (2 * rows)
 
-    def log_densities(self, mixtures: Mixtures) -> Floats:
-        """Of each row in each cluster, times the cluster's share, less a constant."""
-        masses, centers, precisions = mixtures.masses, mixtures.centers, mixtures.precisions
-        factors = np.empty((*masses.shape, len(self._values)))
-        factors[..., :-1] = slopes = (precisions @ centers[..., None])[..., 0]
-        heights = np.log(masses / self._values.shape[1]) - mixtures.log_volumes
-        factors[..., -1] = heights - np.vecdot(slopes, centers) / 2
-        densities = _product(factors, self._values)
-        densities += _product(precisions[..., *self._pairs] * self._halves, self._products)
-        return densities
-
-    def refine(self, memberships: Floats, own: bool, progress: Progress) -> tuple[Floats, Floats]:
-        """Memberships after expectation-maximization, and each mixture's mean log-likelihood."""
+    def converge(
+        self, memberships: Floats, per_cluster: bool, max_iter: int, progress: Progress
+    ) -> tuple[Floats, Floats]:
+        """Repeat `step` for each mixture until its likelihood settles."""
         memberships, moving = memberships.copy(), np.arange(len(memberships))
         likelihoods = np.full(len(memberships), -np.inf)
-        for _ in range(MOST_STEPS):
+        for _ in range(max_iter):
             progress.check()
-            mixtures = self.mixtures(memberships[moving], own)
-            memberships[moving], by_row = posteriors(self.log_densities(mixtures))
-            means = by_row.mean(1)
-            gains, likelihoods[moving] = means - likelihoods[moving], means
-            if not len(moving := moving[np.abs(gains) > SETTLED]):
+            before = likelihoods[moving]
+            memberships[moving], likelihoods[moving] = self.step(memberships[moving], per_cluster)
+            if not len(moving := moving[np.abs(likelihoods[moving] - before) > TOLERANCE]):
                 break
         return memberships, likelihoods
+
+    def refine(self, labels: Ints, per_cluster: bool, max_iter: int, progress: Progress) -> Ints:
+        """The labels of the mixtures that grow from partitions, given by rising cluster count."""
+        counts, refined = labels.max(1) + 1, np.empty_like(labels)
+        for batch in batches(counts, len(self._points)):
+            starts = one_hot(labels[batch], counts[batch].max())
+            refined[batch] = first_largest(
+                self.converge(starts, per_cluster, max_iter, progress)[0], 1
+            )
+        return refined
 
 
 def _product(stacked: Floats, matrix: Floats) -> Floats:

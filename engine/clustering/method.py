@@ -1,7 +1,7 @@
 """The base class of all clustering methods, what they are given, and what they return."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -19,9 +19,10 @@ from ..core.progress import Progress
 from ..core.threads import in_parallel
 from ..preparation.prepared import Prepared
 from .geometry import Euclidean, Geometry, coinciding
+from .initial import InitialPartitions
 from .loop import Solution, converge, sweep
 from .rows import Rows
-from .rules import Fuzzy, Rule
+from .rules import Fuzzy, Rule, first_largest
 from .starts import coreset, fuzzy_swaps, is_among, random_rows, starting_centers
 
 SAMPLE_TOLERANCE = 1e-3
@@ -30,6 +31,7 @@ MOST_SWAP_ROUNDS = 5
 SCREENING_TOLERANCE, SCREENING_STEPS = 3e-3, 20  # for a first look at a swap
 
 Trial = Solution[Euclidean]
+Proposals = Iterator[tuple[dict[str, Any], Ints]]  # a method's options, and the labels they give
 
 
 class Task(Frozen, eq=False):
@@ -256,21 +258,33 @@ class Method(ABC):
                 yield Text("{option} was {value}.", option=option.label, value=value)
 
 
+class SearchedMethod(Method):
+    """A method that takes part in the automatic search for natural groups."""
+
+    penalty: float  # the adjusted Rand index that its proposals must gain over the simplest ones
+
+    @abstractmethod
+    def propose(
+        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
+    ) -> Proposals:
+        """Fit a subsample roughly, for rising numbers of clusters. `thorough` tries more ways."""
+
+    @abstractmethod
+    def describe_groups(self, options: Mapping[str, Any]) -> Text:
+        """What a proposal with these options finds, such as "3 round groups"."""
+
+
 def assign(
     rows: Rows, geometry: Euclidean, rule: Rule, progress: Progress
 ) -> tuple[Assignment, Floats]:
     """Compute the memberships for the geometry's centers, and each row's term of the objective."""
-    count = len(geometry.centers)
-    memberships = np.empty((count, len(rows)))
+    memberships = np.empty((len(geometry.centers), len(rows)))
     labels, costs = np.empty(len(rows), np.intp), np.empty(len(rows))
-    countdown = np.arange(count, 0, -1, dtype=np.int16)[:, None]
 
     def assign_block(span: slice) -> None:
         progress.check()
         shares, costs[span] = rule.memberships(geometry.distances(rows.block(span)))
-        memberships[:, span] = shares
-        # This is `argmax(0)`, without the transposed copy that makes that several times slower.
-        labels[span] = count - ((shares == shares.max(0)) * countdown).max(0)
+        memberships[:, span], labels[span] = shares, first_largest(shares)
 
     in_parallel(assign_block, rows.spans)
     objective = costs.sum() if rows.weights is None else costs @ rows.weights

@@ -8,9 +8,7 @@ from ..core.frozen import cached_on_argument
 from ..core.messages import Text
 from ..core.parameters import AUTO, Choice, Parameter, Settings
 from .general_options import GENERAL
-from .methods import METHODS
-
-SEARCHED = ("fcm", "gg", "graph")  # what the automatic method chooses from, the plainest first
+from .methods import METHODS, SEARCHED
 
 NAMED_METHOD = Choice(
     "method",
@@ -32,7 +30,7 @@ _DEFAULTS = {parameter.name: parameter.default for parameter in CLUSTERING}
 
 def method_parameters(settings: Settings) -> tuple[Parameter, ...]:
     """The clustering options that matter to the chosen method, as it is set up."""
-    methods = [METHODS[n] for n in (SEARCHED if settings.method == AUTO else [settings.method])]
+    methods = SEARCHED if settings.method == AUTO else [METHODS[settings.method]]
     offered = {
         parameter.name: parameter
         for method in methods

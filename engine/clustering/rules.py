@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.frozen import Frozen
 from .precision import lowest_exponent
 
@@ -71,6 +71,13 @@ class Hard(Frozen):
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
         is_nearest = distances.argmin(0) == np.arange(len(distances))[:, None]
         return is_nearest.astype(float), distances.min(0)
+
+
+def first_largest(values: Floats, axis: int = 0) -> Ints:
+    """`argmax` over the clusters, without the copy that makes it several times slower."""
+    count = values.shape[axis]
+    countdown = np.arange(count, 0, -1, dtype=np.int16)[:, None]
+    return count - ((values == values.max(axis, keepdims=True)) * countdown).max(axis)
 
 
 def at_least(values: Floats, lowest: float) -> Floats:

@@ -79,8 +79,3 @@ def eigenvectors(links: Any, count: int, progress: Progress, rounds: int = 100) 
         if np.abs(laplacian @ vectors - vectors * values[:count]).max() < 1e-9:
             break
     return vectors
-
-
-def on_sphere(vectors: Floats) -> Floats:
-    """With each row scaled to length 1."""
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300)

@@ -87,6 +87,7 @@ def _without_unrelated_binaries(x: Floats) -> Floats:
 
 
 class Subsample(Frozen, eq=False):
+    x: Floats
     points: Floats  # about 1 from their median, and on few enough axes
     rounding: Floats  # the least covariance of a cluster
     jittered: Floats  # the points, each moved at random within its rounding, so that none are equal
@@ -94,7 +95,7 @@ class Subsample(Frozen, eq=False):
 
     @classmethod
     def of(cls, x: Floats) -> "Subsample":
-        width, x = x.shape[1], _without_unrelated_binaries(x)
+        given, x = x, _without_unrelated_binaries(x)
         points = x - np.median(x, axis=0)
         lengths = np.linalg.norm(points, axis=1)
         typical = np.median(lengths[lengths > 0]) if lengths.any() else 1.0
@@ -106,4 +107,4 @@ class Subsample(Frozen, eq=False):
         if count < x.shape[1]:
             axes = leading_axes(points - points.mean(0), count)[1]
         rounding = (axes.T * least) @ axes + np.eye(count) * 1e-6 / count
-        return cls(points @ axes, rounding, (points + noise) @ axes, x.shape[1] == width)
+        return cls(given, points @ axes, rounding, (points + noise) @ axes, x.shape == given.shape)

@@ -12,7 +12,7 @@ from ..options import configure
 from ..preparation.pipeline import PREPARATION
 from ..selection.answer import Answer
 from ..selection.candidate import Baseline
-from ..selection.search import needs_count, search
+from ..selection.search import Search, needs_count
 
 MOST_CLUSTERS = 20  # with more, the search would long outlast the run
 # Gains in the ARI that a partition can expect with the right one.
@@ -29,10 +29,10 @@ def better_answer(partition: Partition, asked: Settings, progress: Progress) -> 
     opened |= {"method": AUTO, "aim": "groups", "clusters": clusters, "missing": asked.missing}
     settings = configure(Baseline.like(partition).settings, **opened)
     try:
-        found = search(Baseline(partition.prepared, settings), progress)
+        found = Search(Baseline(partition.prepared, settings), progress).run()
     except InputError:
         return None
-    best, expected = found.best, found.vote.expected_agreement
+    best, expected = found.best, found.consensus.expected_agreement
     gain = expected(best.labels) - expected(partition.labels[best.rows])
     if gain < BETTER or not found.is_natural:
         return None

@@ -5,9 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from ..analysis.grade import NATURAL, Grade, Grading
-from ..analysis.repeatability import COMES_BACK, repeatability, resampled_rows
-from ..analysis.sampling import rows_for, steady_sample
+from ..analysis.grade import NATURAL, Grade, Grading, grade_partition
+from ..analysis.repeatability import STABLE_FROM, repeatability, resampled_rows
 from ..analysis.structure import Structure
 from ..clustering.partition import Partition
 from ..clustering.unusual import UnusualRow
@@ -26,8 +25,6 @@ from .second_opinion import better_answer
 
 AMBIGUOUS_BELOW = 0.6  # a row's top membership
 MANY_BETWEEN = 0.15  # of the rows
-GRADED_ROWS, ROWS_PER_CLUSTER = 2000, 150
-SMALLEST_SHOWN = 30  # the rows of the smallest cluster that a larger sample should hold
 PLAIN_FITS = {("euclidean", "none"), ("mahalanobis", "none")}  # which the resamples repeat
 MOST_NAMED = 8  # unusual rows
 
@@ -69,7 +66,7 @@ def judge(
 ) -> Verdict:
     """A `second_opinion` runs the automatic search, which takes far longer than a named method."""
     asked, prepared = decision.asked if decision else partition.settings, partition.prepared
-    evidence, grading = Evidence(partition, progress), _grading(partition, progress)
+    evidence, grading = Evidence(partition, progress), grade_partition(partition, progress)
     aim = decision.aim if decision and decision.aim != AUTO else aim_of(asked)
     notices = [*partition.fit_notices, *_faults(evidence, asked, grading, aim)]
     wanted = _wants_second_opinion(evidence, asked, grading) and not _spoil(notices)
@@ -107,14 +104,6 @@ def judge(
         on_rows=tuple(_on_rows(partition, between, aim)),
         lacks_second_opinion=wanted and not second_opinion,
     )
-
-
-def _grading(partition: Partition, progress: Progress) -> Grading:
-    prepared, sizes = partition.prepared, partition.sizes
-    wanted = SMALLEST_SHOWN * len(prepared.rows) // sizes[sizes > 0].min(initial=len(prepared.rows))
-    size = max(GRADED_ROWS, ROWS_PER_CLUSTER * len(sizes), int(wanted))
-    some = steady_sample(prepared, rows_for(prepared.x.shape[1], size))
-    return Grading.of(some, partition.labels[some.rows], progress)
 
 
 def _spoil(notices: list[Notice]) -> bool:
@@ -162,7 +151,7 @@ def _on_classes(partition: Partition, grading: Grading, progress: Progress) -> I
     if partition.method.makes_classes and (settings.distance, settings.balance) in PLAIN_FITS:
         overlaps = repeatability(partition, resampled_rows(partition.prepared), progress)
         overlaps = np.floor(100 * overlaps) / 100
-        if overlaps.min() >= COMES_BACK:
+        if overlaps.min() >= STABLE_FROM:
             yield Text(
                 "They repeat well: when the rows are drawn again, each comes back with an "
                 "overlap of {least:.0%} or more.",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..analysis.repeatability import COMES_BACK, RESAMPLES
+from ..analysis.repeatability import RESAMPLES, STABLE_FROM
 from ..clustering.method import RESTARTS_PER_SWAP
 from ..clustering.methods.fcm import follows_mfuzz
 from ..clustering.partition import fitted_of
@@ -92,7 +92,7 @@ def _search(result: Result) -> Iterator[Text]:
             "To choose among the numbers, each was fitted to {count} bootstrap resamples. A class "
             "came back if its mean Jaccard index was at least {least:g} (Hennig 2007).",
             count=RESAMPLES,
-            least=COMES_BACK,
+            least=STABLE_FROM,
         )
 
 

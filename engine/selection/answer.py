@@ -1,6 +1,6 @@
 """One answer that the search offers, and what a result keeps of the search."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..analysis.grade import Grade
@@ -18,7 +18,7 @@ class Answer(Frozen, eq=False):
     changes: Mapping[str, Any]  # of the settings
     reasons: tuple[Text, ...]  # for its preparation
     summary: Text  # such as "3 round groups"
-    merit: Text  # why it won among those of its aim, if it did
+    why_best: Text  # said only of the one that wins
     rows: Ints  # of the table
     labels: Ints  # of those rows
     x: Floats  # those rows, prepared
@@ -62,7 +62,7 @@ class Decision(Frozen, eq=False):
 
     asked: Settings
     reasons: tuple[Text, ...]
-    alternatives: tuple[Alternative, ...] = ()
+    alternatives: Sequence[Alternative] = ()  # a new search finds them when first asked
     aim: str = AUTO  # the one that was followed, if there was a search for one
     # Those of the best natural groups, unless these are the answer or were not sought.
     grade: Grade | None = None

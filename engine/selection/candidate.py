@@ -84,6 +84,23 @@ class Baseline(Frozen, eq=False):
         rows = Rows.centered(self.core.x)
         return distances_to(rows.block(slice(None)), rows.points())
 
+    def indices(
+        self,
+        places: Ints | slice,
+        memberships: Floats,
+        labels: Ints,
+        fuzzifier: float,
+        progress: Progress,
+    ) -> dict[str, float]:
+        """The validity indices of a partition of some core rows, about its u^m-weighted means."""
+        x, weights = self.core.x[places], memberships**fuzzifier + 1e-300  # never all 0
+        silhouettes = None
+        if len(x) == len(self.core.rows) <= MOST_PAIRED_ROWS:
+            members = labels[:, None] == np.arange(memberships.shape[1])
+            silhouettes = widths(self.distances @ members, members.sum(0), labels)
+        centers = (weights / weights.sum(0)).T @ x
+        return measure(x, memberships, labels, centers, fuzzifier, progress, silhouettes)
+
 
 class Candidate(Frozen, eq=False):
     baseline: Baseline
@@ -91,25 +108,17 @@ class Candidate(Frozen, eq=False):
     seconds: float  # of the fit alone
 
     def indices(self, progress: Progress = UNWATCHED) -> dict[str, float]:
-        """In the baseline's space, with the u^m-weighted means as centers."""
-        core, assignment, m = (
-            self.baseline.core,
-            self.partition.assignment,
-            self.partition.fuzzifier,
-        )
+        """The validity indices, in the baseline's space so that candidates can be compared."""
+        partition, assignment = self.partition, self.partition.assignment
         placed = np.flatnonzero(assignment.labels >= 0)
-        _, here, there = np.intersect1d(
-            core.rows, self.partition.prepared.rows[placed], assume_unique=True, return_indices=True
+        _, in_baseline, among_placed = np.intersect1d(
+            self.baseline.core.rows, partition.prepared.rows[placed], True, True
         )
-        x, own = core.x[here], placed[there]
-        memberships, labels = assignment.memberships[own], assignment.labels[own]
-        pulls = memberships**m + 1e-300  # a cluster without rows: the grand mean
-        silhouettes = None
-        if len(here) == len(core.rows) <= MOST_PAIRED_ROWS:
-            members = labels[:, None] == np.arange(self.partition.clusters)
-            silhouettes = widths(self.baseline.distances @ members, members.sum(0), labels)
-        centers = (pulls / pulls.sum(0)).T @ x
-        return measure(x, memberships, labels, centers, m, progress, silhouettes)
+        rows = placed[among_placed]
+        memberships, labels = assignment.memberships[rows], assignment.labels[rows]
+        return self.baseline.indices(
+            in_baseline, memberships, labels, partition.fuzzifier, progress
+        )
 
 
 def _axes_at_most(column: Column) -> int:

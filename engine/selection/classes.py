@@ -1,30 +1,49 @@
 """Useful classes: the finest division by fuzzy c-means whose classes all come back in resamples."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import starmap
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.repeatability import COMES_BACK, repeatability, resampled_rows
+from ..analysis.agreement import adjusted_rand
+from ..analysis.repeatability import STABLE_FROM, mean_jaccard, repeatability, resampled_rows
 from ..analysis.sampling import rows_for
-from ..clustering.methods import METHODS
-from ..clustering.methods.fcm import lowered
-from ..clustering.partition import distinct_rows
+from ..clustering.methods import DEFAULT_METHOD, METHODS
+from ..clustering.methods.fcm import lowered, safe_fuzzifier
+from ..clustering.partition import Partition, distinct_rows
+from ..clustering.rows import Rows
+from ..clustering.rules import Fuzzy
+from ..clustering.shuffling import row_keys
+from ..core.arrays import Floats, Ints
 from ..core.messages import Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
 from ..plugins import has_trait
 from .answer import Answer
-from .candidate import Baseline, evaluate
-from .trials import TOLERANCE, try_count
+from .candidate import Baseline
+from .quick_fits import FcmPath, try_count
 from .views import transforms, untransformed
 
 COUNTS = range(3, 9)  # two classes are seldom of use
 CURVE_COUNTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16)
-FITTED_ROWS, FITTED_CELLS = 10_000, 250_000
+FITTED_ROWS, FITTED_CELLS = 3000, 250_000
+RESTARTS = 3
+SAME_FIT_FROM = 0.95  # ARI
 ROWS_PER_CLASS = 8  # on average; with fewer, classes come back only because their rows do
 TYPICAL_MEMBERSHIP, MOST_HALVINGS = 0.65, 3
 SAME_SHAPE = 0.9  # the correlation of two curves
 LEAST_SHARE, LEAST_OF_EVEN = 0.05, 0.4  # of the rows, or among many classes of an even share
+
+
+class Rank(NamedTuple):
+    """What a number of classes is judged by, the weightiest first."""
+
+    usability: float
+    is_usual: bool
+    overlap: float  # of its least stable class, counted up to `STABLE_FROM`
+    clusters: int
 
 
 def means_classes(settings: Settings) -> bool:
@@ -32,47 +51,88 @@ def means_classes(settings: Settings) -> bool:
     return has_trait(settings, "classes") or settings.scale == "row"
 
 
-def classes_of(baseline: Baseline, counts: range | None, progress: Progress) -> list[Answer]:
-    """One for each number of classes, the best first. Skewed amounts are taken as logarithms."""
+def classes_of(
+    baseline: Baseline,
+    counts: range | None,
+    progress: Progress,
+    real_fit: Callable[[Answer], Partition],
+) -> list[Answer]:
+    """An answer for each number of classes, the best first. Skewed amounts become logarithms."""
     settings, changes = baseline.settings, untransformed(baseline.settings)
     reasons: tuple[Text, ...] = ()
     for change, reason in transforms(baseline, resampled_rows(baseline.core).originals(), False):
         changes, reasons = changes | change, (reason,)
-    method = METHODS.get(settings.method)
-    changes["method"] = method.name if method and method.makes_classes else "fcm"
-    whole = baseline.changed(progress, **changes)
-    some = resampled_rows(whole.core)
-    rows = whole.sample(rows_for(some.x.shape[1], FITTED_ROWS, FITTED_CELLS))
-    rows = rows.changed(tol=TOLERANCE, max_iter=None, stop=None)
-    usual = CURVE_COUNTS if settings.scale == "row" else COUNTS
-    wanted = counts or [c for c in usual if c * ROWS_PER_CLASS <= len(some.rows)] or [2]
-    most = distinct_rows(some.x, max(wanted))
+    named, are_curves = METHODS.get(settings.method), settings.scale == "row"
+    changes["method"] = (named if named and named.makes_classes else DEFAULT_METHOD).name
+    rows = baseline.changed(progress, **changes)
+    rows = rows.sample(rows_for(rows.core.x.shape[1], FITTED_ROWS, FITTED_CELLS))
+    sample = resampled_rows(rows.core)
+    usual = CURVE_COUNTS if are_curves else COUNTS
+    wanted = counts or [c for c in usual if c * ROWS_PER_CLASS <= len(sample.rows)] or [2]
+    most = distinct_rows(sample.x, max(wanted))
     wanted = [count for count in wanted if count <= most] or [most]
-    if (settings.method, settings.fuzzifier) == (AUTO, AUTO) and settings.scale != "row":
-        changes["fuzzifier"] = _fuzzifier(rows, wanted[len(wanted) // 2], progress.silent())
-    worth: dict[Answer, tuple[Any, ...]] = {}
-    for count, part in progress.each(wanted):
-        own: dict[str, Any] = changes | {"clusters": count}
-        partition = evaluate(rows, part.silent(), **own).partition
-        labels = partition.labels[some.rows]
-        share = partition.sizes.min() / partition.sizes.sum()
-        usable = min(share / min(LEAST_SHARE, LEAST_OF_EVEN / count), 1)
-        if settings.scale == "row":  # each class of curves needs a shape of its own
-            likeness = np.corrcoef(partition.model.prepared_centers) - np.eye(count)
-            usable *= likeness.max() < SAME_SHAPE
-        overlap = repeatability(partition, some, part).min() if len(wanted) > 1 else 0
-        summary = Text("{count} compact classes", count=count)
-        merit = _merit(count, len(wanted) > 1, bool(overlap >= COMES_BACK))
-        answer = Answer("classes", own, reasons, summary, merit, some.rows, labels, some.x)
-        worth[answer] = usable, count >= COUNTS[0], min(overlap, COMES_BACK), count
-    return sorted(worth, key=worth.__getitem__, reverse=True)
+
+    middle = wanted[len(wanted) // 2]
+    if (settings.method, settings.fuzzifier) == (AUTO, AUTO) and not are_curves:
+        path = FcmPath(rows.core)
+        fuzzifier = changes["fuzzifier"] = _fuzzifier(path, middle, progress)
+    else:  # one real fit shows the fuzzifier and the features' weights that the method will use
+        fit = try_count(rows, middle, progress.silent()).partition.model.fit
+        path, fuzzifier = FcmPath(rows.core, fit.learned.get("stretch", 1)), fit.fuzzifier
+    rule, places = Fuzzy(fuzzifier), rows.core.rows.searchsorted(sample.rows)
+    fitted = [*zip(wanted, *path.fit(wanted, rule, RESTARTS, progress), strict=True)]
+    usable = {count: _usability(labels, centers, are_curves) for count, labels, centers in fitted}
+
+    def assess(count: int, labels: Ints, centers: Floats) -> Iterator[tuple[Rank, Answer]]:
+        """Take ever costlier looks at one count: the quick fit, its resamples, and a real fit."""
+
+        def ranked(usability: float, overlap: float, labels: Ints) -> tuple[Rank, Answer]:
+            summary = Text("{count} compact classes", count=count)
+            why_best = _why_best(count, len(wanted) > 1, usability == 1 and overlap >= STABLE_FROM)
+            options = changes | {"clusters": count}
+            return (
+                Rank(usability, count >= COUNTS[0], min(overlap, STABLE_FROM), count),
+                Answer(
+                    "classes", options, reasons, summary, why_best, sample.rows, labels, sample.x
+                ),
+            )
+
+        # If no quick fit is usable, a real one may still be, as it can end at another optimum.
+        usability = usable[count] if 1 in usable.values() else 1
+        yield (look := ranked(usability, 1, labels[places]))
+        resampled = path.points[places], sample.weights, row_keys(sample), centers, labels[places]
+        overlap = mean_jaccard(*resampled, rule, progress).min()
+        yield ranked(usability, overlap, labels[places])
+        fit = real_fit(look[1])
+        if adjusted_rand(fit.labels[sample.rows], labels[places]) < SAME_FIT_FROM:
+            overlap = repeatability(fit, sample, progress).min()
+        usability = _usability(fit.assignment.labels, fit.model.prepared_centers, are_curves)
+        yield ranked(usability, overlap, fit.labels[sample.rows])
+
+    # Only the count that leads gets its next look, until one leads after its last.
+    latest = {looks: next(looks) for looks in starmap(assess, fitted)}
+    while len(latest) > 1:
+        leader = max(latest, key=lambda looks: latest[looks][0])
+        if not (look := next(leader, None)):
+            break
+        latest[leader] = look
+    progress.update(1)
+    return [answer for _, answer in sorted(latest.values(), key=itemgetter(0), reverse=True)]
 
 
-def _merit(count: int, has_rivals: bool, comes_back: bool) -> Text:
-    """Why this number won, if it did."""
+def _usability(labels: Ints, centers: Floats, are_curves: bool) -> float:
+    """1 if the smallest class is large enough, and less if not. 0 if two curves are alike."""
+    count = len(centers)
+    if are_curves and (np.corrcoef(centers) - np.eye(count)).max() >= SAME_SHAPE:
+        return 0
+    share = np.bincount(labels, minlength=count).min() / len(labels)
+    return min(share / min(LEAST_SHARE, LEAST_OF_EVEN / count), 1)
+
+
+def _why_best(count: int, has_rivals: bool, is_stable: bool) -> Text:
     if not has_rivals:
         return Text("Fuzzy c-means made {count} compact classes.", count=count)
-    if comes_back:
+    if is_stable:
         return Text(
             "Of the numbers that were tried, {count} classes are the most that are all usable and "
             "repeat well.",
@@ -81,12 +141,12 @@ def _merit(count: int, has_rivals: bool, comes_back: bool) -> Text:
     return Text("Of the numbers that were tried, {count} classes serve best.", count=count)
 
 
-def _fuzzifier(rows: Baseline, count: int, progress: Progress) -> float:
-    """The automatic one would leave most rows between classes, so m − 1 is halved until few are."""
-    fuzzifier = try_count(rows, count, progress).partition.fuzzifier
+def _fuzzifier(path: FcmPath, count: int, progress: Progress) -> float:
+    """Halve m − 1 until few rows lie between classes, as most do at the automatic fuzzifier."""
+    fuzzifier = safe_fuzzifier(Rows.of(path.points, path.prepared.weights))
     for _ in range(MOST_HALVINGS):
-        fuzzifier = lowered(fuzzifier, 0.5)
-        trial = try_count(rows, count, progress, fuzzifier=fuzzifier).partition
-        if np.median(trial.assignment.memberships.max(1)) >= TYPICAL_MEMBERSHIP:
+        rule = Fuzzy(fuzzifier := lowered(fuzzifier, 0.5))
+        memberships = path.memberships(path.fit([count], rule, 0, progress)[1][0], rule)[0]
+        if np.median(memberships.max(1)) >= TYPICAL_MEMBERSHIP:
             break
     return fuzzifier

@@ -1,20 +1,21 @@
 """From the search's best answer to a fit of all rows, with its reasons and the other answers."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.agreement import adjusted_rand
-from ..clustering.partition import Partition, fit_partition
-from ..core.frozen import FrozenDict
+from ..clustering.partition import Partition
+from ..core.frozen import FrozenDict, LazyTuple
 from ..core.messages import Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
 from ..core.statistics import leading_axes
 from ..options import configure, plain_options
 from .answer import Alternative, Answer, Decision
-from .search import Search, aim_of
+from .search import MOST_TRIALS, Search, aim_of
 
 DIFFERENT_BELOW = 0.8  # ARI
 AIMS = {"groups": Text("Natural groups"), "classes": Text("Useful classes")}
@@ -23,10 +24,11 @@ MOST_ALTERNATIVES = 3
 
 
 def decide(asked: Settings, search: Search, progress: Progress) -> tuple[Partition, Decision]:
-    partition = fit_partition(search.chosen.prepared, search.chosen.settings, progress)
+    """Fit the best answer to all rows, and record why it was chosen."""
+    partition = search.final_fit(progress)
     fitted = replace(search.best, labels=partition.labels[search.best.rows])
-    others = tuple(_alternatives(search, fitted)) if asked.method == AUTO else ()
-    reasons = (*search.best.reasons, *count_reasons(search))
+    others = LazyTuple(lambda: _alternatives(search, fitted)) if asked.method == AUTO else ()
+    reasons = (*search.best.reasons, *_count_reasons(search))
     decision = Decision(asked, reasons, others, search.aim)
     sought_both = asked.method == AUTO and search.other_aim
     if sought_both and (search.aim == "classes" or not search.is_natural):
@@ -34,10 +36,10 @@ def decide(asked: Settings, search: Search, progress: Progress) -> tuple[Partiti
     return partition, decision
 
 
-def count_reasons(search: Search) -> Iterator[Text]:
-    if search.aim == "classes" and aim_of(search.baseline.settings) == AUTO:
+def _count_reasons(search: Search) -> Iterator[Text]:
+    if search.aim == "classes" and aim_of(search.asked) == AUTO:
         yield Text("No natural groups stand clearly apart, so useful classes were made.")
-    yield search.best.merit
+    yield search.best.why_best
 
 
 def _alternatives(search: Search, best: Answer) -> Iterator[Alternative]:
@@ -48,11 +50,24 @@ def _alternatives(search: Search, best: Answer) -> Iterator[Alternative]:
         rivals = search.answers(search.aim)
         wanted.append((title, [a for a in rivals if np.sign(a.clusters - best.clusters) == side]))
     shown = [best]
+
+    def is_new(answer: Answer) -> bool:
+        return all(_agreement(answer, seen) < DIFFERENT_BELOW for seen in shown)
+
     for title, answers in wanted:
-        fresh = (a for a in answers if all(_agreement(a, seen) < DIFFERENT_BELOW for seen in shown))
-        if len(shown) <= MOST_ALTERNATIVES and (answer := next(fresh, None)):
+        fits = (_as_fitted(search, answer) for answer in answers if is_new(answer))
+        if len(shown) <= MOST_ALTERNATIVES and (
+            answer := next(filter(is_new, islice(fits, MOST_TRIALS)), None)
+        ):
             shown.append(answer)
             yield _alternative(search, answer, title)
+
+
+def _as_fitted(search: Search, answer: Answer) -> Answer:
+    """The answer with the labels of its real fit, which can end elsewhere than the quick one."""
+    labels = search.trial(answer).labels[answer.rows]
+    fitted = labels >= 0
+    return replace(answer, rows=answer.rows[fitted], labels=labels[fitted], x=answer.x[fitted])
 
 
 def _agreement(one: Answer, other: Answer) -> float:

@@ -1,25 +1,33 @@
 """The recommended number of clusters, and the indices for each number."""
 
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from ..analysis.indices import INDEX_GUIDE
+from ..clustering.methods import DEFAULT_METHOD, METHODS
+from ..clustering.methods.fcm import safe_fuzzifier
 from ..clustering.partition import distinct_rows
+from ..clustering.rows import Rows
+from ..clustering.rules import Fuzzy
 from ..core.frozen import Frozen
 from ..core.messages import Fix, Notice, Text
 from ..core.parameters import AUTO
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 from .answer import Answer
-from .candidate import Baseline, Candidate
+from .candidate import Baseline
 from .classes import means_classes
-from .proposals import ROWS_PER_GROUP
-from .search import Search, needs_count, search
-from .trials import trial_rows, try_count
+from .counts import ROWS_PER_GROUP
+from .quick_fits import FcmPath, trial_rows, try_count
+from .search import Search, needs_count
 
 SHOWN_COUNTS = 10  # every number up to this is shown
 NEARBY_COUNTS = 3  # and as many on either side of the best
+
+Entry = dict[str, float]  # "clusters", "fuzzifier", "objective" and the indices
 
 
 class Scan(Frozen):
@@ -46,22 +54,25 @@ def scan_clusters(
     """Recommend a number of clusters, whatever was typed: one of `counts`, if they are given."""
     free = baseline.changed(clusters=None, start_centers=None)
     if not needs_count(free.settings):
-        free = free.changed(method="fcm")
-    return scan_of(search(free, progress.part(0, 0.7), counts), progress.part(0.7, 1))
+        free = free.changed(method=DEFAULT_METHOD.name)
+    return scan_of(Search(free, progress.part(0, 0.7), counts).run(), progress.part(0.7, 1))
 
 
 def scan_of(found: Search, progress: Progress) -> Scan:
     """The entries are fits of the named method, or of fuzzy c-means where none was named."""
-    best, baseline = found.best, found.chosen
+    best, baseline = found.best, found.prepared_for(found.best)
     ranking = list(dict.fromkeys(answer.clusters for answer in found.answers(found.aim)))
     rows, total = trial_rows(baseline), len(baseline.core.rows)
-    if found.baseline.settings.method == AUTO:
-        rows = rows.changed(method="fcm")
-    fuzzifier = try_count(rows, best.clusters, progress.silent()).partition.fuzzifier
-    rows = rows.changed(fuzzifier=fuzzifier if fuzzifier > 1 else None)
     shown = _possible(found.counts or _usual_counts(ranking[:2], total), rows)
-    trials = ((try_count(rows, count, part), part.silent()) for count, part in progress.each(shown))
-    entries = tuple(_entry(trial, total, part) for trial, part in trials)
+    if found.asked.method == AUTO:
+        fits = _fcm_entries(
+            rows, shown, best.changes.get("fuzzifier", rows.settings.fuzzifier), progress
+        )
+    else:
+        fits = _method_entries(rows, shown, best.clusters, progress)
+    entries = tuple(
+        entry | {"objective": entry["objective"] * total / len(rows.core.rows)} for entry in fits
+    )
     lacking = None if means_classes(baseline.settings) else _lack_of_groups(found)
     return Scan(
         recommended=1 if lacking else best.clusters,
@@ -71,7 +82,7 @@ def scan_of(found: Search, progress: Progress) -> Scan:
         entries=entries,
         outliers=found.outliers,
         notices=(Notice("no_structure", lacking),) if lacking else (),
-        shaped=best.changes["method"] == "graph",
+        shaped=not METHODS[best.changes["method"]].has_centers,
         sampled=rows.sampled,
     )
 
@@ -86,7 +97,9 @@ def _lack_of_groups(found: Search) -> Text | None:
 
 def _reason(best: Answer, entries: tuple[dict[str, float], ...], lacking: Text | None) -> Text:
     """It says so where most indices favor another number."""
-    reason = Text("{first} {second}", first=lacking, second=best.merit) if lacking else best.merit
+    reason = (
+        Text("{first} {second}", first=lacking, second=best.why_best) if lacking else best.why_best
+    )
     favorites = Counter[int]()
     for key, guide in INDEX_GUIDE.items():
         values = np.array([entry[key] for entry in entries]) * (
@@ -104,11 +117,31 @@ def _reason(best: Answer, entries: tuple[dict[str, float], ...], lacking: Text |
     )
 
 
-def _entry(trial: Candidate, total: int, progress: Progress) -> dict[str, float]:
-    partition = trial.partition
-    objective = partition.objective * total / len(trial.baseline.core.rows)
-    numbers = {"clusters": partition.clusters, "fuzzifier": partition.fuzzifier}
-    return {**numbers, "objective": objective, **trial.indices(progress)}
+def _method_entries(
+    rows: Baseline, counts: list[int], best: int, progress: Progress
+) -> Iterator[Entry]:
+    """Real fits by the named method, all with the fuzzifier that suits the best number."""
+    fuzzifier = try_count(rows, best, progress.silent()).partition.fuzzifier
+    rows = rows.changed(fuzzifier=fuzzifier if fuzzifier > 1 else None)
+    for count, part in progress.each(counts):
+        trial = try_count(rows, count, part)
+        fit = trial.partition
+        numbers = {"clusters": fit.clusters, "fuzzifier": fit.fuzzifier, "objective": fit.objective}
+        yield numbers | trial.indices(part.silent())
+
+
+def _fcm_entries(
+    rows: Baseline, counts: list[int], fuzzifier: Any, progress: Progress
+) -> Iterator[Entry]:
+    path = FcmPath(rows.core)
+    rule = Fuzzy(safe_fuzzifier(Rows.of(path.points)) if fuzzifier == AUTO else fuzzifier)
+    fits = [*zip(counts, *path.fit(counts, rule, 0, progress), strict=True)]
+    for (count, labels, centers), part in progress.each(fits):
+        memberships, objective = path.memberships(centers, rule)
+        numbers = {"clusters": count, "fuzzifier": rule.fuzzifier, "objective": objective}
+        yield numbers | rows.indices(
+            slice(None), memberships, labels, rule.fuzzifier, part.silent()
+        )
 
 
 def _usual_counts(favorites: list[int], row_count: int) -> list[int]:

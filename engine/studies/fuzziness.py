@@ -11,7 +11,7 @@ from ..core.parameters import AUTO
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
 from ..selection.candidate import Baseline
-from ..selection.trials import trial_rows, try_count
+from ..selection.quick_fits import trial_rows, try_count
 
 FUZZIFIERS = (1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0)
 COUNTS_SHOWN = 7

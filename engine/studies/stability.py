@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.agreement import matching_clusters
-from ..analysis.repeatability import COMES_BACK, jaccard_indices
+from ..analysis.repeatability import STABLE_FROM, jaccard_indices
 from ..analysis.sampling import core_sample, repeating, rows_for
 from ..analysis.summary import ratio
 from ..clustering.method_options import settings_in_use
@@ -23,7 +23,7 @@ SAMPLE_ROWS = 5000
 TOLERANCE = 1e-4  # far less than the centers move from one draw to the next
 GRADES = {  # Hennig's, by the lowest mean overlap of each
     0.85: Text("highly stable"),
-    COMES_BACK: Text("stable"),
+    STABLE_FROM: Text("stable"),
     0.6: Text("doubtful"),
     0.0: Text("not to be trusted"),
 }
@@ -101,7 +101,7 @@ class _Refits:
 
         if self._credit:
             again, overlaps = fit(self._quick)
-            if not (overlaps < COMES_BACK).any():
+            if not (overlaps < STABLE_FROM).any():
                 self._credit += 1
                 return again, overlaps
             self._credit -= 1

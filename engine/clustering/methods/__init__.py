@@ -1,6 +1,6 @@
 """Every method. One that is listed here appears in the window, the command line and the tests."""
 
-from ..method import Method
+from ..method import Method, SearchedMethod
 from .canopy import Canopy
 from .ckfcm import CanopyKernelFCM
 from .closure import Closure
@@ -38,3 +38,5 @@ METHODS: dict[str, Method] = {
         Canopy(),
     )
 }
+SEARCHED = tuple(method for method in METHODS.values() if isinstance(method, SearchedMethod))
+DEFAULT_METHOD = SEARCHED[0]  # it makes the classes, and stands in for a method that cannot serve

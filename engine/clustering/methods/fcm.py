@@ -1,6 +1,7 @@
 """Fuzzy c-means, the automatic fuzzifier, and what the methods that start from FCM share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,12 +10,15 @@ from ...core.arrays import Bools, Floats
 from ...core.messages import Text
 from ...core.parameters import AUTO
 from ...core.statistics import unit_length
+from ..batch import centroids, fit_many
 from ..geometry import Euclidean, Manhattan, Spherical, coinciding, nearest_centers, separations
-from ..method import Fit, Fitted, Method, Task
+from ..initial import InitialPartitions, ward_kmeans
+from ..method import Fit, Fitted, Proposals, SearchedMethod, Task
 from ..rows import Rows
 from ..rules import Fuzzy
 
 MOST_LOWERINGS = 8  # of an automatic fuzzifier, while centers coincide
+PROPOSAL_ITERATIONS = 15
 MOST_MFUZZ = 3.0  # that estimate grows without bound for a few short curves
 # A fit keeps FCM's clusters with so much of their centers' distances, and such a Jaccard index.
 LEAST_SEPARATION, LEAST_OVERLAP = 0.7, 0.75
@@ -32,7 +36,7 @@ SCHWAMMLE_JENSEN = (
 )
 
 
-class FCM(Method):
+class FCM(SearchedMethod):
     """Fuzzy c-means with the Euclidean, Manhattan or cosine distance."""
 
     name = "fcm"
@@ -42,6 +46,7 @@ class FCM(Method):
     sources = (BEZDEK,)
     makes_classes = True
     manhattan = True
+    penalty = 0
 
     def fit(self, task: Task) -> Fit:
         distance = task.settings.distance
@@ -60,6 +65,22 @@ class FCM(Method):
     def describe(self, fitted: Fitted) -> Iterator[Text]:
         if fitted.settings.distance == "manhattan":
             yield Text("Distances were Manhattan distances, so each center is a weighted median.")
+
+    def propose(
+        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
+    ) -> Proposals:
+        rows, progress = Rows.centered(initial.subsample.x), initial.progress
+        points, rule = rows.points(), Fuzzy(safe_fuzzifier(rows))
+        if initial.subsample.is_complete:
+            partitions = initial.kmeans(counts)
+        else:  # FCM cannot pass over a column, as the subsample did
+            partitions = ward_kmeans(points, counts, progress)
+        starts = [centroids(points, labels) for labels in partitions]
+        fitted = fit_many(points, starts, rule, progress, max_iter=PROPOSAL_ITERATIONS)[0]
+        return (({"clusters": count}, labels) for count, labels in zip(counts, fitted, strict=True))
+
+    def describe_groups(self, options: Mapping[str, Any]) -> Text:
+        return Text("{count} round groups", count=options["clusters"])
 
 
 def fit_fcm(task: Task) -> Fit:

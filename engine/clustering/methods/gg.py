@@ -1,8 +1,8 @@
 """Gath-Geva: each cluster is a Gaussian, with a center, a share of the rows and a covariance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,10 +12,11 @@ from ...core.frozen import Frozen
 from ...core.messages import Text
 from ...core.parameters import AUTO, Choice
 from ...preparation.steps.rotation import require_few_axes
-from ..gaussians import Moments, covariances, indicators, prior_strength
+from ..batch import one_hot
+from ..gaussians import MixtureFitter, prior_strength, shrunk_covariances
 from ..geometry import Euclidean, nearest_centers
-from ..groupings import FEW, Groupings
-from ..method import Fit, Fitted, Method, Task
+from ..initial import FEW_CLUSTERS, InitialPartitions
+from ..method import Fit, Fitted, Proposals, SearchedMethod, Task
 from ..rows import Block, Rows
 from ..rules import Rule, safe_exp
 from ..subsample import Subsample, least_variances, subsample_rows
@@ -25,6 +26,9 @@ USUAL_FUZZIFIER = 2.0
 # Graded, and at m = 2, a cluster's median row has at most these log-odds against another cluster.
 # Memberships then fall between two centers about as steeply as those of fuzzy c-means do.
 GRADED_LOG_ODDS = 3.25
+START_ITERATIONS, THOROUGH_ITERATIONS, QUICK_ITERATIONS = 30, 8, 4  # of EM on the subsample
+MOST_JOINED = 5  # clusters; further ones would only be stray rows
+MOST_OWN_SHAPES = 6  # clusters, in a quick search
 START_GROUPS = {
     "kmeans": Text("k-means"),
     "graph": Text("spectral clustering"),
@@ -101,11 +105,13 @@ class Mixture(Mahalanobis):
         moved, masses = super().updated(moments), moments[:, -2] / self.mean_row_weight + 1e-200
         shifts = (moved.centers - self.centers) * np.sqrt(masses)[:, None]
         scatters = more[0] / self.mean_row_weight - shifts[:, None] * shifts[..., None]
-        shapes = covariances(masses, scatters, len(self.covariances) > 1, np.diag(self.least))
+        shapes = shrunk_covariances(
+            masses, scatters, len(self.covariances) > 1, np.diag(self.least)
+        )
         return replace(moved, shares=masses / masses.sum(), covariances=shapes)
 
 
-class GathGeva(Method):
+class GathGeva(SearchedMethod):
     """A Gaussian mixture, fitted by EM from the likeliest of several first groupings."""
 
     name = "gg"
@@ -161,6 +167,7 @@ class GathGeva(Method):
     )
     without = ("balance", "start", "restarts")
     can_collapse = False
+    penalty = 0.01
 
     def fit(self, task: Task) -> Fit:
         require_few_axes(task.rows.x, MOST_FEATURES, self.label)
@@ -209,6 +216,42 @@ class GathGeva(Method):
                 most=round(GRADED_LOG_ODDS / (fitted.fit.fuzzifier - 1), 2),
             )
 
+    def propose(
+        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
+    ) -> Proposals:
+        """A quick search tries a covariance for each cluster only from k-means."""
+        most = {
+            "kmeans": counts[-1],
+            "whitened": FEW_CLUSTERS,
+            "local": FEW_CLUSTERS * thorough,
+            "joined": MOST_JOINED,
+        }
+        starts = {
+            (count, kind): labels
+            for kind, limit in most.items()
+            if (tried := [count for count in counts if count <= limit])
+            for count, labels in zip(tried, getattr(initial, kind)(tried), strict=True)
+        }
+        shared = sorted(starts, key=lambda start: start[0])
+        own = (
+            shared
+            if thorough
+            else [(c, "kmeans") for c in counts if c <= max(MOST_OWN_SHAPES, counts[0])]
+        )
+        fitter = MixtureFitter(initial.subsample)
+        max_iter = THOROUGH_ITERATIONS if thorough else QUICK_ITERATIONS
+        for covariance, chosen in (("shared", shared), ("own", own)):
+            partitions = np.array([starts[start] for start in chosen])
+            refined = fitter.refine(partitions, covariance == "own", max_iter, initial.progress)
+            for (count, kind), labels in zip(chosen, refined, strict=True):
+                yield {"covariance": covariance, "start_groups": kind, "clusters": count}, labels
+
+    def describe_groups(self, options: Mapping[str, Any]) -> Text:
+        count = options["clusters"]
+        if options["covariance"] == "own":
+            return Text("{count} groups that each have their own shape and spread", count=count)
+        return Text("{count} groups with a common shape", count=count)
+
 
 def _temperatures(distances: Floats) -> Floats:
     """The temperatures of `Graded`, from a mixture's distances to some rows."""
@@ -223,16 +266,18 @@ def _start(task: Task, points: Floats) -> Mixture:
     """The likeliest of the mixtures that EM reaches from some groupings of a subsample."""
     own, subsample = task.settings.covariance != "shared", Subsample.of(points)
     if task.start is None:
-        groupings = Groupings(subsample, task.clusters, task.progress.silent())
-        usual = list(START_GROUPS) if task.clusters <= FEW else ["kmeans"]
+        initial = InitialPartitions(subsample, task.progress.silent())
+        usual = list(START_GROUPS) if task.clusters <= FEW_CLUSTERS else ["kmeans"]
         asked = task.settings.start_groups
         kinds = task.progress.part(0, 0.3).each(usual if asked == "best" else [asked])
-        labels = [getattr(groupings, kind).at(task.clusters) for kind, _ in kinds]
+        labels = [getattr(initial, kind)([task.clusters])[0] for kind, _ in kinds]
     else:
         labels = [nearest_centers(Rows.of(points), task.start)]
-    starts, least = indicators(np.array(labels), task.clusters), 1e-6 * _typical_variances(points)
+    starts, least = one_hot(np.array(labels), task.clusters), 1e-6 * _typical_variances(points)
     if len(np.unique(points, axis=0)) > task.clusters:  # or else nothing is left to round
-        memberships, likelihoods = Moments(subsample).refine(starts, own, task.progress)
+        memberships, likelihoods = MixtureFitter(subsample).converge(
+            starts, own, START_ITERATIONS, task.progress
+        )
         starts, least = memberships[[likelihoods.argmax()]], least + least_variances(points)
     # One M step turns these memberships into a mixture on all the features.
     weights, width = starts[0] + 1e-100, points.shape[1]

@@ -1,6 +1,7 @@
 """Fuzzy c-means on the eigenvectors of a neighbor graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,18 +9,22 @@ from msgspec.structs import replace
 from ...core.arrays import sample_indices
 from ...core.messages import Text
 from ...core.progress import Progress
+from ...core.statistics import unit_length
 from ..general_options import WholeNumber
-from ..method import Assignment, Fit, Fitted, Method, Task
+from ..initial import FEW_CLUSTERS, InitialPartitions
+from ..method import Assignment, Fit, Fitted, Proposals, SearchedMethod, Task
 from ..neighbors import nearest
 from ..rows import Rows
-from ..spectrum import USUAL_LINKS, eigenvectors, neighbor_graph, on_sphere
+from ..spectrum import USUAL_LINKS, eigenvectors, neighbor_graph
+from ..subsample import MAP_AXES
 from .fcm import fit_fcm
 
 LANDMARKS = 2000  # the most rows in the graph
 PLACING_NEIGHBORS = 10
+THIN_LINKS = 6
 
 
-class GraphFCM(Method):
+class GraphFCM(SearchedMethod):
     """Spectral clustering of some landmark rows, by which all other rows are then placed."""
 
     name = "graph"
@@ -46,13 +51,14 @@ class GraphFCM(Method):
     )
     without = ("balance", "start_centers")
     has_centers = False
+    penalty = 0.05
 
     def fit(self, task: Task) -> Fit:
         source = task.rows if len(task.rows) <= 10 * LANDMARKS else task.sample
         distinct = np.unique(source.points(), axis=0)
         landmarks = distinct[sample_indices(len(distinct), LANDMARKS, task.settings.seed)]
         links = neighbor_graph(landmarks, task.settings.links, task.progress.part(0, 0.3))
-        positions = on_sphere(eigenvectors(links, task.clusters, task.progress.part(0.3, 0.8)))
+        positions = unit_length(eigenvectors(links, task.clusters, task.progress.part(0.3, 0.8)))
         plain = fit_fcm(replace(task.during(0.8, 1), rows=Rows.of(positions)))
         return plain.adding(landmarks=landmarks, positions=positions)
 
@@ -80,3 +86,18 @@ class GraphFCM(Method):
         )
         if landmarks < len(fitted.prepared.rows):
             yield Text("The other rows were placed by their nearest rows in the graph.")
+
+    def propose(
+        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
+    ) -> Proposals:
+        """Among many features a graph seldom beats a mixture, so a quick search omits it."""
+        if thorough and (counts := [count for count in counts if count <= FEW_CLUSTERS]):
+            is_map = initial.subsample.points.shape[1] <= MAP_AXES
+            for options in [{}, {"links": THIN_LINKS}] if is_map else [{}]:
+                for count, labels in zip(counts, initial.graph(counts, **options), strict=True):
+                    yield {**options, "clusters": count}, labels
+
+    def describe_groups(self, options: Mapping[str, Any]) -> Text:
+        return Text(
+            "{count} groups that follow chains of near neighbors", count=options["clusters"]
+        )

@@ -38,8 +38,9 @@ class Extremes(Step, eq=False):
 
     lows: Floats  # the outer fences of each column
     highs: Floats
+    inner: Floats  # the low and the high inner fences
 
-    key, saved = "extremes", "lows highs"
+    key, saved = "extremes", "lows highs inner"
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
@@ -50,19 +51,21 @@ class Extremes(Step, eq=False):
             return None
         width = GAP_WIDTH + 0.1 * np.log(len(work.columns))  # more columns have more gaps by chance
         inner, outer, scales = _measure_columns(work, width)
-        while len(rows_of(wild := cells_beyond(work, *outer))) > MOST_EXTREME * len(work.rows):
+        while len(rows_of(cells_beyond(work, *outer))) > MOST_EXTREME * len(work.rows):
             inner, outer, _ = _measure_columns(work, width := 2 * width)
-        apart = cells_beyond(work, *inner)
-        work.remote = _remote_rows(work, scales, rows_of(apart))
-        outside = _cells_outside_the_rest(work, np.union1d(rows_of(wild), work.remote))
-        for name in apart | outside:
-            rows = np.union1d(apart.get(name, ()), outside.get(name, ()))
-            if len(rows := np.setdiff1d(rows, wild.get(name, ()))):
-                work.grouped[name] = rows.astype(int)
-        return cls(*outer)
+        work.remote = _remote_rows(work, scales, rows_of(cells_beyond(work, *inner)))
+        return cls(outer[0], outer[1], inner)
 
     def apply(self, work: WorkingCopy) -> None:
-        work.wild = cells_beyond(work, self.lows, self.highs)
+        work.wild, apart = (
+            cells_beyond(work, self.lows, self.highs),
+            cells_beyond(work, *self.inner),
+        )
+        outside = _cells_outside_the_rest(work, np.union1d(rows_of(work.wild), work.remote))
+        for name in apart | outside:
+            rows = np.union1d(apart.get(name, ()), outside.get(name, ()))
+            if len(rows := np.setdiff1d(rows, work.wild.get(name, ()))):
+                work.grouped[name] = rows.astype(int)
 
 
 def cells_beyond(work: WorkingCopy, lows: Floats, highs: Floats) -> Cells:
@@ -78,7 +81,7 @@ def cells_beyond(work: WorkingCopy, lows: Floats, highs: Floats) -> Cells:
 
 def _cells_outside_the_rest(work: WorkingCopy, extreme_rows: Ints) -> Cells:
     """The cells of the extreme rows that lie beyond the others' range by more than its length."""
-    if not len(extreme_rows):
+    if len(extreme_rows) in (0, len(work.rows)):
         return {}
     others = ~np.isin(work.rows, extreme_rows)
     lows = work.by_feature.min(1, where=others, initial=np.inf)

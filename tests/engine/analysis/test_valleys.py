@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import make_circles, make_moons
 
-from engine.analysis.peaks import two_bells, valley_strength
+from engine.analysis.peaks import two_gaussians_strength, valley_strength
 from engine.analysis.structure import structure_of
 from engine.analysis.valleys import Terrain
 from engine.clustering.ties import without_copies
@@ -120,7 +120,7 @@ def test_chance_seldom_makes_two_peaks(draw):
     rng, side = np.random.default_rng(0), np.arange(100) >= 50
     lines = np.sort(getattr(rng, draw)(size=(200, 100)))
     assert np.mean([valley_strength(line, 50) >= 1 for line in lines]) <= 0.03
-    assert np.mean([two_bells(line, side) >= 1 for line in lines]) <= 0.03
+    assert np.mean([two_gaussians_strength(line, side) >= 1 for line in lines]) <= 0.03
 
 
 @settings(max_examples=30)

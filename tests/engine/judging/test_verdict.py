@@ -212,7 +212,7 @@ def test_shapes_that_centers_cannot_follow(make, clusters):
 def test_a_named_method_is_searched_beyond_only_on_request(monkeypatch):
     x = make_moons(300, noise=0.05, random_state=0)[0]
     with monkeypatch.context() as patch:
-        patch.delattr("engine.judging.second_opinion.search")
+        patch.delattr("engine.judging.second_opinion.Search")
         first = engine.cluster(x, method="fcm", clusters=2).precompute()
     second = engine.second_opinion(first)
     assert first.verdict.lacks_second_opinion and not warnings(first)

@@ -18,9 +18,9 @@ from engine.options import DEFAULTS, changed, configure
 from engine.presentation.paragraph import methods_paragraph
 from engine.reading import table_from
 from engine.selection.candidate import Baseline
-from engine.selection.merits import merits_of, pairwise_ari
+from engine.selection.consensus import weights
+from engine.selection.scores import Scores, pairwise_ari
 from engine.selection.views import views_of
-from engine.selection.vote import weights
 
 
 def drawn(make, seed=0):
@@ -119,9 +119,11 @@ def test_a_few_repeated_rows_are_each_a_cluster(distinct):
 
 @pytest.mark.parametrize("name", groups.CLOUDS)
 def test_one_cloud_is_cut_into_plain_classes_and_called_one(name):
-    result = engine.cluster(drawn(groups.CLOUDS[name], 2))
-    assert (result.scan.recommended, result.chosen["method"]) == (1, "fcm")
-    assert (result.aim, result.verdict.grade) == ("classes", "none")
+    results = [engine.cluster(drawn(groups.CLOUDS[name], seed)) for seed in range(2, 7)]
+    assert {(result.aim, result.chosen["method"]) for result in results} == {("classes", "fcm")}
+    # The tests for an uneven cloud raise a false alarm about once in 30 times.
+    findings = [(result.scan.recommended, result.verdict.grade) for result in results]
+    assert findings.count((1, "none")) >= 4
 
 
 def test_round_groups_get_plain_fuzzy_c_means():
@@ -251,14 +253,18 @@ def test_pairwise_ari_is_the_adjusted_rand_index(seed):
     assert np.allclose(pairwise_ari(labels, labels), expected)
 
 
-def test_every_weight_has_its_merit_and_merits_mean_what_they_say():
+def test_every_weight_has_its_score_and_scores_mean_what_they_say():
     x, truth = around(np.random.default_rng(0), [[0, 0], [5, 0]], [300, 300])
-    labels, baseline = np.array([truth, x[:, 1] > 0]), Baseline.of(table_from(x), DEFAULTS)
-    view = views_of(baseline, np.arange(600), UNWATCHED)[0]
-    merits = merits_of(view, labels, np.array([3, 1]), pairwise_ari(labels, labels), {}, UNWATCHED)
-    assert {name for own in weights().values() for name in own} == merits.keys()
+    labels = np.array([truth, x[:, 1] > 0, np.where(x[:, 1] > 1, 2, truth)])
+    view = views_of(Baseline.of(table_from(x), DEFAULTS), np.arange(600), UNWATCHED)[0]
+    scores = Scores(view, labels, np.array([3, 1, 0]), {}, UNWATCHED)
+    for name in {name for kind in weights().values() for name in kind}:
+        assert np.isfinite(getattr(scores, name)).sum() == 3
     links = kneighbors_graph(view.x, 10).tocoo()
-    cuts = [np.mean(own[links.row] != own[links.col]) / (2 * own.var()) for own in labels]
-    assert merits["neighbors"] == pytest.approx(1 - np.array(cuts), abs=1e-3)
-    assert merits["agreement"] == pytest.approx([0.75, 0.25], abs=1e-3)
-    assert merits["fit"][0] == merits["independent_fit"][0] == 0 > merits["fit"][1]
+    cuts = [np.mean(own[links.row] != own[links.col]) / (2 * own.var()) for own in labels[:2]]
+    assert scores.neighbors[:2] == pytest.approx(1 - np.array(cuts), abs=1e-3)
+    assert scores.agreement[:2] == pytest.approx([0.75, 0.25], abs=1e-3)
+    assert scores.fit[0] == scores.independent_fit[0] == 0 > scores.fit[1]
+    alone = Scores(view, labels[:2], np.array([3, 1]), {}, UNWATCHED)  # so with no empty clusters
+    for name in ("shared_fit", "straight_borders", "transition", "islands", "balance"):
+        assert getattr(scores, name)[:2] == pytest.approx(getattr(alone, name), abs=1e-5)

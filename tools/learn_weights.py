@@ -1,6 +1,6 @@
-"""Learn how much each merit of a partition counts, and write resources/merits.json.
+"""Learn how much each score of a partition counts, and write resources/score_weights.json.
 
-python -m tools.learn_merits
+python -m tools.learn_weights
 
 It learns from the labelled tables of ../shared/data, from parts of them, and from generated tables.
 For the benchmark it also writes weights that were learned without each quarter of the real tables.
@@ -26,18 +26,18 @@ from engine.core.threads import one_blas_thread
 from engine.options import configure
 from engine.reading import table_from
 from engine.selection.candidate import Baseline
-from engine.selection.merits import pairwise_ari
-from engine.selection.vote import SAME_COUNT, WEIGHTS, hold_vote
+from engine.selection.consensus import SAME_COUNT, WEIGHTS, find_consensus
+from engine.selection.scores import pairwise_ari
 from tools.dev import ROOT
 
 FOLDERS = [ROOT.parent / "shared" / "data" / name for name in ("real", "labelled", "mixed")]
-FOLD_WEIGHTS = ROOT / "benchmarks" / "fold_merits.json"
+FOLD_WEIGHTS = ROOT / "benchmarks" / "fold_weights.json"
 FOLDS = 4
 SEED = 1  # the benchmark draws with another
 PARTS, DRAWS, LIFELIKE_DRAWS = 3, 5, 16  # of each real table, and of each kind of generated one
-PENALTY = 2e-4  # on the squared weights of standardized merits
-MERITS = {
-    "table": "agreement fit shared_fit neighbors transition straight_borders balance elbow",
+PENALTY = 2e-4  # on the squared weights of standardized scores
+SCORES = {
+    "table": "agreement shared_fit neighbors transition straight_borders balance elbow",
     "map": "fit independent_fit gaps weakest_border islands straight_borders balance elbow",
     "categories": "independent_fit weakest_border balance",
 }
@@ -52,7 +52,7 @@ class Case(NamedTuple):
 class Lesson(NamedTuple):
     family: str
     kind: str
-    merits: Floats  # partitions × merits
+    scores: Floats  # partitions × scores
     rewards: Floats  # each partition's likeness to the classes
 
 
@@ -89,37 +89,40 @@ def generated_cases() -> Iterator[Case]:
 def lessons_of(case: Case) -> list[Lesson]:
     """One with the number of clusters open, and one with the right number given."""
     baseline = Baseline.of(table_from(case.frame), configure(features=list(case.frame)))
-    vote = hold_vote(baseline, 2, True, UNWATCHED)
-    classes = case.classes[vote.views[0].rows]
+    consensus = find_consensus(baseline, 2, True, False, UNWATCHED)
+    scores, kind = consensus.scores, consensus.kind
+    classes = case.classes[scores.view.rows]
     truth = np.unique(classes[classes >= 0], return_inverse=True)[1]
-    right_count = vote.labels.max(1) == truth.max()
-    rewards = pairwise_ari(truth[None], vote.labels[:, classes >= 0])[0] + SAME_COUNT * right_count
-    merits = np.transpose([vote.merits[name] for name in MERITS[vote.kind].split()])
+    right_count = scores.labels.max(1) == truth.max()
+    rewards = (
+        pairwise_ari(truth[None], scores.labels[:, classes >= 0])[0] + SAME_COUNT * right_count
+    )
+    values = np.transpose([getattr(scores, name) for name in SCORES[kind].split()])
     choices = (rows for rows in (np.ones_like(right_count), right_count) if rows.sum() > 1)
-    return [Lesson(case.family, vote.kind, merits[rows], rewards[rows]) for rows in choices]
+    return [Lesson(case.family, kind, values[rows], rewards[rows]) for rows in choices]
 
 
 def learn(lessons: Sequence[Lesson]) -> Floats:
     """The weights under which a partition that is drawn by its chance has the highest reward."""
-    centered = [lesson.merits - lesson.merits.mean(0) for lesson in lessons]
+    centered = [lesson.scores - lesson.scores.mean(0) for lesson in lessons]
     spreads = np.vstack(centered).std(0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         total, slope = PENALTY * weights @ weights, 2 * PENALTY * weights
-        for merits, lesson in zip(centered, lessons, strict=True):
-            chances = softmax(merits @ (weights / spreads))
+        for scores, lesson in zip(centered, lessons, strict=True):
+            chances = softmax(scores @ (weights / spreads))
             expected = chances @ lesson.rewards
             total -= expected / len(lessons)
-            slope -= chances * (lesson.rewards - expected) @ merits / spreads / len(lessons)
+            slope -= chances * (lesson.rewards - expected) @ scores / spreads / len(lessons)
         return float(total), slope
 
     return minimize(loss, np.zeros(len(spreads)), jac=True, method="L-BFGS-B").x / spreads
 
 
 def weights_from(lessons: Sequence[Lesson]) -> dict[str, dict[str, float]]:
-    learned = {kind: learn([each for each in lessons if each.kind == kind]) for kind in MERITS}
+    learned = {kind: learn([each for each in lessons if each.kind == kind]) for kind in SCORES}
     return {
-        kind: dict(zip(MERITS[kind].split(), weights.round(2).tolist(), strict=True))
+        kind: dict(zip(SCORES[kind].split(), weights.round(2).tolist(), strict=True))
         for kind, weights in learned.items()
     }
 
