@@ -1,10 +1,12 @@
 """How the indices and the assignment change with the fuzzifier m."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from ..analysis.agreement import matching_clusters
+from ..analysis.agreement import relabeled
 from ..clustering.partition import Partition, distinct_rows
-from ..core.arrays import Bools, Floats, Ints
+from ..core.arrays import Bools, Floats
 from ..core.frozen import Frozen
 from ..core.messages import Fix, Text
 from ..core.parameters import AUTO
@@ -15,10 +17,11 @@ from ..selection.quick_fits import trial_rows, try_count
 
 FUZZIFIERS = (1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0)
 COUNTS_SHOWN = 7
+STEADY_UP_TO = 0.05  # the share of rows that may change cluster
 
 
 class FuzzinessMap(Frozen, eq=False):
-    """One method over a grid. Each array is counts × fuzzifiers."""
+    """The fits of one method over a grid. Each array is counts × fuzzifiers."""
 
     counts: tuple[int, ...]
     fuzzifiers: tuple[float, ...]
@@ -37,7 +40,7 @@ class FuzzinessMap(Frozen, eq=False):
 
 @one_blas_thread()
 def map_fuzziness(partition: Partition, progress: Progress = UNWATCHED) -> FuzzinessMap:
-    """Around a partition's number of clusters, with its method if that is fuzzy."""
+    """Fit a grid of fuzzifiers and counts near the partition's, by its method if that is fuzzy."""
     rows = trial_rows(Baseline.like(partition))
     if partition.fuzzifier <= 1:
         rows = rows.changed(method="fcm")
@@ -45,67 +48,37 @@ def map_fuzziness(partition: Partition, progress: Progress = UNWATCHED) -> Fuzzi
     clusters = min(max(partition.clusters, 2), most)
     first = max(2, clusters - COUNTS_SHOWN // 2)
     counts = tuple(range(first, min(first + COUNTS_SHOWN - 1, most) + 1))
-    recommended = try_count(
-        rows, clusters, progress.part(0, 0.05), fuzzifier=AUTO
-    ).partition.fuzzifier
-    typed = () if partition.settings.fuzzifier == AUTO else (partition.settings.fuzzifier,)
-    fuzzifiers = tuple(sorted({*FUZZIFIERS, recommended, *typed}))
-    grid = [
-        _line(rows, count, fuzzifiers, recommended, part)
-        for count, part in progress.part(0.05, 1).each(counts)
-    ]
-    measured: dict[str, np.ndarray] = {
-        name: np.array([[cell[name] for cell in line] for line in grid]) for name in grid[0][0]
-    }
-    changed, collapsed = measured.pop("changed"), measured.pop("collapsed")
-    own = counts.index(clusters)
-    reason = _reason(fuzzifiers, recommended, (changed[own] <= 0.05) & ~collapsed[own])
-    return FuzzinessMap(
-        counts,
-        fuzzifiers,
-        measured,
-        changed,
-        collapsed,
-        clusters,
-        recommended,
-        reason,
-        rows.sampled,
-    )
+    automatic = try_count(rows, clusters, progress.part(0, 0.05), fuzzifier=AUTO)
+    recommended, typed = automatic.partition.fuzzifier, partition.settings.fuzzifier
+    fuzzifiers = tuple(sorted({*FUZZIFIERS, recommended, typed} - {AUTO}))
 
-
-def _line(
-    rows: Baseline,
-    count: int,
-    fuzzifiers: tuple[float, ...],
-    recommended: float,
-    progress: Progress,
-) -> list[dict[str, float]]:
-    """Every fuzzifier starts from the clusters of the recommended one."""
-    first = try_count(rows, count, progress.silent(), fuzzifier=recommended)
-    anchor = first.partition
-    usable = anchor.method.has_centers and not _has_collapsed(anchor)
-    begin, core, cells = anchor.model.prepared_centers if usable else None, rows.core.rows, []
-    for fuzzifier, part in progress.each(fuzzifiers):
-        trial = first
-        if fuzzifier != recommended:
-            trial = try_count(rows, count, part, begin, fuzzifier=fuzzifier)
-        changed = _changed_share(trial.partition.labels[core], anchor.labels[core])
-        collapsed = _has_collapsed(trial.partition)
-        cells.append({**trial.indices(part.silent()), "changed": changed, "collapsed": collapsed})
-    return cells
+    shape, core = (len(counts), len(fuzzifiers)), rows.core.rows
+    indices = defaultdict[str, Floats](lambda: np.empty(shape))
+    changed, collapsed = np.empty(shape), np.empty(shape, bool)
+    for (i, count), per_count in progress.part(0.05, 1).each(list(enumerate(counts))):
+        # Every fuzzifier starts from the clusters of the recommended one.
+        anchor = try_count(rows, count, per_count.silent(), fuzzifier=recommended)
+        usable = anchor.partition.method.has_centers and not _has_collapsed(anchor.partition)
+        begin = anchor.partition.model.prepared_centers if usable else None
+        before = anchor.partition.labels[core]
+        for (j, m), part in per_count.each(list(enumerate(fuzzifiers))):
+            trial = anchor if m == recommended else try_count(rows, count, part, begin, fuzzifier=m)
+            changed[i, j] = np.mean(relabeled(trial.partition.labels[core], before) != before)
+            collapsed[i, j] = _has_collapsed(trial.partition)
+            for name, value in trial.indices(part.silent()).items():
+                indices[name][i, j] = value
+    steady = (changed <= STEADY_UP_TO) & ~collapsed
+    reason = _reason(fuzzifiers, recommended, steady[counts.index(clusters)])
+    grid = counts, fuzzifiers, dict(indices), changed, collapsed
+    return FuzzinessMap(*grid, clusters, recommended, reason, rows.sampled)
 
 
 def _has_collapsed(partition: Partition) -> bool:
     return any(notice.code in ("collapsed", "centers_coincide") for notice in partition.fit_notices)
 
 
-def _changed_share(labels: Ints, before: Ints) -> float:
-    matches = matching_clusters(labels, before)
-    renamed = np.array([matches.get(cluster, -1) for cluster in range(labels.max() + 1)])
-    return float(np.mean(renamed[labels] != before))
-
-
 def _reason(fuzzifiers: tuple[float, ...], recommended: float, steady: Bools) -> Text:
+    """Say over which range around the recommended fuzzifier the clusters stay `steady`."""
     low = high = fuzzifiers.index(recommended)
     while low > 0 and steady[low - 1]:
         low -= 1
