@@ -10,14 +10,13 @@ from ...core.messages import Text
 from ...core.progress import UNWATCHED, Progress
 from ..general_options import PositiveNumber
 from ..geometry import nearest_centers
-from ..kernels import Gaussian
 from ..likelihood import FEW_STRAYS, Likelihood
 from ..method import Assignment, Fit, Fitted, Task, assign
 from ..neighbors import kth_distances
 from ..rows import Rows
 from ..rules import Fuzzy
 from .fcm import fit_fcm
-from .kfcm import WIDTH, ZHANG_CHEN, KernelFCM, tune_gaussian
+from .kfcm import WIDTH, ZHANG_CHEN, Gaussian, KernelFCM, tune_gaussian
 
 COST_OFFSET = 0.1  # of the mean cost; keeps the weight of a row on a center finite
 DENSE_SHARE = 0.7  # of the rows, taken as free of noise for the first fit

@@ -2,8 +2,14 @@
 
 import numpy as np
 
-from ...clustering.equivalence import classes_at, closure, cuts, f_statistic
-from ...clustering.methods.closure import classes_of, similarity_of
+from ...clustering.methods.closure import (
+    classes_at,
+    classes_of,
+    closure,
+    cuts,
+    f_statistic,
+    similarity_of,
+)
 from ...core.arrays import Floats, Ints
 from ...core.messages import prose, tr
 from ...core.parameters import AUTO

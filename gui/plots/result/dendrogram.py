@@ -4,8 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from engine.clustering.equivalence import classes_at
-from engine.clustering.methods.closure import CUT, classes_of
+from engine.clustering.methods.closure import CUT, classes_at, classes_of
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
