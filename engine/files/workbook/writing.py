@@ -17,7 +17,7 @@ from .parts import Worksheet
 from .sheet_data import most_bytes, sheet_data
 
 QUICKEST = 1  # level of compression
-FEW_CELLS = 50_000  # whose many small blocks go to the other thread as one
+FIRST_CHUNK, LARGEST_CHUNK = 1 << 20, 16 << 20  # bytes
 SHEET_FILE = "xl/worksheets/sheet{}.xml"
 
 
@@ -34,15 +34,22 @@ def write_workbook(sheets: Sequence[Worksheet], path: Path, progress: Progress) 
             # Some programs cannot read Zip64, so it is used only where it may be needed.
             zip64 = most_bytes(sheet) > ZIP64_LIMIT
             with archive.open(SHEET_FILE.format(number), "w", force_zip64=zip64) as file:
-                blocks = chain([before], sheet_data(sheet, styles, part), [after])
-                _write_overlapped(file, blocks if sheet.cells > FEW_CELLS else [b"".join(blocks)])
+                _write_overlapped(file, chain([before], sheet_data(sheet, styles, part), [after]))
 
 
 def _write_overlapped(file: IO[bytes], blocks: Iterable[bytes]) -> None:
-    """Compress each block on another thread while the next one is made."""
+    """Compress each chunk of blocks on another thread while the next one is made.
+
+    zlib waits several times in a call for the interpreter's lock, so small chunks hardly overlap.
+    """
+    chunk, size = bytearray(), FIRST_CHUNK
     with ThreadPoolExecutor(1) as writer:
         written = writer.submit(file.write, b"")
         for block in blocks:
-            written.result()
-            written = writer.submit(file.write, block)
+            chunk += block
+            if len(chunk) >= size:
+                written.result()
+                written = writer.submit(file.write, chunk)
+                chunk, size = bytearray(), min(2 * size, LARGEST_CHUNK)
         written.result()
+    file.write(chunk)
