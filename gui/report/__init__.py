@@ -37,7 +37,7 @@ def write_report(
     stage, style = Text("Writing the report"), PrintStyle(monochrome=monochrome)
     with replacing(path, SUFFIXES, result.inputs) as temporary:
         word = Path(path).suffix.lower() == ".docx"
-        in_full = word and has_trait(result.settings, "scored")  # a ranking, for a thesis
+        in_full = has_trait(result.settings, "scored")  # a ranking goes into a thesis, all of it
         blocks = compose(result, outline, progress.part(0, 0.4, stage), in_full, monochrome)
         values = blocks, style, word, in_full
         temporary.write_bytes(run_with_qt(_typeset, *values, progress=progress.part(0.4, 1, stage)))

@@ -15,7 +15,6 @@ from gui.plots.export import Printout
 from gui.plots.figure import Figure
 
 MOST_ROWS, MOST_COLUMNS = 400, 60
-FORMULA_ORDER = 9  # the `drop_order` of formulas and their text, which go first and all together
 FIGURE_WIDTH, TALLEST_FIGURE = 560, 780  # pixels
 
 
@@ -24,7 +23,7 @@ class Block(Frozen, kw_only=True):
 
     on_first_page: bool = False  # of the short report, which has a page break after it
     drop_order: int = 0  # the higher, the sooner it goes where the pages run out; 0 stays
-    number: int = 0  # of a figure, a table or an equation
+    number: int = 0  # of a figure, a table or a formula
 
 
 class Title(Block):
@@ -46,12 +45,7 @@ class Paragraph(Block):
 
     text: str
     bullet: str = ""
-
-
-class Equation(Block):
-    """A numbered formula on a line of its own."""
-
-    formula: Formula
+    formula: Formula = ""  # follows the text on a line of its own, with a number
 
 
 class FigureBlock(Block):
@@ -114,15 +108,17 @@ class TableBlock(Block):
         return shade_color(self.listing.shade(row, column))
 
 
-def page_break_at(blocks: list[Block]) -> int | None:
-    """The position of the block that starts the second page of the short report."""
+def body_start(blocks: list[Block]) -> int | None:
+    """The position of the block that starts the short report's second page; else None."""
     return sum(block.on_first_page for block in blocks) or None
 
 
 def numbered(blocks: list[Block]) -> list[Block]:
-    """The blocks, with the figures, tables and equations each counted from 1."""
+    """The blocks, with the figures, tables and formulas each counted from 1."""
     counts, counted = Counter[type](), []
     for block in blocks:
-        counts[type(block)] += not isinstance(block, TableBlock) or block.captioned
+        only_text = isinstance(block, Paragraph) and not block.formula
+        uncaptioned = isinstance(block, TableBlock) and not block.captioned
+        counts[type(block)] += not (only_text or uncaptioned)
         counted.append(replace(block, number=counts[type(block)]))
     return counted

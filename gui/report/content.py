@@ -18,17 +18,7 @@ from engine.presentation.tables.members import between_listing
 from engine.result import Result
 from gui.plots.catalog import best_plot
 from gui.plots.figure import PlotData
-from gui.report.blocks import (
-    FORMULA_ORDER,
-    MOST_ROWS,
-    Block,
-    Equation,
-    Heading,
-    Paragraph,
-    TableBlock,
-    Title,
-    numbered,
-)
+from gui.report.blocks import MOST_ROWS, Block, Heading, Paragraph, TableBlock, Title, numbered
 from gui.report.figures import figure_blocks
 
 SHORT_ROWS = 35  # of a table in the short report
@@ -152,9 +142,7 @@ def _minor_notices(result: Result, short: bool = False) -> Iterator[Block]:
 
 def _methods(result: Result, short: bool = False) -> Iterator[Block]:
     yield Paragraph(methods_paragraph(result, short))
-    for text, formula in (pair for field in result.fields for pair in field.formulas(result)):
-        yield Paragraph(str(text), drop_order=FORMULA_ORDER)
-        if formula:
-            yield Equation(formula, drop_order=FORMULA_ORDER)
+    for field in result.fields:
+        yield from (Paragraph(str(text), formula=math) for text, math in field.formulas(result))
     cited = (Paragraph(source, f"[{k}]") for k, source in enumerate(sources(result), 1))
     yield from _section(tr("Sources"), cited)

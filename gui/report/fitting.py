@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from engine.core.progress import Progress
 from gui.plots.drawing.print_style import PrintStyle
-from gui.report.blocks import FORMULA_ORDER, Block, FigureBlock, TableBlock, numbered, page_break_at
+from gui.report.blocks import Block, FigureBlock, TableBlock, body_start, numbered
 from gui.report.pdf import BODY, lay_out
 
 ENOUGH_ROWS, FEWEST_ROWS = 15, 3  # to which tables are cut at first, and at last
@@ -28,7 +28,7 @@ def fitted(
             blocks = shorter
         return blocks
 
-    end = page_break_at(blocks)
+    end = body_start(blocks)
     first, (figure, table, *rest) = fit(blocks[:end], 1, _shorter_first_page), blocks[end:]
     # The main figure or else the main table fills the first page, if it fits there.
     room, body = room_after(first, 1) - CAPTION_HEIGHT, [figure, table, *rest]
@@ -58,14 +58,13 @@ def _shorter_body(blocks: list[Block]) -> list[Block] | None:
     tables = [b for b in body if isinstance(b, TableBlock) and b.n_rows > FEWEST_ROWS]
     long = [table for table in tables if table.n_rows > ENOUGH_ROWS]
     if order > (1 if long else 0):
-        dropped = [block for block in body if block.drop_order == order]
-        dropped = dropped if order == FORMULA_ORDER else dropped[-1:]
+        droppable = [block for block in body if block.drop_order == order]
     elif tables:
         largest = max(long or tables, key=lambda table: table.n_rows * len(table.listing.headers))
         return _with_fewer_rows(blocks, largest, ENOUGH_ROWS if long else FEWEST_ROWS)
     else:
-        dropped = [*filter(lambda block: isinstance(block, TableBlock | FigureBlock), body)][-1:]
-    return [block for block in blocks if id(block) not in map(id, dropped)] if dropped else None
+        droppable = [block for block in body if isinstance(block, TableBlock | FigureBlock)]
+    return [block for block in blocks if block is not droppable[-1]] if droppable else None
 
 
 def _with_fewer_rows(blocks: list[Block], table: TableBlock, fewest: int) -> list[Block]:

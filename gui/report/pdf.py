@@ -19,16 +19,7 @@ from gui.plots.drawing.artists import Artist, Label, Line, Markers, Rectangles
 from gui.plots.drawing.fonts import NORMAL, elided, wrapped
 from gui.plots.drawing.print_style import DEFAULT_STYLE, PrintStyle
 from gui.plots.export import pdf_bytes
-from gui.report.blocks import (
-    Block,
-    Equation,
-    FigureBlock,
-    Heading,
-    Paragraph,
-    TableBlock,
-    Title,
-    page_break_at,
-)
+from gui.report.blocks import Block, FigureBlock, Heading, Paragraph, TableBlock, Title, body_start
 from gui.report.columns import MARKER_ROOM, PADDING, TEXT_WIDTH, TablePart, table_parts
 from gui.report.equations import as_box
 
@@ -113,7 +104,7 @@ def lay_out(
     figure_scale: float = 1,  # of their heights, after the first page
 ) -> Pages:
     """Put the blocks on pages. A figure that does not fit floats past the tables that follow it."""
-    pages, floats, page_break = Pages(), deque[_FloatingFigure](), page_break_at(blocks)
+    pages, floats, page_break = Pages(), deque[_FloatingFigure](), body_start(blocks)
 
     def place_floats(next_height: float = np.inf) -> None:
         """Place the figures that fit, and all of them if the next block does not fit either."""
@@ -134,19 +125,20 @@ def lay_out(
                 case Heading():
                     place_floats()
                     pages.heading = block.text
+                case Paragraph() if block.formula:
+                    box = as_box(block.formula, BODY_SIZE)
+                    pages.need(_text_height(block.text, BODY_SIZE) + 9 + box.bottom - box.top)
+                    pages.write(block.text, BODY_SIZE, after=9, indent=0)
+                    y = pages.y - box.top
+                    pages.add(*box.moved(BODY.center().x() - box.width / 2, y).artists)
+                    pages.add(Label(BODY.right(), y, f"({block.number})", (1, 0.55), BODY_SIZE))
+                    pages.y = y + box.bottom + 9
                 case Paragraph():
                     place_floats()
                     pages.need(2 * BODY_SIZE * LEADING)
                     pages.add(Label(BODY.left(), pages.y, block.bullet, (0, 0), BODY_SIZE))
                     after, indent = (4, 8 + 7 * len(block.bullet)) if block.bullet else (9, 0)
                     pages.write(block.text, BODY_SIZE, after, indent)
-                case Equation():
-                    box = as_box(block.formula, BODY_SIZE)
-                    pages.need(box.bottom - box.top)
-                    y = pages.y - box.top
-                    pages.add(*box.moved(BODY.center().x() - box.width / 2, y).artists)
-                    pages.add(Label(BODY.right(), y, f"({block.number})", (1, 0.55), BODY_SIZE))
-                    pages.y = y + box.bottom + 9
                 case FigureBlock():
                     scale = 1 if block.on_first_page else figure_scale
                     floats.append(_FloatingFigure(block, style, scale))

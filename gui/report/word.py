@@ -19,17 +19,7 @@ from engine.core.formats import one_line
 from engine.core.messages import language, prose
 from engine.core.progress import Progress
 from gui.plots.drawing.print_style import DESIGN_DPI, PrintStyle
-from gui.report.blocks import (
-    FORMULA_ORDER,
-    Block,
-    Equation,
-    FigureBlock,
-    Heading,
-    Paragraph,
-    TableBlock,
-    Title,
-    page_break_at,
-)
+from gui.report.blocks import Block, FigureBlock, Heading, Paragraph, TableBlock, Title, body_start
 from gui.report.columns import PADDING, TEXT_WIDTH, TablePart, table_parts
 from gui.report.equations import as_office_math
 
@@ -62,7 +52,7 @@ _NUMBER_MARK = "\0"  # stands where a caption's number goes
 def as_word(blocks: list[Block], style: PrintStyle, progress: Progress) -> bytes:
     document = _blank_document()
     for k, (block, _) in enumerate(progress.each(blocks)):
-        written = len(document.paragraphs) if k == page_break_at(blocks) else None
+        written = len(document.paragraphs) if k == body_start(blocks) else None
         match block:
             case Title():
                 _add_title(document, block)
@@ -70,8 +60,6 @@ def as_word(blocks: list[Block], style: PrintStyle, progress: Progress) -> bytes
                 _add(document, block.text, "Heading 1")
             case Paragraph():
                 _add_paragraph(document, block)
-            case Equation():
-                _add_equation(document, block)
             case FigureBlock():
                 _add_figure(document, block, style)
             case TableBlock():
@@ -133,18 +121,20 @@ def _add_paragraph(document: Any, block: Paragraph) -> None:
     elif language() == "zh":
         fmt.first_line_indent = Pt(21)
         fmt.alignment = Side.LEFT if _LATIN_LIST.search(block.text) else Side.JUSTIFY
-    fmt.keep_with_next = block.drop_order == FORMULA_ORDER or None
     paragraph.add_run(_storable(block.text))
+    if block.formula:
+        fmt.keep_with_next = True
+        _add_formula(document, block)
 
 
-def _add_equation(document: Any, equation: Equation) -> None:
-    """Add an equation in the middle of its line, with its number at the right."""
+def _add_formula(document: Any, block: Paragraph) -> None:
+    """Add a paragraph's formula in the middle of its line, with its number at the right."""
     paragraph, width = document.add_paragraph("\t"), TEXT_WIDTH * PIXEL
     paragraph.paragraph_format.tab_stops.add_tab_stop(Emu(width // 2), WD_TAB_ALIGNMENT.CENTER)
     paragraph.paragraph_format.tab_stops.add_tab_stop(Emu(width), WD_TAB_ALIGNMENT.RIGHT)
-    math = as_office_math(equation.formula)
+    math = as_office_math(block.formula)
     paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m')}>{math}</m:oMath>"))
-    paragraph.add_run(f"\t({equation.number})")
+    paragraph.add_run(f"\t({block.number})")
 
 
 def _add_figure(document: Any, block: FigureBlock, style: PrintStyle) -> None:

@@ -18,7 +18,7 @@ from gui.plots.catalog import RESULT_PLOTS
 from gui.plots.drawing.artists import Label, Rectangles
 from gui.plots.drawing.print_style import DEFAULT_STYLE
 from gui.report import MOST_PAGES, write_report
-from gui.report.blocks import Equation, FigureBlock, TableBlock
+from gui.report.blocks import FigureBlock, Paragraph, TableBlock
 from gui.report.content import compose
 from gui.report.figures import PLOTS, STUDIES
 from gui.report.fitting import fitted
@@ -179,8 +179,28 @@ def test_the_word_file_of_a_ranking_holds_what_a_thesis_prints(tmp_path):
     document = docx.Document(tmp_path / "r.docx")
     tables = {table.rows[0].cells[-1].text: len(table.rows) - 1 for table in document.tables}
     assert (tables["Weight"], tables["Membership 3"]) == (5, 90)
-    equations = sum(isinstance(block, Equation) for block in compose(result))
+    equations = sum(
+        bool(block.formula) for block in compose(result) if isinstance(block, Paragraph)
+    )
     assert document.element.xml.count("<m:oMath>") == equations > 2
+
+
+def test_a_report_that_is_shortened_keeps_its_formulas():
+    x = np.random.default_rng(0).lognormal(size=(300, 40))
+    result = engine.cluster(x, method="weighted", clusters=30, restarts=1)
+    text = "".join(pages := page_texts(short(result)))
+    assert len(pages) <= 5 and "Thistableiscutshort" in text and "(4)" in text
+
+
+def test_the_pdf_of_a_ranking_has_its_formulas_and_every_row(shared_data, tmp_path, monkeypatch):
+    def as_text(blocks, *_):
+        return "".join(page_texts(blocks)).encode()
+
+    monkeypatch.setattr("gui.report.as_pdf", as_text)
+    result = engine.cluster(shared_data / "jobs" / "provinces_2015_2019.xlsx", rank=True)
+    write_report(result, tmp_path / "r.pdf")
+    text = (tmp_path / "r.pdf").read_text("utf-8")
+    assert "weightedsum:" in text and "(3)" in text and "cutshort" not in text
 
 
 def test_black_and_white_has_no_shades_and_no_word_of_them(segments, tmp_path):
