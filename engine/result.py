@@ -13,7 +13,7 @@ from .analysis.differences import Difference, compare_clusters
 from .analysis.indices import compute_indices, row_silhouettes
 from .analysis.profile import ProfileRow
 from .analysis.projection import Projection, project
-from .analysis.repeats import repeated_column
+from .analysis.repeated_sites import repeated_column
 from .analysis.summary import CountedRows, Summary, summarize
 from .clustering.model import Prediction
 from .clustering.partition import Partition

@@ -1,4 +1,4 @@
-"""Whether clusters are natural groups: valleys say if they are there, distances how clearly."""
+"""Whether clusters are natural groups, by their valleys, and how clear, by their distances."""
 
 from functools import cached_property
 from typing import Literal
@@ -20,37 +20,37 @@ from ..preparation.steps.rotation import unrotated
 from ..table.table import Mark
 from .sampling import rows_for, steady_sample
 from .structure import Structure, structure_of
-from .valleys import Terrain, Valleys
+from .valleys import ValleyFinder, Valleys
 
-CLEAR_ROOM = 5.5  # standard deviations between any two clusters
+CLEAR_SEPARATION = 5.5  # standard deviations between any two clusters
 CLEAR_CUT, FAIR_CUT = 0.005, 0.1  # shares of near neighbors that are in another cluster
 NEIGHBORS = 5
 GRADED_ROWS, ROWS_PER_CLUSTER = 2000, 150
 SMALLEST_SHOWN = 30  # the rows of the smallest cluster that a larger sample should hold
-TELLING_ROWS = 50  # among fewer, real groups often show no valley
+ENOUGH_ROWS = 50  # among fewer, real groups often show no valley
 
 Grade = Literal["clear", "fair", "weak", "none"]
 NATURAL = ("clear", "fair")
 
 
 class Grading(Frozen, eq=False):
-    """Of one partition. Each part is worked out when it is first asked for."""
+    """How clearly one partition's clusters stand apart. Each part is computed on demand."""
 
-    terrain: Terrain
-    labels: Ints  # of the terrain's points
+    finder: ValleyFinder
+    labels: Ints  # of the finder's points
     progress: Progress
 
     @classmethod
     def of(cls, prepared: Prepared, labels: Ints, progress: Progress) -> "Grading":
         keys = row_keys(prepared)
-        terrain = Terrain.of(_as_measured(prepared, keys), keys)
-        return cls(terrain, labels[terrain.kept], progress.silent())
+        finder = ValleyFinder.of(_with_nondetects_spread(prepared, keys), keys)
+        return cls(finder, labels[finder.kept], progress.silent())
 
     @cached_property
     def valleys(self) -> Valleys:
         if len(self.labels) < FEWEST_ROWS:
-            return Valleys(0, 0, ())
-        return self.terrain.among(self.labels, self.progress, bent=True)
+            return Valleys()
+        return self.finder.find(self.labels, self.progress)
 
     @property
     def is_natural(self) -> bool:
@@ -61,24 +61,25 @@ class Grading(Frozen, eq=False):
     @cached_property
     def structure(self) -> Structure:
         parted = self.valleys.strongest >= 1
-        return "groups" if parted else structure_of(self.terrain, self.progress)
+        return "groups" if parted else structure_of(self.finder, self.progress)
 
     @property
     def grade(self) -> Grade:
         if not self.is_natural:
             return "weak" if self.structure in ("groups", "uneven") else "none"
         apart = not self.valleys.touching
-        wide = apart and (self.valleys.room >= CLEAR_ROOM or self._cut <= CLEAR_CUT)
+        wide = apart and (self.valleys.separation >= CLEAR_SEPARATION or self._cut <= CLEAR_CUT)
         return "clear" if wide else "fair"
 
     @property
     def too_few(self) -> bool:
         """Whether a lack of valleys may be only a lack of rows."""
-        return len(self.labels) < TELLING_ROWS and self.valleys.strongest < 1
+        return len(self.labels) < ENOUGH_ROWS and self.valleys.strongest < 1
 
     @cached_property
     def _cut(self) -> float:
-        points = self.terrain.points
+        """The share of the rows' nearest neighbors that are in another cluster."""
+        points = self.finder.points
         neighbors = nearest(points, points, NEIGHBORS + 1, self.progress)[1][:, 1:]
         return float(np.mean(self.labels[neighbors] != self.labels[:, None]))
 
@@ -102,19 +103,19 @@ def grade_partition(partition: Partition, progress: Progress) -> Grading:
     return _gradings[partition.assignment]
 
 
-def _as_measured(prepared: Prepared, keys: Keys) -> Floats:
+def _with_nondetects_spread(prepared: Prepared, keys: Keys) -> Floats:
     """The unrotated rows, with each value under a detection limit spread out below that limit.
 
-    So the only gap is that between the limit and the measured values.
+    Otherwise all non-detects would be one sharp peak, with a false valley beside it.
     """
     if not any(column.marks is not None for column in prepared.columns):
         return unrotated(prepared)
     originals = prepared.originals()
     depths = np.abs(normals(~keys, originals.shape[1]))
-    for line, depth, column in zip(originals.T, depths.T, prepared.columns, strict=True):
+    for values, depth, column in zip(originals.T, depths.T, prepared.columns, strict=True):
         if column.marks is not None:
             below = column.marks[prepared.rows] == Mark.BELOW
-            logs = np.log(line[~below & (line > 0)])
+            logs = np.log(values[~below & (values > 0)])
             spread = logs.std() if len(logs) else 1
-            line[below] = column.values[prepared.rows[below]] * np.exp(-spread * depth[below])
+            values[below] = column.values[prepared.rows[below]] * np.exp(-spread * depth[below])
     return unrotated(prepared, originals)

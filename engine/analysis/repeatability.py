@@ -5,7 +5,7 @@ import numpy as np
 from ..clustering.batch import fit_many, one_hot
 from ..clustering.partition import Partition
 from ..clustering.rules import Fuzzy
-from ..clustering.shuffling import Keys, row_keys, uniforms
+from ..clustering.shuffling import row_keys, uniforms
 from ..core.arrays import Floats, Ints
 from ..core.progress import Progress
 from ..preparation.prepared import Prepared
@@ -39,26 +39,19 @@ def repeatability(partition: Partition, sample: Prepared, progress: Progress) ->
     model = partition.model
     stretch = model.fit.learned.get("stretch", 1)
     points, centers = ((x - model.origin) * stretch for x in (sample.x, model.prepared_centers))
-    labels, rule = partition.labels[sample.rows], Fuzzy(partition.fuzzifier)
-    return mean_jaccard(points, sample.weights, row_keys(sample), centers, labels, rule, progress)
+    labels = partition.labels[sample.rows]
+    return mean_jaccard(sample, points, centers, labels, partition.fuzzifier, progress)
 
 
 def mean_jaccard(
-    points: Floats,
-    weights: Floats | None,
-    keys: Keys,
-    centers: Floats,
-    labels: Ints,
-    rule: Fuzzy,
-    progress: Progress,
+    sample: Prepared, points: Floats, centers: Floats, labels: Ints, m: float, progress: Progress
 ) -> Floats:
     """Fit each resample from the `centers` and from random rows, and compare the better fit."""
-    chances, lots = uniforms(keys, 2 * RESAMPLES).T.reshape(2, RESAMPLES, -1)
-    draws = (
-        DRAWS.searchsorted(chances) * (1 if weights is None else weights / weights.mean()) + 1e-6
-    )
+    chances, lots = uniforms(row_keys(sample), 2 * RESAMPLES).T.reshape(2, RESAMPLES, -1)
+    weights = 1 if sample.weights is None else sample.weights / sample.weights.mean()
+    draws = DRAWS.searchsorted(chances) * weights + 1e-6
     starts = [centers] * RESAMPLES + [*random_starts(points, lots, len(centers))]
-    fitted, _, objectives = fit_many(points, starts, rule, progress, np.tile(draws, (2, 1)))
+    fitted, _, objectives = fit_many(points, starts, Fuzzy(m), progress, np.tile(draws, (2, 1)))
     better = np.arange(RESAMPLES) + RESAMPLES * objectives.reshape(2, -1).argmin(0)
     return np.nan_to_num(jaccard_indices(labels, fitted[better], len(centers))).mean(0)
 

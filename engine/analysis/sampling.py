@@ -1,4 +1,4 @@
-"""Samples of a large table, and trial fits on them."""
+"""Samples of a large table, and fits that repeat a partition on other rows."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def core_sample(prepared: Prepared, size: int, seed: int = 0) -> Ints:
 
 
 def steady_sample(prepared: Prepared, size: int) -> Prepared:
-    """At most `size` of the rows that are not set aside: the same in any order of the table."""
+    """At most `size` rows that are not set aside, drawn by their values and not their order."""
     core = prepared.core
     return core if len(core.rows) <= size else core.subset(np.sort(row_keys(core).argsort()[:size]))
 
@@ -38,7 +38,7 @@ def refit(
     progress: Progress = UNWATCHED,
     **changes: object,
 ) -> Ints:
-    """The labels of points in a partition's prepared space, clustered alike but for `changes`."""
+    """Cluster prepared points with a partition's settings and some `changes`, and give labels."""
     settings, axes = configure(repeating(like), **changes), like.prepared.pipeline.axes
     return fit_rows(Rows.centered(x, weights), settings, progress, axes)[1].labels
 

@@ -14,19 +14,19 @@ from ..core.arrays import Bools, Floats, sample_indices
 from ..core.progress import UNWATCHED, Progress
 from ..core.statistics import principal_axes
 from .peaks import two_gaussians_strength
-from .valleys import Terrain
+from .valleys import ValleyFinder
 
 COUNTS = (2, 4, 12)  # the numbers of pieces between which valleys are sought
 ROWS_PER_PIECE = 4
 SHAPE_ROWS = 600
 SHAPE_COLUMNS = 200
 SHAPE_AXES = 10
-LOPSIDED_FROM = 2.5  # standard errors
-LINKED_FROM = 4  # likewise
+SKEWNESS_FROM = 2.5  # standard errors
+ASSOCIATION_FROM = 4  # likewise
 FLAT_FROM = 2  # likewise
-FAINT_BELLS = 0.4
+BIMODAL_FROM = 0.4  # the strength of two Gaussians
 EVEN_BELOW = 2  # kurtosis; evenly spread values have 1.8
-COMMON_ANSWER = 8  # rows; rarer answers can meet by chance
+FEWEST_EACH_WAY = 8  # rows that say yes, and that say no; fewer can meet by chance
 CONTINUUM_FROM = 4  # the first axis's variance over the second's
 
 # groups: a valley parts the rows.
@@ -35,41 +35,39 @@ CONTINUUM_FROM = 4  # the first axis's variance over the second's
 Structure = Literal["groups", "uneven", "continuum", "cloud"]
 
 
-def structure_of(terrain: Terrain, progress: Progress = UNWATCHED) -> Structure:
-    if len(terrain.points) < FEWEST_ROWS or not terrain.points.any():
+def structure_of(finder: ValleyFinder, progress: Progress = UNWATCHED) -> Structure:
+    """Seek valleys between k-means clusters, and failing that, other signs of several groups."""
+    if len(finder.points) < FEWEST_ROWS or not finder.points.any():
         return "cloud"
-    rows, rng = Rows.centered(terrain.points), np.random.default_rng(0)
+    rows, rng = Rows.centered(finder.points), np.random.default_rng(0)
     pieces = {}
     for count, part in progress.each([c for c in COUNTS if c * ROWS_PER_PIECE <= len(rows)]):
         centers = starting_centers(rows, count, "kmeans", rng, part.silent()).centers
         pieces[count] = nearest_centers(rows, centers)
-        if terrain.among(pieces[count], part, bent=False).strongest >= 1:
+        if finder.find(pieces[count], part, curved=False).strongest >= 1:
             return "groups"
-    if _has_two_humps(terrain, pieces[2] == 1):
+    if _is_faintly_bimodal(finder, pieces[2] == 1):
         return "uneven"
-    x = terrain.columns[:, sample_indices(terrain.columns.shape[1], SHAPE_COLUMNS, 0)]
+    x = finder.x[:, sample_indices(finder.x.shape[1], SHAPE_COLUMNS, 0)]
     x = x[:, np.ptp(x, axis=0) > 0]
     binary = binary_columns(x)
-    lopsidedness = _lopsidedness(x[:SHAPE_ROWS, ~binary], terrain.keys[:SHAPE_ROWS])
-    if lopsidedness >= LOPSIDED_FROM or _linkage(x, binary) >= LINKED_FROM:
+    skewness = _skewness(x[:SHAPE_ROWS, ~binary], finder.keys[:SHAPE_ROWS])
+    if skewness >= SKEWNESS_FROM or _association(x, binary) >= ASSOCIATION_FROM:
         return "uneven"
-    first, second = np.append(principal_axes(terrain.points)[0], 0)[:2]
+    first, second = np.append(principal_axes(finder.points)[0], 0)[:2]
     return "continuum" if first >= CONTINUUM_FROM * second else "cloud"
 
 
-def _has_two_humps(terrain: Terrain, side: Bools) -> bool:
-    """Whether two bells fit a little better than one peak, across a cloud too flat for one bell.
+def _is_faintly_bimodal(finder: ValleyFinder, side: Bools) -> bool:
+    """Whether two Gaussians fit a little better than one peak, across a cloud too flat for one.
 
     Evenly filled columns can look so from an angle, and are passed over.
     """
-    if (
-        min(side.sum(), (~side).sum()) < FEWEST_ROWS
-        or _kurtosis(terrain.points).mean() < EVEN_BELOW
-    ):
+    if min(side.sum(), (~side).sum()) < FEWEST_ROWS or _kurtosis(finder.points).mean() < EVEN_BELOW:
         return False
-    line = terrain.across(side)
+    line = finder.project(np.arange(len(side)), side)
     flatness = (3 - _kurtosis(line)) / np.sqrt(24 / len(line))
-    return bool(flatness >= FLAT_FROM and two_gaussians_strength(line, side) >= FAINT_BELLS)
+    return bool(flatness >= FLAT_FROM and two_gaussians_strength(line, side) >= BIMODAL_FROM)
 
 
 def _kurtosis(x: Floats) -> Floats:
@@ -78,12 +76,12 @@ def _kurtosis(x: Floats) -> Floats:
 
 
 def _normal_scores(x: Floats, keys: Keys) -> Floats:
-    """Every column made into a bell curve, by its ranks. Ties are broken at random."""
+    """Make every column normally distributed, by its ranks. Ties are broken at random."""
     ranks = np.lexsort((uniforms(keys, x.shape[1] + 1)[:, 1:], x), axis=0).argsort(0)
     return np.array([NormalDist().inv_cdf((rank + 0.5) / len(x)) for rank in range(len(x))])[ranks]
 
 
-def _lopsidedness(x: Floats, keys: Keys) -> float:
+def _skewness(x: Floats, keys: Keys) -> float:
     """Mardia's skewness of the normal scores, in standard errors.
 
     A cloud looks the same from opposite sides once its columns are evened out, however skewed they
@@ -96,16 +94,16 @@ def _lopsidedness(x: Floats, keys: Keys) -> float:
     kept = min(SHAPE_AXES, max(len(scores) // 10, 2), int(np.sum(variances > 1e-9)))
     white = scores @ axes[:, :kept] / np.sqrt(variances[:kept])
     products = (white @ white.T)[np.triu_indices(len(white), 1)]
-    # Tamed, so that no single pair of rows decides, and less what every centered cloud has.
+    # Clipping keeps one pair of rows from deciding. What every centered cloud has is taken off.
     products = np.clip(products, -2.5 * np.sqrt(kept), 2.5 * np.sqrt(kept))
     cubes = products * (products * products - 3 * products.var())
     return float(cubes.sum() / np.sqrt(np.square(cubes).sum() + 1e-12))
 
 
-def _linkage(x: Floats, binary: Bools) -> float:
+def _association(x: Floats, binary: Bools) -> float:
     """How much more yes/no columns go together, or with other columns, than by chance."""
     yes = x > (x.min(0) + x.max(0)) / 2
-    common = np.minimum(yes.sum(0), (~yes).sum(0)) >= COMMON_ANSWER
+    common = np.minimum(yes.sum(0), (~yes).sum(0)) >= FEWEST_EACH_WAY
     values = np.where(binary, yes, x > np.median(x, axis=0))[:, common | ~binary].astype(float)
     binary = binary[common | ~binary]
     together = values.T @ values

@@ -35,7 +35,8 @@ def nearest(
 
         def search(block: Floats) -> tuple[Floats, Ints]:
             ranking = np.column_stack([block, np.ones(len(block))]) @ factors
-            found = _smallest(ranking, count)
+            ranked = ranking.argpartition(count - 1) if count > 1 else ranking.argmin(1)[:, None]
+            found = ranked[:, :count]
             offsets = reference[found] - block[:, None]
             distances = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
             order = distances.argsort(1, kind="stable")
@@ -55,7 +56,7 @@ def nearest(
 def in_blocks(
     points: Floats, reference: Floats, metric: str, progress: Progress
 ) -> Iterator[tuple[slice, Floats]]:
-    """Some points at a time, with their distances to all reference rows, by a metric of SciPy's."""
+    """Yield blocks of points with their distances to all reference rows, by a metric of SciPy's."""
     from scipy.spatial.distance import cdist
 
     size = max(1, BLOCK_PAIRS // len(reference))
@@ -64,7 +65,7 @@ def in_blocks(
 
 
 def kth_distances(reference: Floats, points: Floats, count: int) -> Floats:
-    """Roughly the last of `nearest`'s distances, several times sooner. For a small reference."""
+    """Each point's distance to its `count`-th nearest of a few reference rows, found roughly."""
     factors = np.vstack([-2 * reference.T, np.square(reference).sum(1)])
     place, blocks = min(count, len(reference)) - 1, 1 + len(points) // 64
 
@@ -75,10 +76,3 @@ def kth_distances(reference: Floats, points: Floats, count: int) -> Floats:
 
     ranked = in_parallel(kth, np.array_split(np.c_[points, np.ones(len(points))], blocks))
     return np.sqrt(np.maximum(np.concatenate(ranked) + np.square(points).sum(1), 0))
-
-
-def _smallest(values: Floats, count: int) -> Ints:
-    """The places of each line's smallest values, in any order."""
-    if count == 1:
-        return values.argmin(1)[:, None]
-    return np.argpartition(values, count - 1, axis=1)[:, :count]

@@ -43,12 +43,13 @@ def uniforms(keys: Keys, count: int) -> Floats:
 
 
 def normals(keys: Keys, count: int) -> Floats:
-    """Likewise, but standard normal (Box and Muller)."""
+    """Rows × `count` independent standard normal numbers, by Box and Muller's method."""
     radii, angles = uniforms(keys, 2 * count).reshape(len(keys), count, 2).transpose(2, 0, 1)
     return np.sqrt(-2 * np.log(radii)) * np.cos(2 * np.pi * angles)
 
 
 def _bits(column: Column, rows: Ints) -> Keys:
+    """A column's cells as integers that are equal where the cells are."""
     if column.is_category:
         names, codes = column.categories
         return np.array([*(zlib.crc32(name.encode()) for name in names), 0], np.uint64)[codes[rows]]

@@ -28,21 +28,18 @@ def neighbor_graph(points: Floats, count: int, progress: Progress) -> Any:
 
 
 def _bridged(links: Any, points: Floats, progress: Progress) -> Any:
-    """Faint links between islands, so that with more islands than clusters the nearest unite."""
+    """Join the graph's islands by faint links, so that the nearest ones unite first."""
     from scipy import sparse
     from scipy.sparse.csgraph import connected_components
 
     shortest = np.inf
-    while (islands := connected_components(links))[0] > 1:
+    while (islands := connected_components(links)[1]).any():
         bridges = []
-        for island in range(islands[0]):
-            inside, outside = (
-                np.flatnonzero(islands[1] == island),
-                np.flatnonzero(islands[1] != island),
-            )
+        for island in np.unique(islands):
+            inside, outside = np.flatnonzero(islands == island), np.flatnonzero(islands != island)
             distances, found = nearest(points[outside], points[inside], 1, progress.silent())
-            shore = distances.argmin()
-            bridges.append((distances[shore, 0], inside[shore], outside[found[shore, 0]]))
+            closest = distances.argmin()
+            bridges.append((distances[closest, 0], inside[closest], outside[found[closest, 0]]))
         lengths, starts, ends = map(np.array, zip(*bridges, strict=True))
         shortest = min(shortest, lengths.min())
         weights = WEAKEST_LINK * np.maximum(np.square(shortest / lengths), 1e-3)
@@ -52,7 +49,7 @@ def _bridged(links: Any, points: Floats, progress: Progress) -> Any:
 
 
 def eigenvectors(links: Any, count: int, progress: Progress, rounds: int = 100) -> Floats:
-    """The normalized Laplacian's lowest, as columns.
+    """The lowest eigenvectors of a graph's normalized Laplacian, as columns.
 
     Inverse iteration on a block of vectors copes with equal eigenvalues, and can be cancelled.
     """
@@ -73,8 +70,8 @@ def eigenvectors(links: Any, count: int, progress: Progress, rounds: int = 100) 
         basis = np.linalg.qr(inverse.solve(basis))[0]
         if done % CHECKED_EVERY and done < rounds:
             continue
-        values, mixtures = np.linalg.eigh(basis.T @ (laplacian @ basis))
-        basis = basis @ mixtures
+        values, rotation = np.linalg.eigh(basis.T @ (laplacian @ basis))
+        basis = basis @ rotation
         vectors = basis[:, :count]
         if np.abs(laplacian @ vectors - vectors * values[:count]).max() < 1e-9:
             break

@@ -17,9 +17,10 @@ FARTHEST = 1e4  # typical distances; beyond it, squares would lose the other row
 LINKED_FROM, MOST_COMPARED = 5, 300  # standard errors; columns
 FAINT_LINK = 0.08  # a squared correlation
 
-SEARCHED_ROWS, SEARCHED_CELLS = 100_000, 2_000_000
+SEARCHED_ROWS, SEARCHED_CELLS = 100_000, 2_000_000  # for remote groups
 OUTER_SHARE = 0.02
-PILOTS, COMPANIONS, MOST_REMOTE = 32, 5, 20
+PILOTS = 32  # random rows; a row is the more remote the farther it is from the second nearest
+COMPANIONS, MOST_REMOTE = 5, 20  # the neighbors that are followed, and the rows that are added
 
 
 def subsample_rows(x: Floats, shuffled: Ints, clusters: int) -> Ints:
@@ -30,12 +31,15 @@ def subsample_rows(x: Floats, shuffled: Ints, clusters: int) -> Ints:
     rows = shuffled[:size]
     if len(x) > size:
         searched = shuffled[: np.clip(SEARCHED_CELLS // x.shape[1], size, SEARCHED_ROWS)]
-        rows = searched[np.union1d(np.arange(size), _remote(x[searched]))]
+        rows = searched[np.union1d(np.arange(size), _remote_groups(x[searched]))]
     return rows[without_copies(x[rows])]
 
 
-def _remote(x: Floats) -> Ints:
-    """Outer rows whose neighbors, and theirs in turn, never lead inward, as those of a tail do."""
+def _remote_groups(x: Floats) -> Ints:
+    """Find rows of small, remote groups: outer rows from which no chain of neighbors leads inward.
+
+    From the rows of a mere tail, such a chain does.
+    """
     x = x - x[0]
     pilots = x[:PILOTS]
     squares = np.square(pilots).sum(1) - 2 * x @ pilots.T
@@ -57,7 +61,7 @@ def axes_for(rows: int, width: int) -> int:
 
 
 def least_variances(x: Floats) -> Floats:
-    """What rounding gives each column. No cluster is thinner, so equal values are no group.
+    """The variance that rounding gives each column, below which no cluster's may fall.
 
     A column of yes and no counts double, since a category takes two such axes to say one thing.
     """
@@ -69,7 +73,7 @@ def least_variances(x: Floats) -> Floats:
 
 
 def _without_unrelated_binaries(x: Floats) -> Floats:
-    """A binary column that goes with no other column would only cut every group in two."""
+    """Drop binary columns that go with no other, since they would only cut each group in two."""
     if not (binary := binary_columns(x)).any() or x.shape[1] < 2:
         return x
     scores = (x - x.mean(0)) / (x.std(0) + 1e-300)
@@ -87,7 +91,9 @@ def _without_unrelated_binaries(x: Floats) -> Floats:
 
 
 class Subsample(Frozen, eq=False):
-    x: Floats
+    """Some prepared rows, brought to a scale and a width that quick fits can work in."""
+
+    x: Floats  # the rows as they were given
     points: Floats  # about 1 from their median, and on few enough axes
     rounding: Floats  # the least covariance of a cluster
     jittered: Floats  # the points, each moved at random within its rounding, so that none are equal

@@ -1,11 +1,14 @@
-"""Values that were made equal: by copying, rounding, censoring or filling. They are no peak."""
+"""Values that were made equal by copying, rounding, censoring or filling, and so are no peak.
+
+A heap is one value that far more rows have than have the values beside it, such as a filled gap.
+"""
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from .shuffling import Keys, normals
 
-FEWEST_ROWS = 10  # to tell anything from
+FEWEST_ROWS = 10  # with fewer, nothing can be told of a table's structure
 FEWEST_TIED = 4
 HEAP_RATIO = 3  # how many times more rows a heap holds than the values beside it
 BINARY_VALUES = 3  # yes, no and a filled gap
@@ -14,7 +17,7 @@ CHANCE_TWINS = 0.1  # the share of rows that may have an equal by chance, where 
 
 
 def without_copies(x: Floats) -> Ints:
-    """The rows that count, in their order.
+    """The places of the rows that are not mere copies of earlier ones.
 
     Equal rows count once, unless the values are so coarse that rows must often be equal.
     """
@@ -60,7 +63,7 @@ def heap_steps(x: Floats) -> Floats:
 
 
 def spread_heaps(x: Floats, keys: Keys) -> Floats:
-    """A heap of one value is scattered as widely as its column; outward, if it lies at an end."""
+    """Scatter each heap as widely as its column; only outward, if it lies at an end."""
     spread = x.astype(float)
     for j, values, counts in _tied_columns(x):
         for heap in np.flatnonzero(_heaps(counts)).tolist():

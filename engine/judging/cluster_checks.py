@@ -1,4 +1,4 @@
-"""What is wrong with the clusters themselves: outliers, sizes, borders, the luck of a start."""
+"""Checks of the clusters themselves: outliers, sizes, borders, and the luck of a start."""
 
 import numpy as np
 
@@ -13,16 +13,13 @@ VERY_UNEQUAL_FROM = 20  # the largest cluster's size over the smallest's
 
 
 def outlier_cluster(partition: Partition) -> Notice | None:
-    """Whether unusual rows, which were not set aside, make up most of a cluster."""
+    """Warn if unusual rows, which were not set aside, make up most of a cluster."""
     prepared, labels = partition.prepared, partition.assignment.labels
     extreme = np.flatnonzero(prepared.extreme)
     shaping = np.setdiff1d(extreme, () if prepared.aside is None else prepared.aside)
     counts = np.bincount(labels[shaping] + 1, minlength=partition.clusters + 1)[1:]
-    if (
-        has_trait(partition.settings, "scored")
-        or partition.settings.wild != "keep"
-        or not np.any(2 * counts > partition.sizes)
-    ):
+    are_meant = has_trait(partition.settings, "scored") or partition.settings.wild != "keep"
+    if are_meant or not np.any(2 * counts > partition.sizes):
         return None
     numbers = (*prepared.row_numbers(shaping), *prepared.row_numbers(prepared.aside))
     fix = Fix(Text("Set these rows aside"), {"set_aside": numbers})
@@ -31,7 +28,7 @@ def outlier_cluster(partition: Partition) -> Notice | None:
 
 
 def disagreeing_restarts(partition: Partition) -> Notice | None:
-    """Every start ended elsewhere than the best, so a still better result may have been missed."""
+    """Warn if only one start reached the best result, since a better one may have been missed."""
     objectives = np.sort(partition.model.fit.learned.get("restart_objectives", ()))
     settings = partition.settings_in_use
     # Starts that repeat an earlier one are not run; a reliable start that repeats is the best.
@@ -63,6 +60,7 @@ def unequal_sizes(partition: Partition) -> Notice | None:
 def touching_clusters(
     partition: Partition, asked: Settings, pairs: tuple[tuple[int, int], ...]
 ) -> Notice | None:
+    """Name the pairs of clusters that have no valley, and offer the count without them."""
     islands = int(np.count_nonzero(partition.sizes)) - len(pairs)
     if not pairs or islands < 2:
         return None

@@ -1,15 +1,21 @@
-"""Features that distort the distance. Each check looks inside the clusters too, so that what the
-clusters themselves cause (a wide range, a correlation) raises no alarm."""
+"""Checks for features that distort the distance.
 
-from collections.abc import Sequence
+Each also looks within the clusters, so that what the clusters themselves cause (a wide range, a
+correlation) raises no alarm.
+"""
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..analysis.sampling import core_sample, rows_for
+from ..clustering.batch import one_hot
+from ..clustering.partition import Partition
+from ..core.arrays import Floats
 from ..core.messages import Fix, Notice, Text
+from ..core.statistics import unit_length
 from ..preparation.steps.rotation import Rotation, unrotated
-from .evidence import Evidence
 
+SAMPLE_ROWS = 1500
+LONG_TAIL_FROM = 1.5  # skewness
 DOMINANT_SHARE = 0.9
 DOMINANT_RATIO = 25  # of variances: five times the spread
 DOMINANT_RATIO_WITHIN = 10
@@ -20,101 +26,124 @@ FEWEST_ROWS = 20  # for a correlation
 MOST_COMPARED = 500  # features; among more, one repeat has no say
 
 
-def dominant_features(evidence: Evidence) -> Notice | None:
-    settings, scaled = evidence.partition.settings, evidence.scaled
-    rescaled = settings.distance == "mahalanobis" or evidence.partition.feature_weights is not None
-    if scaled.shape[1] < 2 or settings.scale == "zscore" or rescaled or not evidence.by_feature:
-        return None
-    total, within = scaled.var(0), evidence.within(scaled).var(0)
-    order = np.argsort(-total)
-    count = int(np.searchsorted(total[order].cumsum(), DOMINANT_SHARE * total.sum())) + 1
-    top, rest = order[:count], order[count:]
-    if count > max(1, len(order) // 3) or total[top].mean() <= DOMINANT_RATIO * total[rest].mean():
-        return None
-    if within[top].mean() <= DOMINANT_RATIO_WITHIN * within[rest].mean():
-        return None
-    message = Text(
-        "{share:.0%} of the distance between rows comes from {names} alone, so the other features "
-        "hardly count.",
-        share=float(total[top].sum() / total.sum()),
-        names=_names(evidence, top),
-    )
-    fix = Fix(Text("Scale with z-scores"), {"scale": "zscore"})
-    return Notice("feature_dominates", message, "warning", fix)
+class FeatureChecks:
+    """The checks, on a sample of the rows that are in a cluster and not set aside."""
 
+    def __init__(self, partition: Partition) -> None:
+        prepared, labels = partition.prepared, partition.assignment.labels
+        sample = core_sample(prepared, rows_for(len(prepared.pipeline.columns), SAMPLE_ROWS))
+        sample = sample[labels[sample] >= 0]
+        self.partition, self.settings = partition, partition.settings
+        self.sample, self.labels = prepared.subset(sample), labels[sample]
+        self.names = np.array(partition.features, object)
+        self.x = unrotated(self.sample)
+        self.scaled = self.x[:, : len(self.names)]  # without the axes of categories
+        # Whether each column of `scaled` is one feature, whatever the row's others are.
+        self.are_separate = self.settings.scale != "row" and self.scaled.shape[1] == len(self.names)
 
-def duplicate_features(evidence: Evidence) -> Notice | None:
-    partition, (count, width) = evidence.partition, evidence.scaled.shape
-    settings = partition.settings
-    own_weights = partition.feature_weights is not None and settings.feature_weights
-    discounted = settings.distance == "mahalanobis" or partition.method.learns_shapes or own_weights
-    # Curves, log-ratios and rows of length 1 tie the features together by construction.
-    tied = settings.scale == "row" or not partition.prepared.pipeline.without(Rotation).invertible
-    if discounted or tied or count < FEWEST_ROWS + partition.clusters or width > MOST_COMPARED:
-        return None
-    values = _without_extremes(evidence.scaled)
-    overall = _correlations(values)
-    alike = np.triu(np.abs(overall) >= DUPLICATE_FROM, 1)
-    if alike.any():
-        alike &= np.abs(_correlations(evidence.within(values))) >= DUPLICATE_WITHIN
-    repeats: dict[int, int] = {}
-    for first, second in np.argwhere(alike).tolist():
-        if first not in repeats:
-            repeats.setdefault(second, first)
-    if not repeats:
-        return None
-    unwanted, kept = _names(evidence, list(repeats)), _names(evidence, list(repeats.values()))
-    message = Text(
-        "Some features nearly repeat each other, so that one thing counts twice: {pairs}.",
-        pairs=[f"{first} ≈ {second}" for first, second in zip(kept, unwanted, strict=True)],
-    )
-    changes: dict[str, object] = {"roles": dict.fromkeys(unwanted, "ignored")}
-    if settings.components:
-        changes["components"] = min(settings.components, width - len(unwanted))
-    if settings.start_centers is not None:
-        changes["start_centers"] = None
-    fix = Fix(Text("Leave out {names}", names=unwanted), changes)
-    return Notice("duplicate_features", message, "warning", fix)
+    def notices(self) -> list[Notice | None]:
+        return [self._dominant(), self._duplicates(), self._lone_column()] if len(self.x) else []
 
+    @property
+    def is_skewed(self) -> bool:
+        """Whether some axis has a long upper tail."""
+        centered = self.sample.x - self.sample.x.mean(0)
+        return bool(np.any(np.mean(centered**3, 0) > LONG_TAIL_FROM * centered.std(0) ** 3))
 
-def lone_column(evidence: Evidence) -> Notice | None:
-    """One column makes the clusters and no other follows it, as a clock time or a code may."""
-    x, pipeline = unrotated(evidence.prepared), evidence.prepared.pipeline.without(Rotation)
-    names, places = np.unique([axis.column or "" for axis in pipeline.layout], return_inverse=True)
-    if len(names) < 2 or not evidence.by_feature:
-        return None
-    total, within = (np.bincount(places, each.var(0)) for each in (x, evidence.within(x)))
-    explained = 1 - np.divide(within, total, out=np.ones(len(names)), where=total > 0)
-    second, first = explained.argsort()[-2:]
-    chance = 2 * (evidence.partition.clusters - 1) / len(x)
-    if explained[first] < MAKES_CLUSTERS or explained[second] > FOLLOWS_CLUSTERS + chance:
-        return None
-    name = str(names[first])
-    message = Text(
-        "“{name}” alone makes these clusters, and no other column follows it. Leave it out if it "
-        "is a time, a direction or a code.",
-        name=name,
-    )
-    fix = Fix(Text("Leave out {names}", names=[name]), {"roles": {name: "ignored"}})
-    return Notice("lone_column", message, "info", fix)
+    def _within(self, values: Floats) -> Floats:
+        """Subtract from each row the mean of its cluster."""
+        members = one_hot(self.labels, self.labels.max() + 1)
+        return (
+            values - (members @ values / np.maximum(members.sum(1, keepdims=True), 1))[self.labels]
+        )
 
+    def _dominant(self) -> Notice | None:
+        """Warn if a few features with a wide range make nearly all of the distance."""
+        settings, weighted = self.settings, self.partition.feature_weights is not None
+        rescaled = settings.scale == "zscore" or settings.distance == "mahalanobis" or weighted
+        if len(self.names) < 2 or rescaled or not self.are_separate:
+            return None
+        total, within = self.scaled.var(0), self._within(self.scaled).var(0)
+        order = np.argsort(-total)
+        count = int(np.searchsorted(total[order].cumsum(), DOMINANT_SHARE * total.sum())) + 1
+        top, rest = order[:count], order[count:]
+        if (
+            count > max(1, len(order) // 3)
+            or total[top].mean() <= DOMINANT_RATIO * total[rest].mean()
+            or within[top].mean() <= DOMINANT_RATIO_WITHIN * within[rest].mean()
+        ):
+            return None
+        message = Text(
+            "{share:.0%} of the distance between rows comes from {names} alone, so the other "
+            "features hardly count.",
+            share=float(total[top].sum() / total.sum()),
+            names=self.names[top].tolist(),
+        )
+        fix = Fix(Text("Scale with z-scores"), {"scale": "zscore"})
+        return Notice("feature_dominates", message, "warning", fix)
 
-def _names(evidence: Evidence, features: Ints | Sequence[int]) -> list[str]:
-    names = evidence.partition.features
-    return [names[feature] for feature in features]
+    def _duplicates(self) -> Notice | None:
+        """Warn of features that nearly repeat others, unless the method discounts them."""
+        partition, settings, (rows, width) = self.partition, self.settings, self.scaled.shape
+        typed_weights = partition.feature_weights is not None and settings.feature_weights
+        discounted = (
+            settings.distance == "mahalanobis" or partition.method.learns_shapes or typed_weights
+        )
+        # Curves, log-ratios and rows of length 1 tie the features together by construction.
+        tied = settings.scale == "row" or not self.sample.pipeline.without(Rotation).invertible
+        if discounted or tied or rows < FEWEST_ROWS + partition.clusters or width > MOST_COMPARED:
+            return None
+        values = _winsorized(self.scaled)
+        alike = np.triu(np.abs(_correlations(values)) >= DUPLICATE_FROM, 1)
+        if not alike.any():
+            return None
+        alike &= np.abs(_correlations(self._within(values))) >= DUPLICATE_WITHIN
+        originals: dict[str, str] = {}  # by their repeats
+        for first, second in self.names[np.argwhere(alike)]:
+            if first not in originals:
+                originals.setdefault(second, first)
+        if not originals:
+            return None
+        message = Text(
+            "Some features nearly repeat each other, so that one thing counts twice: {pairs}.",
+            pairs=[f"{original} ≈ {repeat}" for repeat, original in originals.items()],
+        )
+        changes: dict[str, object] = {"roles": dict.fromkeys(originals, "ignored")}
+        if settings.components:
+            changes["components"] = min(settings.components, width - len(originals))
+        if settings.start_centers is not None:
+            changes["start_centers"] = None
+        fix = Fix(Text("Leave out {names}", names=[*originals]), changes)
+        return Notice("duplicate_features", message, "warning", fix)
 
-
-def _standardized(values: Floats) -> Floats:
-    deviations = values.std(0)
-    return (values - values.mean(0)) / np.where(deviations > 0, deviations, 1)
+    def _lone_column(self) -> Notice | None:
+        """Say if one column makes the clusters and no other follows it, as a time or a code may."""
+        axes = self.sample.pipeline.without(Rotation).layout
+        names, places = np.unique([axis.column or "" for axis in axes], return_inverse=True)
+        if len(names) < 2 or not self.are_separate:
+            return None
+        total, within = (np.bincount(places, x.var(0)) for x in (self.x, self._within(self.x)))
+        explained = 1 - np.divide(within, total, out=np.ones(len(names)), where=total > 0)
+        second, first = explained.argsort()[-2:]
+        chance = 2 * (self.partition.clusters - 1) / len(self.x)
+        if explained[first] < MAKES_CLUSTERS or explained[second] > FOLLOWS_CLUSTERS + chance:
+            return None
+        message = Text(
+            "“{name}” alone makes these clusters, and no other column follows it. Leave it out if "
+            "it is a time, a direction or a code.",
+            name=(name := str(names[first])),
+        )
+        fix = Fix(Text("Leave out {names}", names=[name]), {"roles": {name: "ignored"}})
+        return Notice("lone_column", message, "info", fix)
 
 
 def _correlations(values: Floats) -> Floats:
-    scores = _standardized(values)
-    return scores.T @ scores / len(scores)
+    """Between the columns, with 0 for a constant one."""
+    scores = unit_length((values - values.mean(0)).T)
+    return scores @ scores.T
 
 
-def _without_extremes(values: Floats) -> Floats:
-    """The lowest and highest 1% of each column, and at least two rows each, are pulled in."""
+def _winsorized(values: Floats) -> Floats:
+    """Pull in the lowest and the highest 1% of each column, and at least two rows of each."""
     ordered, extremes = np.sort(values, axis=0), max(len(values) // 100, 2)
     return np.clip(values, ordered[extremes], ordered[-1 - extremes])

@@ -17,11 +17,11 @@ from ..selection.search import Search, needs_count
 MOST_CLUSTERS = 20  # with more, the search would long outlast the run
 # Gains in the ARI that a partition can expect with the right one.
 MUCH_BETTER, BETTER = 0.42, 0.2
-UNEQUAL_FROM = 5  # the largest group's size over the smallest's
+UNEQUAL_GROUPS_FROM = 5  # the largest group's size over the smallest's
 
 
 def better_answer(partition: Partition, asked: Settings, progress: Progress) -> Notice | None:
-    """Natural groups that these clusters miss: as many, unless the number was left open."""
+    """Offer natural groups that these clusters miss: as many, unless the number was left open."""
     clusters = None if needs_count(asked) else int(np.count_nonzero(partition.sizes))
     if not 1 < (clusters or 2) <= MOST_CLUSTERS or partition.assignment.labels.min() < 0:
         return None
@@ -48,7 +48,7 @@ def better_answer(partition: Partition, asked: Settings, progress: Progress) -> 
 
 
 def _warning(partition: Partition, best: Answer, fix: Fix) -> Notice:
-    """It names the likeliest cause."""
+    """A warning that names the likeliest cause of the poor clusters."""
     method, sizes = METHODS[fix.changes["method"]], np.bincount(best.labels)
     logged = [*fix.changes.get("column_transform", ())]
     if fix.changes.get("transform") == "log":
@@ -71,7 +71,10 @@ def _warning(partition: Partition, best: Answer, fix: Fix) -> Notice:
             label = Text("Take their logarithms")
         return Notice("skewed", message, "warning", Fix(label, fix.changes))
     smallest = partition.sizes.min() / partition.sizes.sum()
-    if sizes.max() >= UNEQUAL_FROM * sizes.min() and 2 * sizes.min() / sizes.sum() < smallest:
+    if (
+        sizes.max() >= UNEQUAL_GROUPS_FROM * sizes.min()
+        and 2 * sizes.min() / sizes.sum() < smallest
+    ):
         message = Text(
             "The groups seem very unequal: a large one was split, while a small one has no "
             "cluster of its own."

@@ -19,13 +19,16 @@ from ..core.threads import one_blas_thread
 from ..selection.answer import Decision
 from ..selection.classes import means_classes
 from ..selection.search import aim_of
-from . import cluster_checks, feature_checks
-from .evidence import Evidence
+from .cluster_checks import disagreeing_restarts, outlier_cluster, touching_clusters, unequal_sizes
+from .feature_checks import FeatureChecks
 from .second_opinion import better_answer
 
 AMBIGUOUS_BELOW = 0.6  # a row's top membership
 MANY_BETWEEN = 0.15  # of the rows
-PLAIN_FITS = {("euclidean", "none"), ("mahalanobis", "none")}  # which the resamples repeat
+PLAIN_FITS = {
+    ("euclidean", "none"),
+    ("mahalanobis", "none"),
+}  # (distance, balance), as in resamples
 MOST_NAMED = 8  # unusual rows
 
 # With any of these warnings, the clusters are doubtful however well they seem separated.
@@ -36,6 +39,8 @@ SPOILING = {
 
 
 class Verdict(Frozen, eq=False):
+    """What the user is told of a result: a heading, a few sentences, and notices."""
+
     sentences: tuple[Text, ...]  # what was found, and how far it can be trusted
     notices: tuple[Notice, ...]  # the fit's and the verdict's own, warnings first
     outliers: Ints  # the table's rows that are set aside, or should be
@@ -64,24 +69,24 @@ def judge(
     progress: Progress,
     second_opinion: bool = False,
 ) -> Verdict:
-    """A `second_opinion` runs the automatic search, which takes far longer than a named method."""
+    """Judge a partition. A `second_opinion` runs the automatic search, to find better clusters."""
     asked, prepared = decision.asked if decision else partition.settings, partition.prepared
-    evidence, grading = Evidence(partition, progress), grade_partition(partition, progress)
+    checks, grading = FeatureChecks(partition), grade_partition(partition, progress)
     aim = decision.aim if decision and decision.aim != AUTO else aim_of(asked)
-    notices = [*partition.fit_notices, *_faults(evidence, asked, grading, aim)]
-    wanted = _wants_second_opinion(evidence, asked, grading) and not _spoil(notices)
-    if better := wanted and second_opinion and better_answer(partition, asked, progress):
+    notices = [*partition.fit_notices, *_faults(checks, asked, grading, aim)]
+    needs_opinion = _needs_second_opinion(checks, asked, grading) and not _are_spoiling(notices)
+    if better := needs_opinion and second_opinion and better_answer(partition, asked, progress):
         notices.insert(0, better)
-    grade = (decision and decision.grade) or grading.grade
-    if _spoil(notices) and (grade != "none" or better or prepared.extreme.any()):
+    grade, spoiled = (decision and decision.grade) or grading.grade, _are_spoiling(notices)
+    if spoiled and (grade != "none" or better or prepared.extreme.any()):
         grade = "weak"  # groups that another method finds, or that outliers may hide
     if aim == AUTO:
-        as_classes = partition.method.makes_classes and not (grade in NATURAL or _spoil(notices))
+        as_classes = partition.method.makes_classes and not (grade in NATURAL or spoiled)
         aim = "classes" if as_classes else "groups"
-    if aim == "classes" and not _spoil(notices):
+    if aim == "classes" and not spoiled:
         heading, *sentences = _on_classes(partition, grading, progress.silent())
     else:
-        heading, *sentences = _on_groups(partition, grading, grade, _spoil(notices))
+        heading, *sentences = _on_groups(partition, grading, grade, spoiled)
     lead = [sentences.pop(0)] if aim == "groups" and grade in NATURAL else []
 
     if grade == "none" and (aim == "groups" or asked.method != AUTO) and aim_of(asked) != "classes":
@@ -102,44 +107,35 @@ def judge(
         aim=aim,
         lead=tuple(lead),
         on_rows=tuple(_on_rows(partition, between, aim)),
-        lacks_second_opinion=wanted and not second_opinion,
+        lacks_second_opinion=needs_opinion and not second_opinion,
     )
 
 
-def _spoil(notices: list[Notice]) -> bool:
+def _are_spoiling(notices: list[Notice]) -> bool:
     return any(notice.code in SPOILING and notice.level == "warning" for notice in notices)
 
 
-def _faults(evidence: Evidence, asked: Settings, grading: Grading, aim: str) -> Iterator[Notice]:
-    """Those that can be seen without trying anything else."""
-    partition = evidence.partition
-    found = [cluster_checks.outlier_cluster(partition)]
-    if len(evidence.sample):
-        found += [
-            feature_checks.dominant_features(evidence),
-            feature_checks.duplicate_features(evidence),
-            feature_checks.lone_column(evidence),
-        ]
+def _faults(checks: FeatureChecks, asked: Settings, grading: Grading, aim: str) -> Iterator[Notice]:
+    """The faults that can be seen without another fit."""
+    partition = checks.partition
+    found = [outlier_cluster(partition), *checks.notices()]
     if aim != "classes" and grading.structure == "groups":
-        found += [
-            cluster_checks.disagreeing_restarts(partition),
-            cluster_checks.unequal_sizes(partition),
-        ]
+        found += [disagreeing_restarts(partition), unequal_sizes(partition)]
     if aim != "classes" and grading.is_natural:
-        found.append(cluster_checks.touching_clusters(partition, asked, grading.valleys.touching))
+        found.append(touching_clusters(partition, asked, grading.valleys.touching))
     return filter(None, found)
 
 
-def _wants_second_opinion(evidence: Evidence, asked: Settings, grading: Grading) -> bool:
-    """On a named method, unless straight valleys part all its clusters and no tail pulls them."""
+def _needs_second_opinion(checks: FeatureChecks, asked: Settings, grading: Grading) -> bool:
+    """A named method does, unless straight valleys part all its clusters and no tail pulls them."""
     if asked.method == AUTO or aim_of(asked) == "classes" or grading.grade == "clear":
         return False
-    straight = not grading.valleys.touching and grading.valleys.room > 0
-    return not (grading.is_natural and straight) or evidence.is_skewed
+    straight = not grading.valleys.touching and grading.valleys.separation > 0
+    return not (grading.is_natural and straight) or checks.is_skewed
 
 
 def _on_classes(partition: Partition, grading: Grading, progress: Progress) -> Iterator[Text]:
-    """The heading, and then the sentences."""
+    """The heading and then the sentences, for clusters that are meant as useful classes."""
     yield Text("Useful classes")
     yield Text(
         "The {rows:,} rows were divided into {count} clusters: classes of similar rows, to be "
@@ -171,7 +167,7 @@ def _on_classes(partition: Partition, grading: Grading, progress: Progress) -> I
 def _on_groups(
     partition: Partition, grading: Grading, grade: Grade, spoiled: bool
 ) -> Iterator[Text]:
-    """The heading, and then the sentences."""
+    """The heading and then the sentences, for clusters that are meant as natural groups."""
     count = int(np.count_nonzero(partition.sizes))
     facts = {"rows": len(partition.prepared.rows), "count": count}
     if count < 2:
@@ -227,7 +223,7 @@ def on_borders(aim: str, share: float) -> Iterator[Text]:
 
 
 def _first_of_each_site(rows: Iterable[UnusualRow]) -> Iterator[UnusualRow]:
-    """A site or region that is unusual in every year is named once."""
+    """Keep one row of each site or region, which may be unusual in every year."""
     seen = set[str]()
     for row in rows:
         site = row.table.identifier.text(row.row) if row.table.identifier else ""
@@ -237,6 +233,7 @@ def _first_of_each_site(rows: Iterable[UnusualRow]) -> Iterator[UnusualRow]:
 
 
 def _on_rows(partition: Partition, between: Bools, aim: str) -> Iterator[Text]:
+    """The sentences on rows that are unusual, `between` clusters, or in none."""
     rows = len(between)
     ambiguous = int(np.count_nonzero(between & ~partition.unusual[partition.prepared.rows]))
     if unusual := partition.unusual_rows:

@@ -1,4 +1,4 @@
-"""One answer that the search offers, and what a result keeps of the search."""
+"""The answers of the search, and the record of it that a result keeps."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,7 +16,7 @@ class Answer(Frozen, eq=False):
 
     aim: str
     changes: Mapping[str, Any]  # of the settings
-    reasons: tuple[Text, ...]  # for its preparation
+    reasons: tuple[Text, ...]  # why the table was prepared so
     summary: Text  # such as "3 round groups"
     why_best: Text  # said only of the one that wins
     rows: Ints  # of the table
@@ -29,7 +29,7 @@ class Answer(Frozen, eq=False):
 
 
 class Alternative(Frozen, eq=False):
-    """An answer that was not chosen, and not fitted to all rows."""
+    """An answer that was not chosen, with enough rows to draw a thumbnail."""
 
     title: Text
     options: Mapping[str, Any]
@@ -63,7 +63,7 @@ class Decision(Frozen, eq=False):
     asked: Settings
     reasons: tuple[Text, ...]
     alternatives: Sequence[Alternative] = ()  # a new search finds them when first asked
-    aim: str = AUTO  # the one that was followed, if there was a search for one
-    # Those of the best natural groups, unless these are the answer or were not sought.
+    aim: str = AUTO  # the aim that was followed, if there was a search
+    # How the best natural groups were graded. None if they are the answer, or were not sought.
     grade: Grade | None = None
     structure: Structure | None = None

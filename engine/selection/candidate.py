@@ -1,4 +1,4 @@
-"""The one way to try settings: prepare as they say, fit, and measure."""
+"""Trying other settings: the table is prepared as they say, fitted, and measured."""
 
 from functools import cached_property
 from time import perf_counter
@@ -28,7 +28,7 @@ MOST_PAIRED_ROWS = 1500  # up to here, candidates share one table of the rows' d
 
 
 class Baseline(Frozen, eq=False):
-    """A table as some settings prepare it. Candidates change those, and are measured here."""
+    """Some settings, and the table as they prepare it. Candidates are changes of these."""
 
     prepared: Prepared
     settings: Settings
@@ -36,7 +36,7 @@ class Baseline(Frozen, eq=False):
 
     @classmethod
     def of(cls, table: Table, settings: Settings, progress: Progress = UNWATCHED) -> "Baseline":
-        """From a table as it was read, with the settings' roles and corrections."""
+        """Prepare a table as it was read, after the settings' roles and corrections."""
         table = arrange(table, settings)
         rows = min(len(table), settings.sample or len(table))
         require_memory(rows, sum(map(_axes_at_most, table.with_role(Role.FEATURE))))
@@ -44,12 +44,12 @@ class Baseline(Frozen, eq=False):
 
     @classmethod
     def like(cls, partition: Partition) -> "Baseline":
-        """With the number of clusters, the fuzzifier and the outliers that a partition came to."""
+        """The baseline that repeats a partition: its count, its fuzzifier, its rows set aside."""
         aside = partition.prepared.row_numbers(partition.prepared.aside)
         return cls(partition.prepared, configure(repeating(partition), set_aside=aside))
 
     def changed(self, progress: Progress = UNWATCHED, **changes: Any) -> "Baseline":
-        """Prepared again only if the changes call for it. A sample keeps its rows."""
+        """Change some settings, and prepare again if they call for it. A sample keeps its rows."""
         settings = configure(self.settings, **{"missing": self.settings.missing, **changes})
         used = self.settings
         if (used.transform, settings.transform) == (AUTO, "none"):  # which prepare alike
@@ -60,23 +60,23 @@ class Baseline(Frozen, eq=False):
         return whole.only(self.prepared.rows) if self.sampled else whole
 
     def only(self, rows: Ints) -> "Baseline":
-        """With those of the table's rows that it has. Rows that are set aside stay so."""
+        """Keep only these rows of the table. Those that are set aside stay so."""
         prepared = self.prepared
         kept = np.flatnonzero(np.isin(prepared.rows, rows))
         if len(kept) == len(prepared.rows):
             return self
         aside = np.flatnonzero(np.isin(kept, () if prepared.aside is None else prepared.aside))
-        some = replace(prepared.subset(kept), aside=aside if len(aside) else None)
-        return Baseline(some, self.settings, sampled=True)
+        subset = replace(prepared.subset(kept), aside=aside if len(aside) else None)
+        return Baseline(subset, self.settings, sampled=True)
 
     def sample(self, size: int) -> "Baseline":
         """At most `size` of the rows that shape the clusters."""
-        return (
-            self if len(self.core.rows) <= size else self.only(steady_sample(self.core, size).rows)
-        )
+        is_small = len(self.core.rows) <= size
+        return self if is_small else self.only(steady_sample(self.core, size).rows)
 
     @cached_property
     def core(self) -> Prepared:
+        """The rows that are not set aside."""
         return self.prepared.core
 
     @cached_property
@@ -103,6 +103,8 @@ class Baseline(Frozen, eq=False):
 
 
 class Candidate(Frozen, eq=False):
+    """A fit with some of a baseline's settings changed."""
+
     baseline: Baseline
     partition: Partition
     seconds: float  # of the fit alone
@@ -128,8 +130,8 @@ def _axes_at_most(column: Column) -> int:
 def evaluate(
     baseline: Baseline, progress: Progress = UNWATCHED, begin: Floats | None = None, **changes: Any
 ) -> Candidate:
-    """The baseline's settings with some changes. `begin` are prepared centers to run from."""
-    own = baseline.changed(progress, **changes)
+    """Fit the baseline with some changes, from the prepared centers `begin` if they are given."""
+    changed = baseline.changed(progress, **changes)
     started = perf_counter()
-    partition = fit_partition(own.prepared, own.settings, progress, begin)
+    partition = fit_partition(changed.prepared, changed.settings, progress, begin)
     return Candidate(baseline, partition, perf_counter() - started)

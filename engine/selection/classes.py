@@ -11,11 +11,8 @@ from ..analysis.agreement import adjusted_rand
 from ..analysis.repeatability import STABLE_FROM, mean_jaccard, repeatability, resampled_rows
 from ..analysis.sampling import rows_for
 from ..clustering.methods import DEFAULT_METHOD, METHODS
-from ..clustering.methods.fcm import lowered, safe_fuzzifier
+from ..clustering.methods.fcm import lowered
 from ..clustering.partition import Partition, distinct_rows
-from ..clustering.rows import Rows
-from ..clustering.rules import Fuzzy
-from ..clustering.shuffling import row_keys
 from ..core.arrays import Floats, Ints
 from ..core.messages import Text
 from ..core.parameters import AUTO, Settings
@@ -79,38 +76,33 @@ def classes_of(
     else:  # one real fit shows the fuzzifier and the features' weights that the method will use
         fit = try_count(rows, middle, progress.silent()).partition.model.fit
         path, fuzzifier = FcmPath(rows.core, fit.learned.get("stretch", 1)), fit.fuzzifier
-    rule, places = Fuzzy(fuzzifier), rows.core.rows.searchsorted(sample.rows)
-    fitted = [*zip(wanted, *path.fit(wanted, rule, RESTARTS, progress), strict=True)]
-    usable = {count: _usability(labels, centers, are_curves) for count, labels, centers in fitted}
+    quick_fits = path.fit(wanted, fuzzifier, RESTARTS, progress)
+    any_usable = any(_usability(*fit, are_curves) == 1 for fit in quick_fits)
+    places = rows.core.rows.searchsorted(sample.rows)
 
-    def assess(count: int, labels: Ints, centers: Floats) -> Iterator[tuple[Rank, Answer]]:
+    def ranked(count: int, labels: Ints, usability: float, overlap: float) -> tuple[Rank, Answer]:
+        summary = Text("{count} compact classes", count=count)
+        why = _why_best(count, len(wanted) > 1, usability == 1 and overlap >= STABLE_FROM)
+        options = changes | {"clusters": count}
+        answer = Answer("classes", options, reasons, summary, why, sample.rows, labels, sample.x)
+        return Rank(usability, count >= COUNTS[0], min(overlap, STABLE_FROM), count), answer
+
+    def assess(labels: Ints, centers: Floats) -> Iterator[tuple[Rank, Answer]]:
         """Take ever costlier looks at one count: the quick fit, its resamples, and a real fit."""
-
-        def ranked(usability: float, overlap: float, labels: Ints) -> tuple[Rank, Answer]:
-            summary = Text("{count} compact classes", count=count)
-            why_best = _why_best(count, len(wanted) > 1, usability == 1 and overlap >= STABLE_FROM)
-            options = changes | {"clusters": count}
-            return (
-                Rank(usability, count >= COUNTS[0], min(overlap, STABLE_FROM), count),
-                Answer(
-                    "classes", options, reasons, summary, why_best, sample.rows, labels, sample.x
-                ),
-            )
-
         # If no quick fit is usable, a real one may still be, as it can end at another optimum.
-        usability = usable[count] if 1 in usable.values() else 1
-        yield (look := ranked(usability, 1, labels[places]))
-        resampled = path.points[places], sample.weights, row_keys(sample), centers, labels[places]
-        overlap = mean_jaccard(*resampled, rule, progress).min()
-        yield ranked(usability, overlap, labels[places])
-        fit = real_fit(look[1])
-        if adjusted_rand(fit.labels[sample.rows], labels[places]) < SAME_FIT_FROM:
-            overlap = repeatability(fit, sample, progress).min()
+        usability = _usability(labels, centers, are_curves) if any_usable else 1
+        count, labels = len(centers), labels[places]
+        yield (first := ranked(count, labels, usability, 1))
+        overlap = mean_jaccard(sample, path.points[places], centers, labels, fuzzifier, progress)
+        yield ranked(count, labels, usability, overlap.min())
+        fit = real_fit(first[1])
+        if adjusted_rand(fit.labels[sample.rows], labels) < SAME_FIT_FROM:
+            overlap = repeatability(fit, sample, progress)
         usability = _usability(fit.assignment.labels, fit.model.prepared_centers, are_curves)
-        yield ranked(usability, overlap, fit.labels[sample.rows])
+        yield ranked(count, fit.labels[sample.rows], usability, overlap.min())
 
     # Only the count that leads gets its next look, until one leads after its last.
-    latest = {looks: next(looks) for looks in starmap(assess, fitted)}
+    latest = {looks: next(looks) for looks in starmap(assess, quick_fits)}
     while len(latest) > 1:
         leader = max(latest, key=lambda looks: latest[looks][0])
         if not (look := next(leader, None)):
@@ -143,10 +135,10 @@ def _why_best(count: int, has_rivals: bool, is_stable: bool) -> Text:
 
 def _fuzzifier(path: FcmPath, count: int, progress: Progress) -> float:
     """Halve m − 1 until few rows lie between classes, as most do at the automatic fuzzifier."""
-    fuzzifier = safe_fuzzifier(Rows.of(path.points, path.prepared.weights))
+    fuzzifier = path.safe_fuzzifier
     for _ in range(MOST_HALVINGS):
-        rule = Fuzzy(fuzzifier := lowered(fuzzifier, 0.5))
-        memberships = path.memberships(path.fit([count], rule, 0, progress)[1][0], rule)[0]
-        if np.median(memberships.max(1)) >= TYPICAL_MEMBERSHIP:
+        fuzzifier = lowered(fuzzifier, 0.5)
+        [(_, centers)] = path.fit([count], fuzzifier, 0, progress)
+        if np.median(path.assign(centers, fuzzifier).memberships.max(1)) >= TYPICAL_MEMBERSHIP:
             break
     return fuzzifier

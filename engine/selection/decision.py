@@ -55,10 +55,10 @@ def _alternatives(search: Search, best: Answer) -> Iterator[Alternative]:
         return all(_agreement(answer, seen) < DIFFERENT_BELOW for seen in shown)
 
     for title, answers in wanted:
+        if len(shown) > MOST_ALTERNATIVES:
+            return
         fits = (_as_fitted(search, answer) for answer in answers if is_new(answer))
-        if len(shown) <= MOST_ALTERNATIVES and (
-            answer := next(filter(is_new, islice(fits, MOST_TRIALS)), None)
-        ):
+        if answer := next(filter(is_new, islice(fits, MOST_TRIALS)), None):
             shown.append(answer)
             yield _alternative(search, answer, title)
 
@@ -71,11 +71,13 @@ def _as_fitted(search: Search, answer: Answer) -> Answer:
 
 
 def _agreement(one: Answer, other: Answer) -> float:
-    _, ours, theirs = np.intersect1d(one.rows, other.rows, assume_unique=True, return_indices=True)
-    return adjusted_rand(one.labels[ours], other.labels[theirs])
+    """The adjusted Rand index of two answers, on the rows that both have."""
+    _, in_one, in_other = np.intersect1d(one.rows, other.rows, True, return_indices=True)
+    return adjusted_rand(one.labels[in_one], other.labels[in_other])
 
 
 def _alternative(search: Search, answer: Answer, title: Text) -> Alternative:
+    """Record an answer, with its clusters numbered by size and its rows projected on a plane."""
     points = answer.x - answer.x.mean(0)
     points = np.pad(points @ leading_axes(points, 2)[1], ((0, 0), (0, 1)))[:, :2]
     numbers = np.argsort(np.argsort(-np.bincount(answer.labels), kind="stable"))

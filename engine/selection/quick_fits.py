@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from ..analysis.repeatability import random_starts
 from ..analysis.sampling import rows_for
 from ..clustering.batch import centroids, fit_many
 from ..clustering.geometry import Euclidean
 from ..clustering.initial import cut_tree, ward_tree
-from ..clustering.method import assign
+from ..clustering.method import Assignment, assign
 from ..clustering.methods import METHODS
+from ..clustering.methods.fcm import safe_fuzzifier
 from ..clustering.rows import Rows
 from ..clustering.rules import Fuzzy
 from ..clustering.shuffling import row_keys, uniforms
@@ -26,6 +25,8 @@ TRIAL_CELLS = 300_000
 RESTARTED_UP_TO = 2000  # rows × clusters
 TOLERANCE = 1e-3
 WARD_ROWS = 400
+
+QuickFit = tuple[Ints, Floats]  # labels and centers
 
 
 def trial_rows(baseline: Baseline) -> Baseline:
@@ -62,27 +63,25 @@ class FcmPath(Frozen, eq=False):
         points = self.points[row_keys(self.prepared).argsort()[:WARD_ROWS]]
         return points, ward_tree(points)
 
+    @property
+    def safe_fuzzifier(self) -> float:
+        return safe_fuzzifier(Rows.of(self.points, self.prepared.weights))
+
     def fit(
-        self, counts: Sequence[int], rule: Fuzzy, restarts: int, progress: Progress
-    ) -> tuple[Ints, list[Floats]]:
-        """Each count's labels and centers: the best from Ward's clusters and from random rows."""
+        self, counts: Sequence[int], m: float, restarts: int, progress: Progress
+    ) -> list[QuickFit]:
+        """For each count, the best of the fits from Ward's clusters and from random rows."""
         (points, tree), lots = self._ward, uniforms(~row_keys(self.prepared), restarts).T
-        drawn = random_starts(self.points, lots, max(counts))
+        drawn, weights = random_starts(self.points, lots, max(counts)), self.prepared.weights
         starts = [
             start
             for count, labels in zip(counts, cut_tree(tree, counts), strict=True)
             for start in (centroids(points, labels), *drawn[:, :count])
         ]
-        labels, centers, objectives = fit_many(
-            self.points, starts, rule, progress, self.prepared.weights
-        )
-        best = objectives.reshape(len(counts), -1).argmin(1) + (restarts + 1) * np.arange(
-            len(counts)
-        )
-        return labels[best], [centers[fit] for fit in best]
+        labels, centers, objectives = fit_many(self.points, starts, Fuzzy(m), progress, weights)
+        best = objectives.reshape(len(counts), -1).argmin(1) + range(0, len(starts), restarts + 1)
+        return [(labels[fit], centers[fit]) for fit in best]
 
-    def memberships(self, centers: Floats, rule: Fuzzy) -> tuple[Floats, float]:
-        """Rows × clusters of memberships, and the objective."""
+    def assign(self, centers: Floats, m: float) -> Assignment:
         rows = Rows.of(self.points, self.prepared.weights)
-        assignment = assign(rows, Euclidean(centers), rule, UNWATCHED)[0]
-        return assignment.memberships, assignment.objective
+        return assign(rows, Euclidean(centers), Fuzzy(m), UNWATCHED)[0]

@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from operator import itemgetter
 
 import numpy as np
 
+from ..analysis.grade import Grading
 from ..analysis.indices import INDEX_GUIDE
 from ..clustering.methods import DEFAULT_METHOD, METHODS
-from ..clustering.methods.fcm import safe_fuzzifier
 from ..clustering.partition import distinct_rows
-from ..clustering.rows import Rows
-from ..clustering.rules import Fuzzy
 from ..core.frozen import Frozen
 from ..core.messages import Fix, Notice, Text
 from ..core.parameters import AUTO
@@ -28,14 +26,17 @@ SHOWN_COUNTS = 10  # every number up to this is shown
 NEARBY_COUNTS = 3  # and as many on either side of the best
 
 Entry = dict[str, float]  # "clusters", "fuzzifier", "objective" and the indices
+Entries = Iterator[Entry]
 
 
 class Scan(Frozen):
+    """A recommended number of clusters, with an entry for each number that was fitted."""
+
     recommended: int  # 1 where there is no cluster structure
     best: int  # at least 2: what a run fits
     runner_up: int | None
     reason: Text
-    entries: tuple[dict[str, float], ...]  # "clusters", "fuzzifier", "objective" and the indices
+    entries: tuple[Entry, ...]
     outliers: tuple[int, ...] = ()  # source row numbers; the choice was made without them
     notices: tuple[Notice, ...] = ()
     shaped: bool = False  # whether the groups are not round, so that `graph` would suit them
@@ -58,55 +59,49 @@ def scan_clusters(
     return scan_of(Search(free, progress.part(0, 0.7), counts).run(), progress.part(0.7, 1))
 
 
-def scan_of(found: Search, progress: Progress) -> Scan:
-    """The entries are fits of the named method, or of fuzzy c-means where none was named."""
-    best, baseline = found.best, found.prepared_for(found.best)
-    ranking = list(dict.fromkeys(answer.clusters for answer in found.answers(found.aim)))
-    rows, total = trial_rows(baseline), len(baseline.core.rows)
-    shown = _possible(found.counts or _usual_counts(ranking[:2], total), rows)
-    if found.asked.method == AUTO:
-        fits = _fcm_entries(
-            rows, shown, best.changes.get("fuzzifier", rows.settings.fuzzifier), progress
-        )
-    else:
-        fits = _method_entries(rows, shown, best.clusters, progress)
-    entries = tuple(
-        entry | {"objective": entry["objective"] * total / len(rows.core.rows)} for entry in fits
-    )
-    lacking = None if means_classes(baseline.settings) else _lack_of_groups(found)
+def scan_of(search: Search, progress: Progress) -> Scan:
+    """Fit each number of clusters by the named method, or by fuzzy c-means where none was named."""
+    best, table = search.best, search.prepared_for(search.best)
+    ranking = list(dict.fromkeys(answer.clusters for answer in search.answers(search.aim)))
+    sample, total = trial_rows(table), len(table.core.rows)
+    counts = search.counts or _usual_counts(ranking[:2], total)
+    most = max(2, distinct_rows(sample.core.x, max(counts)))
+    fit_each = _fcm_entries if search.asked.method == AUTO else _method_entries
+    entries = tuple(fit_each(sample, [count for count in counts if count <= most], best, progress))
+    for entry in entries:
+        entry["objective"] *= total / len(sample.core.rows)
+    lacking = None if means_classes(table.settings) else _lack_of_groups(search.grading)
     return Scan(
         recommended=1 if lacking else best.clusters,
         best=best.clusters,
-        runner_up=next(iter(ranking[not lacking :]), None),
+        runner_up=next(iter(ranking if lacking else ranking[1:]), None),
         reason=_reason(best, entries, lacking),
         entries=entries,
-        outliers=found.outliers,
+        outliers=search.outliers,
         notices=(Notice("no_structure", lacking),) if lacking else (),
         shaped=not METHODS[best.changes["method"]].has_centers,
-        sampled=rows.sampled,
+        sampled=sample.sampled,
     )
 
 
-def _lack_of_groups(found: Search) -> Text | None:
-    if found.grading.structure in ("groups", "uneven"):
+def _lack_of_groups(grading: Grading) -> Text | None:
+    if grading.structure in ("groups", "uneven"):
         return None
-    if found.grading.too_few:
+    if grading.too_few:
         return Text("There are too few rows to tell whether they form natural groups.")
     return Text("The rows form no natural groups: no valley parts them.")
 
 
-def _reason(best: Answer, entries: tuple[dict[str, float], ...], lacking: Text | None) -> Text:
-    """It says so where most indices favor another number."""
-    reason = (
-        Text("{first} {second}", first=lacking, second=best.why_best) if lacking else best.why_best
-    )
+def _reason(best: Answer, entries: tuple[Entry, ...], lacking: Text | None) -> Text:
+    """Why the best number won, with a remark if most indices favor another."""
+    reason = best.why_best
+    if lacking:
+        reason = Text("{first} {second}", first=lacking, second=reason)
     favorites = Counter[int]()
     for key, guide in INDEX_GUIDE.items():
-        values = np.array([entry[key] for entry in entries]) * (
-            1 if guide.better == "higher" else -1
-        )
-        if np.isfinite(values).any():
-            favorites[int(entries[np.nanargmax(values)]["clusters"])] += 1
+        if defined := [entry for entry in entries if np.isfinite(entry[key])]:
+            pick = max if guide.better == "higher" else min
+            favorites[int(pick(defined, key=itemgetter(key))["clusters"])] += 1
     if not favorites or (favorite := favorites.most_common(1)[0][0]) == best.clusters:
         return reason
     return Text(
@@ -117,44 +112,30 @@ def _reason(best: Answer, entries: tuple[dict[str, float], ...], lacking: Text |
     )
 
 
-def _method_entries(
-    rows: Baseline, counts: list[int], best: int, progress: Progress
-) -> Iterator[Entry]:
+def _method_entries(rows: Baseline, counts: list[int], best: Answer, progress: Progress) -> Entries:
     """Real fits by the named method, all with the fuzzifier that suits the best number."""
-    fuzzifier = try_count(rows, best, progress.silent()).partition.fuzzifier
+    fuzzifier = try_count(rows, best.clusters, progress.silent()).partition.fuzzifier
     rows = rows.changed(fuzzifier=fuzzifier if fuzzifier > 1 else None)
     for count, part in progress.each(counts):
-        trial = try_count(rows, count, part)
-        fit = trial.partition
+        fit = (trial := try_count(rows, count, part)).partition
         numbers = {"clusters": fit.clusters, "fuzzifier": fit.fuzzifier, "objective": fit.objective}
         yield numbers | trial.indices(part.silent())
 
 
-def _fcm_entries(
-    rows: Baseline, counts: list[int], fuzzifier: Any, progress: Progress
-) -> Iterator[Entry]:
+def _fcm_entries(rows: Baseline, counts: list[int], best: Answer, progress: Progress) -> Entries:
+    """Quick fits by fuzzy c-means, with the best answer's fuzzifier if it has one."""
     path = FcmPath(rows.core)
-    rule = Fuzzy(safe_fuzzifier(Rows.of(path.points)) if fuzzifier == AUTO else fuzzifier)
-    fits = [*zip(counts, *path.fit(counts, rule, 0, progress), strict=True)]
-    for (count, labels, centers), part in progress.each(fits):
-        memberships, objective = path.memberships(centers, rule)
-        numbers = {"clusters": count, "fuzzifier": rule.fuzzifier, "objective": objective}
-        yield numbers | rows.indices(
-            slice(None), memberships, labels, rule.fuzzifier, part.silent()
-        )
+    m = best.changes.get("fuzzifier") or path.safe_fuzzifier
+    for (labels, centers), part in progress.each(path.fit(counts, m, 0, progress)):
+        fit = path.assign(centers, m)
+        numbers = {"clusters": len(centers), "fuzzifier": m, "objective": fit.objective}
+        yield numbers | rows.indices(slice(None), fit.memberships, labels, m, part.silent())
 
 
 def _usual_counts(favorites: list[int], row_count: int) -> list[int]:
-    """The low numbers, those around the best, and ever longer strides between them."""
+    """The low numbers, the favorites, those around the first, and a few between."""
     best = favorites[0]
-    strides = (
-        np.geomspace(SHOWN_COUNTS, max(best, SHOWN_COUNTS), 2 + best // 12).round().astype(int)
-    )
+    between = np.geomspace(SHOWN_COUNTS, max(best, SHOWN_COUNTS), 2 + best // 12).tolist()
     nearby = range(max(best - NEARBY_COUNTS, 2), best + NEARBY_COUNTS + 1)
-    counts = {*range(2, SHOWN_COUNTS + 1), *strides.tolist(), *nearby, *favorites}
+    counts = {*range(2, SHOWN_COUNTS + 1), *map(round, between), *nearby, *favorites}
     return sorted(c for c in counts if c <= max(row_count // ROWS_PER_GROUP, 2))
-
-
-def _possible(counts: list[int] | range, rows: Baseline) -> list[int]:
-    most = max(2, distinct_rows(rows.core.x, max(counts, default=2)))
-    return [count for count in counts if 2 <= count <= most]

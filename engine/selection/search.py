@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..analysis.agreement import adjusted_rand
 from ..analysis.grade import Grade, Grading, grade_partition
-from ..analysis.repeats import FEWEST_SITES, repeated_column
+from ..analysis.repeated_sites import FEWEST_SITES, repeated_column
 from ..analysis.sampling import rows_for
 from ..clustering.method_options import settings_in_use
 from ..clustering.methods import METHODS

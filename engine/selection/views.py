@@ -1,4 +1,4 @@
-"""The preparations that the search chooses from."""
+"""Views: the table as it is, as logarithms or as log-ratios, which the search chooses from."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -21,13 +21,15 @@ from ..preparation.pipeline import prepare
 from ..preparation.prepared import Prepared
 from .candidate import Baseline
 
-SKEWED_FROM = 0.5
+LOGARITHM_FROM = 0.5  # skewness
 FEWEST_VALUES = 8  # with fewer, a column holds ratings or codes, and no amounts
-FEWEST_PARTS = 3
+FEWEST_PARTS = 3  # columns, for log-ratios
 WORTH_REDUCING = 0.85  # components, as a share of the columns
 
 
 class View(Frozen, eq=False):
+    """The rows of the search's subsample, under one transform."""
+
     changes: Mapping[str, Any]  # the options that give it
     reasons: tuple[Text, ...]
     prepared: Prepared  # the subsample's rows
@@ -35,7 +37,7 @@ class View(Frozen, eq=False):
 
     @property
     def rows(self) -> Ints:
-        """Of the table."""
+        """The table's rows, in the subsample's order."""
         return self.prepared.rows[self.shuffled]
 
     @cached_property
@@ -44,7 +46,7 @@ class View(Frozen, eq=False):
 
     @cached_property
     def subsample(self) -> Subsample:
-        """As a fit with these options takes it."""
+        """The points that a real fit with these options would start from."""
         if not (count := self.changes.get("components")):
             return Subsample.of(self.x)
         centered = self.x - self.x.mean(0)
@@ -52,23 +54,23 @@ class View(Frozen, eq=False):
 
     @property
     def is_relative(self) -> bool:
-        """Whether it has dropped the rows' overall level, and so cannot judge other views."""
+        """Whether it has dropped the rows' overall level, and so cannot score other views."""
         return self.changes.get("transform") == "clr"
 
 
 def views_of(baseline: Baseline, rows: Ints, progress: Progress) -> list[View]:
-    """Of some of the table's rows, the plainest first. Then come logarithms, and log-ratios."""
+    """The views of some of the table's rows: untransformed first, then those of `transforms`."""
     core, rising, shuffled = baseline.core, np.sort(rows), rows.argsort().argsort()
-    some = core.subset(np.searchsorted(core.rows, rising))
+    subset = core.subset(np.searchsorted(core.rows, rising))
     plain = untransformed(baseline.settings)
-    views = [View(plain, (), some, shuffled)]
-    for changes, reason in transforms(baseline, some.originals()):
+    views = [View(plain, (), subset, shuffled)]
+    for changes, reason in transforms(baseline, subset.originals()):
         settings = configure(baseline.settings, **plain | changes, sample=None)
         try:
             other = prepare(core.table, settings, progress.silent(), rising)
         except InputError:  # these rows alone cannot be prepared as the table can
             continue
-        if other.x.shape == some.x.shape:
+        if other.x.shape == subset.x.shape:
             views.append(View(plain | changes, (reason,), other, shuffled))
     return [_reduced(baseline, view) for view in views]
 
@@ -78,12 +80,15 @@ def untransformed(settings: Settings) -> dict[str, Any]:
 
 
 def _logarithms(baseline: Baseline, originals: Floats) -> dict[str, str]:
-    """`column_transform`, with the skewed columns added that a logarithm evens out."""
+    """The typed `column_transform`, and "log" for each skewed column that it would even out."""
     table, typed = baseline.prepared.table, baseline.settings.column_transform
     fixed = {table.column(name).name for name in typed}
-    logs = np.log(np.where(originals > 0, originals, _floors(originals)))
+    floors = np.where(originals > 0, originals, 1e300).min(0) / 2  # stand in for zeros
+    logs = np.log(np.where(originals > 0, originals, floors))
     before, after = _skewness(originals), _skewness(logs)
-    mended = (before > SKEWED_FROM) & (np.abs(after) < before) & _are_amounts(baseline, originals)
+    mended = (
+        (before > LOGARITHM_FROM) & (np.abs(after) < before) & _are_amounts(baseline, originals)
+    )
     mended &= np.ptp(logs, axis=0) > np.log(2)  # or else, as for pH, it would change nothing
     if baseline.settings.scale in ("none", "l2"):  # the columns share a unit, and must keep one
         mended[:] = 2 * mended.sum() > len(mended) and _are_amounts(baseline, originals).all()
@@ -94,14 +99,11 @@ def _logarithms(baseline: Baseline, originals: Floats) -> dict[str, str]:
 def transforms(
     baseline: Baseline, originals: Floats, ratios_too: bool = True
 ) -> Iterator[tuple[dict[str, Any], Text]]:
-    """Those worth trying, with their reasons. They would bend a curve's shape, and a score."""
-    if (
-        baseline.settings.transform != AUTO
-        or baseline.settings.scale == "row"
-        or has_trait(baseline.settings, "scored")
-    ):
-        return
-    typed, width = baseline.settings.column_transform, originals.shape[1]
+    """The transforms that are worth trying, each as a change of settings with its reason."""
+    settings = baseline.settings
+    if settings.transform != AUTO or settings.scale == "row" or has_trait(settings, "scored"):
+        return  # a transform would bend a curve's shape, or a score
+    typed, width = settings.column_transform, originals.shape[1]
     rules = _logarithms(baseline, originals)
     if count := len(rules) - len(typed):
         reason = Text(
@@ -114,12 +116,8 @@ def transforms(
                 "The logarithm was taken of “{name}”, because it is skewed.", name=[*rules][-1]
             )
         yield {"transform": "log"} if count == width else {"column_transform": rules}, reason
-    if (
-        ratios_too
-        and not typed
-        and width >= FEWEST_PARTS
-        and _are_amounts(baseline, originals).all()
-    ):
+    may_be_parts = ratios_too and not typed and width >= FEWEST_PARTS
+    if may_be_parts and _are_amounts(baseline, originals).all():
         reason = Text(
             "Log-ratios were taken, because the groups differ more in the proportions between the "
             "columns than in their overall level."
@@ -128,16 +126,12 @@ def transforms(
 
 
 def _reduced(baseline: Baseline, view: View) -> View:
-    """Principal components, for a wide table. They would hide that categories come in steps."""
+    """Reduce a wide view to principal components, unless they would blur categories."""
     settings, width = baseline.settings, view.x.shape[1]
     typed = settings.components or settings.distance != "euclidean"
     stepped = baseline.prepared.pipeline.categories and width <= MOST_FEATURES
-    if (
-        settings.method != AUTO
-        or typed
-        or stepped
-        or axes_for(*view.x.shape) > WORTH_REDUCING * width
-    ):
+    is_narrow = axes_for(*view.x.shape) > WORTH_REDUCING * width
+    if settings.method != AUTO or typed or stepped or is_narrow:
         return view
     variances = leading_axes(view.x - view.x.mean(0), axes_for(*view.x.shape))[0]
     count = int(np.count_nonzero(variances > 1e-10 * variances[0]))
@@ -152,13 +146,10 @@ def _reduced(baseline: Baseline, view: View) -> View:
 
 
 def _are_amounts(baseline: Baseline, originals: Floats) -> Bools:
+    """Which columns have many values, and no negative one."""
     values = np.count_nonzero(np.diff(np.sort(originals, axis=0), axis=0), axis=0) + 1
     negative = [(column.values < 0).any() for column in baseline.prepared.columns]
     return (values >= FEWEST_VALUES) & ~np.array(negative, bool) & (originals.min(0) >= 0)
-
-
-def _floors(originals: Floats) -> Floats:
-    return np.where(originals > 0, originals, 1e300).min(0) / 2
 
 
 def _skewness(values: Floats) -> Floats:

@@ -6,13 +6,18 @@ from sklearn.datasets import make_circles, make_moons
 
 from engine.analysis.peaks import two_gaussians_strength, valley_strength
 from engine.analysis.structure import structure_of
-from engine.analysis.valleys import Terrain
+from engine.analysis.valleys import ValleyFinder
 from engine.clustering.ties import without_copies
 from engine.core.progress import Cancelled, Progress
 
 
 def scaled(x):
     return (x - x.mean(0)) / x.std(0)
+
+
+def valleys_of(x, labels):
+    finder = ValleyFinder.of(x)
+    return finder.find(labels[finder.kept])
 
 
 def correlated(rng, rows, width):
@@ -51,12 +56,12 @@ CLOUDS = {
 @pytest.mark.parametrize("kind", CLOUDS)
 def test_one_cloud_has_no_structure(kind):
     tables = (scaled(CLOUDS[kind](np.random.default_rng(seed))) for seed in range(100, 110))
-    assert sum(structure_of(Terrain.of(x)) in ("cloud", "continuum") for x in tables) >= 9
+    assert sum(structure_of(ValleyFinder.of(x)) in ("cloud", "continuum") for x in tables) >= 9
 
 
 def test_a_gradient_is_a_continuum_and_a_ball_is_not():
     for kind, expected in (("gradient", "continuum"), ("gaussian", "cloud")):
-        assert structure_of(Terrain.of(CLOUDS[kind](np.random.default_rng(1)))) == expected
+        assert structure_of(ValleyFinder.of(CLOUDS[kind](np.random.default_rng(1)))) == expected
 
 
 @pytest.mark.parametrize(
@@ -65,21 +70,21 @@ def test_a_gradient_is_a_continuum_and_a_ball_is_not():
 )
 def test_separated_groups_have_valleys(sizes, width, apart):
     x, classes = in_a_line(np.random.default_rng(0), sizes, width, apart)
-    valleys = Terrain.of(x).valleys(classes)
+    valleys = valleys_of(x, classes)
     assert valleys.strongest >= 1 and not valleys.touching
 
 
 def test_the_halves_of_a_group_touch():
     x, classes = in_a_line(np.random.default_rng(0), [100] * 3, 2, 10)
     classes[(classes == 1) & (x[:, 0] > np.median(x[:, 0]))] = 3
-    valleys = Terrain.of(x).valleys(classes)
+    valleys = valleys_of(x, classes)
     assert valleys.touching == ((1, 3),) and valleys.weakest < 1 < valleys.strongest
 
 
 @pytest.mark.parametrize("make", [make_moons, lambda *a, **k: make_circles(*a, factor=0.5, **k)])
 def test_valleys_may_be_bent(make):
     x, classes = make(400, noise=0.05, random_state=0)
-    assert Terrain.of(x).valleys(classes).weakest > 1
+    assert valleys_of(x, classes).weakest > 1
 
 
 @pytest.mark.parametrize("angle", [np.pi, 2 * np.pi])
@@ -87,32 +92,32 @@ def test_an_arch_or_a_ring_that_is_cut_in_two_has_no_valley(angle):
     rng = np.random.default_rng(0)
     along = rng.uniform(0, angle, 600)
     x = np.c_[np.cos(along), np.sin(along)] + rng.normal(0, 0.05, (600, 2))
-    assert Terrain.of(x).valleys((along > angle / 2).astype(int)).strongest < 1
+    assert valleys_of(x, (along > angle / 2).astype(int)).strongest < 1
 
 
 @pytest.mark.parametrize("made_equal", [np.rint, lambda x: np.maximum(x, 2)])
 def test_groups_stay_apart_where_their_values_are_equal(made_equal):
     classes = np.repeat([0, 1, 2], 60)
     x = made_equal(6 * np.eye(3)[classes] + np.random.default_rng(0).normal(0, 0.4, (180, 3)))
-    assert Terrain.of(x).valleys(classes).weakest >= 1
+    assert valleys_of(x, classes).weakest >= 1
 
 
 def test_a_narrow_valley_shows_among_evenly_spaced_rows(labelled):
     x, classes = labelled("flame")
-    assert Terrain.of(scaled(x)).valleys(classes).strongest >= 1
+    assert valleys_of(scaled(x), classes).strongest >= 1
 
 
 def test_rows_that_are_in_no_cluster_still_fill_the_valley():
     x = np.random.default_rng(0).random((600, 2))
     labels = np.where(np.abs(x[:, 0] - 0.5) < 0.1, -1, x[:, 0] > 0.5)
-    assert Terrain.of(x).valleys(labels).strongest < 1
+    assert valleys_of(x, labels).strongest < 1
 
 
 def test_latent_classes_are_structure():
     rng = np.random.default_rng(0)
     typical = rng.integers(0, 3, (3, 8))[rng.integers(0, 3, 300)]
     answers = np.where(rng.random((300, 8)) < 0.4, rng.integers(0, 3, (300, 8)), typical)
-    assert structure_of(Terrain.of(indicators(answers))) in ("groups", "uneven")
+    assert structure_of(ValleyFinder.of(indicators(answers))) in ("groups", "uneven")
 
 
 @pytest.mark.parametrize("draw", ["uniform", "normal", "exponential"])
@@ -140,4 +145,4 @@ def test_it_can_be_cancelled():
     progress = Progress()
     progress.cancel()
     with pytest.raises(Cancelled):
-        structure_of(Terrain.of(np.random.default_rng(0).random((99, 2))), progress)
+        structure_of(ValleyFinder.of(np.random.default_rng(0).random((99, 2))), progress)

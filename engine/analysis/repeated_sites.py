@@ -8,11 +8,11 @@ from ..table.vocabulary import key, known
 from .coordinates import coordinates
 
 FEWEST_SITES = 5  # fewer are groups to compare
-REPEATING = 1.2  # rows for each site
+ROWS_PER_SITE = 1.2  # from which the sites count as repeated
 
 
 def repeated_column(table: Table, rows: Ints) -> Column | None:
-    """The identifier, a column named like a site, or a coordinate, if these rows share values."""
+    """Find the identifier, site column or coordinate in which these rows share values."""
     for column in table.columns:
         named = column.role != Role.FEATURE and key(column.name) in known.sampled
         if (named or column is table.identifier) and _has_repeats(column):
@@ -26,9 +26,9 @@ def repeated_column(table: Table, rows: Ints) -> Column | None:
 
 
 def _recur(sites: np.ndarray) -> bool:
-    return FEWEST_SITES <= len(np.unique(sites)) <= len(sites) / REPEATING
+    return FEWEST_SITES <= len(np.unique(sites)) <= len(sites) / ROWS_PER_SITE
 
 
 def _has_repeats(column: Column) -> bool:
-    """A quick look, which spares sorting a column of distinct names."""
+    """Whether any cell repeats. This spares sorting a column of distinct names."""
     return column.cells is None or len(set(column.cells.tolist())) < len(column.cells)
