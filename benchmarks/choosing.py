@@ -3,7 +3,7 @@
 python -m benchmarks.choosing [accuracy | memberships | steadiness | generated | speed] [FOLDER]...
 
 A folder holds CSV files whose last column is `class`. Without one, those of ../shared/data are
-used. The vote's weights were learned from these, so each is then judged by weights that were
+used. The scores' weights were learned from these, so each is then judged by weights that were
 learned without it.
 """
 
@@ -45,7 +45,7 @@ Rows = Iterator[tuple[object, ...]]
 
 
 def tables(folder: Path) -> Iterator[tuple[str, Any, Any]]:
-    """Each one's name, features and classes. Meanwhile the vote has weights that never saw it."""
+    """Each one's name, features and classes. Meanwhile the search has weights that never saw it."""
     folds = json.loads(FOLD_WEIGHTS.read_bytes())
     for path in sorted(folder.glob("*.csv")):
         frame = pd.read_csv(path)
@@ -154,23 +154,28 @@ def processor_seconds(work: Callable[[], object]) -> float:
 
 
 def speed(folder: Path) -> Rows:
-    """The click is a run with its verdict. Libraries are loaded first, on both sides."""
-    yield "Table", "The click", "scikit-learn's BIC scan", "Times sooner"
+    """The click is a run with its verdict. Libraries are loaded first, on both sides.
+
+    Before it shows a result, the window also describes the clusters and finds the other answers.
+    """
+    yield "Table", "The click, s", "scikit-learn's BIC scan, s", "Times sooner", "In the window"
     large = make_blobs(100_000, 10, centers=5, cluster_std=2, random_state=0)[0]
-    cluster(pd.DataFrame(large[:200]).add_prefix("v")).precompute()
+    for width in (2, 10):
+        cluster(pd.DataFrame(large[:200, :width]).add_prefix("v")).precompute()
     bic_scan(large[:200])
 
-    def timed(frame: Any) -> tuple[float, float]:
-        ours = processor_seconds(lambda: cluster(frame).precompute())
-        return ours, processor_seconds(partial(bic_scan, scaled(frame)))
+    def timed(frame: Any) -> tuple[float, float, float, float]:
+        click = processor_seconds(lambda: cluster(frame).verdict)
+        window = processor_seconds(lambda: cluster(frame).precompute())
+        peer = processor_seconds(partial(bic_scan, scaled(frame)))
+        return click, peer, peer / click, peer / window
 
     times = {name: timed(frame) for name, frame, _ in tables(folder) if frame.shape[1] <= 100}
-    ratios = [peer / ours for ours, peer in times.values()]
-    times["100,000 × 10, generated"] = timed(pd.DataFrame(large).add_prefix("v"))
-    for name, (ours, peer) in times.items():
-        yield name, f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}"
-    yield "Real tables: geometric mean", "", "", f"{np.exp(np.log(ratios).mean()):.1f}"
-    yield "Real tables: worst", "", "", f"{min(ratios):.1f}"
+    ratios = np.array([*times.values()])[:, 2:]
+    yield from ((name, *numbers) for name, numbers in times.items())
+    yield "Real tables: geometric mean", "", "", *np.exp(np.log(ratios).mean(0))
+    yield "Real tables: worst", "", "", *ratios.min(0)
+    yield "100,000 × 10, generated", *timed(pd.DataFrame(large).add_prefix("v"))
 
 
 def main(*arguments: str) -> None:

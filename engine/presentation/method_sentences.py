@@ -82,10 +82,10 @@ def _search(result: Result) -> Iterator[Text]:
     yield from result.decision.reasons
     if result.decision.aim == "groups":
         yield Text(
-            "Partitions by fuzzy c-means, Gaussian mixtures and spectral clustering were scored by "
-            "a weighted sum of merits, such as their likelihood (BIC), their agreement with each "
-            "other and the near neighbors that they part. The one with the highest mean adjusted "
-            "Rand index with all of them, weighted by their scores, was kept."
+            "Partitions from several fuzzy methods and starts were scored by a weighted sum of "
+            "criteria, such as their likelihood (BIC) and the near neighbors that they part. The "
+            "one with the highest mean adjusted Rand index with all of them, weighted by their "
+            "scores, was kept."
         )
     elif counted_classes(result):
         yield Text(
