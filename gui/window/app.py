@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from PySide6.QtCore import QTimer
@@ -38,7 +39,8 @@ def start(path: str | None = None, language: str | None = None) -> MainWindow:
     app.setDesktopFileName("fuzzydesk")
     app.setWindowIcon(app_icon())
     if sys.platform == "win32":  # so that the taskbar shows this icon, and not Python's
-        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("FuzzyDesk")
+        with suppress(OSError, AttributeError):
+            ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("FuzzyDesk")
     sys.setswitchinterval(switch_interval(sys.platform))
     GarbageCollector(app)
     use_fonts(app)

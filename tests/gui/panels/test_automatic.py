@@ -1,9 +1,13 @@
 """The automatic answer in the window: its reasons, the other answers, and wild cells."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+
+from engine.selection import decision
 
 
 @pytest.fixture
@@ -40,6 +44,28 @@ def test_other_answers_can_be_tried_in_turn(answered, wait):
         assert [button.isEnabled() for button in others.buttons].index(False) == place
     others.back.click()
     assert session.result is first and session.settings.method == "auto"
+
+
+def test_other_answers_are_never_sought_in_the_windows_thread(window, wait, iris_file, monkeypatch):
+    threads, seek = [], decision._alternatives
+
+    def watched(*arguments):
+        threads.append(threading.current_thread())
+        return seek(*arguments)
+
+    monkeypatch.setattr(decision, "_alternatives", watched)
+    session = window.session
+    session.open(iris_file, run=True)
+    wait(session)
+    window.workspace.go_to("results")
+    session.restyle(0, name="Kept")
+    session.change(leave_out=[5])
+    page = window.workspace.studies.open("scan")
+    page.last.setValue(3)
+    page.start()  # a second run, and then a study of it
+    wait(session)
+    assert all(run.alternatives for run in session.runs)
+    assert len(threads) == 2 and threading.main_thread() not in threads
 
 
 def test_wild_cells_can_be_visited_and_corrected(window, wait, qtbot, tmp_path):

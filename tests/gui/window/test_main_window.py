@@ -372,3 +372,19 @@ def test_crashed_work_is_offered_newest_first_and_can_be_discarded(window):
         assert f"{year}-06-01 00:00" in message.text.text()
         message.buttons[1].click()
     assert "recovery" not in window.banners.messages and not list(recovery.folder.iterdir())
+
+
+@pytest.mark.parametrize("failure", ["OSError", "AttributeError"])
+def test_the_window_starts_on_a_windows_that_refuses_the_taskbar_icon(failure):
+    code = f"""
+import sys
+from unittest.mock import Mock
+from gui.window import app
+
+app.ctypes, app.sys = Mock(), Mock(platform="win32", argv=sys.argv)
+set_identity = app.ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID
+set_identity.side_effect = {failure}
+assert app.start().isVisible() and set_identity.called
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=RESOURCES.parent, capture_output=True)
+    assert done.returncode == 0, done.stderr
