@@ -32,7 +32,7 @@ STARTS = {
     "kmeans": Text("k-means++ refined by k-means"),
     "random": Text("randomly chosen rows"),
 }
-WATCHED = {"objective": Text("the objective"), "memberships": Text("every membership")}
+STOPPING_RULES = {"objective": Text("the objective"), "memberships": Text("every membership")}
 
 
 def method_sentences(result: Result) -> Iterator[Text]:
@@ -106,29 +106,25 @@ def counted_classes(result: Result) -> bool:
 
 
 def _fuzzifier(result: Result) -> Iterator[Text]:
-    if result.fuzzifier <= 1:
+    if (m := result.fuzzifier) <= 1:
         return
-    if result.settings_in_use.fuzzifier != AUTO or not result.method.can_collapse:
-        yield Text("The fuzzifier was m = {m:g}.", m=result.fuzzifier)
-    elif follows_mfuzz(fitted_of(result)):
+    automatic = result.settings_in_use.fuzzifier == AUTO and result.method.can_collapse
+    if automatic and follows_mfuzz(fitted_of(result)):
         yield Text(
             "The fuzzifier was m = {m:g}, estimated from the numbers of rows and columns as in "
             "Mfuzz (Schwämmle and Jensen 2010).",
-            m=result.fuzzifier,
+            m=m,
         )
-    elif result.fuzzifier > 2:
-        yield Text("The fuzzifier was m = {m:g}.", m=result.fuzzifier)
-    elif result.fuzzifier < 2:
+    elif automatic and m < 2:
         yield Text(
             "The fuzzifier was lowered automatically from 2 to m = {m:g}, to keep the centers from "
             "collapsing onto each other (after Yu et al. 2004).",
-            m=result.fuzzifier,
+            m=m,
         )
+    elif automatic and m == 2:
+        yield Text("The fuzzifier was m = {m:g}, which the bound of Yu et al. (2004) allows.", m=m)
     else:
-        yield Text(
-            "The fuzzifier was m = {m:g}, which the bound of Yu et al. (2004) allows.",
-            m=result.fuzzifier,
-        )
+        yield Text("The fuzzifier was m = {m:g}.", m=m)
 
 
 def _iteration(result: Result) -> Iterator[Text]:
@@ -157,7 +153,7 @@ def _iteration(result: Result) -> Iterator[Text]:
             "The final fit converged after {count:iteration|iterations}, when {what} changed by "
             "at most {tol:g}.",
             count=result.iterations,
-            what=WATCHED[settings.stop],
+            what=STOPPING_RULES[settings.stop],
             tol=settings.tol,
         )
     elif result.converged:
@@ -176,9 +172,7 @@ def _iteration(result: Result) -> Iterator[Text]:
 
 def center_sentences(result: Result) -> Iterator[Text]:
     pipeline = result.model.pipeline
-    if not pipeline.features:
-        return
-    if result.medoids is not None:
+    if not pipeline.features or result.medoids is not None:
         return
     if not (result.method.has_centers and pipeline.invertible):
         if result.fuzzifier > 1:
