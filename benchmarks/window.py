@@ -103,6 +103,7 @@ def _start_time() -> float:
 
 
 def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Gesture]]]:
+    from gui.panels.grid.model import Sorting
     from gui.panels.grid.view import GridView
 
     session, workspace = window.session, window.workspace
@@ -117,7 +118,9 @@ def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Gest
     scattered = np.flatnonzero(session.result.labels == 0)
     selections = grid.selectAll, partial(grid.selectRow, 9), partial(session.select, scattered)
     yield "select", [*selections, partial(session.select, ())]
-    yield "sort", [partial(grid.columns.sort_clicked.emit, column) for column in (0, 1, 1, 4, 4)]
+    fields, orders = grid.grid.content.fields, ((0, 0), (1, 0), (1, 1), (4, 0), (4, 1))
+    sortings = [Sorting(fields[column].key, bool(descending)) for column, descending in orders]
+    yield "sort", [partial(grid.columns.sort_requested.emit, each) for each in sortings]
     yield "redraw", [partial(workspace.plots.show_plot, plot) for plot in workspace.plots.plots]
     with patch("gui.window.saving.file_to_write", return_value=path.with_name("clusters.xlsx")):
         window.recovery.copy_now()  # at the worst moment for memory

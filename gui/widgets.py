@@ -4,14 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -200,9 +193,7 @@ def refill(layout: QLayout, widgets: Iterable[QWidget] = ()) -> None:
 class Dialog(QDialog):
     """A dialog that is deleted when it closes. A subclass lays out its two `buttons`."""
 
-    def __init__(
-        self, parent: QWidget | None, title: object, ok: DialogButton = DialogButton.Ok
-    ) -> None:
+    def __init__(self, parent: QWidget, title: object, ok: DialogButton = DialogButton.Ok) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(str(title))
@@ -233,8 +224,8 @@ class _ComboItemDelegate(QStyledItemDelegate):
     """Gives a combo box's items more height, and draws its separators as lines."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        size = super().sizeHint(option, index)
-        return QSize(size.width(), 9 if _is_separator(index) else option.fontMetrics.height() + 8)
+        height = 9 if _is_separator(index) else option.fontMetrics.height() + 8
+        return QSize(super().sizeHint(option, index).width(), height)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if _is_separator(index):
@@ -287,13 +278,11 @@ class ComboBox(QComboBox):
 class Segments(QWidget):
     """A row of buttons, one of which is down. Each choice is a name, a text and a tooltip."""
 
-    chosen = Signal(str)
-
-    def __init__(self, *choices: tuple[str, object, object]) -> None:
+    def __init__(self, on_click: Callback, *choices: tuple[str, object, object]) -> None:
         super().__init__()
         self.buttons: dict[str, QToolButton] = {}
         for name, text, tip in choices:
-            self.buttons[name] = each = tool_button(text, self._emit_chosen, tip=tip)
+            self.buttons[name] = each = tool_button(text, on_click, tip=tip)
             each.setCheckable(True)
             each.setAutoExclusive(True)
         hbox(*self.buttons.values(), parent=self, spacing=2)
@@ -303,16 +292,11 @@ class Segments(QWidget):
     def current(self) -> str:
         return next(name for name, each in self.buttons.items() if each.isChecked())
 
-    def _emit_chosen(self) -> None:
-        self.chosen.emit(self.current)
-
 
 class Fold(QToolButton):
     """A heading with an arrow, which shows or hides its `body` when it is clicked."""
 
-    def __init__(
-        self, text: object = "", unfolded: bool = False, body: QWidget | None = None
-    ) -> None:
+    def __init__(self, text: object = "", *, body: QWidget, unfolded: bool = False) -> None:
         super().__init__()
         self.setText(escape_mnemonic(text))
         self.setCheckable(True)
@@ -322,10 +306,9 @@ class Fold(QToolButton):
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggled.connect(self._turn_arrow)
         self._turn_arrow()
-        if body:
-            self.toggled.connect(body.setVisible)
-            if not unfolded:
-                body.hide()
+        self.toggled.connect(body.setVisible)
+        if not unfolded:
+            body.hide()
 
     def _turn_arrow(self) -> None:
         self.setIcon(icon("unfolded" if self.isChecked() else "folded"))

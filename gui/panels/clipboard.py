@@ -9,7 +9,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, time
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
@@ -30,29 +30,23 @@ _PAGE = r"""<html xmlns:x="urn:schemas-microsoft-com:office:excel">
 .text {{ mso-number-format: "\@"; }} br {{ mso-data-placement: same-cell; }}
 </style></head>
 <body><table cellspacing="0" style="border-collapse:collapse">{}</table>{}</body></html>"""
+Copied = tuple[str, str]  # a table as tab-separated text, and as HTML
 
 
-class Copied(NamedTuple):
-    """A table as tab-separated text, and as HTML."""
-
-    text: str
-    markup: str
-
-
-def encoded(blocks: Iterable[Sequence[Sequence[Any]]]) -> Copied:
-    """Encode blocks of rows as text and as HTML. It is slow, and safe in a worker thread."""
-    text, rows = io.StringIO(), []
-    lines = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for block in blocks:
-        lines.writerows(map(_text_cell, row) for row in block)
-        rows.append("".join(f"<tr>{''.join(map(_html_cell, row))}</tr>" for row in block))
-    return Copied(text.getvalue(), _PAGE.format("".join(rows), ""))
+def encoded(rows: Iterable[Sequence[Any]]) -> Copied:
+    """Encode rows as text and as HTML. It is slow, and safe in a worker thread."""
+    text, lines = io.StringIO(), []
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for row in rows:
+        writer.writerow(map(_text_cell, row))
+        lines.append(f"<tr>{''.join(map(_html_cell, row))}</tr>")
+    return text.getvalue(), _PAGE.format("".join(lines), "")
 
 
 def put(copied: Copied) -> None:
     content = QMimeData()
-    content.setText(copied.text)
-    content.setHtml(copied.markup)
+    content.setText(copied[0])
+    content.setHtml(copied[1])
     QGuiApplication.clipboard().setMimeData(content)
 
 
@@ -68,7 +62,7 @@ def copy_listing(listing: Listing) -> None:
         lines.append(f"<tr>{''.join(map(_listing_cell, row, texts, styles))}</tr>")
     # Letters and marks mean nothing without their note.
     note = f"<p>{_escaped(listing.note)}</p>" if "estimate" in listing.formats else ""
-    put(Copied(encoded([rows]).text, _PAGE.format("".join(lines), note)))
+    put((encoded(rows)[0], _PAGE.format("".join(lines), note)))
 
 
 def _listing_cell(cell: Any, text: str, style: str) -> str:

@@ -1,6 +1,6 @@
 """Any `Listing` as a small table that can be copied to a spreadsheet or a document."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
@@ -23,6 +23,7 @@ MEASURED_ROWS, MEASURED_COLUMNS, MOST_FITTED_ROWS = 40, 60, 100  # for widths, a
 # Widths in pixels: of a column, of a column of sentences, and of a header's line of text.
 WIDEST, NARROWEST_PROSE, NARROWEST_HEADER, WIDE_HEADER = 200, 150, 42, 90
 PADDING, MARKER_WIDTH = 18, 16
+BAR_SHOWN, BAR_HIDDEN = Qt.ScrollBarPolicy.ScrollBarAlwaysOn, Qt.ScrollBarPolicy.ScrollBarAlwaysOff
 EMPTY = Listing("", (), (), ())
 
 
@@ -157,13 +158,13 @@ class ListingTable(QTableView):
             wrapped = self.sizeHintForRow(row) + 4 if self.wordWrap() else 0
             self.setRowHeight(row, max(wrapped, usual))
         too_wide = header.length() > room
-        self.setHorizontalScrollBarPolicy(_bar_policy(too_wide))
+        self.setHorizontalScrollBarPolicy(BAR_SHOWN if too_wide else BAR_HIDDEN)
         height = header.sizeHint().height() + sum(map(self.rowHeight, rows)) + frame
         height += too_wide * self.horizontalScrollBar().sizeHint().height()
         if self.fills:
             self.setMaximumHeight(height)
         else:
-            self.setVerticalScrollBarPolicy(_bar_policy(scrolls))
+            self.setVerticalScrollBarPolicy(BAR_SHOWN if scrolls else BAR_HIDDEN)
             self.setFixedHeight(height)
 
     def _fit_columns(self, room: int) -> None:
@@ -192,23 +193,25 @@ class ListingTable(QTableView):
 
 
 class ListingView(QWidget):
-    """A listing's title, Copy button, table and note. A `heading` takes the title's place."""
+    """A listing's title, Copy button, table and note. `on_click` gets the row that is chosen.
 
-    def __init__(
-        self, heading: QWidget | None = None, clickable: bool = False, fills: bool = False
-    ) -> None:
+    With a `heading` in the title's place, the view is a tab of its own and takes all its height.
+    """
+
+    def __init__(self, heading: QWidget | None = None, on_click: Callable | None = None) -> None:
         super().__init__()
         self.title = None if heading else label(role="heading")
         self.note = label(role="muted", wrap=True)
-        self.table = ListingTable(fills)
+        self.table = ListingTable(fills=heading is not None)
         tip = tr("Copy this table, to paste it into Excel or Word.")
         self.copy_button = button(tr("Copy"), lambda: copy_listing(self.listing), "link", tip)
         top = hbox(heading or self.title, None, self.copy_button)
         column = vbox(top, self.table, self.note, parent=self, spacing=3)
-        if fills:
+        if heading:
             column.setStretch(1, 1000)
             column.addStretch(1)
-        if clickable:
+        if on_click:
+            self.table.chosen.connect(on_click)
             self.table.setSelectionMode(QTableView.SelectionMode.NoSelection)
             self.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -240,8 +243,3 @@ def _shade(shade: float) -> QColor | None:
         return None
     on_dark = faded(HIGH_COLOR if shade > 0 else LOW_COLOR, 0.55 * abs(shade))
     return on_dark if colors().dark else QColor(on_white)
-
-
-def _bar_policy(shown: bool) -> Qt.ScrollBarPolicy:
-    policy = Qt.ScrollBarPolicy
-    return policy.ScrollBarAlwaysOn if shown else policy.ScrollBarAlwaysOff

@@ -25,7 +25,7 @@ class TablesPanel(Panel):
         self.views = ComboBox(tr("What the profile shows"), letters=20)
         for box in (self.chooser, self.views):
             box.activated.connect(self.invalidate)
-        self.view = ListingView(frame(hbox(self.chooser, self.views)), fills=True)
+        self.view = ListingView(frame(hbox(self.chooser, self.views)))
         vbox(self.view, parent=self, margin=8)
 
     def refresh(self) -> None:

@@ -11,7 +11,7 @@ import shiboken6
 from msgspec import Struct, field
 from PySide6.QtCore import QDeadlineTimer, QObject, QThread, QTimer, Signal
 
-from engine.core.messages import InputError, Text
+from engine.core.messages import InputError, Text, failure_message
 from engine.core.progress import Cancelled, Progress
 
 Work = Callable[[Progress], Any]
@@ -56,9 +56,8 @@ class _Worker(QThread):
             self.outcome = job.work(Progress(job.note_progress, cancelled=job.cancelled))
         except Cancelled:
             job.cancelled.set()
-        except MemoryError:
-            message = Text("There is not enough memory. Close other programs, or use a sample.")
-            self.outcome = InputError(message, "sample")
+        except MemoryError as error:
+            self.outcome = InputError(failure_message(error), "sample")
         except Exception as error:
             self.outcome = error
 

@@ -34,6 +34,7 @@ class Session(Document):
 
     verdict_changed = Signal()  # by a second opinion, which comes after the result
     busy_changed = Signal()
+    command_wanted = Signal(str)  # the name of a menu's command
     view_wanted = Signal(str)  # the key of a plot
     cells_wanted = Signal(object)  # addresses, of which the next is to be shown
     opened = Signal(object)  # the `Source` of other work
@@ -141,9 +142,6 @@ class Session(Document):
         """Queue a job that the user waits for."""
         self.set_error(None)
         self.jobs.add(job)
-
-    def cancel(self) -> None:
-        self.jobs.cancel()
 
     def stop_analysis(self) -> None:
         """Cancel all but the writing of files."""

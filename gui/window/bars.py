@@ -103,7 +103,7 @@ class StatusBar(QStatusBar):
         self.facts.setMinimumWidth(1)
         self.bar = QProgressBar(maximum=PROGRESS_STEPS, textVisible=False)
         self.bar.setFixedWidth(220)
-        cancel = button(tr("Cancel (Esc)"), session.cancel, "link")
+        cancel = button(tr("Cancel (Esc)"), session.jobs.cancel, "link")
         self.work = frame(hbox(self.stage, self.bar, cancel, margin=(0, 0, 6, 0), spacing=10))
         self.addWidget(self.facts, 1)
         self.addPermanentWidget(self.work)

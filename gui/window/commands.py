@@ -31,7 +31,6 @@ class MenuBar(QMenuBar):
         self.opener, self.saver = pages.opener, pages.opener.saver
         self.commands: dict[str, QAction] = {}
         self.submenus: dict[str, QMenu] = {}
-        self._conditions: dict[QAction, Callback] = {}  # for being enabled
         for title, build in (
             (tr("&File"), self._file_menu),
             (tr("&Edit"), self._edit_menu),
@@ -46,103 +45,75 @@ class MenuBar(QMenuBar):
         self.session.selection_changed.connect(self._enable)
         self._enable()
 
-    def trigger(self, name: str) -> None:
-        self.commands[name].trigger()
-
     def _file_menu(self, menu: QMenu, add: Callable) -> None:
-        session, opener, saver = self.session, self.opener, self.saver
-        table, result = self._has_table, self._has_result
-
-        def has_file() -> object:
-            return session.table and session.table.source.path
-
-        def has_coordinates() -> object:
-            return session.result and coordinates(session.result.table)
+        opener, saver = self.opener, self.saver
 
         def export(prepared_values: bool = False) -> None:
             saver.export(prepared_values, self.pages.workspace.shows_new_rows)
 
-        add("open", tr("Open…"), opener.browse, keys="Ctrl+O", icon="open")
+        add("open", tr("Open…"), opener.browse, "Ctrl+O", "open")
         self._add_submenu(menu, "recent", tr("Recent files"), self._list_recent)
         self._add_submenu(menu, "examples", tr("Examples"), self._list_examples)
-        add("reload", tr("Reload"), opener.reload, has_file, "Ctrl+R", "reload")
-        add("reading", tr("Reading options…"), opener.edit_reading, table, "Ctrl+I")
+        add("reload", tr("Reload"), opener.reload, "Ctrl+R", "reload")
+        add("reading", tr("Reading options…"), opener.edit_reading, "Ctrl+I")
         menu.addSeparator()
-        add("save", tr("Save project"), saver.save, table, "Ctrl+S", "save")
-        add("save_as", tr("Save project as…"), lambda: saver.save(True), table, "Ctrl+Shift+S")
+        add("save", tr("Save project"), saver.save, "Ctrl+S", "save")
+        add("save_as", tr("Save project as…"), partial(saver.save, rename=True), "Ctrl+Shift+S")
         menu.addSeparator()
-        add("export", tr("Export to Excel or CSV…"), export, result, "Ctrl+E", "table")
-        add("export_prepared", tr("Export with prepared values…"), lambda: export(True), result)
-        export_map = partial(saver.export, suffix=".geojson")
-        add("export_map", tr("Export for a GIS…"), export_map, has_coordinates)
-        export_new = partial(saver.export, new_rows=True)
-        add("export_new", tr("Export the new rows…"), export_new, lambda: session.prediction)
-        add("report", tr("Save a report as PDF or Word…"), saver.report, result, "Ctrl+P", "report")
-        add("figures", tr("Export all figures…"), saver.export_figures, result)
+        add("export", tr("Export to Excel or CSV…"), export, "Ctrl+E", "table")
+        add("export_prepared", tr("Export with prepared values…"), partial(export, True))
+        add("export_map", tr("Export for a GIS…"), partial(saver.export, suffix=".geojson"))
+        add("export_new", tr("Export the new rows…"), partial(saver.export, new_rows=True))
+        add("report", tr("Save a report as PDF or Word…"), saver.report, "Ctrl+P", "report")
+        add("figures", tr("Export all figures…"), saver.export_figures)
         menu.addSeparator()
-        add("quit", tr("Quit"), self.pages.window().close, keys="Ctrl+Q")
+        add("quit", tr("Quit"), self.pages.window().close, "Ctrl+Q")
 
     def _edit_menu(self, menu: QMenu, add: Callable) -> None:
-        session, table = self.session, self._has_table
-
-        def selection() -> int:
-            return len(session.selection)
-
-        add("undo", tr("Undo"), session.undo, lambda: session.history.past, "Ctrl+Z", "undo")
-        keys = "Ctrl+Y; Ctrl+Shift+Z"
-        add("redo", tr("Redo"), session.redo, lambda: session.history.future, keys, "redo")
+        session = self.session
+        add("undo", tr("Undo"), session.undo, "Ctrl+Z", "undo")
+        add("redo", tr("Redo"), session.redo, "Ctrl+Y; Ctrl+Shift+Z", "redo")
         menu.addSeparator()
-        add("copy", tr("Copy"), _copy, table, "Ctrl+C")
-        add("paste", tr("Paste as a new table"), self.opener.paste, keys="Ctrl+V", icon="paste")
-        add("find", tr("Find in the table"), lambda: self.pages.workspace.search(), table, "Ctrl+F")
-        add("command", tr("Copy as command"), self.saver.copy_command, table)
+        add("copy", tr("Copy"), _copy, "Ctrl+C")
+        add("paste", tr("Paste as a new table"), self.opener.paste, "Ctrl+V", "paste")
+        add("find", tr("Find in the table"), self._in_workspace(Workspace.search), "Ctrl+F")
+        add("command", tr("Copy as command"), self.saver.copy_command)
         menu.addSeparator()
-        add("deselect", tr("Select nothing"), lambda: session.select(()), selection, "Ctrl+Shift+A")
-        leave_out, take_back = session.leave_out_selection, partial(session.change, leave_out=None)
-        add("leave_out", tr("Leave out the selected rows"), leave_out, selection, "Ctrl+L")
-        text = tr("Take back the rows that were left out")
-        add("take_back", text, take_back, lambda: session.settings.leave_out)
+        add("deselect", tr("Select nothing"), partial(session.select, ()), "Ctrl+Shift+A")
+        add("leave_out", tr("Leave out the selected rows"), session.leave_out_selection, "Ctrl+L")
+        take_back = partial(session.change, leave_out=None)
+        add("take_back", tr("Take back the rows that were left out"), take_back)
 
     def _clustering_menu(self, menu: QMenu, add: Callable) -> None:
-        session, opener, table = self.session, self.opener, self._has_table
+        session = self.session
         defaults = {p.name: None for p in (*PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
 
         def step(by: int) -> None:
             session.show_run((session.state.current or 0) + by)
 
-        def has_later_run() -> object:
-            return session.result and session.result is not session.runs[-1]
-
-        add("run", tr("Run"), self.pages.run, lambda: table() and not session.busy, "F5", "run")
-        add("cancel", tr("Cancel"), session.cancel, lambda: session.busy, "Esc", "stop")
+        add("run", tr("Run"), self.pages.run, "F5", "run")
+        add("cancel", tr("Cancel"), session.jobs.cancel, "Esc", "stop")
         menu.addSeparator()
-        add("earlier", tr("Earlier run"), lambda: step(-1), lambda: session.state.current, "Ctrl+[")
-        add("later", tr("Later run"), lambda: step(1), has_later_run, "Ctrl+]")
+        add("earlier", tr("Earlier run"), partial(step, -1), "Ctrl+[")
+        add("later", tr("Later run"), partial(step, 1), "Ctrl+]")
         menu.addSeparator()
-        add("assign", tr("Assign new data…"), opener.assign, self._has_result, "Ctrl+N", "assign")
-        add("apply", tr("Apply a project's settings…"), opener.apply_project_settings, table)
-        restore = partial(session.change, **defaults)
-        add("defaults", tr("Restore the default settings"), restore, table)
+        add("assign", tr("Assign new data…"), self.opener.assign, "Ctrl+N", "assign")
+        add("apply", tr("Apply a project's settings…"), self.opener.apply_project_settings)
+        add("defaults", tr("Restore the default settings"), partial(session.change, **defaults))
 
     def _view_menu(self, menu: QMenu, add: Callable) -> None:
-        table = self._has_table
-
-        def later(method: Callable, *args: str) -> Callback:
-            """A call of the workspace's method. The workspace does not exist yet."""
-            return lambda: method(self.pages.workspace, *args)
-
-        go_to, toggle = partial(later, Workspace.go_to), partial(later, Workspace.toggle)
-        add("setup", tr("Settings"), go_to("setup"), table, "Ctrl+1")
-        add("data", tr("Data"), go_to("data"), table, "Ctrl+2")
-        add("results", tr("Results"), go_to("results"), table, "Ctrl+3")
-        add("tables", tr("Tables"), go_to("tables"), self._has_result, "Ctrl+6")
-        add("studies", tr("Studies"), go_to("studies"), table, "Ctrl+4")
-        add("plots", tr("Plots"), go_to("plots"), table, "Ctrl+5")
+        call = self._in_workspace
+        add("setup", tr("Settings"), call(Workspace.go_to, "setup"), "Ctrl+1")
+        add("data", tr("Data"), call(Workspace.go_to, "data"), "Ctrl+2")
+        add("results", tr("Results"), call(Workspace.go_to, "results"), "Ctrl+3")
+        add("tables", tr("Tables"), call(Workspace.go_to, "tables"), "Ctrl+6")
+        add("studies", tr("Studies"), call(Workspace.go_to, "studies"), "Ctrl+4")
+        add("plots", tr("Plots"), call(Workspace.go_to, "plots"), "Ctrl+5")
         menu.addSeparator()
-        add("toggle_setup", tr("Show or hide the settings"), toggle("setup"), table, "F7")
-        add("toggle_plots", tr("Show or hide the plots"), toggle("plots"), table, "F8")
-        add("float_plots", tr("Detach or attach the plots"), later(Workspace.float_plots), table)
-        add("reset_layout", tr("Reset the layout"), later(Workspace.reset_layout), table)
+        add("toggle_setup", tr("Show or hide the settings"), call(Workspace.toggle, "setup"), "F7")
+        add("toggle_plots", tr("Show or hide the plots"), call(Workspace.toggle, "plots"), "F8")
+        add("float_plots", tr("Detach or attach the plots"), call(Workspace.float_plots))
+        add("reset_layout", tr("Reset the layout"), call(Workspace.reset_layout))
         menu.addSeparator()
         # This title is in both languages, for whoever cannot read the present one.
         languages = partial(self._list_choices, "language", LANGUAGES)
@@ -152,23 +123,19 @@ class MenuBar(QMenuBar):
 
     def _help_menu(self, menu: QMenu, add: Callable) -> None:
         window = self.pages.window()
-        add("manual", tr("Manual"), partial(show_manual, window), keys="F1", icon="help")
+        add("manual", tr("Manual"), partial(show_manual, window), "F1", "help")
         add("shortcut", tr("Create a desktop shortcut"), self.saver.add_shortcut)
         add("about", tr("About FuzzyDesk"), partial(show_about, window))
 
+    def _in_workspace(self, method: Callable, *args: str) -> Callback:
+        """A later call of one of the workspace's methods. The workspace does not exist yet."""
+        return lambda: method(self.pages.workspace, *args)
+
     def _add_command(
-        self,
-        menu: QMenu,
-        name: str,
-        text: str,
-        on_click: Callback,
-        enabled_if: Callback = lambda: True,
-        keys: str = "",  # alternatives are separated by "; "
-        icon: str = "",
+        self, menu: QMenu, name: str, text: str, on_click: Callback, keys: str = "", icon: str = ""
     ) -> None:
         self.commands[name] = action = add_item(menu, text, on_click)
-        self._conditions[action] = enabled_if
-        action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
+        action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])  # split at "; "
         if icon:
             action.setIcon(theme.icon(icon))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -183,14 +150,26 @@ class MenuBar(QMenuBar):
         fill(submenu)  # macOS never opens an empty one
 
     def _enable(self) -> None:
-        for action, condition in self._conditions.items():
-            action.setEnabled(bool(condition()))
-
-    def _has_table(self) -> bool:
-        return self.session.table is not None
-
-    def _has_result(self) -> bool:
-        return self.session.result is not None
+        """Enable the commands that are possible now. Those not listed here just need a table."""
+        session, table, result = self.session, self.session.table, self.session.result
+        possible: dict[str, object] = {
+            **dict.fromkeys(("open", "paste", "quit", "manual", "shortcut", "about"), True),
+            **dict.fromkeys(("export", "export_prepared", "report", "figures"), result),
+            **dict.fromkeys(("assign", "tables"), result),
+            **dict.fromkeys(("deselect", "leave_out"), len(session.selection)),
+            "reload": table and table.source.path,
+            "export_map": result and coordinates(result.table),
+            "export_new": session.prediction,
+            "undo": session.history.past,
+            "redo": session.history.future,
+            "take_back": session.settings.leave_out,
+            "run": table is not None and not session.busy,
+            "cancel": session.busy,
+            "earlier": session.state.current,
+            "later": result and result is not session.runs[-1],
+        }
+        for name, action in self.commands.items():
+            action.setEnabled(bool(possible.get(name, table is not None)))
 
     def _list_recent(self, menu: QMenu) -> None:
         paths = preferences.recent_files()

@@ -8,6 +8,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Any
 
+import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -98,15 +99,11 @@ class FailureReporter(QObject):
             self.failed.emit(details)
 
     def _show(self, details: str) -> None:
-        if self.box:
+        if self.box and shiboken6.isValid(self.box):  # it is still open
             return
         text = tr("Something went wrong in FuzzyDesk. Your work is still here, and can be saved.")
         where = tr("The details are in this file, and were sent nowhere: {path}", path=log_path())
         self.box = message_box(self.window, "error", text, where)
         self.box.setDetailedText(details)
         self.box.setStandardButtons(Answer.Ok)
-        self.box.finished.connect(self._forget)
         self.box.open()
-
-    def _forget(self) -> None:
-        self.box = None

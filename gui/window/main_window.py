@@ -46,6 +46,7 @@ class MainWindow(QMainWindow):
         self._build()
         session.state_changed.connect(self._follow_state)
         session.error_changed.connect(self._show_error)
+        session.command_wanted.connect(self._trigger)
         session.busy_changed.connect(self._close_if_written)
         theme_changed = QApplication.styleHints().colorSchemeChanged
         theme_changed.connect(self._follow_system_theme, Qt.ConnectionType.QueuedConnection)
@@ -145,7 +146,6 @@ class MainWindow(QMainWindow):
         self._column.addWidget(self.pages, 1)
         self.pages.show()
         self.menus = MenuBar(self.pages, self.choose)
-        self.pages.command_wanted.connect(self.menus.trigger)
         self.toolbar = ToolBar(session, self.menus.commands, self.menus.submenus["language"])
         self.status = StatusBar(session)
         self.setMenuBar(self.menus)
@@ -154,6 +154,9 @@ class MainWindow(QMainWindow):
         self.pages.welcome.open_tile.setFocus()
         self._follow_state()
         self._show_error()
+
+    def _trigger(self, command: str) -> None:
+        self.menus.commands[command].trigger()
 
     def _follow_state(self) -> None:
         session, table = self.session, self.session.table

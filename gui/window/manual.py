@@ -25,9 +25,8 @@ class ManualText(QTextBrowser):
         self.document().setDocumentMargin(22)
         # Qt leaves out a picture that has no description.
         self.setMarkdown(path.read_text("utf-8").replace("![](", "![-]("))
-        self.headings: list[QTextBlock] = []
+        self.chapters: list[QTextBlock] = []  # their headings
         self._restyle()
-        self.anchorClicked.connect(self._follow_link)
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         """A picture from the manual's folder, smoothly scaled to fit."""
@@ -39,24 +38,18 @@ class ManualText(QTextBrowser):
             image.setDevicePixelRatio(ratio)
         return image
 
-    def scroll_to(self, block: QTextBlock) -> None:
-        self.setTextCursor(QTextCursor(block))
+    def show_chapter(self, number: int) -> None:
+        self.setTextCursor(QTextCursor(block := self.chapters[number]))
         top = self.document().documentLayout().blockBoundingRect(block).top()
         self.verticalScrollBar().setValue(round(top) - 10)
 
-    def _follow_link(self, url: QUrl) -> None:
-        """Go to the heading that a link names, spelled as on GitHub."""
-        for heading in self.headings:
-            if _letters(heading.text()) == _letters(url.fragment()):
-                self.scroll_to(heading)
-
     def _restyle(self) -> None:
-        """Give more space and lighter tables than Qt gives to Markdown, and note the headings."""
+        """Give more space and lighter tables than Qt gives to Markdown, and note the chapters."""
         block = self.document().begin()
         while block.isValid():
             cursor, form = QTextCursor(block), block.blockFormat()
-            if form.headingLevel():
-                self.headings.append(block)
+            if level := form.headingLevel():
+                self.chapters += [block] if level <= 2 else []
                 form.setTopMargin(20)
                 form.setBottomMargin(8)
             form.setNonBreakableLines(False)
@@ -79,13 +72,12 @@ class Manual(QDialog):
         self.setWindowTitle(tr("FuzzyDesk manual"))
         self.resize(1020, 640)
         self.pages = ManualText(FOLDER / f"{language()}.md")
-        chapters = [h for h in self.pages.headings if h.blockFormat().headingLevel() <= 2]
         self.contents = QListWidget()
         self.contents.setWordWrap(True)
         self.contents.setSpacing(3)
-        self.contents.addItems([chapter.text() for chapter in chapters])
+        self.contents.addItems([chapter.text() for chapter in self.pages.chapters])
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.currentRowChanged.connect(lambda row: self.pages.scroll_to(chapters[row]))
+        self.contents.currentRowChanged.connect(self.pages.show_chapter)
         self.search = QLineEdit(placeholderText=tr("Search"), clearButtonEnabled=True)
         self.search.returnPressed.connect(self.find_next)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
@@ -104,7 +96,3 @@ def show_manual(window: QWidget) -> None:
     manual = window.findChild(Manual) or Manual(window)
     manual.show()
     manual.activateWindow()
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

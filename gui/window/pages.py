@@ -2,15 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QApplication,
-    QGridLayout,
-    QLabel,
-    QPushButton,
-    QScrollArea,
-    QStackedWidget,
-)
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QScrollArea, QStackedWidget
 
 from engine.core.examples import EXAMPLES
 from engine.core.messages import tr
@@ -29,8 +22,6 @@ RECENT_SHOWN = 6
 class PageStack(QStackedWidget):
     """Shows the welcome page or the workspace, whichever suits the session."""
 
-    command_wanted = Signal(str)  # the name of a menu's command
-
     def __init__(self, session: Session, opener: Opener) -> None:
         super().__init__()
         self.session, self.opener, self.welcome = session, opener, Welcome(opener)
@@ -42,9 +33,6 @@ class PageStack(QStackedWidget):
         """The workspace, built when it is first needed, since its libraries are slow to load."""
         if self.built is None:
             self.built = Workspace(self.session)
-            self.built.setup.run_requested.connect(self.run)
-            self.built.data.reading_requested.connect(self.opener.edit_reading)
-            self.built.results.command_wanted.connect(self.command_wanted)
             self.addWidget(self.built)
         return self.built
 
@@ -60,7 +48,7 @@ class PageStack(QStackedWidget):
     def run(self) -> None:
         """Confirm what is being typed, and start a run."""
         if self.workspace.setup.commit():
-            if (focus := QApplication.focusWidget()) and self.workspace.tabs.isAncestorOf(focus):
+            if (focus := self.workspace.tabs.focusWidget()) and focus.hasFocus():
                 focus.clearFocus()  # confirms a cell or a name that is being edited
                 focus.setFocus()
             self.opener.banners.withdraw("done")
@@ -89,7 +77,7 @@ class Welcome(QScrollArea):
             for each in EXAMPLES
         ]
         tiles = hbox(self.open_tile, paste_tile, spacing=10)
-        examples = _grid(self.examples, EXAMPLES_ACROSS, 10)
+        examples = _grid(self.examples, EXAMPLES_ACROSS, gap=10)
         column = vbox(top, 14, tiles, 12, heading, examples, spacing=10)
         links = []
         for path in preferences.recent_files()[:RECENT_SHOWN]:

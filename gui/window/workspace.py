@@ -71,7 +71,7 @@ class Workspace(QMainWindow):
             self.resize(self.window().size())  # or the docks would be squeezed into a small one
             if not self.restoreState(preferences.recall("layout", QByteArray())):
                 self.reset_layout()
-            QTimer.singleShot(0, self, self._rescue_floating_plots)  # once Qt has placed them
+            QTimer.singleShot(0, self, self._keep_plots_on_screen)  # once Qt has placed them
 
     def reset_layout(self) -> None:
         self._place_docks()
@@ -102,22 +102,20 @@ class Workspace(QMainWindow):
 
     def float_plots(self) -> None:
         """Detach the plots into a window of their own, or dock them again."""
-        dock, floating = self.plot_dock, not self.plot_dock.isFloating()
-        dock.setFloating(floating)
+        dock = self.plot_dock
+        dock.setFloating(not dock.isFloating())
         dock.show()
-        if floating:
+        if dock.isFloating():
             wanted = QRect(dock.pos(), FLOATING_SIZE)
             wanted.moveCenter(self.window().geometry().center())
-            self._put_on_screen(wanted)
-        else:
-            self._take_focus()
+            self._keep_plots_on_screen(wanted)
+        self._take_focus()
 
-    def _rescue_floating_plots(self) -> None:
-        """Move floating plots onto a screen, in case theirs is gone."""
-        if self.plot_dock.isFloating():
-            self._put_on_screen(self.plot_dock.geometry())
-
-    def _put_on_screen(self, wanted: QRect) -> None:
+    def _keep_plots_on_screen(self, wanted: QRect | None = None) -> None:
+        """Move floating plots to the `wanted` place or leave them, as far as a screen allows."""
+        if not self.plot_dock.isFloating():
+            return
+        wanted = wanted or self.plot_dock.geometry()
         screen = QGuiApplication.screenAt(wanted.center()) or self.screen()
         room = screen.availableGeometry().marginsRemoved(FRAME)
         size = wanted.size().boundedTo(room.size())

@@ -115,7 +115,7 @@ def window(session, qtbot):
     qtbot.waitUntil(window.isActiveWindow)
     yield window
     session.forget_changes()
-    session.cancel()
+    session.jobs.cancel()
     window.close()
     window.deleteLater()
 

@@ -129,18 +129,11 @@ def _prepared_fields(originals: Sequence[DataField], prepared: Prepared) -> Iter
     names = [f for role in (Role.ID, Role.LABEL) for f in originals if f.column.role == role]
     yield from names[:1]
     for name, values in zip(prepared.pipeline.axes, prepared.x.T, strict=True):
-        origin = by_name.get(name)
-        yield PreparedField(
-            key=("prepared", name),
-            name=name,
-            title=name,
-            caption=origin.caption if origin else "",
-            help=origin.help if origin else "",
-            column=origin.column if origin else None,
-            values=values,
-            prepared=prepared,
-            origin=origin,
-        )
+        key = "prepared", name
+        field = PreparedField(key=key, name=name, title=name, values=values, prepared=prepared)
+        if origin := by_name.get(name):
+            field = replace(field, caption=origin.caption, help=origin.help, column=origin.column)
+        yield replace(field, origin=origin)
     yield from names[1:]
 
 

@@ -23,26 +23,13 @@ from gui.panels.grid.view import GridView
 from gui.panels.notices import MessageBar, fix_actions
 from gui.platform.theme import colors
 from gui.state import loading
-from gui.state.jobs import Job, JobQueue
+from gui.state.jobs import JobQueue
 from gui.widgets import DISPLAY, ItemRole, button, hbox, vbox
 
 PREVIEW_ROWS = 200
 # Options that only text files have, and options that go when another sheet is chosen.
 TEXT_ONLY = ("encoding", "separator")
 OF_ONE_SHEET = ("range", "header_rows", "transpose", "names_from", "values_from")
-
-
-class SheetEditor(ChoiceEditor):
-    """Lists the sheets that the `preview` has found, and shows the one that it has opened."""
-
-    preview = Preview()
-
-    def choices(self) -> dict[Any, str]:
-        return {name: name for name in self.preview.sheets}
-
-    def refresh(self) -> None:
-        self.value = self.value or self.preview.sheet
-        super().refresh()
 
 
 class CellsModel(widgets.TableModel):
@@ -69,30 +56,30 @@ class CellsModel(widgets.TableModel):
         return text if role == DISPLAY else None
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = DISPLAY) -> Any:
-        text = (
-            column_letters(section + 1) if side == Qt.Orientation.Horizontal else str(section + 1)
-        )
-        return text if role == DISPLAY else None
+        if role == DISPLAY and side == Qt.Orientation.Horizontal:
+            return column_letters(section + 1)
+        return super().headerData(section, side, role)
 
 
 class ImportDialog(widgets.Dialog):
     """The reading options beside a preview. Once it is accepted, `settings` holds the choices."""
 
     def __init__(
-        self, source: Source, settings: Settings, error: InputError | None, parent: QWidget | None
+        self, source: Source, settings: Settings, error: InputError | None, parent: QWidget
     ) -> None:
         title = tr("How to read “{name}”", name=source.name)
         super().__init__(parent, title, widgets.DialogButton.Open)
         self.resize(960, 560)
         self.source, self.settings, self.jobs = source, settings, JobQueue(self)
         self.preview, self._accept_when_read = Preview(sheets=source.sheets, error=error), False
-        self.sheet = SheetEditor(options.PARAMETERS["sheet"])
+        self.sheet = ChoiceEditor(options.PARAMETERS["sheet"])
         encoding = AutomaticEditor(options.PARAMETERS["encoding"])
         encoding.box.addItems(ENCODINGS)
         cell_range = TextEditor(options.PARAMETERS["range"])
         cell_range.line.setPlaceholderText(tr("Automatic"))
         self.form = ParameterForm(READING, [self.sheet, encoding, cell_range])
         self.modes = widgets.Segments(
+            self._show_mode,
             ("table", tr("As it will be read"), tr("The table that these options give.")),
             ("cells", tr("All cells"), tr("The source as it is. Drag to choose the range.")),
         )
@@ -119,7 +106,6 @@ class ImportDialog(widgets.Dialog):
         vbox(middle, bottom, parent=self, margin=12, spacing=10)
         self.form.edited.connect(self._edit)
         self.form.fix_chosen.connect(self._fix)
-        self.modes.chosen.connect(self._show_mode)
         cells.selectionModel().selectionChanged.connect(self._show_mode)
         self._show_preview(self.preview)
         self._read()
@@ -162,9 +148,8 @@ class ImportDialog(widgets.Dialog):
         self._read()
 
     def _read(self) -> None:
-        self.jobs.cancel()
         read = partial(loading.run_reader, preview, self.source, self.settings, PREVIEW_ROWS)
-        self.jobs.add(Job(lambda progress: read(progress=progress), self._show_preview, self._fail))
+        self.jobs.compute(lambda progress: read(progress=progress), self._show_preview, self._fail)
         self.bar.show()
         self.ok.setEnabled(True)
 
@@ -192,10 +177,11 @@ class ImportDialog(widgets.Dialog):
             self.accept()
 
     def _show_settings(self) -> None:
-        self.sheet.preview = self.preview
+        self.sheet.choices = {name: name for name in self.preview.sheets}
+        shown = Settings(self.settings, sheet=self.settings.sheet or self.preview.sheet)
         hidden: tuple[str, ...] = TEXT_ONLY if self.preview.sheets else ("sheet",)
         hidden += ("encoding",) if self.source.pasted is not None else ()
-        self.form.show_settings(self.settings, None, self.form.fields.keys() - hidden)
+        self.form.show_settings(shown, None, self.form.fields.keys() - hidden)
 
     def _show_mode(self) -> None:
         self.views.setCurrentWidget(self.table if self.modes.current == "table" else self.cells)

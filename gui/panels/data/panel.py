@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from engine.core.arrays import Bools, Ints
@@ -36,8 +36,6 @@ MOST_COPIED_CELLS = 2_000_000
 class DataPanel(Panel):
     """Keeps the grid in step with the session, and turns its menus and edits into settings."""
 
-    reading_requested = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.state_changed)
         self.shown: Shown | None = None
@@ -47,12 +45,14 @@ class DataPanel(Panel):
         self.sheets, self.sheets_label = ComboBox(tr("Sheet"), tip, 12), label(tr("Sheet"))
         self.sheets.setMinimumWidth(70)
         self.modes = Segments(
+            self.invalidate,
             (ORIGINAL, tr("Original"), tr("The cells as they were read.")),
             (PREPARED, tr("Prepared"), tr("The filled and scaled values that are clustered.")),
             (NEW, tr("New rows"), tr("The rows that were assigned to these clusters.")),
         )
         tip = tr("Change how the file is read (Ctrl+I).")
-        self.reading = tool_button(tr("Reading options…"), self.reading_requested.emit, tip=tip)
+        edit_reading = partial(session.command_wanted.emit, "reading")
+        self.reading = tool_button(tr("Reading options…"), edit_reading, tip=tip)
         self.filter, self.card = FilterBar(session), ColumnsCard(session)
         self.decisions = Decisions(session, beside=self.filter)
         self.view = view = GridView()
@@ -68,12 +68,11 @@ class DataPanel(Panel):
         session.filter_changed.connect(self._arrange)
         session.busy_changed.connect(self._show_sheets)
         self.sheets.textActivated.connect(self._open_sheet)
-        self.modes.chosen.connect(self.invalidate)
         view.rows_picked.connect(self._select)
-        view.sort_requested.connect(self.sort)
+        view.columns.sort_requested.connect(self.sort)
         view.copy_requested.connect(self.copy)
         view.leave_out_requested.connect(session.leave_out_selection)
-        view.column_menu_requested.connect(self._open_column_menu)
+        view.columns.menu_requested.connect(self._open_column_menu)
         view.cell_menu_requested.connect(self._open_cell_menu)
         view.grid.corrected.connect(self._correct)
         self._follow_prediction()
@@ -128,10 +127,10 @@ class DataPanel(Panel):
             rows, columns = self.view.selected_places(), np.arange(grid.columnCount())
         row_ids = grid.row_ids[rows] if len(rows) else grid.row_ids
         header = len(columns) == grid.columnCount() or len(row_ids) == grid.rowCount()
-        cells, blocks = len(row_ids) * len(columns), grid.content.blocks
+        cells, copied_rows = len(row_ids) * len(columns), grid.content.copied_rows
 
         def work(progress: Progress) -> clipboard.Copied:
-            return clipboard.encoded(blocks(row_ids, columns, header, progress))
+            return clipboard.encoded(copied_rows(row_ids, columns, header, progress))
 
         if cells > MOST_COPIED_CELLS:
             message = Text(

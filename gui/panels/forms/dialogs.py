@@ -21,11 +21,11 @@ from gui.widgets import Dialog, button, check_state, hbox, label, vbox
 
 
 class ColumnDialog(Dialog):
-    """A searchable list of columns, given as name → title, with the parameter's present value."""
+    """A searchable list of columns, given as name → title, in which a parameter is set."""
 
     chosen = Signal(object)
 
-    def __init__(self, parameter: Parameter, columns: Mapping, value: Any, parent: QWidget) -> None:
+    def __init__(self, parameter: Parameter, columns: Mapping[str, str], parent: QWidget) -> None:
         super().__init__(parent, parameter.label)
         self.resize(420, 480)
         self.parameter = parameter
@@ -42,10 +42,6 @@ class ColumnDialog(Dialog):
         self.bottom = hbox(None, self.buttons)
         parts = label(parameter.help, "muted", wrap=True), self.search, self.tree, self.problem
         vbox(*parts, self.bottom, parent=self, margin=14, spacing=8)
-        self.show_value(value)
-
-    def show_value(self, value: Any) -> None:
-        raise NotImplementedError
 
     def value(self) -> Any:
         raise NotImplementedError

@@ -1,6 +1,7 @@
 """An editor for each kind of parameter."""
 
 import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
@@ -36,17 +37,9 @@ class Editor(QWidget):
             row.insertWidget(0, name := label(parameter.label, wrap=True))
             name.setFixedWidth(92)
 
-    @property
-    def typed_in(self) -> bool:
-        """Whether something has been typed but not yet confirmed."""
-        return False
-
     def refresh(self) -> None:
         """Show the `value`, or the `caption`."""
         raise NotImplementedError
-
-    def commit(self) -> None:
-        """Send what has been typed but not yet confirmed."""
 
     def send(self, value: Any) -> None:
         self.edited.emit(self.parameter.name, value)
@@ -73,6 +66,7 @@ class TextEditor(Editor):
 
     @property
     def typed_in(self) -> bool:
+        """Whether something has been typed but not yet confirmed."""
         return self.line.text() != self.shown
 
     def refresh(self) -> None:
@@ -125,25 +119,24 @@ class ChoiceEditor(Editor):
     def __init__(self, parameter: Parameter, labeled: bool = True) -> None:
         self.box = box = ComboBox()
         super().__init__(parameter, box, labeled)
-        self._choices: dict[Any, str] = {}
+        self.choices: Mapping[Any, object] = getattr(parameter, "choices", {})
+        self._listed: dict[Any, str] = {}
         box.activated.connect(self._choose)
 
-    def choices(self) -> dict[Any, str]:
-        if isinstance(self.parameter, kinds.Choice):
-            return {value: str(text) for value, text in self.parameter.choices.items()}
-        columns = self.table.columns if self.table else ()
-        return {None: tr("Not set")} | {c.name: c.title for c in columns if c.kind != Kind.EMPTY}
-
     def refresh(self) -> None:
-        choices = self.choices() | ({CAPTION: self.caption} if self.caption else {})
-        if list(choices.items()) != list(self._choices.items()):
-            self._choices = choices
+        if isinstance(self.parameter, kinds.ColumnName):
+            filled = [c for c in self.table.columns if c.kind != Kind.EMPTY] if self.table else []
+            self.choices = {None: tr("Not set")} | {column.name: column.title for column in filled}
+        choices = {value: str(text) for value, text in self.choices.items()}
+        choices |= {CAPTION: self.caption} if self.caption else {}
+        if list(choices.items()) != list(self._listed.items()):
+            self._listed = choices
             self.box.set_items(choices.values())
         shown = CAPTION if self.caption else self.value
         self.box.setCurrentIndex(list(choices).index(shown) if shown in choices else -1)
 
     def _choose(self, index: int) -> None:
-        value = list(self._choices)[index]
+        value = list(self._listed)[index]
         if value is not CAPTION and (self.caption or value != self.value):
             self.send(value)
 
@@ -181,7 +174,8 @@ class ColumnsEditor(Editor):
             names |= {c.name for c in columns if c.kind == Kind.NUMBER or c.is_category}
         titles = {column.name: column.title for column in columns if column.name in names}
         kind = ColumnValues if isinstance(self.parameter, kinds.PerColumn) else ColumnChecklist
-        dialog = kind(self.parameter, titles, self.value or {}, self)
+        dialog = kind(self.parameter, titles, self)
+        dialog.show_value(self.value or {})
         dialog.chosen.connect(self.send)
         dialog.open()
 

@@ -9,7 +9,7 @@ from engine.core.messages import InputError, tr
 from engine.core.parameters import Parameter, Settings
 from engine.options import defaults_for
 from engine.table.table import Table
-from gui.panels.forms.editors import Editor, editor_for
+from gui.panels.forms.editors import Editor, TextEditor, editor_for
 from gui.panels.notices import MessageBar, fix_actions
 from gui.widgets import Fold, discard, frame, vbox
 
@@ -51,7 +51,7 @@ class ParameterForm(QWidget):
         for name, field in self.fields.items():
             if field.caption != captions.get(name, ""):
                 field.caption = captions.get(name, "")
-                if not field.typed_in:
+                if not (isinstance(field, TextEditor) and field.typed_in):
                     field.refresh()
 
     def field_of(self, error: InputError | None) -> Editor | None:
@@ -72,7 +72,8 @@ class ParameterForm(QWidget):
     def commit(self) -> None:
         """Send what has been typed but not yet confirmed."""
         for field in self.fields.values():
-            field.commit()
+            if isinstance(field, TextEditor):
+                field.commit()
 
 
 def with_changes(title: object, count: int) -> str:

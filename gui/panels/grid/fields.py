@@ -4,13 +4,12 @@ import math
 import re
 from enum import Enum
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.clustering.styles import Style
 from engine.core.arrays import Floats, Ints
-from engine.core.frozen import Frozen
+from engine.core.frozen import Frozen, cached_on_argument
 from engine.core.messages import Text, tr
 from engine.preparation.prepared import Prepared
 from engine.presentation.rows import ResultColumn
@@ -19,7 +18,6 @@ from engine.table.table import Column, Kind, Mark, Role, Table, cell_text
 SHOWN_DIGITS = 7
 SHOWN_CHARACTERS = 200
 _DIGITS = re.compile(r"\d+")
-_RANKS = WeakKeyDictionary[Column, Floats]()  # of the text columns that have been sorted
 
 
 class CellFlag(Enum):
@@ -108,13 +106,8 @@ class DataField(GridField, kw_only=True):
         return remarks
 
     def sort_keys(self) -> Floats:
-        if self.column.kind == Kind.NUMBER or self.column.cells is None:
-            return self.column.values
-        if self.column not in _RANKS:
-            keys = np.fromiter(map(_natural_key, self.column.cells), "S64", len(self.table))
-            ranks = np.unique(keys, return_inverse=True)[1]
-            _RANKS[self.column] = np.where(keys == b"", np.nan, ranks)
-        return _RANKS[self.column]
+        is_text = self.column.kind != Kind.NUMBER and self.column.cells is not None
+        return _text_ranks(self.column) if is_text else self.column.values
 
     def _mark(self, row: int) -> Mark:
         return Mark.PLAIN if self.column.marks is None else Mark(self.column.marks[row])
@@ -137,7 +130,7 @@ class PreparedField(GridField, kw_only=True):
 
     values: Floats  # of the used rows
     prepared: Prepared
-    origin: DataField | None  # absent for a principal component
+    origin: DataField | None = None  # absent for a principal component
 
     def cell(self, row: int) -> Any:
         index = index_in(self.prepared.rows, row)
@@ -194,9 +187,13 @@ def short_text(cell: Any) -> str:
     return " ".join(cell_text(cell)[:SHOWN_CHARACTERS].splitlines())
 
 
-def _natural_key(cell: Any) -> bytes:
-    """A key that sorts S2 before S10, whatever the case: each number follows its length."""
-    return _DIGITS.sub(_with_length, cell_text(cell).strip().casefold()).encode(errors="replace")
+@cached_on_argument
+def _text_ranks(column: Column) -> Floats:
+    """Ranks that put S2 before S10, whatever the case: each number is sorted after its length."""
+    assert column.cells is not None
+    texts = (_DIGITS.sub(_with_length, cell_text(c).strip().casefold()) for c in column.cells)
+    keys = np.fromiter((text.encode(errors="replace") for text in texts), "S64")
+    return np.where(keys == b"", np.nan, np.unique(keys, return_inverse=True)[1])
 
 
 def _with_length(digits: re.Match[str]) -> str:

@@ -22,7 +22,6 @@ from gui.widgets import DISPLAY, Index, ItemRole, TableModel, tooltip
 
 LONGEST_TIP = 600  # characters of a cell
 MOST_PASTED_CELLS = 20_000
-COPIED_ROWS_AT_ONCE = 500
 
 
 class Sorting(Frozen):
@@ -99,19 +98,14 @@ class Content(Frozen, eq=False):
             places[:] = len(rows)
         return np.insert(rows, places, ~np.arange(len(places)))
 
-    def blocks(self, row_ids: Ints, columns: Ints, header: bool, progress: Progress) -> Iterator:
-        """Blocks of rows of cells for the clipboard, in which computed numbers are rounded."""
+    def copied_rows(self, ids: Ints, columns: Ints, header: bool, progress: Progress) -> Iterator:
+        """Rows of cells for the clipboard, in which computed numbers are rounded."""
         fields = [self.fields[column] for column in columns]
-
-        def cell(row_id: int, field: GridField) -> Any:
-            value = self.cell(row_id, field)
-            return value if isinstance(field, DataField) else rounded(value)
-
         if header:
-            yield [[field.title for field in fields]]
-        for start, _ in progress.each(range(0, len(row_ids), COPIED_ROWS_AT_ONCE)):
-            block = row_ids[start : start + COPIED_ROWS_AT_ONCE].tolist()
-            yield [[cell(row_id, field) for field in fields] for row_id in block]
+            yield [field.title for field in fields]
+        for row_id, _ in progress.each(ids.tolist()):
+            cells = ((self.cell(row_id, field), isinstance(field, DataField)) for field in fields)
+            yield [cell if as_read else rounded(cell) for cell, as_read in cells]
 
     @cached_property
     def _unusual(self) -> GridField | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QFont,
     QFontMetrics,
     QMouseEvent,
@@ -20,7 +21,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 
 from engine.table.table import Role
 from gui.panels.grid.fields import CellFlag, GridField, ResultField
-from gui.panels.grid.model import GridModel
+from gui.panels.grid.model import GridModel, Sorting
 from gui.panels.marker import marker_icon
 from gui.platform.theme import colors, faded
 from gui.widgets import LEFT, RIGHT, Index
@@ -109,9 +110,8 @@ class RowHeader(QHeaderView):
 class ColumnHeader(QHeaderView):
     """Each field's name, unit and role. A click on the role opens its menu; one above it sorts."""
 
-    sort_clicked = Signal(int)
-    role_clicked = Signal(int)
-    picked = Signal(int)  # with Ctrl or Shift held
+    sort_requested = Signal(object)  # a Sorting, or None for the source's order
+    menu_requested = Signal(int, QPoint)
 
     def __init__(self, model: GridModel) -> None:
         super().__init__(Qt.Orientation.Horizontal, minimumSectionSize=30, defaultSectionSize=88)
@@ -164,6 +164,18 @@ class ColumnHeader(QHeaderView):
             return frozen[0]
         return self.logicalIndexAt(x)
 
+    def left_of(self, column: int) -> int:
+        frozen = self.frozen()
+        return frozen[1] if frozen and frozen[0] == column else self.sectionViewportPosition(column)
+
+    def open_menu(self, column: int) -> None:
+        if column >= 0:
+            corner = QPoint(max(self.left_of(column), 0), self.height())
+            self.menu_requested.emit(column, self.mapToGlobal(corner))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.open_menu(self.column_at(event.x()))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if frozen := self.frozen():
@@ -189,13 +201,16 @@ class ColumnHeader(QHeaderView):
         point, self._pressed = self._pressed, None
         if point is None or (section := self.column_at(point.x())) < 0:
             return
+        field, now = self.grid.content.fields[section], self.grid.sorting
         on_role = point.y() >= self.height() - self._line - 7
         if event.modifiers() != Qt.KeyboardModifier.NoModifier:
-            self.picked.emit(section)
-        elif on_role and self.grid.content.fields[section].column:
-            self.role_clicked.emit(section)
-        else:
-            self.sort_clicked.emit(section)
+            self.sectionPressed.emit(section)  # upon which the view marks the column
+        elif on_role and field.column:
+            self.open_menu(section)
+        elif now is None or now.key != field.key:
+            self.sort_requested.emit(Sorting(field.key))
+        else:  # from ascending to descending, and from there to the source's order
+            self.sort_requested.emit(None if now.descending else Sorting(field.key, True))
 
     def _paint_role(self, painter: QPainter, rect: QRect, field: GridField, role: Role) -> None:
         theme, height = colors(), self._line + 1

@@ -4,23 +4,14 @@ import csv
 import io
 
 import numpy as np
-from PySide6.QtCore import (
-    QEvent,
-    QItemSelection,
-    QItemSelectionModel,
-    QModelIndex,
-    QPoint,
-    QRect,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionViewItem, QTableView
 
 from engine.core.arrays import Bools, Ints, sample_indices
 from engine.core.messages import tr
 from gui.panels.grid import painting
-from gui.panels.grid.model import MOST_PASTED_CELLS, Content, GridModel, Sorting
+from gui.panels.grid.model import MOST_PASTED_CELLS, Content, GridModel
 from gui.panels.grid.painting import CellDelegate, ColumnHeader, RowHeader
 from gui.widgets import Index, described
 
@@ -38,8 +29,6 @@ class GridView(QTableView):
     """
 
     rows_picked = Signal(object)  # the table's rows
-    sort_requested = Signal(object)  # a Sorting, or None for the source's order
-    column_menu_requested = Signal(int, QPoint)
     cell_menu_requested = Signal(int, QPoint)
     content_shown = Signal()
     copy_requested = Signal()
@@ -59,12 +48,7 @@ class GridView(QTableView):
         self.setItemDelegate(CellDelegate(self))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
-        self.columns.sort_clicked.connect(self._cycle_sorting)
-        self.columns.role_clicked.connect(self.open_column_menu)
-        self.columns.picked.connect(self.selectColumn)
         self.columns.sectionResized.connect(self._remember_width)
-        self.columns.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.columns.customContextMenuRequested.connect(self._open_header_menu)
 
     def show_content(self, content: Content, row_ids: Ints) -> None:
         self._updating = True
@@ -142,10 +126,6 @@ class GridView(QTableView):
             return dict.fromkeys(self.marked_addresses(), block[0][0])
         return self.grid.pasted(block, int(rows[0]), int(columns[0]))
 
-    def open_column_menu(self, column: int) -> None:
-        corner = QPoint(max(self._left_of(column), 0), self.columns.height())
-        self.column_menu_requested.emit(column, self.columns.mapToGlobal(corner))
-
     def sizeHintForColumn(self, column: int) -> int:
         """A width that fits a fixed sample of rows, so that sorting or a filter leaves it."""
         field, measure = self.grid.content.fields[column], self.fontMetrics().horizontalAdvance
@@ -161,7 +141,7 @@ class GridView(QTableView):
             self._earlier = None
         return command
 
-    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+    def selectionChanged(self, *changes: object) -> None:
         if self._updating:
             return
         rows, columns = self.marked()
@@ -181,7 +161,7 @@ class GridView(QTableView):
     def visualRect(self, index: Index) -> QRect:
         rect = super().visualRect(index)
         if index.isValid():
-            rect.moveLeft(self._left_of(index.column()))
+            rect.moveLeft(self.columns.left_of(index.column()))
         return rect
 
     def scrollTo(self, index: Index, hint: QTableView.ScrollHint = _VISIBLE) -> None:
@@ -227,8 +207,8 @@ class GridView(QTableView):
             self.grid.corrected.emit(self.pasted())
         elif event.matches(QKeySequence.StandardKey.Delete):
             self._delete()
-        elif alt and event.key() == Qt.Key.Key_Down and self.currentIndex().isValid():
-            self.open_column_menu(self.currentIndex().column())
+        elif alt and event.key() == Qt.Key.Key_Down:
+            self.columns.open_menu(self.currentIndex().column())
         else:
             super().keyPressEvent(event)
 
@@ -239,10 +219,6 @@ class GridView(QTableView):
             point = self.viewport().mapToGlobal(self.visualRect(index).center())
         if index.isValid():
             self.cell_menu_requested.emit(index.column(), point)
-
-    def _left_of(self, column: int) -> int:
-        frozen = self.columns.frozen()
-        return frozen[1] if frozen and frozen[0] == column else self.columnViewportPosition(column)
 
     def _paint_frozen(self, column: int) -> None:
         height, option, state = self.viewport().height(), QStyleOptionViewItem(), QStyle.StateFlag
@@ -266,18 +242,6 @@ class GridView(QTableView):
             self.grid.corrected.emit(dict.fromkeys(self.marked_addresses(), ""))
         elif self.grid.content.editable:
             self.leave_out_requested.emit()
-
-    def _open_header_menu(self, point: QPoint) -> None:
-        if (column := self.columns.column_at(point.x())) >= 0:
-            self.open_column_menu(column)
-
-    def _cycle_sorting(self, column: int) -> None:
-        """Go on from ascending to descending, and from there to the source's order."""
-        key, now = self.grid.content.fields[column].key, self.grid.sorting
-        if now is None or now.key != key:
-            self.sort_requested.emit(Sorting(key))
-        else:
-            self.sort_requested.emit(None if now.descending else Sorting(key, descending=True))
 
     def _remember_width(self, column: int, _: int, width: int) -> None:
         if not self._updating:

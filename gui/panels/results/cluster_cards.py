@@ -3,7 +3,6 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QGridLayout, QLineEdit, QWidget
 
@@ -99,10 +98,8 @@ class ClusterCard(QWidget):
         menu.popup(self.color.mapToGlobal(self.color.rect().bottomLeft()))
 
     def _ask_for_color(self, style: Style) -> None:
-        dialog = QColorDialog(QColor(style.color), self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.colorSelected.connect(self.recolor)
-        dialog.open()
+        if (color := QColorDialog.getColor(QColor(style.color), self)).isValid():
+            self.recolor(color)
 
 
 class ClusterCards(QWidget):

@@ -40,7 +40,6 @@ NEXT_STEPS = {  # for each command, its button's text and tooltip
 class ResultsPanel(Panel):
     """The clusters, the verdict and the rows to check, above the buttons for what comes next."""
 
-    command_wanted = Signal(str)  # the name of a menu's command
     rows_wanted = Signal(object)  # the table's rows, to be shown
 
     def __init__(self, session: Session) -> None:
@@ -55,7 +54,7 @@ class ResultsPanel(Panel):
         rows = label(tr("Rows that need a look"), "heading"), self.rows
         self.page = frame(vbox(self.clusters, 2, *trust, 2, *rows, None, margin=8, spacing=3))
         self.buttons = {
-            command: button(text, partial(self.command_wanted.emit, command), tip=tip)
+            command: button(text, partial(session.command_wanted.emit, command), tip=tip)
             for command, (text, tip) in NEXT_STEPS.items()
         }
         row = hbox(label(tr("What next"), "heading"), None, *self.buttons.values())

@@ -1,9 +1,10 @@
 """The left side of the window: the features, preprocessing, the method, and Run below them."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.clustering.general_options import AIM
@@ -46,8 +47,6 @@ class FoldedForms(QWidget):
 class SetupPanel(QWidget):
     """The forms of all settings. Each shows only the options that matter at present."""
 
-    run_requested = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self._field_in_use = session, False
@@ -72,7 +71,7 @@ class SetupPanel(QWidget):
         self._revealing = QTimer(singleShot=True, interval=1000)
         self.scroller.verticalScrollBar().rangeChanged.connect(self._reveal_fields)
         self.stale = MessageBar(tr("The result is out of date. Run again."), "warning")
-        self.run_button = button(tr("Run"), self.run_requested.emit, "primary")
+        self.run_button = button(tr("Run"), partial(session.command_wanted.emit, "run"), "primary")
         self.run_button.setIcon(icon("run", colors().on_accent))
         self.run_button.setToolTip(tr("Cluster the table with these settings") + " (F5)")
         # A click leaves the focus in its field, so that Run can refuse what is typed there.

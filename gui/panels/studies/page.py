@@ -25,15 +25,14 @@ class StudyPage(Panel):
     A subclass adds its widgets to the layouts `choices`, `controls` and `column`.
     """
 
-    name: str  # of the attribute of `Result` that keeps the outcome
-
-    def __init__(self, session: Session, purpose: str, caption: str) -> None:
+    def __init__(self, session: Session, name: str, purpose: str, caption: str) -> None:
         super().__init__(session, session.result_changed, session.styles_changed)
+        self.name = name  # of the attribute of `Result` that keeps the outcome
         self.job: Job | None = None  # the one that this page has started
         self.shown: Any = None  # the study
         self._waiting = False  # for the run that the study needs
         self.start_button = button(caption, self.start, "primary")
-        self.cancel_button = button(tr("Cancel"), session.cancel)
+        self.cancel_button = button(tr("Cancel"), session.jobs.cancel)
         self.cancel_button.setMinimumHeight(self.start_button.sizeHint().height())
         self.bar = QProgressBar(maximum=PROGRESS_STEPS, textVisible=False)
         self.controls = hbox(self.start_button, self.cancel_button, self.bar, None, spacing=8)
@@ -89,7 +88,7 @@ class StudyPage(Panel):
         for index, run in enumerate(session.runs):
             same_study = getattr(run, self.name) is studies[self.name]
             if same_study and options.changed(run.asked) == wanted:
-                session.cancel()
+                session.jobs.cancel()
                 session.show_run(index)
                 return
         session.apply_fix(fix, keep=studies)

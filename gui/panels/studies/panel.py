@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 from engine.analysis.indices import INDEX_GUIDE
 from engine.clustering.general_options import MOST_CLUSTERS
 from engine.clustering.methods import METHODS
-from engine.core.messages import Fix, tr
+from engine.core.messages import Fix, Text, tr
 from engine.core.progress import Progress
 from engine.preparation.steps.scaling import SCALE
 from engine.presentation.tables import studies
@@ -35,21 +35,18 @@ from gui.widgets import ComboBox, Segments, described, fill, hbox, label, refill
 class ScanPage(StudyPage):
     """Tries each number of clusters in a range."""
 
-    name = "scan"
-
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells how many clusters the data supports. Click any number to see it.")
-        super().__init__(session, purpose, tr("Scan"))
+        super().__init__(session, "scan", purpose, tr("Scan"))
         self.first = described(QSpinBox(minimum=2, maximum=MOST_CLUSTERS), tr("Fewest clusters"))
         self.last = described(QSpinBox(minimum=2, maximum=MOST_CLUSTERS), tr("Most clusters"))
         self.last.setValue(10)
         span = hbox(label(tr("Number of clusters")), self.first, label("–"), self.last)
         self.controls.insertLayout(0, span)
         self.advice, self.plot = vbox(), Canvas(tr("Number of clusters"), 400)
-        self.table = ListingView(clickable=True)
+        self.table = ListingView(on_click=self._choose_row)
         fill(self.column, self.advice, self.plot, self.table, spacing=8)
         self.plot.clicked.connect(self.choose)
-        self.table.table.chosen.connect(self._choose_row)
 
     def work(self, result: Result) -> Work:
         first, last = sorted((self.first.value(), self.last.value()))
@@ -91,21 +88,18 @@ class ScanPage(StudyPage):
 class FuzzinessPage(StudyPage):
     """Tries pairs of a number of clusters and a fuzzifier."""
 
-    name = "fuzziness"
-
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells whether the fuzzifier m matters here. Click any cell to see it.")
-        super().__init__(session, purpose, tr("Try the combinations"))
+        super().__init__(session, "fuzziness", purpose, tr("Try the combinations"))
         self.advice, self.plot = vbox(), Canvas(tr("Fuzzifier"), 400)
         self.index = ComboBox(tr("Index"), tr("The index in the upper map."))
         for key, guide in INDEX_GUIDE.items():
             self.index.addItem(str(guide.label), key)
         self.index.setCurrentIndex(self.index.findData(DEFAULT_INDEX))
         self.index.currentIndexChanged.connect(self.invalidate)
-        self.table = ListingView(clickable=True)
+        self.table = ListingView(on_click=self._choose_row)
         fill(self.column, self.advice, self.index, self.plot, self.table, spacing=8)
         self.plot.clicked.connect(self.choose)
-        self.table.table.chosen.connect(self._choose_row)
 
     def work(self, result: Result) -> Work:
         return partial(map_fuzziness, result)
@@ -131,11 +125,9 @@ class FuzzinessPage(StudyPage):
 class StabilityPage(StudyPage):
     """Clusters resamples of the rows."""
 
-    name = "stability"
-
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells whether you would find the same clusters with other samples.")
-        super().__init__(session, purpose, tr("Test the stability"))
+        super().__init__(session, "stability", purpose, tr("Test the stability"))
         self.table, self.intervals = ListingView(), ListingView()
         fill(self.column, self.table, self.intervals, spacing=8)
 
@@ -150,25 +142,22 @@ class StabilityPage(StudyPage):
 class ComparisonPage(StudyPage):
     """Compares methods, or scalings."""
 
-    name = "comparison"
-
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells which method or scaling suits this table. Click one to adopt it.")
-        super().__init__(session, purpose, tr("Compare"))
+        super().__init__(session, "comparison", purpose, tr("Compare"))
         scalings = {name: (text, text) for name, text in SCALE.choices.items()}
         self.lists = {"method": _methods(*METHODS), "scale": Checklist(scalings, scalings)}
         self.kind = Segments(
+            self._show_kind,
             ("method", tr("Methods"), tr("Compare methods, with the present scaling.")),
             ("scale", tr("Scalings"), tr("Compare scalings, with the present method.")),
         )
         fill(self.choices, hbox(self.kind, None), *self.lists.values())
-        self.table, self.plot = ListingView(clickable=True), Canvas(tr("Comparison"))
+        self.table, self.plot = ListingView(on_click=self.choose), Canvas(tr("Comparison"))
         self.agreement = ListingView()
         fill(self.column, self.table, self.plot, self.agreement, spacing=8)
-        self.kind.chosen.connect(self._show_kind)
         self.plot.clicked.connect(self.choose)
-        self.table.table.chosen.connect(self.choose)
-        self._show_kind("method")
+        self._show_kind()
 
     def work(self, result: Result) -> Work:
         assert self.session.source_table is not None
@@ -190,19 +179,17 @@ class ComparisonPage(StudyPage):
             if entry.failure is None:
                 self.adopt(entry.fix)
 
-    def _show_kind(self, kind: str) -> None:
+    def _show_kind(self) -> None:
         for name, checklist in self.lists.items():
-            checklist.setVisible(name == kind)
+            checklist.setVisible(name == self.kind.current)
 
 
 class NoisePage(StudyPage):
     """Compares methods as random rows are added."""
 
-    name = "noise_test"
-
     def __init__(self, session: Session) -> None:
         purpose = tr("Tells how well each method keeps its clusters when random rows are added.")
-        super().__init__(session, purpose, tr("Add noise and test"))
+        super().__init__(session, "noise_test", purpose, tr("Add noise and test"))
         self.methods = _methods(*(usual_methods(session.result) if session.result else RIVALS))
         self.choices.addWidget(self.methods)
         self.plot, self.table = Canvas(tr("Noise test"), 300), ListingView()
@@ -216,7 +203,13 @@ class NoisePage(StudyPage):
         self.table.show_listing(studies.noise_listing(result))
 
 
-PAGES = {p.name: p for p in (ScanPage, FuzzinessPage, StabilityPage, ComparisonPage, NoisePage)}
+STUDIES = {  # for each study, its page and its button's text and tooltip
+    "scan": (ScanPage, Text("How many clusters"), Text("How many clusters are there?")),
+    "fuzziness": (FuzzinessPage, Text("How soft"), Text("How soft should the borders be?")),
+    "stability": (StabilityPage, Text("Stability"), Text("Can the clusters be trusted?")),
+    "comparison": (ComparisonPage, Text("Compare"), Text("Which method or scaling fits?")),
+    "noise_test": (NoisePage, Text("Noise test"), Text("Which method withstands stray rows?")),
+}
 
 
 class StudiesPanel(QWidget):
@@ -225,24 +218,19 @@ class StudiesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self._pages = session, dict[str, StudyPage]()
-        self.switch = Segments(
-            ("scan", tr("How many clusters"), tr("How many clusters are there?")),
-            ("fuzziness", tr("How soft"), tr("How soft should the borders be?")),
-            ("stability", tr("Stability"), tr("Can the clusters be trusted?")),
-            ("comparison", tr("Compare"), tr("Which method or scaling fits?")),
-            ("noise_test", tr("Noise test"), tr("Which method withstands stray rows?")),
-        )
+        buttons = [(name, text, tip) for name, (_, text, tip) in STUDIES.items()]
+        self.switch = Segments(self.open, *buttons)
         self.stack = QStackedWidget()
         vbox(hbox(self.switch, None, margin=(6, 6, 0, 4)), self.stack, parent=self, spacing=0)
-        self.switch.chosen.connect(self.open)
 
     def showEvent(self, event: object) -> None:
-        self.open(self.switch.current)
+        self.open()
 
-    def open(self, name: str) -> StudyPage:
-        """Show a study's page, which is built when it is first needed."""
+    def open(self, name: str = "") -> StudyPage:
+        """Show a study's page, or that of the button that is down. It is built when needed."""
+        name = name or self.switch.current
         if name not in self._pages:
-            self._pages[name] = PAGES[name](self.session)
+            self._pages[name] = STUDIES[name][0](self.session)
             self.stack.addWidget(self._pages[name])
         self.switch.buttons[name].setChecked(True)
         self.stack.setCurrentWidget(self._pages[name])

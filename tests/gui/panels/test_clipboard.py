@@ -11,7 +11,7 @@ from gui.panels import clipboard
 
 def test_text_is_marked_as_text_and_numbers_and_dates_are_not():
     rows = [["007", "=A1", "<0.01", "砷\nAs"], [1.5, 2.0, None, date(2024, 3, 1)]]
-    clipboard.put(clipboard.encoded([rows[:1], rows[1:]]))
+    clipboard.put(clipboard.encoded(rows))
     content = QGuiApplication.clipboard().mimeData()
     cells = re.findall(r"<td(.*?)>(.*?)</td>", content.html())
     texts = [text for form, text in cells if "text" in form]
@@ -46,7 +46,7 @@ def test_numbers_carry_their_value_for_a_spreadsheet_with_a_decimal_comma(qapp):
     numbers = [1.234, -0.5, 1234.567, 1.5e-12]
     clipboard.copy_listing(Listing.of("", [("x", "number")], [(number,) for number in numbers]))
     from_listing = qapp.clipboard().mimeData().html()
-    for markup in (clipboard.encoded([[numbers]]).markup, from_listing):
+    for markup in (clipboard.encoded([numbers])[1], from_listing):
         cells = html.fromstring(markup).findall(".//td")[-len(numbers) :]
         for attribute in ("sdval", "x:num"):
             assert [float(cell.get(attribute)) for cell in cells] == pytest.approx(numbers, 1e-5)

@@ -33,7 +33,7 @@ def test_progress_is_reported_and_cancel_ends_it_at_once(session, wait, qtbot):
     session.jobs.progressed.connect(lambda job: heard.append((job.share, str(job.stage))))
     session.start(Job(endless, pytest.fail, pytest.fail))
     qtbot.waitUntil(lambda: (0.25, "Working") in heard)
-    session.cancel()
+    session.jobs.cancel()
     assert not session.busy
     wait(session)
 
@@ -41,7 +41,7 @@ def test_progress_is_reported_and_cancel_ends_it_at_once(session, wait, qtbot):
 def test_work_that_ignores_cancel_is_dropped_and_the_next_job_follows(session, wait):
     release, outcomes = threading.Event(), []
     session.start(Job(lambda _: release.wait(), outcomes.append, pytest.fail))
-    session.cancel()
+    session.jobs.cancel()
     session.start(Job(lambda _: "second", outcomes.append, pytest.fail))
     release.set()
     wait(session)
@@ -70,7 +70,7 @@ def test_an_unexpected_error_reaches_the_hook_and_frees_the_queue(session, wait,
 def test_a_cancelled_analysis_that_cannot_stop_holds_up_nothing(session, wait, qtbot, pause):
     stuck, done = threading.Event(), []
     session.start(Job(lambda _: stuck.wait(20), pytest.fail, pytest.fail, kind=ANALYZE))
-    session.cancel()
+    session.jobs.cancel()
     assert not session.busy
     qtbot.wait(pause)
     session.start(Job(lambda _: "next", done.append, pytest.fail))
