@@ -11,8 +11,8 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.core.arrays import Ints
-from engine.core.messages import Fix, InputError, Text, tr
-from engine.core.progress import Progress
+from engine.core.messages import Fix, Text, tr
+from engine.fields.field import required
 from gui.plots.canvas import NOTHING, Canvas
 from gui.plots.catalog import RESULT_PLOTS, TABLE_PLOTS, best_plot, plots_for
 from gui.plots.figure import Figure, Options, Placeholder, Plot, PlotData
@@ -22,22 +22,16 @@ from gui.state.session import Session
 from gui.widgets import ComboBox, button, hbox, label, tooltip, vbox
 
 OUTDATED_FOR = 250  # milliseconds for which the old figure may stay while the next is built
-Built = tuple[Plot, PlotData, Options, Figure]  # a figure, after what it was built from
 
 
 class PlotChoices(Struct):
     """What the user chose to see. It outlasts the panel, which a new language or theme rebuilds."""
 
-    without_result: Plot | None = None
-    with_result: Plot | None = None
+    plots: dict[bool, Plot] = field(default_factory=dict)  # by whether there is a result
     options: dict[Plot, dict[str, str | bool]] = field(default_factory=lambda: defaultdict(dict))
 
 
 _choices: WeakKeyDictionary[Session, PlotChoices] = WeakKeyDictionary()
-
-
-def _build(plot: Plot, data: PlotData, options: Options, progress: Progress) -> Built:
-    return plot, data, options, plot.build(replace(data, progress=progress), options)
 
 
 class PlotPanel(QWidget):
@@ -50,7 +44,7 @@ class PlotPanel(QWidget):
         self._data: PlotData | None = None  # the session's latest
         self._shown_data: PlotData | None = None  # that of the figure on the canvas
         self._zoom_key: object = None  # the zoom is kept as long as this stays the same
-        self._stale = True
+        self._stale = True  # no figure was built, since the panel was hidden
         self.chooser, self.options, self.canvas = ComboBox(tr("Plot")), OptionsBar(), Canvas()
         self.chooser.currentIndexChanged.connect(self._choose)
         self.options.changed.connect(self._request_figure)
@@ -82,16 +76,13 @@ class PlotPanel(QWidget):
     @property
     def plot(self) -> Plot | None:
         """The plot that the user chose if it applies, or else the one that suits best."""
-        wanted = self.choices.with_result if self.session.result else self.choices.without_result
+        wanted = self.choices.plots.get(bool(self.session.result))
         if wanted not in self.plots and self._data and self._data.result_or_none:
             wanted = best_plot(self._data)
         return wanted if wanted in self.plots else next(iter(self.plots), None)
 
     def show_plot(self, plot: Plot) -> None:
-        if self.session.result:
-            self.choices.with_result = plot
-        else:
-            self.choices.without_result = plot
+        self.choices.plots[bool(self.session.result)] = plot
         self._request_figure()
 
     def showEvent(self, event: QEvent) -> None:
@@ -127,7 +118,7 @@ class PlotPanel(QWidget):
 
     def _show_plot_by_key(self, key: str) -> None:
         """Show a plot now, or as soon as there is a result that it applies to."""
-        self.choices.with_result = next(plot for plot in RESULT_PLOTS if plot.key == key)
+        self.choices.plots[True] = next(plot for plot in RESULT_PLOTS if plot.key == key)
         self._request_figure()
 
     def _follow_settings(self) -> None:
@@ -151,14 +142,17 @@ class PlotPanel(QWidget):
         self.options.show_options(plot.options(data), self.choices.options[plot])
         if not self._stale:
             self._wait_timer.start()
-            build = partial(_build, plot, data, self.options.values)
-            self.session.view_jobs.compute(build, self._show_figure, self._show_error)
+            options = self.options.values
+            self.session.view_jobs.compute(
+                lambda progress: plot.build(replace(data, progress=progress), options),
+                partial(self._show_figure, plot, data, options),
+                lambda error: self._show_message(error.message),
+            )
 
-    def _show_figure(self, built: Built) -> None:
-        (plot, data, options, figure), canvas = built, self.canvas
+    def _show_figure(self, plot: Plot, data: PlotData, options: Options, figure: Figure) -> None:
         if data is not self._data:
             return
-        result, new = data.result_or_none, data.prediction
+        canvas, result, new = self.canvas, data.result_or_none, data.prediction
         zoom_key = plot, options, result and id(result.model), id(new)
         keep_zoom = self._shown_data is not None and zoom_key == self._zoom_key
         self._zoom_key, self._shown_data = zoom_key, data
@@ -181,9 +175,6 @@ class PlotPanel(QWidget):
         self._show_message(Text("Drawing… {share:.0%}", share=share) if share else Text("Drawing…"))
         if job:
             self._wait_timer.start()
-
-    def _show_error(self, error: InputError) -> None:
-        self._show_message(error.message)
 
     def _show_message(self, text: Text) -> None:
         self._shown_data = None
@@ -220,6 +211,5 @@ class PlotPanel(QWidget):
             self.session.apply_fix(Fix(plot.title, changes))
 
     def _row_text(self, row: int, new: bool) -> str:
-        data = self._shown_data
-        assert data
+        data = required(self._shown_data)
         return row_text((new and data.prediction) or data.result, row, data.result.names)

@@ -21,6 +21,7 @@ from engine.core.frozen import Frozen
 from engine.core.messages import InputError, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import UNWATCHED, Progress
+from engine.fields.field import required
 from engine.preparation.pipeline import PREPARATION, prepare
 from engine.preparation.prepared import Prepared
 from engine.result import Result
@@ -43,13 +44,14 @@ class Figure:
     new_rows: Sequence[PointLink] = ()  # likewise, for new rows that were assigned to the clusters
     point_names: tuple[str, ...] = ()  # if its points can be labeled
     labeled = False
+    height_per_width = 0.66
 
     def draw(self, surface: Surface) -> None:
         raise NotImplementedError
 
     def height(self, width: float) -> float:
-        """Its height in print, in pixels. Many figures add so much for each bar or subplot."""
-        return 0.66 * width
+        """Its height in print, in pixels. Many figures grow with their bars or subplots."""
+        return self.height_per_width * width
 
     def having(self, **values: Any) -> Self:
         """A copy with other values."""
@@ -126,8 +128,7 @@ class PlotData(Frozen, eq=False):
 
     @property
     def result(self) -> Result:
-        assert self.result_or_none is not None, "only the plots of a result ask for it"
-        return self.result_or_none
+        return required(self.result_or_none)
 
     @cached_property
     def prepared(self) -> Prepared:

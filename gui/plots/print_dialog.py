@@ -15,6 +15,7 @@ from gui.widgets import ComboBox, Dialog, DialogButton, check_box, hbox, vbox
 FORMATS = {"png": Text("PNG picture"), "svg": Text("SVG drawing"), "pdf": Text("PDF document")}
 RESOLUTIONS = (150, 300, 600, 1200)
 PREVIEW_WIDTH, PREVIEW_HEIGHT = 560, 470
+LEAST_HEIGHT = 3  # centimeters
 LABELS_HELP = Text("Writes each row's identifier beside its point, wherever there is room.")
 MakePrintout = Callable[[PrintStyle, bool], Printout]  # with or without labels at its points
 
@@ -60,7 +61,7 @@ class PrintDialog(Dialog):
 
     @property
     def print_style(self) -> PrintStyle:
-        size = self.across.value(), self.down.value() and max(self.down.value(), 3)
+        size = self.across.value(), self.down.value() and max(self.down.value(), LEAST_HEIGHT)
         font = self.family.currentData(), self.points.value()
         return PrintStyle(*size, *font, self.dpi.currentData(), self.monochrome.isChecked())
 

@@ -111,11 +111,8 @@ def _all_figures(result: Result, labeled: bool, progress: Progress) -> Iterator[
             for text, page in option.items.items()
             if not isinstance(page, range) or len(page) > 1  # one column repeats part of a page
         ]
-        if len(pages) < 2:
-            yield FigureBlock(printable(data, plot, labeled), str(plot.title))
-            continue
-        for text, options in pages[:MOST_FILES]:
-            title = tr("{plot} ({part})", plot=plot.title, part=text)
+        for text, options in pages[:MOST_FILES] if len(pages) > 1 else [("", {})]:
+            title = tr("{plot} ({part})", plot=plot.title, part=text) if text else str(plot.title)
             yield FigureBlock(printable(data, plot, labeled, **options), title)
     yield from study_figures(result).values()
 

@@ -46,7 +46,8 @@ def _shorter_first_page(blocks: list[Block]) -> list[Block] | None:
     clusters, *later = (block for block in blocks if isinstance(block, TableBlock))
     cuttable = [table for table in later if table.n_rows > FEWEST_ROWS]
     if clusters.most_lines > (2 if cuttable else 1):
-        return _with_change(blocks, clusters, most_lines=clusters.most_lines - 1)
+        shorter = replace(clusters, most_lines=clusters.most_lines - 1)
+        return [shorter if block is clusters else block for block in blocks]
     table = cuttable[-1] if cuttable else clusters
     return _with_fewer_rows(blocks, table, FEWEST_ROWS) if table.n_rows > FEWEST_ROWS else None
 
@@ -68,8 +69,5 @@ def _shorter_body(blocks: list[Block]) -> list[Block] | None:
 
 
 def _with_fewer_rows(blocks: list[Block], table: TableBlock, fewest: int) -> list[Block]:
-    return _with_change(blocks, table, most_rows=max(table.n_rows * 3 // 4, fewest))
-
-
-def _with_change(blocks: list[Block], table: TableBlock, **limits: int) -> list[Block]:
-    return [replace(table, **limits) if block is table else block for block in blocks]
+    shorter = replace(table, most_rows=max(table.n_rows * 3 // 4, fewest))
+    return [shorter if block is table else block for block in blocks]

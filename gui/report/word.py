@@ -82,7 +82,11 @@ def _blank_document() -> Any:
     for name, (size, bold, side, before, after) in STYLES.items():
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style.element.remove_all("w:rPr", "w:pPr")
-        _set_font(style, size, bold)
+        style.font.name, style.font.size, style.font.bold = TYPEFACE, Pt(size), bold
+        style.font.color.rgb = RGBColor(0, 0, 0)
+        # The Chinese fonts of a thesis are Hei for headings, and Song for the rest.
+        style.element.rPr.rFonts.set(qn("w:eastAsia"), "SimHei" if size > 12 else "SimSun")
+        style.element.rPr.append(_xml('<w:lang w:val="en-US" w:eastAsia="zh-CN"/>'))
         fmt = style.paragraph_format
         fmt.alignment, fmt.space_before, fmt.space_after = side, Pt(before), Pt(after)
         fmt.line_spacing = 1.25 if name == "Normal" else 1
@@ -93,14 +97,6 @@ def _blank_document() -> Any:
     for setting in document.settings.element.xpath('.//*[@w:name="compatibilityMode"]'):
         setting.set(qn("w:val"), "15")
     return document
-
-
-def _set_font(style: Any, size: float, bold: bool) -> None:
-    """Use Times, with the Chinese fonts of a thesis: Hei for headings, and Song for the rest."""
-    style.font.name, style.font.size, style.font.bold = TYPEFACE, Pt(size), bold
-    style.font.color.rgb = RGBColor(0, 0, 0)
-    style.element.rPr.rFonts.set(qn("w:eastAsia"), "SimHei" if size > 12 else "SimSun")
-    style.element.rPr.append(_xml('<w:lang w:val="en-US" w:eastAsia="zh-CN"/>'))
 
 
 def _add_title(document: Any, title: Title) -> None:
@@ -155,9 +151,8 @@ def _add_table(document: Any, table: TableBlock) -> None:
         parts = table_parts(table, TABLE_SIZE, markers=language() == "zh")
     for k, part in enumerate(parts):
         if k:
-            _add(
-                document, table.continued_caption, "Caption"
-            ).paragraph_format.keep_with_next = True
+            caption = _add(document, table.continued_caption, "Caption")
+            caption.paragraph_format.keep_with_next = True
         elif table.captioned:
             _add_caption(document, table).paragraph_format.keep_with_next = True
         _add_part(document, table, part)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols, renderSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QTransform
 
@@ -29,7 +29,7 @@ SYMBOLS = {
     "plus": ("+", 1.3),
     "x": ("x", 1.3),
 }
-FEW_MARKERS = 20
+FEW_MARKERS = 20  # more are stamped, which puts each on a whole pixel
 LINE_SPACING, LINE_HEIGHT, ASCENT = 1.1, 1.25, 0.98  # of a label, in font sizes
 FULL_TURN = 360 * 16  # in Qt's unit of angles
 SHARP_IMAGE = 900  # pixels on a side; viewers of SVG and PDF blur an image that they must enlarge
@@ -90,7 +90,7 @@ def paint_clipped(artists: Iterable[Artist], painter: QPainter, view: Viewport) 
     painter.restore()
 
 
-def pen(color: str | None, width: float = 1, dashes: int = 0) -> QPen:
+def _pen(color: str | None, width: float = 1, dashes: int = 0) -> QPen:
     """`dashes` counts through Qt's four patterns: solid, dashed, dotted and dash-dotted."""
     if color is None:
         return QPen(Qt.PenStyle.NoPen)
@@ -98,7 +98,7 @@ def pen(color: str | None, width: float = 1, dashes: int = 0) -> QPen:
     return QPen(palette.to_qcolor(color), width, Qt.PenStyle(1 + dashes % 4), cap, join)
 
 
-def brush(color: str | None) -> QBrush:
+def _brush(color: str | None) -> QBrush:
     return QBrush() if color is None else QBrush(palette.to_qcolor(color))
 
 
@@ -109,13 +109,13 @@ class Line(Artist):
     y: Numbers
     color: str | None
     width: float = 1
-    dashes: int = 0  # see `pen`
+    dashes: int = 0  # see `_pen`
     fill: str | None = None
 
     def paint(self, painter: QPainter, view: Viewport) -> None:
         x, y = np.broadcast_arrays(view.x(self.x), view.y(self.y))
-        painter.setPen(pen(self.color, self.width, self.dashes))
-        painter.setBrush(brush(self.fill))
+        painter.setPen(_pen(self.color, self.width, self.dashes))
+        painter.setBrush(_brush(self.fill))
         painter.drawPath(pg.arrayToQPath(x, y, connect="finite"))
 
 
@@ -126,16 +126,16 @@ def segments(*ends: Numbers, color: str, width: float = 1) -> Line:
 
 
 class GuideLine(Artist):
-    """A line right across the axes, at one x or one y."""
+    """A line right across the axes, at one x or one y. The other is NaN."""
 
     color: str
-    x: float | None = None
-    y: float | None = None
+    x: float = np.nan
+    y: float = np.nan
     dashed: bool = True
 
     def paint(self, painter: QPainter, view: Viewport) -> None:
-        x = (view.left, view.right) if self.x is None else self.x
-        y = (view.top, view.bottom) if self.y is None else self.y
+        x = (view.left, view.right) if np.isnan(self.x) else self.x
+        y = (view.top, view.bottom) if np.isnan(self.y) else self.y
         Line(x, y, self.color, 1, self.dashed).paint(painter, view)
 
 
@@ -151,8 +151,8 @@ class Rectangles(Artist):
     width: float = 1  # of the outline
 
     def paint(self, painter: QPainter, view: Viewport) -> None:
-        painter.setPen(pen(self.outline, self.width))
-        painter.setBrush(brush(self.fill))
+        painter.setPen(_pen(self.outline, self.width))
+        painter.setBrush(_brush(self.fill))
         sides = view.x(self.x0), view.y(self.y0), view.x(self.x1), view.y(self.y1)
         for x0, y0, x1, y1 in np.transpose(np.broadcast_arrays(*sides)).tolist():
             painter.drawRect(QRectF(QPointF(x0, y0), QPointF(x1, y1)).normalized())
@@ -174,24 +174,17 @@ class Markers(Artist):
         points = np.column_stack([x, y])[np.isfinite(x + y)]
         name, weight = SYMBOLS[self.marker]
         shape = QTransform.fromScale(self.size * weight, self.size * weight).map(Symbols[name])
-        painter.setPen(pen(self.outline, self.width))
-        painter.setBrush(brush(self.fill))
+        painter.setPen(_pen(self.outline, self.width))
+        painter.setBrush(_brush(self.fill))
         if len(points) <= FEW_MARKERS or painter.paintEngine().type() != QPaintEngine.Type.Raster:
             for point in points.tolist():
                 painter.drawPath(shape.translated(*point))
             return
         # Stamping one small image is many times faster than filling each shape.
         ratio = painter.deviceTransform().m11()
-        side = int(np.ceil((self.size * weight + self.width + 2) * ratio))
-        stamp = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
-        stamp.fill(0)
-        stamp.setDevicePixelRatio(ratio)
-        with QPainter(stamp) as stamper:
-            stamper.setRenderHint(QPainter.RenderHint.Antialiasing)
-            stamper.setPen(painter.pen())
-            stamper.setBrush(painter.brush())
-            stamper.drawPath(shape.translated(side / ratio / 2, side / ratio / 2))
-        for corner in (points - side / ratio / 2).tolist():
+        pen = _pen(self.outline, self.width / (self.size * weight))  # it is scaled with the symbol
+        stamp = renderSymbol(name, self.size * weight, pen, painter.brush(), dpr=ratio)
+        for corner in (points - stamp.width() / ratio / 2).tolist():
             painter.drawImage(QPointF(*corner), stamp)
 
 
@@ -205,13 +198,13 @@ class Pies(Artist):
     size: float
 
     def paint(self, painter: QPainter, view: Viewport) -> None:
-        painter.setPen(pen(palette.BACKGROUND, 0.6))
+        painter.setPen(_pen(palette.BACKGROUND, 0.6))
+        brushes = [*map(_brush, self.colors)]
         angles = np.round(FULL_TURN * np.cumsum(self.shares, 1)).astype(int).tolist()
         for x, y, ends in zip(view.x(self.x), view.y(self.y), angles, strict=True):
             disk = QRectF(x - self.size / 2, y - self.size / 2, self.size, self.size)
-            for color, start, end in zip(self.colors, [0, *ends], ends, strict=False):
-                if end > start:
-                    painter.setBrush(brush(color))
+            for brush, start, end in zip(brushes, [0, *ends], ends, strict=False):
+                painter.setBrush(brush)
                 if end - start == FULL_TURN:
                     painter.drawEllipse(disk)
                 elif end > start:
@@ -257,7 +250,7 @@ class Label(Artist):
             start = QPointF(left, top + (ASCENT + LINE_SPACING * k) * self.size)
             if self.halo:
                 (outline := QPainterPath()).addText(start, font(self.size, self.bold), line)
-                painter.strokePath(outline, pen(palette.BACKGROUND, 3))
+                painter.strokePath(outline, _pen(palette.BACKGROUND, 3))
             painter.drawText(start, line)
         painter.restore()
 

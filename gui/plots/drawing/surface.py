@@ -20,7 +20,7 @@ from gui.plots.drawing.print_style import active_style
 MARGIN = 10
 ENTRY_HEIGHT, ENTRY_PADDING = 17, 26  # in a legend; the padding holds the marker and a gap
 COLOR_BAR_LENGTH = 110
-SHORTEST_AXIS = 20
+SHORTEST_AXIS, LONG_LABEL = 20, 37  # long labels of an x axis may slant, and then need more room
 
 
 class LegendEntry(Frozen):
@@ -59,15 +59,12 @@ class Surface:
 
     def hint(self, text: str) -> None:
         """Add a caption that only helps to read the figure, and so is not printed."""
-        if self.on_screen:
-            self.caption(text)
-        else:
-            self.notes.insert(0, text)
+        self.caption(text, printed=False)
 
-    def caption(self, text: str) -> None:
+    def caption(self, text: str, printed: bool = True) -> None:
         """Add text under the subplots, above any earlier caption."""
         self.notes.insert(0, text)
-        if self.captions:
+        if self.on_screen or (printed and self.captions):
             free = self.free
             for line in reversed(fonts.wrapped(one_line(text), free.width(), fonts.SMALL)):
                 free.setBottom(free.bottom() - TEXT_HEIGHT)
@@ -131,8 +128,8 @@ class Surface:
         titles = [_title_labels(axes.title, width - 6) for axes in grid]
         top = 6 + max(sum(label.box.height() for label in title) for title in titles)
         # The room for each axis depends on the other's, so the y axes start from a rough length.
-        long_labels = any(fonts.text_width(text) > 37 for axes in grid for text in axes.x.labels)
-        y_length = 0.65 * height if long_labels else height - top - 40
+        may_slant = any(fonts.text_width(t) > LONG_LABEL for axes in grid for t in axes.x.labels)
+        y_length = 0.65 * height if may_slant else height - top - 40
         label_width = min(0.33 * free.width(), 0.55 * width)
         y_axes = [AxisLayout(axes.y, True, label_width, y_length) for axes in grid]
         lefts = [max(y.thickness(0.8 * height) for y in y_axes[k::columns]) for k in range(columns)]

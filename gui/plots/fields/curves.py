@@ -2,14 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
 
 from engine.clustering.styles import Style
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.messages import Text, tr
 from engine.fields.curves.shapes import cores_of, curves_of, series_in
 from gui.plots.drawing import Axes, Axis, Surface, palette
-from gui.plots.drawing.artists import Artist, Line, Viewport, pen
+from gui.plots.drawing.artists import Artist, Line, Viewport
 from gui.plots.drawing.links import PICK_RADIUS, Dimming, RowLink, thinned
 from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption
 
@@ -17,23 +16,8 @@ MOST_PANELS = 20
 MOST_PLACES = 200  # drawn along a curve
 # What all panels together draw: curves, and their length in heights of a panel.
 MOST_CURVES, MOST_SEGMENTS, MOST_LENGTH = 2400, 40_000, 5000
-MOST_MARKED = 40
+MOST_MARKED = 40  # selected curves that are drawn
 PALEST = 0.08  # the strength of a curve's color at a membership of 0
-
-
-class Polylines(Artist):
-    """Thin curves, each stroked alone: one path of many crossing lines is very slow."""
-
-    x: Floats
-    curves: Floats
-    colors: list[str]
-    width: float
-
-    def paint(self, painter: QPainter, view: Viewport) -> None:
-        x = view.x(self.x).tolist()
-        for y, color in zip(view.y(self.curves), self.colors, strict=True):
-            painter.setPen(pen(color, self.width))
-            painter.drawPolyline(list(map(QPointF, x, y.tolist())))
 
 
 class CurveLink(RowLink):
@@ -67,7 +51,7 @@ class CurveLink(RowLink):
         curves = self.curves[thinned(np.flatnonzero(selected), MOST_MARKED)]
         few = len(curves) < 4
         color, width = (palette.FOREGROUND, 1.4) if few else (styles[self.cluster].color, 0.8)
-        return [Dimming(), Polylines(self.x, curves, [color] * len(curves), width)]
+        return [Dimming(), *(Line(self.x, y, color, width) for y in curves)]
 
 
 class CurvePanels(Figure):
@@ -110,10 +94,8 @@ class CurvePanels(Figure):
             surface.caption(tr("Only the first {count} clusters are shown.", count=count))
         drawn, total = np.sum([(len(p.drawn), len(p.rows)) for p in self.panels], 0).tolist()
         if drawn < total:
-            text = tr(
-                "An even sample is drawn: {count:,} of {total:,} curves.", count=drawn, total=total
-            )
-            surface.caption(text)
+            counts = {"count": drawn, "total": total}
+            surface.caption(tr("An even sample is drawn: {count:,} of {total:,} curves.", **counts))
         ramp = palette.shades(palette.MUTED, _strength(np.linspace(0, 1, 64)))
         surface.color_bar(tr("Membership"), ramp, "0", "1")
         if self.x.title:
@@ -125,11 +107,10 @@ class CurvePanels(Figure):
             axes = Axes(self.x.untitled, self.y.untitled, f"{self.cluster_names[k]}\n{sizes}")
             color = palette.MUTED if palette.is_monochrome() else self.styles[k].color
             shades = palette.shades(color, _strength(link.memberships))
-            axes.add(
-                Polylines(link.x, link.curves[link.drawn], [*map(palette.to_hex, shades)], 0.8),
-                Line(link.x, self.centers[k], palette.BACKGROUND, 3.6),
-                Line(link.x, self.centers[k], palette.FOREGROUND, 1.8),
-            )
+            for y, shade in zip(link.curves[link.drawn], shades, strict=True):
+                axes.add(Line(link.x, y, palette.to_hex(shade), 0.8))
+            axes.add(Line(link.x, self.centers[k], palette.BACKGROUND, 3.6))
+            axes.add(Line(link.x, self.centers[k], palette.FOREGROUND, 1.8))
             grid.append(axes)
         surface.subplots(grid)
 

@@ -25,6 +25,8 @@ MOST_SITES, MOST_DATES = 28, 400  # in one chart by date
 class SiteMap(Figure):
     """A pie at each site, of the clusters that its samples fell in."""
 
+    height_per_width = 0.75
+
     def __init__(self, data: PlotData, _: Options) -> None:
         result, visits = data.result, required(visits_of(data.result))
         coords = required(coordinates(result.table, result.settings.crs))
@@ -39,9 +41,6 @@ class SiteMap(Figure):
         self.x = Axis.covering(coords.east.title, x, pad=0.08)
         self.y = Axis.covering(coords.north.title, y, pad=0.08)
         self.aspect, self.meters = coords.aspect, known_meters(coords)
-
-    def height(self, width: float) -> float:
-        return 0.75 * width
 
     def draw(self, surface: Surface) -> None:
         surface.hint(tr("A pie shows the share of a site's samples in each cluster."))

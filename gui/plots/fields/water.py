@@ -47,6 +47,8 @@ RING = [0, 1, 2, 3, 4, 5, 0]
 class Piper(PointFigure):
     """Each analysis as three points: in a triangle of cations, one of anions, and a diamond."""
 
+    height_per_width = 0.95
+
     def __init__(self, data: PlotData, _: Options) -> None:
         placements = filter(None, (data.result, data.prediction))
         super().__init__(data, [_link(p, found) for p in placements if (found := analyses_of(p))])
@@ -55,9 +57,6 @@ class Piper(PointFigure):
         self.typical = piper_points(typical.grouped(), GAP)  # the three points × x, y × clusters
         self.x = Axis("", -0.04, 2.04 + GAP, hidden=True)
         self.y = Axis("", -0.2, DIAMOND[1, 1] + 0.03, hidden=True)
-
-    def height(self, width: float) -> float:
-        return 0.95 * width
 
     def draw(self, surface: Surface) -> None:
         if lacking := np.count_nonzero(np.isnan(self.points.x)) // 3:

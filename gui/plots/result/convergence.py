@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from gui.plots.drawing import Axes, Axis, Hotspot, Surface, palette
+from gui.plots.drawing import Axes, Axis, Surface, palette
 from gui.plots.drawing.artists import Line, Markers
 from gui.plots.figure import Figure, Options, Plot, PlotData
 
@@ -14,11 +14,10 @@ MOST_MARKERS = 60
 class Convergence(Figure):
     """A curve of the objective at each iteration."""
 
+    height_per_width = 0.42
+
     def __init__(self, data: PlotData, _: Options) -> None:
         self.history, self.converged = data.result.history, data.result.converged
-
-    def height(self, width: float) -> float:
-        return 0.42 * width
 
     def draw(self, surface: Surface) -> None:
         n = len(self.history)
@@ -31,12 +30,9 @@ class Convergence(Figure):
         axes.add(Line(np.arange(n) + 1, self.history, palette.ACCENT, 1.8))
         if n <= MOST_MARKERS:
             axes.add(Markers(np.arange(n) + 1, self.history, palette.ACCENT, size=6))
-        axes.find_hotspot = self._hotspot
-
-    def _hotspot(self, x: float, _: float) -> Hotspot:
-        step = min(max(round(x), 1), len(self.history))
-        value = format_number(self.history[step - 1])
-        return Hotspot(tr("Iteration {step}: {value}", step=step, value=value))
+        for step, value in enumerate(map(format_number, self.history), 1):
+            text = tr("Iteration {step}: {value}", step=step, value=value)
+            axes.add_tooltip(text, x=(step - 0.5, step + 0.5))
 
 
 CONVERGENCE = Plot(

@@ -40,6 +40,8 @@ def filtered(link: PointLink, data: PlotData) -> PointLink:
 class PointFigure(Figure):
     """A figure with one subplot of points, which can be labeled."""
 
+    height_per_width = 0.75
+
     def __init__(self, data: PlotData, links: list[PointLink], mark_unusual: bool = True) -> None:
         """`links` are as `point_links` gives them."""
         result, link = data.result, filtered(links[0], data)
@@ -48,9 +50,6 @@ class PointFigure(Figure):
         self.unusual = _unusual_points(link, result) if mark_unusual else None
         if len(link.rows) <= MOST_LABELED:
             self.point_names = tuple(map(data.table.row_name, link.rows.tolist()))
-
-    def height(self, width: float) -> float:
-        return 0.75 * width
 
     def annotate(self, surface: Surface) -> None:
         """Draw the new rows, the boxes around unusual rows, and the names."""
@@ -86,10 +85,8 @@ class PointFigure(Figure):
                     axes.add(Markers(x, y, None, "diamond", size, palette.BACKGROUND, 2.8))
                 axes.add(Markers(x, y, None, "diamond", size, palette.FOREGROUND, 1.6))
                 axes.add(replace(label, x=x, y=y, text=str(k + 1), halo=True))
-            elif np.isfinite(x):
-                axes.add(GuideLine(style.color, x=x))
-            elif np.isfinite(y):
-                axes.add(GuideLine(style.color, y=y))
+            elif np.isfinite(x) or np.isfinite(y):
+                axes.add(GuideLine(style.color, x, y))
 
 
 def _unusual_points(link: PointLink, placement: Placement) -> PointNames | None:

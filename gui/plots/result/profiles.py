@@ -3,7 +3,6 @@
 import numpy as np
 
 from engine.analysis.standardized import FeatureProfile, standardized
-from engine.clustering.styles import cluster_name
 from engine.core.formats import format_number, typeset
 from engine.core.messages import Text, tr
 from gui.plots.drawing import Axes, Axis, Surface, palette
@@ -80,7 +79,7 @@ class Profiles(Figure):
 
     def _tooltip(self, feature: int, cluster: int) -> str:
         value = format_number(self.typical[cluster, feature])
-        return f"{cluster_name(cluster, self.styles[cluster])}\n{self.features[feature]}\n{value}"
+        return f"{self.cluster_names[cluster]}\n{self.features[feature]}\n{value}"
 
 
 def _options(data: PlotData) -> list[PlotOption]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
+from pyqtgraph import isocurve
 from PySide6.QtCore import QRectF, QSizeF
 
 from engine.clustering.model import Model
@@ -91,29 +92,17 @@ def _is_near(values: Floats, usual: Bools) -> Bools:
 def _membership_contours(
     model: Model, x: Axis, y: Axis, features: list[int]
 ) -> Iterator[tuple[int, float, Floats]]:
-    """Each cluster and level with its contour, for a model of two features: those on the axes."""
-    grid = np.meshgrid(*(np.linspace(axis.low, axis.high, CONTOUR_GRID) for axis in (x, y)))
+    """Each cluster and level with its segments' x0, y0, x1 and y1, in a model of two features."""
+    low, high = np.array([(x.low, y.low), (x.high, y.high)])
+    grid = np.meshgrid(*np.linspace(low, high, CONTOUR_GRID).T, indexing="ij")
     original = np.empty((CONTOUR_GRID**2, 2))
     for feature, axis, positions in zip(features, (x, y), grid, strict=True):
         original[:, feature] = (10**positions if axis.log else positions).ravel()
     for cluster, heights in enumerate(model.assign(model.pipeline.forward(original)).memberships.T):
         for level in CONTOUR_LEVELS:
-            yield cluster, level, _zero_contour(*grid, heights.reshape(CONTOUR_GRID, -1) - level)
-
-
-def _zero_contour(*x_y_heights: Floats) -> Floats:
-    """Where the heights on a grid cross 0, as x0, y0, x1 and y1 of each segment.
-
-    This is marching squares on whole arrays: `pyqtgraph.isocurve` takes seconds for many clusters.
-    """
-    grids = np.array(x_y_heights)
-    # Each side of a cell runs from a corner to the next. The contour crosses two sides, or four.
-    corners = grids[:, :-1, :-1], grids[:, :-1, 1:], grids[:, 1:, 1:], grids[:, 1:, :-1]
-    starts, stops = np.stack(corners, -1), np.stack([*corners[1:], corners[0]], -1)
-    crossed = (starts[2] > 0) != (stops[2] > 0)
-    start, stop = starts[:, crossed], stops[:, crossed]
-    x, y, _ = start + (stop - start) * start[2] / (start[2] - stop[2])
-    return np.array([x[::2], y[::2], x[1::2], y[1::2]])
+            ends = np.reshape(isocurve(heights.reshape(CONTOUR_GRID, -1), level), (-1, 2))
+            shares = (ends - 0.5) / (CONTOUR_GRID - 1)  # pyqtgraph puts the first value at 0.5
+            yield cluster, level, (low + shares * (high - low)).reshape(-1, 4).T
 
 
 def _strongest_loadings(result: Result, components: list[int]) -> list[tuple[str, float, float]]:

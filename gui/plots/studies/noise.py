@@ -13,12 +13,11 @@ from gui.plots.figure import Figure
 class NoiseFigure(Figure):
     """A curve for each method, of its error against the share of added noise."""
 
+    height_per_width = 0.55
+
     def __init__(self, test: NoiseTest) -> None:
         self.levels, self.errors = 100 * np.array(test.levels), 100 * test.errors
         self.methods, self.measure = [str(title) for title in test.titles], test.measure
-
-    def height(self, width: float) -> float:
-        return 0.55 * width
 
     def draw(self, surface: Surface) -> None:
         styles = [default_style(k) for k in range(len(self.methods))]

@@ -22,6 +22,8 @@ ABBREVIATIONS = {"fpi": "FPI", "nce": "NCE"}
 class ScanFigure(Figure):
     """A subplot for the objective and for each index. A click chooses a number of clusters."""
 
+    height_per_width = 0.78
+
     def __init__(self, scan: Scan, current: int | None = None) -> None:
         """The `current` number of clusters gets a ring on screen."""
         self.recommended, self.current = scan.recommended, current
@@ -29,9 +31,6 @@ class ScanFigure(Figure):
         table = np.array([[e.get(key, np.nan) for e in scan.entries] for key in SHOWN], float)
         table[np.isinf(table)] = np.nan
         self.curves = {key: v for key, v in zip(SHOWN, table, strict=True) if np.isfinite(v).any()}
-
-    def height(self, width: float) -> float:
-        return 0.78 * width
 
     def draw(self, surface: Surface) -> None:
         band, best = palette.faded(palette.ACCENT, 0.26), self.recommended
