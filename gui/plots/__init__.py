@@ -1,1 +1,1 @@
-"""The plots, one in each file, and the widgets that show and save them. Begin with figure.py."""
+"""The plots, and the widgets that show and save them. Begin with figure.py."""

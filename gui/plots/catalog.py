@@ -1,24 +1,21 @@
 """Every plot of a table or a result, in the order in which they are offered."""
 
-from gui.plots.fields.catalog import FURTHER_PLOTS, LEADING_PLOTS, opens_on_map
+from gui.plots.fields import curves, parts, ranking, sites, water, zones
 from gui.plots.figure import Plot, PlotData
-from gui.plots.result.cluster_boxes import CLUSTER_BOXES
 from gui.plots.result.convergence import CONVERGENCE
 from gui.plots.result.dendrogram import DENDROGRAM
+from gui.plots.result.distributions import CLUSTER_BOXES, SHARES
+from gui.plots.result.features import PROFILES, WEIGHTS
 from gui.plots.result.map import MAP
-from gui.plots.result.memberships import MEMBERSHIPS
-from gui.plots.result.profiles import PROFILES
+from gui.plots.result.memberships import MEMBERSHIPS, SILHOUETTE
 from gui.plots.result.scatter import SCATTER
-from gui.plots.result.shares import SHARES
-from gui.plots.result.silhouette import SILHOUETTE
-from gui.plots.result.weights import WEIGHTS
-from gui.plots.table.correlation import CORRELATION
-from gui.plots.table.histograms import HISTOGRAMS
-from gui.plots.table.scaling import SCALING
+from gui.plots.table import CORRELATION, HISTOGRAMS, SCALING
 
+# A result opens on the first of these that applies, which the scatter plot always does.
 RESULT_PLOTS = (
-    *LEADING_PLOTS, DENDROGRAM, SCATTER, MAP, *FURTHER_PLOTS,
-    PROFILES, CLUSTER_BOXES, SHARES, WEIGHTS, MEMBERSHIPS, SILHOUETTE, CONVERGENCE,
+    zones.ZONE_MAP, zones.UNCERTAINTY_MAP, zones.REDUCTION, curves.CURVES, ranking.MOVES,
+    ranking.SCORES, DENDROGRAM, SCATTER, MAP, water.PIPER, water.STIFF, parts.PARTS, sites.SITE_MAP,
+    sites.VISITS, PROFILES, CLUSTER_BOXES, SHARES, WEIGHTS, MEMBERSHIPS, SILHOUETTE, CONVERGENCE,
 )  # fmt: skip
 TABLE_PLOTS = (HISTOGRAMS, SCALING, CORRELATION)
 
@@ -32,6 +29,6 @@ def plots_for(data: PlotData) -> list[Plot]:
 
 def best_plot(data: PlotData) -> Plot:
     """The plot that a result opens on: its field's own picture, or else the scatter plot."""
-    if opens_on_map(data):
+    if any(offer.code == "field_points" for offer in data.result.offers):  # an area to be zoned
         return MAP
     return next(plot for plot in RESULT_PLOTS if plot.applies(data))

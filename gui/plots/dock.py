@@ -1,6 +1,7 @@
 """The panel at the right of the window, which lists the plots and keeps one of them up to date."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -10,18 +11,21 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
+from engine.clustering.model import Placement, Prediction
 from engine.core.arrays import Ints
 from engine.core.messages import Fix, Text, tr
 from engine.fields.field import required
+from engine.result import Result
+from engine.table.table import Role
 from gui.plots.canvas import NOTHING, Canvas
 from gui.plots.catalog import RESULT_PLOTS, TABLE_PLOTS, best_plot, plots_for
 from gui.plots.figure import Figure, Options, Placeholder, Plot, PlotData
 from gui.plots.options_bar import OptionsBar
-from gui.plots.row_text import row_text
 from gui.state.session import Session
 from gui.widgets import ComboBox, button, hbox, label, tooltip, vbox
 
 OUTDATED_FOR = 250  # milliseconds for which the old figure may stay while the next is built
+MOST_MEMBERSHIPS = 5  # in a row's tooltip
 
 
 class PlotChoices(Struct):
@@ -212,4 +216,31 @@ class PlotPanel(QWidget):
 
     def _row_text(self, row: int, new: bool) -> str:
         data = required(self._shown_data)
-        return row_text((new and data.prediction) or data.result, row, data.result.names)
+        return _row_tooltip((new and data.prediction) or data.result, row, data.result.names)
+
+
+def _row_tooltip(placement: Placement, row: int, names: Sequence[str]) -> str:
+    """The name, known class and highest memberships of one of the table's used rows."""
+    table, assignment = placement.table, placement.assignment
+    entry = int(np.searchsorted(placement.prepared.rows, row))
+    name, number = table.row_name(row), int(table.source_rows[row])
+    if table.with_role(Role.ID) and name != str(number):
+        lines = [tr("{name} (row {number})", name=name, number=number)]
+    else:
+        lines = [tr("Row {number}", number=number)]
+    if isinstance(placement, Prediction):
+        far = placement.far[entry]
+        lines.append(tr("New row, far from every cluster") if far else tr("New row"))
+    if table.label and (label := table.label.text(row)):
+        lines.append(tr("{name}: {value}", name=table.label.name, value=label))
+    if assignment.labels[entry] < 0:
+        lines.append(tr("No cluster"))
+    memberships = assignment.memberships[entry]
+    for cluster in np.argsort(-memberships, kind="stable")[:MOST_MEMBERSHIPS]:
+        if memberships[cluster] > 0:
+            lines.append(f"{memberships[cluster]:.3f}   {names[cluster]}")
+    if assignment.corrected is not None and assignment.corrected[entry]:
+        lines.append(tr("Moved to {name} by its neighbors", name=names[assignment.labels[entry]]))
+    if isinstance(placement, Result):
+        lines += (line for field in placement.fields for line in field.tooltip(placement, row))
+    return "\n".join(filter(None, lines))

@@ -27,13 +27,14 @@ from engine.preparation.prepared import Prepared
 from engine.result import Result
 from engine.table.edits import COLUMNS
 from engine.table.table import Table
-from gui.plots.drawing import Axis, LegendEntry, Surface, palette
+from gui.plots.drawing import Axes, Axis, LegendEntry, Surface, palette
 from gui.plots.drawing.artists import Label, Markers
 from gui.plots.drawing.links import PointLink, RowLink
 from gui.plots.drawing.point_cloud import PointCloud
 
 Options = Mapping[str, Any]  # the value of each `PlotOption`, by its name
 MOST_RINGS = 1000  # around new rows
+MOST_PAGES = 200  # of names, in a drop-down list
 
 
 class Figure:
@@ -98,6 +99,18 @@ class Figure:
         if self.new_rows:
             entries.append(LegendEntry(tr("New rows"), None, "circle", palette.FOREGROUND))
         return entries
+
+    def draw_cluster_grid(
+        self, axes: Axes, labels: Ints, blank: str, text: Callable[[int, int], str] | None = None
+    ) -> None:
+        """Color each cell by its label, and write its `text` or else its cluster's number in it."""
+        colors = [*(style.color for style in self.styles), palette.BACKGROUND]
+        names = [*self.cluster_names, blank]
+        axes.heat_map(
+            np.array([palette.to_rgb(color) for color in colors])[labels],
+            text or (lambda y, x: str(labels[y, x] + 1 or "")),
+            lambda y, x: f"{axes.y.labels[y]}\n{axes.x.labels[x]}\n{names[labels[y, x]]}",
+        )
 
 
 class Placeholder(Figure):
@@ -203,6 +216,15 @@ def page_option(
         items |= {title: range(k, k + 1) for k, title in enumerate(titles)}
     advice = tr("The columns that are shown.")
     return PlotOption("page", tr("Columns"), advice, next(iter(items.values())), items)
+
+
+def name_pages(count: int, size: int, label: str, advice: str) -> list[PlotOption]:
+    """The option "first", which picks a page of `size` names; none if all fit on one."""
+    items = {
+        tr("{first} to {last}", first=start + 1, last=min(start + size, count)): start
+        for start in range(0, min(count, MOST_PAGES * size), size)
+    }
+    return [PlotOption("first", label, advice, 0, items)] if count > size else []
 
 
 def log_option(default: bool = False) -> PlotOption:

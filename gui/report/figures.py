@@ -14,11 +14,8 @@ from gui.plots.catalog import RESULT_PLOTS, TABLE_PLOTS, plots_for
 from gui.plots.drawing.print_style import PrintStyle
 from gui.plots.export import Printout, run_with_qt
 from gui.plots.figure import Figure, Plot, PlotData
-from gui.plots.result.shares import strongest_first
-from gui.plots.studies.comparison import ComparisonFigure
-from gui.plots.studies.fuzziness import FuzzinessFigure
-from gui.plots.studies.noise import NoiseFigure
-from gui.plots.studies.scan import ScanFigure
+from gui.plots.result.distributions import strongest_first
+from gui.plots.studies import ComparisonFigure, FuzzinessFigure, NoiseFigure, ScanFigure
 from gui.report.blocks import FigureBlock
 
 PLOTS = {plot.key: plot for plot in (*RESULT_PLOTS, *TABLE_PLOTS)}

@@ -23,10 +23,13 @@ from gui.panels.listing_view import ListingView
 from gui.panels.notices import MessageBar
 from gui.panels.studies.page import Checklist, StudyPage
 from gui.plots.canvas import Canvas
-from gui.plots.studies.comparison import ComparisonFigure
-from gui.plots.studies.fuzziness import DEFAULT_INDEX, FuzzinessFigure
-from gui.plots.studies.noise import NoiseFigure
-from gui.plots.studies.scan import ScanFigure
+from gui.plots.studies import (
+    DEFAULT_INDEX,
+    ComparisonFigure,
+    FuzzinessFigure,
+    NoiseFigure,
+    ScanFigure,
+)
 from gui.state.jobs import Work
 from gui.state.session import Session
 from gui.widgets import ComboBox, Segments, described, fill, hbox, label, refill, vbox

@@ -11,8 +11,7 @@ from gui.plots.drawing import Axes, Axis, Surface, palette
 from gui.plots.drawing.artists import Label, Rectangles
 from gui.plots.drawing.fonts import SMALLEST
 from gui.plots.drawing.links import CellLink
-from gui.plots.fields.common import draw_cluster_grid, page_options
-from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption
+from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption, name_pages
 
 MOST_NAMES = 36  # on a page
 
@@ -77,7 +76,7 @@ class MovesChart(RankedPage):
             key = tr("Numbers are ranks. ↑ marks a move to a better class, and ↓ to a worse one.")
             surface.caption(key)
         axes = self.draw_frame(surface, self.x, self.y)
-        draw_cluster_grid(self, axes, self.labels, tr("No cluster"), self._rank if ranked else None)
+        self.draw_cluster_grid(axes, self.labels, tr("No cluster"), self._rank if ranked else None)
 
     def _rank(self, region: int, year: int) -> str:
         """A cell's rank, with an arrow if its class differs from the region's one before."""
@@ -89,7 +88,7 @@ class MovesChart(RankedPage):
 
 
 def _pages(count: int) -> list[PlotOption]:
-    return page_options(count, MOST_NAMES, tr("Places"), tr("The places that are shown."))
+    return name_pages(count, MOST_NAMES, tr("Places"), tr("The places that are shown."))
 
 
 def _score_options(data: PlotData) -> list[PlotOption]:

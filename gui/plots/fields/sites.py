@@ -13,8 +13,7 @@ from gui.plots.drawing.artists import Label, Pies
 from gui.plots.drawing.fonts import SMALLEST
 from gui.plots.drawing.links import CellLink, PointLink
 from gui.plots.drawing.point_cloud import Points, shades_of
-from gui.plots.fields.common import draw_cluster_grid, page_options
-from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption
+from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption, name_pages
 from gui.plots.result.map import ScaleBar, known_meters
 from gui.plots.result.points import filtered
 
@@ -106,7 +105,7 @@ class VisitChart(Figure):
         surface.legend(self.cluster_legend())
         surface.limit_height(110 + 30 * len(self.labels))
         axes = surface.subplot(Axes(self.dates, self.sites))
-        draw_cluster_grid(self, axes, self.labels, tr("Not sampled"), None)
+        self.draw_cluster_grid(axes, self.labels, tr("Not sampled"))
 
 
 def _site_medians(coordinate: Floats, visits: Visits) -> Floats:
@@ -119,7 +118,7 @@ def _site_medians(coordinate: Floats, visits: Visits) -> Floats:
 
 def _pages(data: PlotData) -> list[PlotOption]:
     count = len(required(visits_of(data.result)).site_names)
-    return page_options(count, MOST_SITES, tr("Sites"), tr("The sites that are shown."))
+    return name_pages(count, MOST_SITES, tr("Sites"), tr("The sites that are shown."))
 
 
 def _has_mapped_sites(data: PlotData) -> bool:

@@ -1,20 +1,56 @@
-"""Every row's memberships: a ternary plot for three clusters, and otherwise a heat map."""
+"""How well each row belongs to its cluster: the plots of the memberships and the silhouettes."""
 
 import numpy as np
 
+from engine.analysis.indices import row_silhouettes, silhouette_is_sampled
+from engine.core.arrays import Floats
+from engine.core.formats import typeset
 from engine.core.messages import Text, tr
 from gui.plots.drawing import Axes, Axis, Surface, fonts, palette
-from gui.plots.drawing.artists import Image, Label, Line, Rectangles, segments
+from gui.plots.drawing.artists import GuideLine, Image, Label, Line, Rectangles, segments
+from gui.plots.drawing.links import BandLink
 from gui.plots.drawing.point_cloud import PointCloud
-from gui.plots.figure import Plot, PlotData
-from gui.plots.result.bands import BandFigure
+from gui.plots.figure import Figure, Options, Plot, PlotData
 from gui.plots.result.points import PointFigure, point_links
 
+MOST_BANDS = 500  # in one cluster; more rows than that are averaged
 CORNERS = np.array([(0.5, np.sqrt(0.75)), (0, 0), (1, 0)])
 TICKS = np.array([0.2, 0.4, 0.6, 0.8])
 # For each cluster, the anchor of its tick labels, and the anchor and downward shift of its name.
 TICK_ANCHORS = ((-0.35, 0.6), (1.35, 0.6), (0.5, -0.3))
 NAME_PLACES = (((0.5, 1), -10), ((0, 0), 18), ((1, 0), 18))
+
+
+class BandFigure(Figure):
+    """A figure with a block of bands for each cluster, and last for the rows in no cluster."""
+
+    def __init__(self, data: PlotData, scores: Floats, values: Floats) -> None:
+        """Sort the rows of `values` by falling score, without those whose score is NaN."""
+        result = data.result
+        shown = np.arange(len(scores))[data.shown(result.prepared.rows)]
+        shown = shown[~np.isnan(scores[shown])]
+        shown = shown[np.argsort(-scores[shown], kind="stable")]
+        labels = result.assignment.labels[shown]
+        gap = len(shown) * min(0.015, 0.15 / result.clusters)  # between clusters
+        # For each cluster, the edges of its bands, at one unit a row, and their mean values.
+        self.blocks: dict[int, tuple[Floats, Floats]] = {}
+        tops, top = np.empty(len(shown)), 0.0
+        for cluster in (*range(result.clusters), -1):
+            if count := len(members := np.flatnonzero(labels == cluster)):
+                cuts = np.linspace(0, count, min(count, MOST_BANDS) + 1).round().astype(int)
+                means = np.add.reduceat(values[shown[members]], cuts[:-1]) / np.diff(cuts)[:, None]
+                self.blocks[cluster], tops[members] = (top + cuts, means), top + np.arange(count)
+                top += count + gap
+        order = np.argsort(tops)
+        self.styles = result.styles
+        self.links = [BandLink(result.prepared.rows[shown[order]], tops[order])]
+        names = tuple(str(cluster + 1 or "–") for cluster in self.blocks)
+        middles = tuple((edges[0] + edges[-1]) / 2 for edges, _ in self.blocks.values())
+        title, end = tr("Rows, by cluster"), top - gap or 1
+        self.y = Axis(title, -0.005 * end, 1.005 * end, names, middles, inverted=True)
+
+    def height(self, width: float) -> float:
+        return max(0.52 * width, 90 + 14 * len(self.blocks))
 
 
 class Ternary(PointFigure):
@@ -66,10 +102,42 @@ class MembershipMap(BandFigure):
             axes.add(Image(pixels, *corners), Rectangles(*corners, None, palette.grid_color()))
 
 
+class Silhouette(BandFigure):
+    """A horizontal bar for each row, and a dashed line at their mean."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        values = row_silhouettes(data.result, data.progress)
+        super().__init__(data, values, values[:, None])
+        self.mean = data.result.indices["silhouette"]
+        self.sampled = silhouette_is_sampled(data.result)
+
+    def draw(self, surface: Surface) -> None:
+        surface.legend(self.cluster_legend())
+        if self.sampled:
+            surface.caption(tr("Each row is measured against a sample of the rows."))
+        surface.hint(tr("The dashed line is the overall silhouette, {mean:.3f}.", mean=self.mean))
+        x = Axis.covering(tr("Silhouette"), (0, 1), *(v for _, v in self.blocks.values()), pad=0.03)
+        axes = surface.subplot(Axes(x, self.y))
+        for cluster, (edges, values) in self.blocks.items():
+            color = (*self.styles, palette.NO_CLUSTER)[cluster].color
+            axes.add(Line(np.r_[0, values.repeat(2), 0], edges.repeat(2), None, fill=color))
+        axes.add(GuideLine(palette.MUTED, x=0, dashed=False))
+        axes.add(GuideLine(palette.FOREGROUND, x=self.mean))
+        text = tr("{name}: {value}", name=tr("Mean"), value=typeset(f"{self.mean:.3f}"))
+        axes.add(Label(x.high, self.y.high, text, (1, 1.2), halo=True))
+
+
 MEMBERSHIPS = Plot(
     Text("Memberships"),
     Text("How strongly each row belongs to each cluster."),
     lambda data, _: Ternary(data) if data.result.clusters == 3 else MembershipMap(data),
     applies=lambda data: data.result.fuzzifier > 1 and data.result.clusters > 1,
     key="memberships",
+)
+SILHOUETTE = Plot(
+    Text("Silhouette plot"),
+    Text("Rows near 1 sit well in their cluster. Rows below 0 are closer to another."),
+    Silhouette,
+    applies=lambda data: np.isfinite(data.result.indices["silhouette"]),
+    key="silhouette",
 )

@@ -8,12 +8,11 @@ from PySide6.QtGui import QColor, QGuiApplication, QTextDocumentFragment
 from engine.core.messages import set_language
 from gui.plots.dock import PlotPanel
 from gui.plots.figure import Placeholder
-from gui.plots.result.cluster_boxes import CLUSTER_BOXES
-from gui.plots.result.profiles import PROFILES
+from gui.plots.result.distributions import CLUSTER_BOXES
+from gui.plots.result.features import PROFILES
+from gui.plots.result.memberships import SILHOUETTE
 from gui.plots.result.scatter import SCATTER, Scatter
-from gui.plots.result.silhouette import SILHOUETTE
-from gui.plots.table.histograms import HISTOGRAMS
-from gui.plots.table.scaling import SCALING
+from gui.plots.table import HISTOGRAMS, SCALING
 from gui.state.row_filter import RowFilter
 from gui.widgets import tooltip
 

@@ -18,17 +18,13 @@ from gui.plots.drawing.axis import Axis, AxisLayout
 from gui.plots.drawing.box_plot import BoxPlot
 from gui.plots.drawing.fonts import elided, text_width
 from gui.plots.figure import PlotData, page_option
-from gui.plots.result.cluster_boxes import CLUSTER_BOXES
+from gui.plots.result.distributions import CLUSTER_BOXES
+from gui.plots.result.features import PROFILES, WEIGHTS
 from gui.plots.result.map import MAP
-from gui.plots.result.memberships import CORNERS, MEMBERSHIPS
-from gui.plots.result.profiles import PROFILES
+from gui.plots.result.memberships import CORNERS, MEMBERSHIPS, SILHOUETTE
 from gui.plots.result.scatter import SCATTER
 from gui.plots.result.scatter_axes import Variable
-from gui.plots.result.silhouette import SILHOUETTE
-from gui.plots.result.weights import WEIGHTS
-from gui.plots.table.correlation import CORRELATION
-from gui.plots.table.histograms import HISTOGRAMS
-from gui.plots.table.scaling import SCALING
+from gui.plots.table import CORRELATION, HISTOGRAMS, SCALING
 
 COMPONENTS = {"x": Variable("component", 0), "y": Variable("component", 1)}
 

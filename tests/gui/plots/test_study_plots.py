@@ -7,10 +7,7 @@ from engine.core.messages import Text
 from engine.studies.comparison import compare
 from engine.studies.fuzziness import map_fuzziness
 from engine.studies.noise import NoiseTest
-from gui.plots.studies.comparison import ComparisonFigure
-from gui.plots.studies.fuzziness import FuzzinessFigure
-from gui.plots.studies.noise import NoiseFigure
-from gui.plots.studies.scan import ScanFigure
+from gui.plots.studies import ComparisonFigure, FuzzinessFigure, NoiseFigure, ScanFigure
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor
 import engine
 from engine.analysis.agreement import aligned_labelings
 from gui.plots.figure import PlotData
+from gui.plots.result.features import PROFILES
 from gui.plots.result.map import MAP
-from gui.plots.result.profiles import PROFILES
 from gui.plots.result.scatter import SCATTER
-from gui.plots.studies.comparison import ComparisonFigure
+from gui.plots.studies import ComparisonFigure
 
 ALONG = np.linspace(0, 1, 40)
 

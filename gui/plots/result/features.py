@@ -1,4 +1,4 @@
-"""The center profiles: each cluster's center across the features."""
+"""The plots that list the features one below the other: the center profiles, and the weights."""
 
 import numpy as np
 
@@ -6,12 +6,13 @@ from engine.analysis.standardized import FeatureProfile, standardized
 from engine.core.formats import format_number, typeset
 from engine.core.messages import Text, tr
 from gui.plots.drawing import Axes, Axis, Surface, palette
-from gui.plots.drawing.artists import GuideLine, Line, Markers, segments
+from gui.plots.drawing.artists import GuideLine, Label, Line, Markers, Rectangles, segments
 from gui.plots.drawing.links import PICK_RADIUS, CellLink, ParallelLink
 from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption, page_option
 
 MOST_FEATURES = 30
 MOST_CURVES = 10  # more clusters than this are shown as a heat map
+MOST_BARS = 40
 
 
 class Profiles(Figure):
@@ -82,18 +83,50 @@ class Profiles(Figure):
         return f"{self.cluster_names[cluster]}\n{self.features[feature]}\n{value}"
 
 
-def _options(data: PlotData) -> list[PlotOption]:
+def _profile_options(data: PlotData) -> list[PlotOption]:
     titles = [feature.title for feature in data.result.model.pipeline.features]
     advice = tr("Shows the typical values unscaled. Best where all features have the same unit.")
     page = page_option(titles, MOST_FEATURES, data.result.description.ranking)
     return [page, PlotOption("original", tr("Original units"), advice)]
 
 
+class WeightBars(Figure):
+    """A horizontal bar for each feature, from the largest weight down."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        assert data.result.feature_weights is not None
+        weights, names = np.nan_to_num(data.result.feature_weights), data.result.model.pipeline.axes
+        order = np.argsort(-weights, kind="stable")[:MOST_BARS]
+        self.features, self.values = [names[k] for k in order], weights[order]
+        self.total = len(names)
+
+    def height(self, width: float) -> float:
+        return 80 + 22 * len(self.features)
+
+    def draw(self, surface: Surface) -> None:
+        if (n := len(self.features)) < self.total:
+            surface.caption(tr("The top {count} of {total} features.", count=n, total=self.total))
+        surface.limit_height(70 + 44 * n)
+        x = Axis(tr("Weight"), 0, 1.18 * float(self.values.max()) or 1)
+        axes = surface.subplot(Axes(x, Axis.categorical(self.features)))
+        for y, (name, value) in enumerate(zip(self.features, self.values, strict=True)):
+            axes.add(Rectangles(0, y - 0.35, value, y + 0.35, palette.faded(palette.ACCENT, 0.8)))
+            axes.add(Label(value, y, f"{value:.3f}", (0, 0.5), shift=(4, 0)))
+            axes.add_tooltip(f"{name}\n{value:.4f}", y=(y - 0.5, y + 0.5))
+
+
 PROFILES = Plot(
     Text("Center profiles"),
     Text("In which features each cluster is high or low."),
     Profiles,
-    _options,
+    _profile_options,
     lambda data: data.result.features,
     key="profiles",
+)
+WEIGHTS = Plot(
+    Text("Feature weights"),
+    Text("How much each feature counts in the distance."),
+    WeightBars,
+    applies=lambda data: data.result.feature_weights is not None,
+    key="weights",
 )

@@ -1,1 +1,0 @@
-"""The figures of the studies, for the Studies tab and the report."""

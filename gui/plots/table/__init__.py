@@ -1,1 +1,0 @@
-"""Plots of the table itself, which need no result."""
