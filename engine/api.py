@@ -4,7 +4,7 @@ Keywords are the command line's options, with underscores. See docs/python.md.
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -88,8 +88,7 @@ def compare(
 
 def second_opinion(result: Result, *, progress: Progress = UNWATCHED) -> Result:
     """The result, with a verdict that says whether the automatic search finds better clusters."""
-    verdict = result.second_opinion(progress)
-    return result.having().keep_verdict(verdict)
+    return result.having().keep_verdict(result.second_opinion(progress))
 
 
 def stability(result: Result, *, progress: Progress = UNWATCHED) -> Result:
@@ -180,14 +179,10 @@ def variants(methods: Iterable[str] | None, scales: Iterable[str] | None) -> lis
 def chosen(choice: Choice, option: str, names: Iterable[str]) -> tuple[str, ...]:
     """Check several of an option's choices, given as a list or as "a,b". Errors name `option`."""
     words = Words(option, choice.label, choice.help).parse(names)
-    try:
-        return tuple(map(choice.parse, words or [""]))
-    except InputError as error:
-        raise InputError(error.message, option) from None
+    return tuple(map(replace(choice, name=option).parse, words or [""]))
 
 
-def _read(data: Any, options: Mapping[str, Any], progress: Progress) -> tuple[Table, Settings]:
-    options = dict(options)
+def _read(data: Any, options: dict[str, Any], progress: Progress) -> tuple[Table, Settings]:
     if code := options.pop("lang", None):
         set_language(code)
     settings = configure(**options)

@@ -26,14 +26,9 @@ def declared(module: str, name: str) -> tuple[Any, ...]:
 
 def has_trait(settings: Settings, trait: Trait) -> bool:
     """Whether a field's switch with this trait is on."""
-    return any(settings[name] for name in _switches_with(trait))
-
-
-@cache
-def _switches_with(trait: Trait) -> list[str]:
     of_steps = (option for step in declared("steps", "STEPS") for option in step.options)
     options = (*declared("options", "OPTIONS"), *of_steps)
-    return [o.name for o in options if isinstance(o, Switch) and trait in o.traits]
+    return any(settings[o.name] for o in options if isinstance(o, Switch) and trait in o.traits)
 
 
 def all_fields() -> tuple[Any, ...]:

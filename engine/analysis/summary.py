@@ -71,7 +71,7 @@ class CountedRows(Frozen, eq=False):
         if step and column.marks is not None:
             if (floor := step.floors.get(column.name)) is None:
                 floor = half_smallest_positive(column.measured) or half_smallest_positive(values)
-            resolve_censored(values, column.marks[rows], step.rule, floor)
+            values = resolve_censored(column, rows, step.rule, floor)
         if self.on_map and column.name in (spikes := self.placement.prepared.wild):
             values[np.isin(rows, spikes[column.name])] = np.nan  # also where it was not clustered
         values[np.isinf(values)] = np.nan

@@ -76,9 +76,8 @@ class Text:
 
     def render(self, code: str) -> str:
         """The text in one language. Values that are `Text`s follow the current language."""
-        return _Formatter().vformat(
-            catalog(code).get(self.template, self.template), (), self.values
-        )
+        template = catalog(code).get(self.template, self.template)
+        return _Formatter().vformat(template, (), self.values)
 
 
 def tr(template: str, /, **values: Any) -> str:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 from msgspec import field
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from .frozen import Frozen, FrozenDict
 from .messages import InputError, Text
@@ -184,10 +184,8 @@ class Pairs(Parameter, kw_only=True):
             if not all(key and sign for key, sign, _ in pairs):
                 raise self.refusal(value, Text("pairs, such as a=1,b=2"))
             value = {key.strip(): item.strip() for key, _, item in pairs}
-        try:
-            return FrozenDict({str(key): self.of.parse(item) for key, item in value.items()})
-        except InputError as error:
-            raise InputError(error.message, self.name) from None
+        of = replace(self.of, name=self.name)  # so that an error names this option
+        return FrozenDict({str(key): of.parse(item) for key, item in value.items()})
 
     def spell(self, value: Any) -> str:
         return _join(f"{key}={self.of.spell(item)}" for key, item in value.items())

@@ -12,10 +12,8 @@ _WINDOWS_CHINESE = 0x04  # the primary language, in the low 10 bits of a languag
 
 def system_language() -> str:
     """One of `LANGUAGES`: English, unless the system prefers another that is there."""
-    for name in _preferences():
-        if (code := name[:2].lower()) in LANGUAGES:
-            return code
-    return "en"
+    codes = (name[:2].lower() for name in _preferences())
+    return next((code for code in codes if code in LANGUAGES), "en")
 
 
 def _preferences() -> list[str]:

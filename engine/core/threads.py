@@ -18,6 +18,7 @@ Outcome = TypeVar("Outcome")
 MOST_THREADS = 8  # beyond this, threads mostly wait for the interpreter
 MANY_ROWS = 20_000
 POLL_SECONDS = 0.05
+_pool = ThreadPoolExecutor(MOST_THREADS, "fuzzydesk")  # starts no thread before it is used
 
 
 @cache
@@ -25,11 +26,6 @@ def thread_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("FUZZYDESK_THREADS", "")
     return max(1, int(asked)) if asked.isdecimal() else min(cores or 1, MOST_THREADS)
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(MOST_THREADS, "fuzzydesk")
 
 
 def in_parallel(
@@ -49,7 +45,7 @@ def in_parallel(
         for index in queue:
             outcomes[index] = work(items[index])
 
-    futures = [_pool().submit(work_through_queue) for _ in range(extra_threads)]
+    futures = [_pool.submit(work_through_queue) for _ in range(extra_threads)]
     try:
         work_through_queue()
     finally:
@@ -95,9 +91,8 @@ def one_blas_thread() -> Iterator[None]:
     from threadpoolctl import OpenBLASController, get_cached_controller
 
     with _lock:
-        _limits.append(
-            None if _limits else get_cached_controller().limit(limits=1, user_api="blas")
-        )
+        limit = None if _limits else get_cached_controller().limit(limits=1, user_api="blas")
+        _limits.append(limit)
         OpenBLASController.clear_controlling_thread()  # or no other thread could lift the limit
     try:
         yield

@@ -13,7 +13,7 @@ from ..core.frozen import Frozen
 from ..core.messages import Notice, Text
 from ..core.parameters import Parameter, Settings
 from ..table.table import Column, Table
-from .working_copy import Axis, LeftOut, WorkingCopy
+from .working_copy import Axis, LeftOut, WorkingCopy, rows_of
 
 Learned = Mapping[Text, Mapping[str, Any]]  # heading → feature → value
 
@@ -179,11 +179,8 @@ class Prepared(Frozen, eq=False):
     @property
     def extreme(self) -> Bools:
         """Which of the used rows have a wild cell, or are remote."""
-        remote = () if self.remote is None else (self.remote,)
-        marked = np.zeros(len(self.table), bool)
-        for rows in (*self.wild.values(), *remote):
-            marked[rows] = True
-        return marked[self.rows]
+        remote = self.rows[:0] if self.remote is None else self.remote
+        return np.isin(self.rows, np.union1d(rows_of(self.wild), remote))
 
     @property
     def core(self) -> "Prepared":

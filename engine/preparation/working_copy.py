@@ -188,6 +188,6 @@ class WorkingCopy:
         self.axes = tuple(self.axes[index] for index in kept)
 
 
-def rows_of(cells: Cells) -> Ints:
+def rows_of(cells: Mapping[str, Ints]) -> Ints:
     """The rows that hold any of the cells, in rising order."""
     return np.unique(np.concatenate([np.empty(0, int), *cells.values()]))

@@ -101,6 +101,7 @@ class Replicates(Step):
     key, saved = "replicates", "places names"
     follows = "transform"
     options = (AVERAGE_REPLICATES,)
+    invertible = False
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
@@ -117,10 +118,6 @@ class Replicates(Step):
     def convert(self, by_feature: Floats) -> Floats:
         series = Series("", np.zeros(len(self.names)), (), np.array(self.places), False)
         return series.averaged(by_feature)
-
-    @property
-    def invertible(self) -> bool:
-        return False
 
     def axes(self, before: tuple[Axis, ...]) -> tuple[Axis, ...]:
         return tuple(Axis(name, None) for name in self.names)

@@ -8,11 +8,10 @@ import numpy as np
 from ...core.arrays import Floats, Ints, sample_indices
 from ...core.frozen import Frozen
 from ...core.parameters import Settings
-from ...preparation.steps.censoring import resolve_censored
+from ...preparation.steps.censoring import detection_floor, resolve_censored
 from ...reading.units import split_unit
 from ...table.table import Column, Kind, Role, Table
 from ...table.vocabulary import known, tokens
-from ..water.analyses import detection_floor
 from ..water.ions import ion_columns
 
 SUBSAMPLE = 500
@@ -42,9 +41,7 @@ class Amounts(Frozen, eq=False):
         x = np.full((len(rows), len(self.columns)), np.nan)
         for values, fitted in zip(x.T, self.columns, strict=True):
             if (column := table.find(fitted.name)) and column.kind == Kind.NUMBER:
-                values[:] = column.values[rows]
-                if column.marks is not None:
-                    resolve_censored(values, column.marks[rows], self.censored, 0)
+                values[:] = resolve_censored(column, rows, self.censored, 0)
                 if (absent := values <= 0).any():
                     values[absent] = detection_floor(fitted)
         return x

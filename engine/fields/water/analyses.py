@@ -12,8 +12,7 @@ from ...clustering.model import Placement
 from ...core.arrays import Bools, Floats, Ints, Objects, sample_indices
 from ...core.frozen import Frozen, cached_on_argument
 from ...core.parameters import AUTO
-from ...core.statistics import half_smallest_positive
-from ...preparation.steps.censoring import resolve_censored
+from ...preparation.steps.censoring import detection_floor, resolve_censored
 from ...table.table import Column
 from .ions import ALKALINITY, IONS, MAJOR, NA_AND_K, OPEN_BASIS, Quantity, ion_columns
 
@@ -90,7 +89,9 @@ def analyses_of(placement: Placement) -> Analyses | None:
     table, settings = placement.table, placement.model.settings
     if not (stated := ion_columns(table, settings.ions)):
         return None
-    by_column = np.array([_concentrations(column, settings.censored) for column in stated])
+    rule, every_row = settings.censored, slice(None)
+    by_column = np.array([resolve_censored(c, every_row, rule, detection_floor(c)) for c in stated])
+    by_column[by_column < 0] = np.nan
     subsample = sample_indices(len(table), TRIAL_ROWS, 0)
 
     def reading(unit: str, usual_basis: bool, rows: Ints | slice = subsample) -> Analyses:
@@ -103,7 +104,7 @@ def analyses_of(placement: Placement) -> Analyses | None:
     by_unit = errors.min(1)
     unit = by_unit.argmin() if by_unit.min() < min(WELL_BALANCED, by_unit[0] / 2) else 0
     usual, other = errors[unit]
-    return reading(units[unit], bool(usual <= other + BETTER_BALANCED), slice(None))
+    return reading(units[unit], bool(usual <= other + BETTER_BALANCED), every_row)
 
 
 def piper_points(grouped: Floats, gap: float) -> Floats:
@@ -115,19 +116,6 @@ def piper_points(grouped: Floats, gap: float) -> Floats:
     cations, anions = (na + mg / 2, height * mg), (1 + gap + cl + so4 / 2, height * so4)
     diamond = (1 + gap + na + strong) / 2, height * (1 + gap - na + strong)
     return np.array([cations, anions, diamond])
-
-
-def _concentrations(column: Column, rule: str) -> Floats:
-    """A column's values, with censored ones resolved by the rule, and NaN for negative ones."""
-    values = column.values.copy()
-    if column.marks is not None:
-        resolve_censored(values, column.marks, rule, detection_floor(column))
-    return np.where(values < 0, np.nan, values)
-
-
-def detection_floor(column: Column) -> float:
-    """What an undetected value counts as; 0 for a column in which nothing was found."""
-    return half_smallest_positive(column.measured) or half_smallest_positive(column.values)
 
 
 def _filled_in(quantity: Quantity, unit: str, usual_basis: bool) -> Quantity:

@@ -8,7 +8,6 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.messages import InputError, Notice, Text, listed
 from ...core.parameters import Settings
-from ...core.threads import in_parallel
 from ...table.table import Column
 from ..prepared import Prepared, Step
 from ..working_copy import Axis, WorkingCopy
@@ -64,17 +63,13 @@ class Categories(Step, eq=False):
 
     def write(self, by_feature: Floats, columns: Sequence[Column], rows: Ints) -> None:
         """Write the coded categories of some of the table's rows into the last axes."""
-        starts = np.cumsum([len(by_feature) - self._width, *map(len, self.shares.values())])
-        named_shares = list(self.shares.items())
-
-        def expand(place: int) -> None:
-            (name, shares), column = named_shares[place], columns[place]
+        start = len(by_feature) - self._width
+        for (name, shares), column in zip(self.shares.items(), columns, strict=True):
             points = np.zeros((len(shares), len(shares) + 1))  # a gap, last, is at the mean
             points[:, :-1] = (np.eye(len(shares)) - shares[:, None]) * self.heights[name]
             axes = self._axis_numbers(name, column)[column.categories[1][rows]]
-            np.take(points, axes, 1, by_feature[starts[place] : starts[place + 1]], "wrap")
-
-        in_parallel(expand, range(len(columns)))
+            np.take(points, axes, axis=1, out=by_feature[start : start + len(shares)], mode="wrap")
+            start += len(shares)
 
     def _axis_numbers(self, name: str, column: Column) -> Ints:
         """The axis of each of the column's values, or −1 if it has none. A last −1 is for gaps."""

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.frozen import LazyDict
 from ...core.messages import Notice, Text
 from ...core.parameters import Choice, Settings
 from ...core.statistics import half_smallest_positive
@@ -39,31 +38,19 @@ class Censoring(Step):
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
-        columns, rows = {column.name: column for column in work.columns}, work.rows
-
-        def floor(name: str) -> float:
-            """Half the smallest positive measurement or, if there is none, detection limit."""
-            measured = half_smallest_positive(columns[name].measured[rows])
-            return measured or half_smallest_positive(columns[name].values[rows])
-
-        return cls(settings.censored, LazyDict(columns, floor))
+        floors = {column.name: detection_floor(column, work.rows) for column in work.columns}
+        return cls(settings.censored, floors)
 
     def apply(self, work: WorkingCopy) -> None:
         for column, values in work.by_column().items():
             if column.marks is not None:
-                values[:] = self.resolved(column)[work.rows]
+                values[:] = resolve_censored(column, work.rows, self.rule, self.floors[column.name])
         work.find_gaps()
         work.drop_empty_rows()
 
-    def resolved(self, column: Column) -> Floats:
-        """What each of a column's cells counts as, in a new array."""
-        values = column.values.copy()
-        self.resolve(column, values)
-        return values
-
     def resolve(self, column: Column, values: Floats) -> None:
         if column.marks is not None:
-            resolve_censored(values, column.marks, self.rule, self.floors[column.name])
+            values[:] = resolve_censored(column, slice(None), self.rule, self.floors[column.name])
 
     def notices(self, work: WorkingCopy) -> Iterator[Notice]:
         if counts := {c.name: n for c in work.columns if (n := count_marked(c, work.rows))}:
@@ -123,12 +110,23 @@ def count_marked(column: Column, rows: Ints, marks: Sequence[Mark] = CENSORED_MA
     return 0 if column.marks is None else int(np.isin(column.marks[rows], marks).sum())
 
 
-def resolve_censored(values: Floats, marks: Ints, rule: str, floor: float) -> None:
-    """Apply a rule in place to values in which each censored cell holds its limit."""
+def detection_floor(column: Column, rows: Ints | slice = slice(None)) -> float:
+    """Half the smallest positive measurement, or else detection limit; 0 if there is neither."""
+    measured = half_smallest_positive(column.measured[rows])
+    return measured or half_smallest_positive(column.values[rows])
+
+
+def resolve_censored(column: Column, rows: Ints | slice, rule: str, floor: float) -> Floats:
+    """A copy of some rows' values, with the rule applied to the censored ones."""
+    values = column.values[rows].copy()
+    if column.marks is None:
+        return values
+    marks = column.marks[rows]
     if rule == "gap":
         values[np.isin(marks, CENSORED_MARKS)] = np.nan
     elif rule == "zero":
         values[np.isin(marks, (Mark.BELOW, Mark.UNDETECTED))] = 0
     else:
-        values[marks == Mark.BELOW] /= 2
+        values[marks == Mark.BELOW] /= 2  # the cell holds its limit
         values[marks == Mark.UNDETECTED] = floor
+    return values

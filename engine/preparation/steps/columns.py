@@ -69,15 +69,10 @@ def _batches(given: Bools) -> list[Batch]:
     found = []
     for columns in patterns.T[np.argsort(-counts, kind="stable")[:30]]:
         rows = given[columns].sum(0) >= (1 - MOST_MISSING) * columns.sum()
-        shares = given[:, rows].mean(1)
-        columns = shares >= 1 - MOST_MISSING
+        columns = given[:, rows].mean(1) >= 1 - MOST_MISSING
         # Gaps that fall at random make no batch, since few rows have just the same ones.
-        typical = (given[:, rows] == columns[:, None]).all(0).sum()
-        if (
-            typical >= max(FEWEST_BATCH_ROWS, rows.sum() / 2)
-            and columns.any()
-            and not columns.all()
-        ):
+        alike = (given[:, rows] == columns[:, None]).all(0).sum()
+        if alike >= max(FEWEST_BATCH_ROWS, rows.sum() / 2) and 0 < columns.sum() < len(columns):
             found.append(Batch(columns, rows))
     found.sort(key=lambda batch: (batch.columns.sum() < 2, -batch.columns.sum() * batch.rows.sum()))
     batches, covered = [], np.zeros(len(given), bool)
@@ -113,7 +108,7 @@ class SparseColumns(Step):
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         named = [name for name, role in settings.roles.items() if role == Role.FEATURE]
         insisted = {work.table.find(name) for name in (*named, *(settings.features or ()))}
-        missing, censored, kept = dict[Column, Text](), dict[Column, Text](), list[str]()
+        reasons, kept = dict[Column, Text](), list[str]()
         for column in work.features:
             gaps = _missing_share(work, column)
             beyond = count_marked(column, work.rows) / len(work.rows)
@@ -122,13 +117,11 @@ class SparseColumns(Step):
             if column in insisted and gaps < 1:
                 kept.append(column.name)
             elif gaps > MOST_MISSING:
-                missing[column] = Text("{share:.0%} of its values are missing", share=gaps)
+                reasons[column] = Text("{share:.0%} of its values are missing", share=gaps)
             else:
-                censored[column] = Text("{share:.0%} of its values are censored", share=beyond)
-        if not (missing or censored or kept):
+                reasons[column] = Text("{share:.0%} of its values are censored", share=beyond)
+        if not (reasons or kept):
             return None
-        reasons = missing | censored
-        reasons = {column: reasons[column] for column in work.features if column in reasons}
         usable = [column for column in reasons if _missing_share(work, column) < 1]
         if len(reasons) == len(work.features):
             message = Text(
@@ -137,9 +130,10 @@ class SparseColumns(Step):
                 names=[column.name for column in reasons],
             )
             raise InputError(message, "features", (_use_anyway(usable),) if usable else ())
+        missing = tuple(c.name for c in reasons if _missing_share(work, c) > MOST_MISSING)
         work.drop_columns(reasons, {column: _use_anyway([column]) for column in usable})
         work.drop_empty_rows()
-        return cls(tuple(c.name for c in missing), tuple(c.name for c in censored), tuple(kept))
+        return cls(missing, tuple(c.name for c in reasons if c.name not in missing), tuple(kept))
 
     def describe(self, prepared: Prepared) -> Iterator[Text]:
         if self.missing:

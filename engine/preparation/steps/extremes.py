@@ -57,10 +57,8 @@ class Extremes(Step, eq=False):
         return cls(outer[0], outer[1], inner)
 
     def apply(self, work: WorkingCopy) -> None:
-        work.wild, apart = (
-            cells_beyond(work, self.lows, self.highs),
-            cells_beyond(work, *self.inner),
-        )
+        work.wild = cells_beyond(work, self.lows, self.highs)
+        apart = cells_beyond(work, *self.inner)
         outside = _cells_outside_the_rest(work, np.union1d(rows_of(work.wild), work.remote))
         for name in apart | outside:
             rows = np.union1d(apart.get(name, ()), outside.get(name, ()))

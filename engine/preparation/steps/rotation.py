@@ -119,6 +119,7 @@ class Directions(Step):
     """Scales each row to length 1, after which the squared distance is 2 (1 − cosine)."""
 
     key = "directions"
+    invertible = False
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
@@ -126,10 +127,6 @@ class Directions(Step):
 
     def convert(self, by_feature: Floats) -> Floats:
         return unit_length(by_feature.T).T
-
-    @property
-    def invertible(self) -> bool:
-        return False
 
     def describe(self, prepared: Prepared) -> Iterator[Text]:
         yield Text("The rows were then scaled to length 1, which gives cosine distances.")

@@ -1,7 +1,7 @@
 """Scaling the features, so that their units do not decide their influence."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -121,8 +121,6 @@ def mirrored_columns(table: Table, settings: Settings) -> set[str]:
 
 
 def _offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[float, float]:
-    offset: Any
-    spread: Any
     if scaling in ("none", "row", "l2") or statistics.is_constant(values.min(), values.max()):
         offset, spread = 0.0, 1.0
     elif scaling == "zscore":
@@ -130,7 +128,7 @@ def _offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[fl
         deviations = values - offset
         spread = np.sqrt(deviations @ deviations / len(values))
     elif scaling == "minmax":
-        offset, spread = values.max() if mirrored else values.min(), np.ptp(values)
+        offset, spread = values.max() if mirrored else values.min(), float(np.ptp(values))
     else:
         offset = statistics.median(values)
         deviations = np.abs(values - offset)
