@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -64,10 +65,12 @@ def is_yes_or_no(values: Floats) -> bool:
 
 
 def is_amount(column: Column) -> bool:
-    """Whether a column's title suggests values that add up, unlike an age, a pH or a score."""
+    """Whether a column's title suggests values that add up, unlike a pH, a score or a duration."""
     if column.reason == Reason.RANKS or any(sign in column.title for sign in "%‰°℃"):
         return False
-    return not known.levels.among(tokens(column.title))
+    words = tokens(column.title)
+    unnumbered = (word for before, word in pairwise(["", *words]) if not before.isdigit())
+    return not (known.levels.among(words) or known.durations.among(unnumbered))
 
 
 def measured_rows(

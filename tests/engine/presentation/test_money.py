@@ -19,6 +19,14 @@ def test_neither_counts_nor_amounts_per_person_are_sums_of_money():
     assert [row[0] for row in rows] == ["Rows", "Revenue"]
 
 
+@pytest.mark.parametrize(
+    "duration", ["Days since purchase", "Purchase gap (weeks)", "Sales 间隔天数"]
+)
+def test_a_duration_has_no_total(duration):
+    rows = shares(["Revenue", duration, "Sales in 30 days"])[1]
+    assert [row[0] for row in rows] == ["Rows", "Sales in 30 days", "Revenue"]
+
+
 def test_the_parts_of_a_spending_are_added_up():
     totals, rows = shares(["MntWine", "MntFish", "MntMeat"])
     assert rows[1][0] == "All 3 together"
