@@ -83,10 +83,9 @@ class Consensus(Frozen, eq=False):
 def find_consensus(
     baseline: Baseline, count: int, other_counts: bool, thorough: bool, progress: Progress
 ) -> Consensus:
-    """Among partitions into `count` clusters and, with `other_counts`, into any likely number.
+    """Weigh partitions into `count` clusters and, with `other_counts`, into any likely number.
 
-    The search is `thorough` anyway where that costs little or shapes matter: for a single count,
-    and on two or three axes.
+    A `thorough` search tries every start and method in every view.
     """
     shuffled = row_keys(baseline.core).argsort()
     initials, counts = _initials(baseline, shuffled, count, progress.part(0, 0.1)), {count}
@@ -100,14 +99,11 @@ def find_consensus(
         counts |= high | usual_counts(size)
     scored_view = next(view for view in reversed(initials) if not view.is_relative)
     kind = _kind(scored_view)
-    thorough |= len(counts) == 1 or scored_view.subsample.points.shape[1] <= MAP_AXES
-    places, labels = _distinct(
-        [*_propose(initials, sorted(counts), thorough, kind, progress.part(0.1, 0.9))]
-    )
+    proposals = [*_propose(initials, sorted(counts), thorough, kind, progress.part(0.1, 0.9))]
+    places, labels = _distinct(proposals)
     proposed, sharpness = np.bincount([*places.values()]), elbows(initials[scored_view])
-    return Consensus(
-        places, Scores(scored_view, labels, proposed, sharpness, progress.silent()), kind
-    )
+    scores = Scores(scored_view, labels, proposed, sharpness, progress.silent())
+    return Consensus(places, scores, kind)
 
 
 def _propose(
@@ -118,10 +114,13 @@ def _propose(
     progress: Progress,
 ) -> Iterator[Proposal]:
     for (place, view), part in progress.each([*enumerate(initials)]):
+        # One count costs little, and thin shapes can show on two or three axes.
+        shows_shapes = not view.is_relative and view.subsample.points.shape[1] <= MAP_AXES
+        tries_all = thorough or len(counts) == 1 or shows_shapes
         for method, _ in part.each(SEARCHED):
             # The axes of categories have no shape to follow, so compact clusters always win there.
             penalty = float(not method.makes_classes) if kind == "categories" else method.penalty
-            for options, labels in method.propose(initials[view], counts, thorough):
+            for options, labels in method.propose(initials[view], counts, tries_all):
                 summary, named = method.describe_groups(options), {"method": method.name, **options}
                 yield Proposal(view, named, labels, summary, penalty + VIEW_PENALTY * place)
 

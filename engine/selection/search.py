@@ -79,9 +79,9 @@ class Search:
         return self.answers(self.aim)[0]
 
     def run(self) -> "Search":
-        """Find the best answer now. What is asked for later no longer moves the progress bar."""
+        """Find the best answer now. Others may be asked for when this job is long over."""
         self.answers(self.aim)
-        self.progress = self.progress.silent()
+        self.progress = UNWATCHED
         return self
 
     @cached_property

@@ -150,6 +150,12 @@ def test_alternatives_differ_and_give_what_they_show(iris, flowers):
         assert str(other.clusters) in other.why
 
 
+def test_alternatives_can_be_asked_for_after_the_job_has_ended(iris):
+    result = engine.cluster(iris[0], progress=(progress := Progress()))
+    progress.cancel()
+    assert result.alternatives[0].chosen["aim"] == "classes"
+
+
 def test_a_project_keeps_the_decision(flowers, tmp_path):
     engine.save(flowers, tmp_path / "p.fuzzydesk")
     loaded = engine.load(tmp_path / "p.fuzzydesk")
