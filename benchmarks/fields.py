@@ -91,7 +91,7 @@ def _in_the_window(folder: Path) -> Iterator[tuple[Any, ...]]:
         table.to_csv(path := folder / f"{name}.csv", index=False)
         timed(window, [partial(session.open, path)])
         session.change(**options)
-        timings = {"run": timed(window, [window.pages.run])}
+        timings = {"run": timed(window, [window.run])}
         timings["every plot"] = timed(window, [partial(plots.show_plot, p) for p in plots.plots])
         assert session.result
         choices = [partial(plots.show_plot, plots.plots[0])]
@@ -101,7 +101,7 @@ def _in_the_window(folder: Path) -> Iterator[tuple[Any, ...]]:
             timings[f"export {suffix}"] = timed(window, [window.saver.export])
         for work, (total, pause, effort, _) in timings.items():
             yield name, work, total, 1e3 * pause, 1e3 * effort
-        session.forget_changes()
+        session.begin(session.state)  # with nothing to save
     window.close()
 
 

@@ -91,7 +91,7 @@ def record_timings(name: str) -> None:
     timed(window, [lambda: None])  # the welcome page is read for a moment
     timings = {work: timed(window, steps) for work, steps in _work(window, path)}
     path.with_suffix(".json").write_text(json.dumps(timings))
-    window.session.forget_changes()
+    window.session.begin(window.session.state)  # with nothing to save
     window.close()
 
 
@@ -108,7 +108,7 @@ def _work(window: "MainWindow", path: Path) -> Iterator[tuple[str, Iterable[Gest
 
     session, workspace = window.session, window.workspace
     yield "open", [partial(window.opener.open, path)]
-    yield "run", [window.pages.run]
+    yield "run", [window.run]
     assert session.result
     workspace.go_to("data")
     grid = workspace.data.findChild(GridView)

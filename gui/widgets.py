@@ -1,7 +1,8 @@
-"""Small widgets and layout helpers. A widget's `role` picks its look in resources/window.qss."""
+"""Small widgets, layouts and dialogs. A widget's `role` picks its look in resources/window.qss."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QFileDialog,
     QFrame,
     QLabel,
     QLayout,
@@ -27,6 +29,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.core.messages import tr
+from engine.files.atomic import free_name
+from gui.platform import preferences
 from gui.platform.theme import icon
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -312,3 +317,21 @@ class Fold(QToolButton):
 
     def _turn_arrow(self) -> None:
         self.setIcon(icon("unfolded" if self.isChecked() else "folded"))
+
+
+def file_to_open(parent: QWidget, title: str, kind: str, *suffixes: str) -> Path | None:
+    """Ask for a file to open. `kind` describes the files with these suffixes."""
+    filters = f"{kind} (*{' *'.join(suffixes)});;{tr('All files')} (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(preferences.last_folder()), filters)
+    return Path(name) if name else None
+
+
+def file_to_write(parent: QWidget, title: str, path: Path, kinds: Mapping) -> Path | None:
+    """Ask where to save, suggesting `path`. `kinds` maps a suffix to its description."""
+    filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    first = next((text for text, suffix in filters.items() if suffix == path.suffix), "")
+    name, picked = QFileDialog.getSaveFileName(parent, title, str(path), ";;".join(filters), first)
+    if not name or Path(name).suffix.lower() in kinds:
+        return Path(name) if name else None
+    # The dialog has not asked about replacing a file of this longer name.
+    return free_name(name + filters.get(picked, path.suffix))

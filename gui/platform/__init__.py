@@ -1,1 +1,1 @@
-"""What differs between systems: preferences, fonts and colors, file dialogs, shortcuts."""
+"""What differs between systems: preferences, fonts and colors, shortcuts."""

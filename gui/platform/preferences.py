@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSettings, QStandardPaths
 
 MOST_RECENT = 8
+SYSTEM = "system"  # the "language" and the "theme", until the user chooses others
 
 
 def home() -> Path:

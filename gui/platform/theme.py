@@ -4,15 +4,7 @@ from string import Template
 
 from msgspec.structs import asdict
 from PySide6.QtCore import Qt
-from PySide6.QtGui import (
-    QColor,
-    QFontDatabase,
-    QFontInfo,
-    QGuiApplication,
-    QIcon,
-    QPalette,
-    QPixmap,
-)
+from PySide6.QtGui import QColor, QFontDatabase, QFontInfo, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from engine.core.about import RESOURCES
@@ -90,7 +82,7 @@ def use_theme(app: QApplication, name: str) -> None:
         app.setStyleSheet(sheet)
 
 
-def use_fonts(app: QGuiApplication) -> None:
+def use_fonts(app: QApplication) -> None:
     """Use the system's font, with a Chinese one as its fallback. Bundles bring their own."""
     bundled = []
     for file in sorted((RESOURCES / "fonts").glob("*.[ot]t[fc]")):

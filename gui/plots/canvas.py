@@ -13,7 +13,6 @@ from engine.core.arrays import Bools
 from engine.core.messages import InputError, Text, tr
 from engine.table.table import Source
 from gui.platform import preferences
-from gui.platform.file_dialogs import file_to_write
 from gui.plots.drawing import Axes, Hotspot, Surface, palette
 from gui.plots.drawing.artists import paint_clipped
 from gui.plots.drawing.print_style import DEFAULT_STYLE, PrintStyle
@@ -23,7 +22,7 @@ from gui.plots.print_dialog import FORMATS, LABELS_HELP, PrintDialog
 from gui.state.document import NO_ROWS
 from gui.state.jobs import Job
 from gui.state.session import WRITE
-from gui.widgets import add_item, popup_menu, tooltip
+from gui.widgets import add_item, file_to_write, popup_menu, tooltip
 
 NOTHING = Placeholder(Text("Nothing to show yet."))
 QUICK_DOTS = 4_000_000  # a larger PNG is saved in the background

@@ -1,7 +1,8 @@
 """The states of the work, for undo and redo, within a budget of memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from msgspec import field
@@ -9,17 +10,21 @@ from msgspec.structs import replace
 
 from engine.clustering.model import Placement, Prediction
 from engine.core.frozen import Frozen
-from engine.core.parameters import Settings
+from engine.core.parameters import ColumnNames, Pairs, RowNumbers, Settings
 from engine.files.project import Project
-from engine.options import DEFAULTS
+from engine.options import DEFAULTS, PARAMETERS
 from engine.result import Result
 from engine.table.table import Table
-from gui.state.work_items import WorkItem, work_items
 
 MOST_STEPS = 200
 MOST_RUNS = 20
 MOST_BYTES = 600 << 20  # the present table and result stay, whatever they take
 BYTES_PER_OBJECT = 60  # in an array of Python objects
+STUDY_NAMES = ("scan", "fuzziness", "stability", "comparison", "noise_test")
+WorkKind = Literal["run", "study", "name", "correction", "choice"]
+# A run, a study, a name or an edit that the user would not want to lose. It is known by its kind,
+# and by a value that is the same in memory and after a project is saved and opened.
+WorkItem = tuple[WorkKind, Hashable]
 
 
 class State(Frozen, eq=False):
@@ -43,7 +48,7 @@ class State(Frozen, eq=False):
 
     @cached_property
     def work_items(self) -> frozenset[WorkItem]:
-        return work_items(self.settings, self.runs)
+        return work_items_of(self.settings, self.runs)
 
     def as_project(self) -> Project:
         assert self.source_table is not None
@@ -121,3 +126,25 @@ def _arrays(part: Table | Placement) -> Iterator[np.ndarray | None]:
         part = part.table
     for column in part.columns:
         yield from (column.values, column.cells)
+
+
+def work_items_of(settings: Settings, runs: Sequence[Result]) -> frozenset[WorkItem]:
+    """The user's work as a set, so that what a save would lose is a difference of sets."""
+    found = set(_edits([settings, *(run.asked for run in runs)]))
+    for run in runs:
+        fit = run.table.source.checksum, run.settings.method, run.centers.tobytes()
+        found.add(("run", fit))
+        found.update(("study", (fit, study)) for study in STUDY_NAMES if getattr(run, study))
+        found.update(("name", style.name) for style in run.styles if style.name)
+    return frozenset(found)
+
+
+def _edits(all_settings: Iterable[Settings]) -> Iterator[WorkItem]:
+    """An item for each setting on single cells, rows or columns. Shared values count once."""
+    values = {(name, id(to)): to for each in all_settings for name, to in each.items() if to}
+    for (name, _), value in values.items():
+        kind: WorkKind = "correction" if name == "corrections" else "choice"
+        if isinstance(PARAMETERS[name], Pairs):
+            yield from ((kind, (name, pair)) for pair in value.items())
+        elif isinstance(PARAMETERS[name], RowNumbers | ColumnNames):
+            yield kind, (name, value)  # as one, since it may be 100,000 rows

@@ -80,16 +80,12 @@ def load_again(before: Table, source: Source, settings: Settings, progress: Prog
     return State(table, arrange(table, settings), settings)
 
 
-def read_alike(first: State, second: State) -> bool:
-    """Whether the same bytes were read by the same settings, and gave the same columns."""
-
-    def reading(state: State) -> tuple[object, ...]:
-        table = state.source_table
-        assert table is not None
-        columns = [(column.name, column.role) for column in table.columns]
-        return state.settings, table.source.checksum, len(table), columns
-
-    return reading(first) == reading(second)
+def fingerprint(state: State) -> tuple[object, ...]:
+    """A value that is equal if the same bytes were read by the same settings, to the same roles."""
+    table = state.source_table
+    assert table is not None
+    columns = [(column.name, column.role) for column in table.columns]
+    return state.settings, table.source.checksum, len(table), columns
 
 
 def open_project(path: Path, progress: Progress) -> State:

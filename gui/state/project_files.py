@@ -5,6 +5,7 @@ the user took that out by hand or agrees. So nothing else needs to know what may
 """
 
 import weakref
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,7 @@ from engine.core.messages import InputError, Text
 from engine.core.progress import Progress
 from engine.files.atomic import OutputError, free_name
 from engine.files.project import load_project, save_project
-from gui.state.history import State
-from gui.state.work_items import WorkItem, count_in_words, work_items
+from gui.state.history import State, WorkItem, work_items_of
 
 
 class WouldLoseWork(OutputError):
@@ -70,10 +70,6 @@ class SaveTracker:
                 other.file = other.saved = None
         work.file, work.saved = file, weakref.ref(state)
 
-    def forget_changes(self) -> None:
-        for work in self.sheets.values():
-            work.saved = weakref.ref(work.latest)
-
 
 def stamp_of(path: Path) -> tuple[int, int] | None:
     """A file's time and size, which change when it is written. None if there is no file."""
@@ -93,7 +89,7 @@ def save(
         message = Text(
             "Nothing was saved, since “{name}” holds work that would be lost: {lost}.",
             name=path.name,
-            lost=count_in_words(lost),
+            lost=_count_in_words(lost),
         )
         error = WouldLoseWork(message)
         error.suggestion = free_name(path)
@@ -109,4 +105,17 @@ def _work_in_file(path: Path, known: ProjectFile | None, progress: Progress) -> 
         project = load_project(path, progress.silent())
     except InputError:  # there is no file, or it is no project
         return frozenset()
-    return work_items(project.settings, project.runs)
+    return work_items_of(project.settings, project.runs)
+
+
+def _count_in_words(lost: frozenset[WorkItem]) -> list[Text]:
+    """The items in words, such as "2 runs" and "1 cluster name"."""
+    count = Counter(kind for kind, _ in lost)
+    words = {
+        "run": Text("{count:run|runs}", count=count["run"]),
+        "study": Text("{count:study|studies}", count=count["study"]),
+        "name": Text("{count:cluster name|cluster names}", count=count["name"]),
+        "correction": Text("{count:corrected cell|corrected cells}", count=count["correction"]),
+        "choice": Text("{count:choice|choices} of rows or columns", count=count["choice"]),
+    }
+    return [text for kind, text in words.items() if kind in count]

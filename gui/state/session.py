@@ -37,6 +37,7 @@ class Session(Document):
     command_wanted = Signal(str)  # the name of a menu's command
     view_wanted = Signal(str)  # the key of a plot
     cells_wanted = Signal(object)  # addresses, of which the next is to be shown
+    rows_wanted = Signal(object)  # the table's rows, to be shown at the top
     opened = Signal(object)  # the `Source` of other work
     # The reader needs a choice: (source, settings, error, what to call with better settings).
     ambiguous = Signal(object, object, object, object)
@@ -183,7 +184,7 @@ class Session(Document):
             names = {p.name for p in READING if p.name != "sheet"}
             changed = options.changed(state.settings).items()
             self.change(**{n: to for n, to in changed if n in names and to != before.settings[n]})
-        elif not loading.read_alike(state, before):
+        elif loading.fingerprint(state) != loading.fingerprint(before):
             self.commit(replace(state, taken_out=before.taken_out) if same_sheet else state)
             if run or before.result:
                 self._cluster(before, {})

@@ -14,9 +14,8 @@ from engine.core.about import VERSION
 from gui.platform.theme import use_fonts
 from gui.state.jobs import GarbageCollector
 from gui.state.session import Session
-from gui.window.appearance import apply_appearance
 from gui.window.dialogs import FailureReporter, app_icon
-from gui.window.main_window import MainWindow
+from gui.window.main_window import MainWindow, apply_appearance
 
 SLOW_MODULES = ("pyqtgraph", "gui.plots.dock", "gui.panels.studies.panel")
 

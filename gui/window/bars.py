@@ -68,14 +68,14 @@ class Banners(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.messages: dict[str, MessageBar] = {}
-        self._posts: dict[str, tuple[object, str, Sequence[Action]]] = {}
+        self.posts: dict[str, tuple[object, str, Sequence[Action]]] = {}
         self._column = vbox(parent=self, margin=(8, 6, 8, 0), spacing=4)
         self.hide()
 
     def post(self, topic: str, text: object, level: str, actions: Sequence[Action] = ()) -> None:
         """Show a message. Pass `Text`s, so that `redraw` can show them in another language."""
         self.withdraw(topic)
-        self._posts[topic] = text, level, actions
+        self.posts[topic] = text, level, actions
         self.messages[topic] = message = MessageBar(text, level, actions, wide=True)
         message.row.addWidget(tool_button(tr("Dismiss"), partial(self.withdraw, topic), "close"))
         message.row.setContentsMargins(10, 3, 4, 3)
@@ -83,13 +83,13 @@ class Banners(QWidget):
         self.show()
 
     def withdraw(self, topic: str) -> None:
-        self._posts.pop(topic, None)
+        self.posts.pop(topic, None)
         discard(self.messages.pop(topic, None))
         self.setVisible(bool(self.messages))
 
     def redraw(self) -> None:
         for topic in list(self.messages):
-            self.post(topic, *self._posts[topic])
+            self.post(topic, *self.posts[topic])
 
 
 class StatusBar(QStatusBar):

@@ -15,20 +15,21 @@ from engine.options import FIELD_OPTIONS
 from engine.preparation.pipeline import PREPARATION
 from gui.platform import preferences, theme
 from gui.widgets import Callback, add_item
-from gui.window import appearance
 from gui.window.dialogs import show_about
 from gui.window.manual import show_manual
-from gui.window.pages import PageStack
+from gui.window.opening import Opener
 from gui.window.workspace import Workspace
 
 
 class MenuBar(QMenuBar):
-    """The menus. `choose` switches the "language" or the "theme" to another value."""
+    """The menus. `workspace` gives the workspace, and `choose` sets the "language" or "theme"."""
 
-    def __init__(self, pages: PageStack, choose: Callable[[str, str], object]) -> None:
+    def __init__(
+        self, opener: Opener, workspace: Callable, run: Callback, choose: Callable
+    ) -> None:
         super().__init__()
-        self.pages, self.session, self.choose = pages, pages.session, choose
-        self.opener, self.saver = pages.opener, pages.opener.saver
+        self.opener, self.saver, self.session = opener, opener.saver, opener.session
+        self.workspace, self.run, self.choose = workspace, run, choose
         self.commands: dict[str, QAction] = {}
         self.submenus: dict[str, QMenu] = {}
         for title, build in (
@@ -49,7 +50,7 @@ class MenuBar(QMenuBar):
         opener, saver = self.opener, self.saver
 
         def export(prepared_values: bool = False) -> None:
-            saver.export(prepared_values, self.pages.workspace.shows_new_rows)
+            saver.export(prepared_values, self.workspace().shows_new_rows)
 
         add("open", tr("Open…"), opener.browse, "Ctrl+O", "open")
         self._add_submenu(menu, "recent", tr("Recent files"), self._list_recent)
@@ -67,7 +68,7 @@ class MenuBar(QMenuBar):
         add("report", tr("Save a report as PDF or Word…"), saver.report, "Ctrl+P", "report")
         add("figures", tr("Export all figures…"), saver.export_figures)
         menu.addSeparator()
-        add("quit", tr("Quit"), self.pages.window().close, "Ctrl+Q")
+        add("quit", tr("Quit"), self.opener.window.close, "Ctrl+Q")
 
     def _edit_menu(self, menu: QMenu, add: Callable) -> None:
         session = self.session
@@ -91,7 +92,7 @@ class MenuBar(QMenuBar):
         def step(by: int) -> None:
             session.show_run((session.state.current or 0) + by)
 
-        add("run", tr("Run"), self.pages.run, "F5", "run")
+        add("run", tr("Run"), self.run, "F5", "run")
         add("cancel", tr("Cancel"), session.jobs.cancel, "Esc", "stop")
         menu.addSeparator()
         add("earlier", tr("Earlier run"), partial(step, -1), "Ctrl+[")
@@ -122,14 +123,14 @@ class MenuBar(QMenuBar):
         self._add_submenu(menu, "theme", tr("Theme"), themes)
 
     def _help_menu(self, menu: QMenu, add: Callable) -> None:
-        window = self.pages.window()
+        window = self.opener.window
         add("manual", tr("Manual"), partial(show_manual, window), "F1", "help")
         add("shortcut", tr("Create a desktop shortcut"), self.saver.add_shortcut)
         add("about", tr("About FuzzyDesk"), partial(show_about, window))
 
     def _in_workspace(self, method: Callable, *args: str) -> Callback:
         """A later call of one of the workspace's methods. The workspace does not exist yet."""
-        return lambda: method(self.pages.workspace, *args)
+        return lambda: method(self.workspace(), *args)
 
     def _add_command(
         self, menu: QMenu, name: str, text: str, on_click: Callback, keys: str = "", icon: str = ""
@@ -183,8 +184,8 @@ class MenuBar(QMenuBar):
             add_item(menu, each.title, partial(self.opener.open, each.path), tip=each.shows)
 
     def _list_choices(self, aspect: str, values: Mapping[str, str], menu: QMenu) -> None:
-        chosen = appearance.chosen(aspect)
-        for value, text in {appearance.SYSTEM: tr("As the system"), **values}.items():
+        chosen = preferences.recall(aspect, preferences.SYSTEM)
+        for value, text in {preferences.SYSTEM: tr("As the system"), **values}.items():
             add_item(menu, text, partial(self.choose, aspect, value), value == chosen)
 
 

@@ -5,27 +5,32 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QLibraryInfo, QObject, QSize, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-from engine.core.messages import language
+from engine.core.about import RESOURCES
+from engine.core.messages import LANGUAGES, language, set_language
+from engine.core.system_language import system_language
 from gui.panels.notices import fix_actions
 from gui.platform import preferences
-from gui.platform.theme import colors
+from gui.platform.preferences import SYSTEM
+from gui.platform.theme import colors, use_theme
 from gui.state.session import WRITE, Session
 from gui.widgets import discard, frame, vbox
-from gui.window import appearance
 from gui.window.bars import Banners, StatusBar, ToolBar
 from gui.window.commands import MenuBar
 from gui.window.manual import Manual
 from gui.window.opening import Opener, local_file
-from gui.window.pages import PageStack
 from gui.window.recovery import Recovery
 from gui.window.saving import Saver
+from gui.window.welcome import Welcome
 from gui.window.workspace import Workspace, tab_stops
 
 CLOSING_WAIT_MS = 500  # for cancelled work to end
+_QT_FOLDER = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+# For Qt's own dialogs, buttons and menus.
+QT_CATALOGS = {"zh": (_QT_FOLDER / "qtbase_zh_CN.qm", RESOURCES / "translations" / "qt_zh.qm")}
 
 
 class MainWindow(QMainWindow):
@@ -39,6 +44,7 @@ class MainWindow(QMainWindow):
         self.saver = Saver(self, session, self.banners)
         self.opener = Opener(self, session, self.banners, self.saver)
         self.recovery = Recovery(self, session, self.banners, self.saver)
+        self._workspace: Workspace | None = None
         self._close_when_written = False
         self._closable: Callable[[], object] = lambda: None  # gives the state that may be lost
         self._column = vbox(self.banners, spacing=0)
@@ -53,7 +59,20 @@ class MainWindow(QMainWindow):
 
     @property
     def workspace(self) -> Workspace:
-        return self.pages.workspace
+        """The workspace, built when it is first needed, since its libraries are slow to load."""
+        if self._workspace is None:
+            self._workspace = Workspace(self.session)
+            self.pages.addWidget(self._workspace)
+        return self._workspace
+
+    def run(self) -> None:
+        """Confirm what is being typed, and start a run."""
+        if self.workspace.setup.commit():
+            if (focus := self.workspace.tabs.focusWidget()) and focus.hasFocus():
+                focus.clearFocus()  # confirms a cell or a name that is being edited
+                focus.setFocus()
+            self.banners.withdraw("done")
+            self.session.run()
 
     def show_as_remembered(self) -> None:
         if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
@@ -70,15 +89,15 @@ class MainWindow(QMainWindow):
 
     def rebuild(self, language_code: str | None) -> None:
         """Make all parts anew, in the chosen theme. None stands for the chosen language."""
-        old = self.pages.built
         self.session.view_jobs.cancel()
-        self.pages.remember_layout()
+        if old := self._workspace:
+            old.remember_layout()
         self.removeToolBar(self.toolbar)
         discard(self.toolbar, self.pages, old, *self.findChildren(Manual))
-        appearance.apply_appearance(language_code)
+        apply_appearance(language_code)
         self._build()
         self.banners.redraw()
-        if old and self.pages.built:
+        if old and self._workspace:
             self.workspace.tabs.setCurrentIndex(old.tabs.currentIndex())
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -126,7 +145,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         preferences.remember("geometry", self.saveGeometry())
-        self.pages.remember_layout()
+        if self._workspace:
+            self._workspace.remember_layout()
         self.hide()
         self.session.close(CLOSING_WAIT_MS)
         self.recovery.close()
@@ -137,21 +157,22 @@ class MainWindow(QMainWindow):
     def _close_if_written(self) -> None:
         if self._close_when_written and not self.session.busy:
             self._close_when_written = False
-            if not self.saver.failed:
+            if "unwritten" not in self.banners.messages:  # or else the writing has failed
                 QTimer.singleShot(0, self, self.close)
 
     def _build(self) -> None:
         session = self.session
-        self.pages = PageStack(session, self.opener)
+        self.pages, self.welcome, self._workspace = QStackedWidget(), Welcome(self.opener), None
+        self.pages.addWidget(self.welcome)
         self._column.addWidget(self.pages, 1)
         self.pages.show()
-        self.menus = MenuBar(self.pages, self.choose)
+        self.menus = MenuBar(self.opener, lambda: self.workspace, self.run, self.choose)
         self.toolbar = ToolBar(session, self.menus.commands, self.menus.submenus["language"])
         self.status = StatusBar(session)
         self.setMenuBar(self.menus)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
-        self.pages.welcome.open_tile.setFocus()
+        self.welcome.open_tile.setFocus()
         self._follow_state()
         self._show_error()
 
@@ -161,14 +182,16 @@ class MainWindow(QMainWindow):
     def _follow_state(self) -> None:
         session, table = self.session, self.session.table
         self.banners.withdraw("done")
-        self.pages.follow_session()
+        if table is not None:
+            self.workspace.restore_layout()
+        self.pages.setCurrentWidget(self.welcome if table is None else self.workspace)
         name = session.project_path.name if session.project_path else table and table.source.name
         self.setWindowTitle(f"{name}[*] – FuzzyDesk" if name else "FuzzyDesk[*]")
         self.setWindowModified(session.unsaved)
 
     def _show_error(self) -> None:
         """Show the error across the top, unless it stands beside the setting that it names."""
-        error, workspace = self.session.error, self.pages.built
+        error, workspace = self.session.error, self._workspace
         beside = workspace and workspace.setup.isVisible() and workspace.setup.shows_error
         if error is None or beside:
             self.banners.withdraw("error")
@@ -178,5 +201,21 @@ class MainWindow(QMainWindow):
 
     def _follow_system_theme(self) -> None:
         dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        if appearance.chosen("theme") == appearance.SYSTEM and dark != colors().dark:
+        if preferences.recall("theme", SYSTEM) == SYSTEM and dark != colors().dark:
             self.rebuild(language())
+
+
+def apply_appearance(code: str | None = None) -> None:
+    """Set the chosen theme and language for new widgets. `code` gives another language."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    use_theme(app, preferences.recall("theme", SYSTEM))
+    code = code or preferences.recall("language", SYSTEM)
+    code = code if code in LANGUAGES else system_language()
+    set_language(code)
+    for old in app.findChildren(QTranslator):
+        app.removeTranslator(old)
+        old.deleteLater()
+    for catalog in QT_CATALOGS.get(code, ()):
+        if (translator := QTranslator(app)).load(str(catalog)):
+            app.installTranslator(translator)

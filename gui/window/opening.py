@@ -18,11 +18,11 @@ from engine.reading import SUFFIXES
 from engine.table.table import Source, Table
 from gui.panels.notices import Action
 from gui.platform import preferences
-from gui.platform.file_dialogs import file_to_open
 from gui.state import loading
 from gui.state.jobs import Job, OnDone
 from gui.state.project_files import stamp_of
 from gui.state.session import READ, Session
+from gui.widgets import file_to_open
 from gui.window.bars import Banners, joined
 from gui.window.saving import Saver
 

@@ -20,14 +20,13 @@ from engine.presentation.outline import Outline
 from engine.table.table import Source
 from gui.panels.notices import Action
 from gui.platform import preferences
-from gui.platform.file_dialogs import file_to_write
 from gui.platform.shortcut import create_shortcut
 from gui.state import loading
 from gui.state.history import State
 from gui.state.jobs import Job, OnError
 from gui.state.project_files import WouldLoseWork
 from gui.state.session import WRITE, Session
-from gui.widgets import Callback
+from gui.widgets import Callback, file_to_write
 from gui.window import dialogs
 from gui.window.bars import Banners, joined
 
@@ -51,8 +50,6 @@ class Saver(QObject):
     def __init__(self, window: QWidget, session: Session, banners: Banners) -> None:
         super().__init__(window)
         self.window, self.session, self.banners = window, session, banners
-        self.failed = False  # whether the last attempt to write did
-        self._asking = False  # whether to replace a project that holds more
         self._report_title = ""
         session.state_changed.connect(self._withdraw_consent)
 
@@ -72,8 +69,7 @@ class Saver(QObject):
         kinds = WORKBOOKS | MAPS if coordinates(placement.table) else WORKBOOKS
         title = Text("Export the new rows") if new_rows else Text("Export the result")
         ending = ("-assigned" if new_rows else "-clusters") + suffix
-        output = Output(title, kinds, self._starter(write))
-        self._ask(output, _beside(placement.table.source, ending))
+        self._write_result(title, kinds, write, _beside(placement.table.source, ending))
 
     def report(self) -> None:
         from gui.report import write_report
@@ -83,8 +79,8 @@ class Saver(QObject):
             result, self._report_title = self.session.result, outline.title
             assert result
             write = partial(write_report, result, outline=outline, monochrome=monochrome)
-            output = Output(Text("Save a report"), REPORTS, self._starter(write))
-            self._ask(output, _beside(result.table.source, "-report" + suffix))
+            usual = _beside(result.table.source, "-report" + suffix)
+            self._write_result(Text("Save a report"), REPORTS, write, usual)
 
         dialog = ReportDialog(self.window, self._report_title)
         dialog.chosen.connect(ask_where)
@@ -165,13 +161,11 @@ class Saver(QObject):
             self._write(output, path)
 
     def _write(self, output: Output, path: Path, **consent: bool) -> None:
-        self.failed = False
         self.banners.withdraw("done")
         self.banners.withdraw("unwritten")
         output.start(path, partial(self._offer_other_name, output, path), **consent)
 
     def _offer_other_name(self, output: Output, path: Path, error: InputError) -> None:
-        self.failed, self._asking = True, isinstance(error, WouldLoseWork)
         actions: list[Action] = []
         if isinstance(error, OutputError):
             other = error.suggestion or path
@@ -190,8 +184,7 @@ class Saver(QObject):
 
     def _withdraw_consent(self) -> None:
         """Remove the offer to replace a project, since the work has changed since."""
-        if self._asking:
-            self._asking = False
+        if (post := self.banners.posts.get("unwritten")) and isinstance(post[0], WouldLoseWork):
             self.banners.withdraw("unwritten")
 
     def _save_project(
@@ -208,8 +201,8 @@ class Saver(QObject):
 
         self.session.save(path, finish, on_error, agreed)
 
-    def _starter(self, write: Callable[[Path, Progress], Any]) -> Callable[[Path, OnError], None]:
-        """An `Output.start` that writes the present result in a job."""
+    def _write_result(self, title: Text, kinds: Mapping, write: Callable, suggestion: Path) -> None:
+        """Ask for a path, and call `write(path, progress)` in a job."""
         stale = self.session.out_of_date
 
         def start(path: Path, on_error: OnError) -> None:
@@ -217,7 +210,7 @@ class Saver(QObject):
             stage = Text("Writing {name}", name=path.name)
             self.session.start(Job(partial(write, path), announce, on_error, stage, WRITE))
 
-        return start
+        self._ask(Output(title, kinds, start), suggestion)
 
     def _announce(self, path: Path, stale: bool, notices: Iterable[Notice] | None) -> None:
         sentences = [Text("Saved “{name}”.", name=path.name), *(n.message for n in notices or ())]

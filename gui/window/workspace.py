@@ -7,12 +7,11 @@ from PySide6.QtCore import QByteArray, QMargins, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from engine.core.arrays import Ints
 from engine.core.messages import tr
 from gui.platform import preferences
 from gui.state.session import Session
 
-LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+AT_LEFT, AT_RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 SETUP_WIDTH = 276
 PLOTS_SHARE = 0.34  # of the window's width
 NARROWEST_PLOTS = 380
@@ -50,13 +49,11 @@ class Workspace(QMainWindow):
         self.setup_dock = self._dock("setup", tr("Settings"), self.setup)
         self.plot_dock = self._dock("plots", tr("Plots"), self.plots)
         self._place_docks()
-        self.laid_out, self._had_result = False, session.result is not None
+        self._laid_out, self._had_result = False, session.result is not None
         # Queued, so that taking in a result and laying it out are two short pauses, not one long.
         session.result_changed.connect(self._show_first_result, Qt.ConnectionType.QueuedConnection)
         session.opened.connect(self._show_data)
         session.prediction_changed.connect(self._show_new_rows)
-        session.cells_wanted.connect(self._show_cell)
-        self.results.rows_wanted.connect(self._show_rows)
         session.state_changed.connect(self._mark_results)
         self._mark_results()
 
@@ -66,12 +63,16 @@ class Workspace(QMainWindow):
 
     def restore_layout(self) -> None:
         """Place the docks as they were last time. Only the first call does anything."""
-        if not self.laid_out:
-            self.laid_out = True
+        if not self._laid_out:
+            self._laid_out = True
             self.resize(self.window().size())  # or the docks would be squeezed into a small one
             if not self.restoreState(preferences.recall("layout", QByteArray())):
                 self.reset_layout()
             QTimer.singleShot(0, self, self._keep_plots_on_screen)  # once Qt has placed them
+
+    def remember_layout(self) -> None:
+        if self._laid_out:
+            preferences.remember("layout", self.saveState())
 
     def reset_layout(self) -> None:
         self._place_docks()
@@ -129,7 +130,7 @@ class Workspace(QMainWindow):
             self.activateWindow()
 
     def _dock(self, name: str, title: str, panel: QWidget) -> QDockWidget:
-        dock = QDockWidget(title, self, allowedAreas=LEFT | RIGHT)
+        dock = QDockWidget(title, self, allowedAreas=AT_LEFT | AT_RIGHT)
         dock.setObjectName(name)
         dock.setWidget(panel)
         # Docked, it needs no title: the height is better spent on its contents.
@@ -145,7 +146,7 @@ class Workspace(QMainWindow):
             dock.setTitleBarWidget(title)  # type: ignore[arg-type]
 
     def _place_docks(self) -> None:
-        for dock, side in ((self.setup_dock, LEFT), (self.plot_dock, RIGHT)):
+        for dock, side in ((self.setup_dock, AT_LEFT), (self.plot_dock, AT_RIGHT)):
             dock.setFloating(False)
             self.addDockWidget(side, dock)
             dock.show()
@@ -153,14 +154,6 @@ class Workspace(QMainWindow):
     def _show_data(self) -> None:
         if self.session.result is None:
             self.tabs.setCurrentWidget(self.data)
-
-    def _show_cell(self, addresses: tuple[str, ...]) -> None:
-        self.go_to("data")
-        self.data.go_to_next(addresses)
-
-    def _show_rows(self, rows: Ints) -> None:
-        self.go_to("data")
-        self.data.select_on_top(rows)
 
     def _show_new_rows(self) -> None:
         if self.session.prediction:

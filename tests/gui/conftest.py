@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from gui.platform import theme
 from gui.state.session import Session
-from gui.window import appearance
+from gui.window.main_window import MainWindow, apply_appearance
 
 
 def flush_deletions():
@@ -35,7 +35,7 @@ def private_folder(themed_app, tmp_path, monkeypatch):
     """Preferences, logs and recovery files go here. Garbage is collected only between tests."""
     monkeypatch.setenv("FUZZYDESK_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LANGUAGE", "en")
-    appearance.apply_appearance()
+    apply_appearance()
     theme.use_theme(themed_app, "light")
     gc.disable()
     flush_deletions()
@@ -106,15 +106,13 @@ def iris_session(session, wait, iris_file):
 
 @pytest.fixture
 def window(session, qtbot):
-    from gui.window.main_window import MainWindow
-
     window = MainWindow(session)
     window.resize(1366, 700)
     window.show()
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
     yield window
-    session.forget_changes()
+    session.begin(session.state)  # with nothing to save
     session.jobs.cancel()
     window.close()
     window.deleteLater()

@@ -23,7 +23,7 @@ from gui.report.content import compose
 from gui.report.figures import PLOTS, STUDIES
 from gui.report.fitting import fitted
 from gui.report.pdf import lay_out
-from gui.state.row_filter import RowFilter
+from gui.state.document import RowFilter
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

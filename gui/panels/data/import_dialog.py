@@ -16,8 +16,7 @@ from engine.reading.read_options import ENCODINGS, READING, bounds
 from engine.table.table import Role, Source, Table, column_letters
 from gui import widgets
 from gui.panels.data.contents import data_fields
-from gui.panels.forms.editors import AutomaticEditor, ChoiceEditor, TextEditor
-from gui.panels.forms.form import ParameterForm
+from gui.panels.forms.form import AutomaticEditor, ChoiceEditor, ParameterForm, TextEditor
 from gui.panels.grid.model import EMPTY, LONGEST_TIP, Content
 from gui.panels.grid.view import GridView
 from gui.panels.notices import MessageBar, fix_actions

@@ -3,31 +3,34 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from engine.core.arrays import Bools, Ints
 from engine.core.messages import InputError, Text, tr
 from engine.core.progress import Progress
 from engine.table.edits import cell_places
 from engine.table.guesses import is_about_roles
+from gui import widgets
 from gui.panels import clipboard
 from gui.panels.base import QUICK_CELLS, Panel
 from gui.panels.data import contents
-from gui.panels.data.bars import ColumnsCard, Decisions, FilterBar, Footer, leave_out_caption
+from gui.panels.data.columns import ColumnsCard, add_column_choices
 from gui.panels.data.contents import NEW, ORIGINAL, PREPARED, Shown
 from gui.panels.data.import_dialog import OF_ONE_SHEET
-from gui.panels.grid.filtering import ValueFilters
+from gui.panels.grid.fields import CellFlag, DataField
+from gui.panels.grid.filtering import FilterBar, ValueFilters
 from gui.panels.grid.finding import FindBar
-from gui.panels.grid.menus import add_column_choices
 from gui.panels.grid.model import EMPTY, Content, Sorting
+from gui.panels.grid.painting import flag_color
 from gui.panels.grid.view import GridView
-from gui.state.document import NO_ROWS
+from gui.panels.notices import Decisions
+from gui.platform.theme import colors
+from gui.state.document import NO_ROWS, RowFilter
 from gui.state.jobs import Job
 from gui.state.loading import remember_roles
-from gui.state.row_filter import RowFilter
 from gui.state.session import Session
-from gui.widgets import ComboBox, Segments, add_item, hbox, label, popup_menu, tool_button, vbox
+from gui.widgets import Segments, add_item, button, hbox, label, popup_menu, tool_button, vbox
 
 QUICK_SORT_ROWS = 400_000  # numbers that are sorted before anyone notices
 MOST_COPIED_CELLS = 2_000_000
@@ -39,10 +42,10 @@ class DataPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.state_changed)
         self.shown: Shown | None = None
-        self._first: Bools | None = None  # rows that were brought to the top
+        self._on_top: Bools | None = None  # rows that were brought to the top
         self._visited = self._wanted = ""  # the cell gone to last, and one still to be marked
         tip = tr("The workbook's sheets. Choose one to open it.")
-        self.sheets, self.sheets_label = ComboBox(tr("Sheet"), tip, 12), label(tr("Sheet"))
+        self.sheets, self.sheets_label = widgets.ComboBox(tr("Sheet"), tip, 12), label(tr("Sheet"))
         self.sheets.setMinimumWidth(70)
         self.modes = Segments(
             self.invalidate,
@@ -67,6 +70,8 @@ class DataPanel(Panel):
         session.selection_changed.connect(self._show_selection)
         session.filter_changed.connect(self._arrange)
         session.busy_changed.connect(self._show_sheets)
+        session.rows_wanted.connect(self._select_on_top)
+        session.cells_wanted.connect(self._go_to_next)
         self.sheets.textActivated.connect(self._open_sheet)
         view.rows_picked.connect(self._select)
         view.columns.sort_requested.connect(self.sort)
@@ -78,7 +83,7 @@ class DataPanel(Panel):
         self._follow_prediction()
 
     @property
-    def linked(self) -> bool:
+    def shows_own_rows(self) -> bool:
         """Whether the grid shows the session's own rows, and not new ones."""
         return self.shown is None or self.shown.mode != NEW
 
@@ -95,24 +100,26 @@ class DataPanel(Panel):
             cells = Content(state.table, contents.data_fields(state.table, None, state), None, True)
             self._show(Shown(state, ORIGINAL, cells, state.table.notices))
         work = partial(contents.build, state, mode, before)
-        larger = state.prediction.table if state.prediction and mode == NEW else state.table
-        self.compute(larger, work, self._show)
+        table = state.prediction.table if state.prediction and mode == NEW else state.table
+        self.compute(table, work, self._show)
 
     def sort(self, sorting: Sorting | None, first: Bools | None = None) -> None:
-        self.grid.sorting, self._first = sorting, first
+        self.grid.sorting, self._on_top = sorting, first
         self._arrange()
         self.view.scrollToTop()
 
-    def select_on_top(self, rows: Ints) -> None:
+    def _select_on_top(self, rows: Ints) -> None:
         """Select rows, and bring them to the top of the unfiltered table."""
         assert self.session.table is not None
+        self.session.command_wanted.emit("data")  # shows this tab
         self.session.set_filter(RowFilter())
         self.session.select(rows)
         self.modes.buttons[ORIGINAL].click()
         self.sort(None, np.isin(np.arange(len(self.session.table)), rows))
 
-    def go_to_next(self, addresses: tuple[str, ...]) -> None:
+    def _go_to_next(self, addresses: tuple[str, ...]) -> None:
         """Mark the cell that follows the one gone to last, so that typing corrects it."""
+        self.session.command_wanted.emit("data")  # shows this tab
         after = addresses.index(self._visited) + 1 if self._visited in addresses else 0
         self._visited = self._wanted = addresses[after % len(addresses)]
         if self.session.row_filter.kind != "all":
@@ -144,7 +151,7 @@ class DataPanel(Panel):
             self.session.start(Job(work, clipboard.put, self.session.set_error, Text("Copying")))
 
     def _forget_table(self) -> None:
-        self.shown = self.grid.sorting = self._first = None
+        self.shown = self.grid.sorting = self._on_top = None
 
     def _show(self, shown: Shown) -> None:
         if (source := self.session.source_table) is not None and source is shown.state.source_table:
@@ -160,7 +167,9 @@ class DataPanel(Panel):
             self.invalidate()
             return
         content, sorting = self.shown.content, self.grid.sorting
-        visible, first = (self.session.visible_rows, self._first) if self.linked else (None, None)
+        visible, first = (
+            (self.session.visible_rows, self._on_top) if self.shows_own_rows else (None, None)
+        )
         field = content.find(sorting.key) if sorting else None
         order = partial(content.row_ids, visible, sorting, first)
         is_text = field is not None and field.column is not None and not field.numeric
@@ -188,7 +197,7 @@ class DataPanel(Panel):
         if self.shown is None or not self.isVisible():
             self.invalidate()
         elif self.grid.content is self.shown.content:  # else it is still being sorted
-            selection = self.session.selection if self.linked else NO_ROWS
+            selection = self.session.selection if self.shows_own_rows else NO_ROWS
             self.view.show_selection(selection)
             self.footer.show_state(len(selection), self.grid.content)
 
@@ -211,7 +220,7 @@ class DataPanel(Panel):
             self.session.change(sheet=name, **dict.fromkeys(OF_ONE_SHEET))
 
     def _select(self, rows: Ints) -> None:
-        if self.linked:
+        if self.shows_own_rows:
             self.session.select(rows)
 
     def _correct(self, texts: dict[str, str]) -> None:
@@ -244,11 +253,11 @@ class DataPanel(Panel):
         if marked & session.settings.corrections.keys():
             add_item(menu, tr("Restore what the source has"), partial(self._restore, marked))
         menu.addSeparator()
-        if self.linked and session.table is not None and len(session.selection):
+        if self.shows_own_rows and session.table is not None and len(session.selection):
             numbers = session.table.source_rows[session.selection]
             left_out = np.isin(numbers, session.settings.leave_out)
             if not left_out.all():
-                add_item(menu, leave_out_caption(session), session.leave_out_selection)
+                add_item(menu, _leave_out_caption(session), session.leave_out_selection)
             if left_out.any():
                 add_item(menu, tr("Take them back"), partial(self._take_back, numbers))
             to_top = partial(self.sort, view.grid.sorting, view.grid.selected)
@@ -261,14 +270,59 @@ class DataPanel(Panel):
         fields, marked, now = self.grid.content.fields, self.view.marked()[1], self.grid.sorting
         # The menu is for all marked columns, if this is one and they are not just whole rows.
         meant = marked if column in marked and len(marked) < len(fields) else [column]
-        if self.linked and (columns := list(filter(None, (fields[k].column for k in meant)))):
+        if self.shows_own_rows and (
+            columns := list(filter(None, (fields[k].column for k in meant)))
+        ):
             add_column_choices(menu, self.session, columns)
             menu.addSeparator()
         for text, descending in ((tr("Sort ascending"), False), (tr("Sort descending"), True)):
             sorting = Sorting(fields[column].key, descending)
             add_item(menu, text, partial(self.sort, sorting), sorting == now)
         restore = add_item(menu, tr("Original order"), partial(self.sort, None))
-        restore.setEnabled(now is not None or self._first is not None)
-        if self.linked:
+        restore.setEnabled(now is not None or self._on_top is not None)
+        if self.shows_own_rows:
             menu.addSeparator()
             self.filters.add_items(menu, fields[column])
+
+
+class Footer(QWidget):
+    """Offers what can be done with the selected rows, or else explains the colors of cells."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.count, self.legend = session, label(), label(role="muted")
+        self.leave_out = button("", session.leave_out_selection, "link")
+        self.deselect = button(tr("Clear the selection"), lambda: session.select(()), "link")
+        self.legend.setTextFormat(Qt.TextFormat.RichText)
+        self.legend.setAlignment(widgets.RIGHT)
+        hbox(self.count, self.leave_out, self.deselect, self.legend, parent=self, grow=self.legend)
+        self.setFixedHeight(self.deselect.sizeHint().height())
+        for widget in (self, self.legend):
+            widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_state(self, selected: int, content: Content) -> None:
+        self.count.setText(tr("{count:,} selected", count=selected))
+        self.leave_out.setText(_leave_out_caption(self.session))
+        for widget in (self.count, self.leave_out, self.deselect):
+            widget.setVisible(selected > 0)
+        self.legend.setText("" if selected else _legend(content))
+
+
+def _leave_out_caption(session: Session) -> str:
+    return tr("Leave out and rerun") if session.result else tr("Leave out")
+
+
+def _legend(content: Content) -> str:
+    """The color and the meaning of each kind of marked cell that occurs, as HTML."""
+    table, prepared = content.table, content.prepared
+    codes = {notice.code for notice in (*table.notices, *(prepared.notices if prepared else ()))}
+    occurs = {
+        CellFlag.FILLED: codes & {"values_filled", "blanks_as_zeros"},
+        CellFlag.CENSORED: "values_censored" in codes,
+        CellFlag.WILD: prepared and prepared.wild,
+        CellFlag.CORRECTED: any(isinstance(f, DataField) and f.corrections for f in content.fields),
+    }
+    entries = [(flag_color(flag), str(flag.value)) for flag, found in occurs.items() if found]
+    if table.skipped or (prepared and prepared.left_out):
+        entries.append((colors().disabled, tr("Left out")))
+    return " &nbsp; ".join(f"<span style='color:{ink}'>■</span> {text}" for ink, text in entries)

@@ -1,22 +1,25 @@
-"""Filtering the rows by a column's values, as in a spreadsheet."""
+"""Filtering the rows: by their kind in the result, or by a column's values as in a spreadsheet."""
 
 from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QDoubleValidator
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QListWidget, QListWidgetItem, QMenu
 
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.frozen import Frozen
 from engine.core.messages import tr
 from engine.core.progress import Progress
 from engine.table.vocabulary import plain
+from gui import widgets
 from gui.panels.base import Panel
 from gui.panels.grid.fields import DataField, GridField
 from gui.panels.grid.view import GridView
-from gui.state.row_filter import ValueFilter
+from gui.panels.marker import marker_icon
+from gui.state.document import ValueFilter
 from gui.state.session import Session
 from gui.widgets import Dialog, ItemRole, add_item, button, check_state, hbox, label, vbox
 
@@ -109,7 +112,7 @@ class ValueFilters(Panel):
         self._set_filters(filters)
 
     def _set_filters(self, filters: list[ValueFilter]) -> None:
-        self.session.set_filter(self.session.row_filter.with_columns(filters))
+        self.session.set_filter(replace(self.session.row_filter, columns=tuple(filters)))
 
 
 class ValuesDialog(Dialog):
@@ -124,15 +127,16 @@ class ValuesDialog(Dialog):
         self.high = QLineEdit(placeholderText=tr("At most"))
         self.list, self.note = QListWidget(), label(tr("Searching…"), "muted", wrap=True)
         self.list.setStyleSheet("QListView::item { min-height: 22px; }")
-        self.every = button(tr("Select all"), partial(self.check_all, True), "link")
-        self.none = button(tr("Select none"), partial(self.check_all, False), "link")
-        limits, links = hbox(self.low, self.high), hbox(self.every, self.none, None)
-        vbox(self.search, limits, links, self.list, self.note, self.buttons, parent=self, margin=12)
+        every = button(tr("Select all"), partial(self.check_all, True), "link")
+        none = button(tr("Select none"), partial(self.check_all, False), "link")
+        self.links = widgets.frame(hbox(every, none, None))
+        parts = self.search, hbox(self.low, self.high), self.links, self.list, self.note
+        vbox(*parts, self.buttons, parent=self, margin=12)
         for limit in (self.low, self.high):
             limit.setValidator(validator := QDoubleValidator(self))
             validator.setLocale(QLocale.c())
             limit.setVisible(field.numeric)
-        for widget in (self.every, self.none, self.ok):
+        for widget in (self.links, self.ok):
             widget.setEnabled(False)  # until the values are known
 
     @property
@@ -147,8 +151,7 @@ class ValuesDialog(Dialog):
         for box in (self.search, self.low, self.high):
             box.textChanged.connect(self._list_matches)
         self.list.itemChanged.connect(self._note_check)
-        for widget in (self.every, self.none):
-            widget.setEnabled(True)
+        self.links.setEnabled(True)
         self._list_matches()
 
     def check_all(self, checked: bool) -> None:
@@ -182,3 +185,39 @@ class ValuesDialog(Dialog):
         )
         self.note.setText(f"{note}\n{cut}" if count > MOST_LISTED else note)
         self.ok.setEnabled(rows > 0)
+
+
+class FilterBar(Panel):
+    """Chooses which rows the grid and the plots show: all, ambiguous, unusual, or one cluster's."""
+
+    KINDS = ("all", "ambiguous", "unusual", "cluster")  # by item; all from the fourth are clusters
+
+    def __init__(self, session: Session) -> None:
+        signals = session.result_changed, session.styles_changed, session.filter_changed
+        super().__init__(session, *signals)
+        tip = tr("Show only some rows, in the table and in the plots.")
+        self.box = widgets.ComboBox(tr("Rows to show"), tip, letters=10)
+        self.threshold = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05, prefix="< ")
+        tip = tr("A row is ambiguous if its highest membership is below this.")
+        widgets.described(self.threshold, tip, tip).setKeyboardTracking(False)
+        hbox(self.box, self.threshold, parent=self, spacing=4)
+        self.box.activated.connect(self._choose)
+        self.threshold.valueChanged.connect(self._set_threshold)
+
+    def refresh(self) -> None:
+        now = self.session.row_filter
+        self.box.set_items([tr("All rows"), tr("Ambiguous rows"), tr("Unusual rows")])
+        if result := self.session.result:
+            for style, name in zip(result.styles, result.names, strict=True):
+                self.box.addItem(marker_icon(style), name)
+        self.box.setCurrentIndex(self.KINDS.index(now.kind) + now.cluster)
+        self.threshold.setValue(now.threshold)
+        self.threshold.setVisible(now.kind == "ambiguous")
+
+    def _choose(self, index: int) -> None:
+        kind, cluster = self.KINDS[min(index, 3)], max(index - 3, 0)
+        self.session.set_filter(replace(self.session.row_filter, kind=kind, cluster=cluster))
+
+    def _set_threshold(self, threshold: float) -> None:
+        if threshold != self.session.row_filter.threshold:
+            self.session.set_filter(replace(self.session.row_filter, threshold=threshold))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -18,7 +18,7 @@ from gui.panels.base import Panel
 from gui.panels.notices import MessageBar, NoticeList
 from gui.panels.results.cluster_cards import MOST_FACTS, ClusterCards
 from gui.panels.results.verdict import VerdictCard
-from gui.state.row_filter import RowFilter
+from gui.state.document import RowFilter
 from gui.state.session import Session
 from gui.widgets import button, frame, hbox, label, refill, scroll_area, vbox
 
@@ -39,8 +39,6 @@ NEXT_STEPS = {  # for each command, its button's text and tooltip
 
 class ResultsPanel(Panel):
     """The clusters, the verdict and the rows to check, above the buttons for what comes next."""
-
-    rows_wanted = Signal(object)  # the table's rows, to be shown
 
     def __init__(self, session: Session) -> None:
         signals = session.result_changed, session.styles_changed, session.verdict_changed
@@ -104,8 +102,9 @@ class ResultsPanel(Panel):
                 break
 
     def _show_rows_to_check(self, result: Result, notices: list[Notice]) -> None:
+        show = self.session.rows_wanted.emit
         self.row_messages = [
-            MessageBar(text, level, [(tr("Show"), partial(self.rows_wanted.emit, rows))], wide=True)
+            MessageBar(text, level, [(tr("Show"), partial(show, rows))], wide=True)
             for text, level, rows in _rows_to_check(result)
         ]
         refill(self._row_messages_box, self.row_messages)

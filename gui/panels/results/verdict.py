@@ -12,8 +12,7 @@ from engine.core.messages import Notice, prose, tr
 from engine.options import changed, configure
 from engine.result import Result
 from engine.selection.answer import Alternative
-from gui.panels.glossary import show_explained
-from gui.panels.notices import NoticeList
+from gui.panels.notices import NoticeList, show_explained
 from gui.platform.theme import colors, icon
 from gui.plots.drawing import Axis
 from gui.plots.drawing.artists import Viewport

@@ -19,8 +19,7 @@ from engine.preparation.steps.scaling import LOWER_IS_BETTER
 from engine.selection.search import needs_count
 from engine.table.edits import COLUMNS, fallback_role
 from engine.table.table import Role
-from gui.panels.forms.editors import ChoiceEditor, DirectionsEditor
-from gui.panels.forms.form import ParameterForm, with_changes
+from gui.panels.forms.form import ChoiceEditor, DirectionsEditor, ParameterForm, with_changes
 from gui.panels.notices import MessageBar
 from gui.panels.setup.used import BY_COLUMN, captions
 from gui.platform.theme import colors, icon

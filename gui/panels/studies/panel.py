@@ -19,9 +19,9 @@ from engine.studies.comparison import Comparison, compare
 from engine.studies.fuzziness import FuzzinessMap, map_fuzziness
 from engine.studies.noise import RIVALS, NoiseTest, noise_test, usual_methods
 from engine.studies.stability import Stability
-from gui.panels.listing_view import ListingView
 from gui.panels.notices import MessageBar
 from gui.panels.studies.page import Checklist, StudyPage
+from gui.panels.tables import ListingView
 from gui.plots.canvas import Canvas
 from gui.plots.studies import (
     DEFAULT_INDEX,
@@ -206,7 +206,7 @@ class NoisePage(StudyPage):
         self.table.show_listing(studies.noise_listing(result))
 
 
-STUDIES = {  # for each study, its page and its button's text and tooltip
+PAGES = {  # for each study, its page and its button's text and tooltip
     "scan": (ScanPage, Text("How many clusters"), Text("How many clusters are there?")),
     "fuzziness": (FuzzinessPage, Text("How soft"), Text("How soft should the borders be?")),
     "stability": (StabilityPage, Text("Stability"), Text("Can the clusters be trusted?")),
@@ -221,7 +221,7 @@ class StudiesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self._pages = session, dict[str, StudyPage]()
-        buttons = [(name, text, tip) for name, (_, text, tip) in STUDIES.items()]
+        buttons = [(name, text, tip) for name, (_, text, tip) in PAGES.items()]
         self.switch = Segments(self.open, *buttons)
         self.stack = QStackedWidget()
         vbox(hbox(self.switch, None, margin=(6, 6, 0, 4)), self.stack, parent=self, spacing=0)
@@ -233,7 +233,7 @@ class StudiesPanel(QWidget):
         """Show a study's page, or that of the button that is down. It is built when needed."""
         name = name or self.switch.current
         if name not in self._pages:
-            self._pages[name] = STUDIES[name][0](self.session)
+            self._pages[name] = PAGES[name][0](self.session)
             self.stack.addWidget(self._pages[name])
         self.switch.buttons[name].setChecked(True)
         self.stack.setCurrentWidget(self._pages[name])

@@ -6,10 +6,9 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from engine.core.messages import set_language
 from engine.presentation.listing import Listing
-from gui.panels.glossary import explanations
-from gui.panels.listing_view import ListingView
+from gui.panels.notices import explanations
 from gui.panels.results.panel import ResultsPanel
-from gui.panels.tables import TablesPanel
+from gui.panels.tables import ListingView, TablesPanel
 
 
 @pytest.fixture

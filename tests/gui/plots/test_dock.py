@@ -13,7 +13,7 @@ from gui.plots.result.features import PROFILES
 from gui.plots.result.memberships import SILHOUETTE
 from gui.plots.result.scatter import SCATTER, Scatter
 from gui.plots.table import HISTOGRAMS, SCALING
-from gui.state.row_filter import RowFilter
+from gui.state.document import RowFilter
 from gui.widgets import tooltip
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier

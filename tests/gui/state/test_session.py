@@ -9,7 +9,7 @@ from sklearn.datasets import make_moons
 from engine.core.messages import Fix, Text
 from engine.run import cluster_table
 from gui.state import history, loading
-from gui.state.row_filter import RowFilter
+from gui.state.document import RowFilter
 
 SIGNALS = ["table", "settings", "result", "styles", "prediction", "selection", "filter"]
 

@@ -80,7 +80,7 @@ def test_from_a_workbook_to_the_exported_one(window, press, answers, qtbot, iris
 
 @pytest.mark.parametrize("index", range(len(EXAMPLES)))
 def test_one_click_on_an_example_gives_a_verdict(window, wait, index):
-    window.pages.welcome.examples[index].click()
+    window.welcome.examples[index].click()
     wait(window.session)
     assert window.session.result.verdict.sentences
     assert window.workspace.results.isVisible()

@@ -23,8 +23,8 @@ from engine.core.about import RESOURCES, VERSION
 from engine.core.examples import EXAMPLES
 from engine.core.messages import language
 from gui.platform import preferences, theme
-from gui.window import app, appearance, dialogs, manual
-from gui.window.main_window import MainWindow
+from gui.window import app, dialogs, manual
+from gui.window.main_window import MainWindow, apply_appearance
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def second_window(session):
 
     yield make
     for window in windows:
-        window.session.forget_changes()
+        window.session.begin(window.session.state)  # with nothing to save
         window.close()
         window.deleteLater()
 
@@ -47,8 +47,8 @@ def second_window(session):
 @pytest.fixture
 def endless_run(clustered, qtbot):
     clustered.session.change(tol=0, max_iter=10**9)
-    clustered.session.forget_changes()
-    clustered.pages.run()
+    clustered.session.begin(clustered.session.state)  # with nothing to save
+    clustered.run()
     qtbot.waitUntil(lambda: clustered.session.jobs.current.share > 0)
     return clustered
 
@@ -56,7 +56,7 @@ def endless_run(clustered, qtbot):
 def test_an_empty_window_offers_only_what_can_be_done(window):
     enabled = {name for name, action in window.menus.commands.items() if action.isEnabled()}
     assert enabled == {"open", "paste", "quit", "manual", "shortcut", "about"}
-    assert window.pages.welcome.isVisible()
+    assert window.welcome.isVisible()
 
 
 def test_no_key_has_two_meanings(window):
@@ -181,7 +181,7 @@ def test_language_and_theme_change_around_the_same_work(clustered, press, wait):
     assert "文件类型" in QApplication.translate("QFileDialog", "Files of &type:")
     assert clustered.grab().toImage().pixelColor(700, 5) == QColor(theme.DARK.window)
     assert (session.state, session.selection.tolist()) == (state, [1, 2])
-    assert (appearance.chosen("language"), appearance.chosen("theme")) == ("zh", "dark")
+    assert (preferences.recall("language", ""), preferences.recall("theme", "")) == ("zh", "dark")
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     press("F5")
     assert len(session.runs) == 2
@@ -189,10 +189,10 @@ def test_language_and_theme_change_around_the_same_work(clustered, press, wait):
 
 def test_the_language_follows_the_system_until_one_is_chosen(monkeypatch):
     monkeypatch.setenv("LANGUAGE", "zh_CN")
-    appearance.apply_appearance()
+    apply_appearance()
     assert language() == "zh"
     preferences.remember("language", "en")
-    appearance.apply_appearance()
+    apply_appearance()
     assert language() == "en"
 
 
@@ -216,7 +216,7 @@ def test_text_has_the_contrast_that_wcag_asks_for(c):
 
 def test_the_layout_is_remembered_and_reset(clustered, press, second_window, iris_file, wait):
     press("F8")
-    clustered.session.forget_changes()
+    clustered.session.begin(clustered.session.state)  # with nothing to save
     clustered.close()
     later = second_window()
     later.session.open(iris_file)

@@ -1,62 +1,24 @@
-"""The middle of the window: the welcome page, and the workspace once there is a table."""
+"""The page of an empty window."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QScrollArea, QStackedWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QScrollArea
 
 from engine.core.examples import EXAMPLES
 from engine.core.messages import tr
 from gui.platform import preferences
 from gui.platform.theme import colors, icon
-from gui.state.session import Session
 from gui.widgets import Callback, button, described, fill, frame, hbox, label, vbox
 from gui.window.dialogs import app_icon
 from gui.window.opening import Opener
-from gui.window.workspace import Workspace
 
 EXAMPLES_ACROSS = 4
 RECENT_SHOWN = 6
 
 
-class PageStack(QStackedWidget):
-    """Shows the welcome page or the workspace, whichever suits the session."""
-
-    def __init__(self, session: Session, opener: Opener) -> None:
-        super().__init__()
-        self.session, self.opener, self.welcome = session, opener, Welcome(opener)
-        self.built: Workspace | None = None
-        self.addWidget(self.welcome)
-
-    @property
-    def workspace(self) -> Workspace:
-        """The workspace, built when it is first needed, since its libraries are slow to load."""
-        if self.built is None:
-            self.built = Workspace(self.session)
-            self.addWidget(self.built)
-        return self.built
-
-    def follow_session(self) -> None:
-        if self.session.table is not None:
-            self.workspace.restore_layout()
-        self.setCurrentWidget(self.welcome if self.session.table is None else self.workspace)
-
-    def remember_layout(self) -> None:
-        if self.built and self.built.laid_out:
-            preferences.remember("layout", self.built.saveState())
-
-    def run(self) -> None:
-        """Confirm what is being typed, and start a run."""
-        if self.workspace.setup.commit():
-            if (focus := self.workspace.tabs.focusWidget()) and focus.hasFocus():
-                focus.clearFocus()  # confirms a cell or a name that is being edited
-                focus.setFocus()
-            self.opener.banners.withdraw("done")
-            self.session.run()
-
-
 class Welcome(QScrollArea):
-    """The page of an empty window, from which a file, pasted cells or an example is opened."""
+    """Offers to open a file, pasted cells, an example or a recent file."""
 
     def __init__(self, opener: Opener) -> None:
         super().__init__(widgetResizable=True)
