@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import api
 from ..clustering.method_options import CLUSTERING, NAMED_METHOD, method_parameters
-from ..core.messages import InputError, Notice, Text
+from ..core.messages import InputError, Notice, Text, tr
 from ..core.parameters import Settings
 from ..core.progress import Progress
 from ..files.export import export
@@ -25,8 +25,8 @@ from ..studies import comparison
 from ..table.edits import arrange
 from ..table.table import Table
 from . import as_json, as_text
-from .arguments import Request
-from .console import print_blocks, print_json, progress_bar
+from .commands import Request
+from .console import print_blocks, progress_bar
 from .help import BAD_INPUT, explain
 from .paths import Outputs, Written, expand_patterns
 
@@ -64,7 +64,7 @@ def _open(
 def _show(request: Request, answer: str, *values: Any) -> None:
     """Print an answer, through the function of that name in `as_json` or in `as_text`."""
     if "json" in request.flags:
-        print_json(getattr(as_json, answer)(*values))
+        as_json.print_json(getattr(as_json, answer)(*values))
     else:
         print_blocks(getattr(as_text, answer)(*values))
 
@@ -161,7 +161,7 @@ def _run_many(request: Request, sources: list[Path], run_one: Callable[[Path], F
     """Cluster each file, and go on after one that fails."""
     answers: list[dict[str, Any]] = []
     for source in sources:
-        answers.append({"file": str(source)})
+        answers.append({"file": source})
         try:
             finished = run_one(source)
         except (InputError, MemoryError) as error:
@@ -174,8 +174,12 @@ def _run_many(request: Request, sources: list[Path], run_one: Callable[[Path], F
             print_blocks(as_text.one_of_many(source, *finished))
         del finished  # before the next table is read
         gc.collect()
-    failed = sum("error" in answer for answer in answers)
-    _show(request, "many", answers, failed)
+    count, failed = len(answers), sum("error" in answer for answer in answers)
+    if "json" in request.flags:
+        as_json.print_json({"files": answers, "failed": failed})
+    else:
+        done = count - failed
+        print_blocks([tr("Clustered: {done} of {count:file|files}.", done=done, count=count)])
     return BAD_INPUT if failed else 0
 
 

@@ -1,33 +1,64 @@
 """What each subcommand prints with --json. Scripts rely on these keys: only add to them."""
 
-from collections.abc import Iterable, Sequence
+import json
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..clustering.model import Placement, Prediction
-from ..core.messages import Notice
-from ..reading.inspection import inspection
+from ..core.messages import Notice, Text
+from ..reading import reading_notices
 from ..result import Result
 from ..selection.scan import Scan
 from ..studies.comparison import Comparison
-from ..table.table import Table
+from ..table.table import Column, Kind, Table
 from .paths import Written
 
 Json = dict[str, Any]
 
 
 def inspect(table: Table) -> Json:
-    return inspection(table)
+    return {
+        **_attributes(table.source, "sheet sheets"),
+        "rows": len(table),
+        "first_row": int(table.source_rows[0]),
+        "last_row": int(table.source_rows[-1]),
+        "columns": [_column(column) for column in table.columns],
+        "notices": reading_notices(table),
+    }
 
 
-def run(result: Result, notices: Iterable[Notice], outputs: Written) -> Json:
+@np.errstate(over="ignore", invalid="ignore")
+def _column(column: Column) -> Json:
+    described: Json = {
+        "position": column.position,
+        "name": column.name,
+        "unit": column.unit or None,
+        "kind": column.kind.value,
+        "role": column.role.value,
+    }
+    if column.kind == Kind.NUMBER:
+        plain = column.measured[np.isfinite(column.measured)]
+        described |= {
+            "numbers": len(plain),
+            "censored": column.censored,
+            "missing": len(column.values) - len(plain) - column.censored,
+            "sum": float(np.nan_to_num(plain.sum())),
+        }
+    return described
+
+
+def run(result: Result, notices: Sequence[Notice], outputs: Written) -> Json:
     answer = {
         "method": result.settings.method,
         **_rows(result),
         **_attributes(result, "features clusters fuzzifier objective iterations converged"),
         **_attributes(result, "centers sizes indices"),
         "categories": result.model.pipeline.categories,
-        **_attributes(result, "chosen why"),
-        "aim": result.aim,
+        **_attributes(result, "chosen why aim"),
         "alternatives": [other.as_json() for other in result.alternatives],
         "verdict": result.verdict.text,
         "grade": result.verdict.grade,
@@ -46,11 +77,7 @@ def run(result: Result, notices: Iterable[Notice], outputs: Written) -> Json:
         answer["fuzziness_map"] = _attributes(result.fuzziness, names)
     if result.comparison:
         answer["comparison"] = _comparison(result.comparison)
-    return answer | _notices(notices) | _outputs(outputs)
-
-
-def many(answers: Sequence[Json], failed: int) -> Json:
-    return {"files": answers, "failed": failed}
+    return answer | {"notices": notices, "outputs": [*outputs.values()]}
 
 
 def choose(scan: Scan) -> Json:
@@ -58,16 +85,16 @@ def choose(scan: Scan) -> Json:
         "clusters": scan.recommended,
         **_attributes(scan, "runner_up reason outliers sampled"),
         "scan": scan.entries,
-        **_notices(scan.notices),
+        "notices": scan.notices,
     }
 
 
 def compare(comparison: Comparison) -> Json:
-    return _comparison(comparison) | _notices(comparison.notices)
+    return _comparison(comparison) | {"notices": comparison.notices}
 
 
 def predict(
-    prediction: Prediction, names: Sequence[str], notices: Iterable[Notice], outputs: Written
+    prediction: Prediction, names: Sequence[str], notices: Sequence[Notice], outputs: Written
 ) -> Json:
     source_rows = prediction.table.source_rows
     return {
@@ -78,8 +105,8 @@ def predict(
         "assigned": [label + 1 or None for label in prediction.labels.tolist()],
         "memberships": prediction.memberships,
         "far_rows": source_rows[prediction.prepared.rows[prediction.far]],
-        **_notices(notices),
-        **_outputs(outputs),
+        "notices": notices,
+        "outputs": [*outputs.values()],
     }
 
 
@@ -98,9 +125,20 @@ def _attributes(owner: Any, names: str) -> Json:
     return {name: getattr(owner, name) for name in names.split()}
 
 
-def _notices(notices: Iterable[Notice]) -> Json:
-    return {"notices": [notice.as_json() for notice in notices]}
+def print_json(answer: Json) -> None:
+    """Print JSON in ASCII, which every console passes on unharmed, and with null for NaN."""
+    print(json.dumps(_json_value(answer), allow_nan=False), flush=True)
 
 
-def _outputs(outputs: Written) -> Json:
-    return {"outputs": [str(path) for path in outputs.values()]}
+def _json_value(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _json_value(item) for key, item in value.items()}
+    if isinstance(value, Notice):
+        return value.as_json()
+    return str(value) if isinstance(value, Text | Path) else value

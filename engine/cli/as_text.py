@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,7 +15,7 @@ from ..presentation.registry import listings
 from ..presentation.tables.inputs import columns_listing
 from ..presentation.tables.profile import profile_listing
 from ..presentation.tables.studies import comparison_listing, scan_listing
-from ..reading.inspection import reading_notices
+from ..reading import reading_notices
 from ..result import Result
 from ..selection.scan import Scan
 from ..studies.comparison import Comparison
@@ -48,7 +47,10 @@ def inspect(table: Table) -> Iterator[str]:
 
 def run(result: Result, notices: Iterable[Notice], outputs: Written) -> Iterator[str]:
     yield wrap(result.verdict.text)
-    yield "\n".join([*map(wrap, _facts(result)), *_clusters(result)])
+    sizes = map(_size, result.names, result.sizes.tolist())
+    clusters = zip(sizes, result.description.suggested_names, strict=True)
+    lines = (f"{size}  {one_line(suggested)}".rstrip() for size, suggested in clusters)
+    yield "\n".join([*map(wrap, _facts(result)), *lines])
     yield _profile(result)
     yield "\n".join(_decision(result))
     for spec, listing in listings(result, lambda spec: spec.in_terminal):
@@ -65,11 +67,6 @@ def one_of_many(
     warnings = _notices(notice for notice in notices if notice.level == "warning")
     lines = (str(source), wrap(result.verdict.text), warnings, _written(outputs))
     yield "\n".join(filter(None, lines)) + "\n"
-
-
-def many(answers: Sequence[Any], failed: int) -> Iterator[str]:
-    done = len(answers) - failed
-    yield tr("Clustered: {done} of {count:file|files}.", done=done, count=len(answers))
 
 
 def choose(scan: Scan) -> Iterator[str]:
@@ -128,16 +125,9 @@ def _decision(result: Result) -> Iterator[str]:
             yield "    " + tr("{subject}: {text}", subject=other.title, text=f"--aim {aim}")
 
 
-def _clusters(result: Result) -> Iterator[str]:
-    described = result.names, result.sizes.tolist(), result.description.suggested_names
-    for name, size, suggested in zip(*described, strict=True):
-        yield f"{_size(name, size)}  {one_line(suggested)}".rstrip()
-
-
 def _profile(result: Result) -> str:
     """The first rows of the clusters' profile, if the clusters fit across a terminal."""
-    listing = profile_listing(result, PROFILE_ROWS).unshaded()
-    listing = replace(listing, title="")
+    listing = replace(profile_listing(result, PROFILE_ROWS).unshaded(), title="")
     return _table(listing) if listing.rows and result.clusters <= MOST_PROFILED else ""
 
 

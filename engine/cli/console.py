@@ -1,17 +1,13 @@
 """Printing for any terminal, pipe or encoding."""
 
 import codecs
-import json
-import math
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
-
-import numpy as np
 
 from ..core.messages import Text
 from ..core.progress import Progress
@@ -42,23 +38,6 @@ def accept_any_text() -> None:
 
 def print_blocks(blocks: Iterable[str]) -> None:
     print("\n\n".join(filter(None, blocks)), flush=True)
-
-
-def print_json(answer: Mapping[str, Any]) -> None:
-    """Print JSON in ASCII, which every console passes on unharmed, and with null for NaN."""
-    print(json.dumps(_json_value(answer), allow_nan=False), flush=True)
-
-
-def _json_value(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, list | tuple):
-        return [_json_value(item) for item in value]
-    if isinstance(value, Mapping):
-        return {key: _json_value(item) for key, item in value.items()}
-    return str(value) if isinstance(value, Text) else value
 
 
 def wrap(text: Text | str, prefix: str = "") -> str:

@@ -12,7 +12,7 @@ from ..files.atomic import replacing
 from ..files.project import SUFFIX
 from ..presentation import outline
 from ..table.table import Source
-from .arguments import Request
+from .commands import Request
 
 Written = dict[str, Path]  # the name of an output's flag → its file
 

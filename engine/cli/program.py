@@ -14,8 +14,7 @@ from ..core.about import VERSION
 from ..core.messages import LANGUAGES, InputError, Text, set_language, tr
 from ..core.system_language import system_language
 from ..presentation.command import ESCAPED, unescaped
-from .arguments import files_among, parse, take_flags
-from .commands import COMMANDS, GENERAL, Command
+from .commands import COMMANDS, GENERAL, Command, files_among, parse, take_flags
 from .console import accept_any_text, print_blocks
 from .help import BAD_INPUT, explain, overview, page
 

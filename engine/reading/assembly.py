@@ -10,20 +10,20 @@ from ..table.table import Source, Table
 from .columns.gaps import blanks_as_zeros
 from .columns.interpretation import interpret
 from .layout import checks
-from .layout.block import cut_block
-from .layout.sides import join_sides, without_hidden_columns, without_side_tables
-from .layout.tables import Layout, find_layout
+from .layout.block import cut_block, join_sides
+from .layout.tables import Layout, find_layout, without_hidden_columns, without_side_tables
 from .long_tables import find_long_form
 from .pivot import pivot
 from .read_options import bounds
-from .sources.grid import Grid, OpenedSheet
+from .sources.grid import Grid
 from .summaries.search import find_summaries
 
 
 @np.errstate(over="ignore", invalid="ignore")  # cells may hold numbers as large as 1e308
-def assemble(sheet: OpenedSheet, source: Source, settings: Settings, progress: Progress) -> Table:
-    notices = list(sheet.notices)
-    grid = _cells_to_read(sheet, settings, notices)
+def assemble(opened: Grid, source: Source, settings: Settings, progress: Progress) -> Table:
+    """Finds the table among the cells of an opened sheet or text file, and interprets it."""
+    notices = list(opened.notices)
+    grid = _cells_to_read(opened, settings, notices)
     layout = _checked_layout(grid, settings, notices)
     progress.update(0.3)
     block = cut_block(grid, layout)
@@ -44,41 +44,38 @@ def assemble(sheet: OpenedSheet, source: Source, settings: Settings, progress: P
     notices += checks.samples_in_columns_notice(block)
     notices += checks.hidden_rows_notice(grid, block.source_rows)
 
-    found = {"sheet": sheet.name, **grid.found, **extent, "decimal": decimal}
+    found = {"sheet": opened.sheet, **grid.found, **extent, "decimal": decimal}
     found = {option: value for option, value in found.items() if value is not None}
     source = replace(
-        source, sheet=sheet.name, sheets=sheet.names, transposed=grid.transposed, found=found
+        source, sheet=opened.sheet, sheets=opened.sheets, transposed=grid.transposed, found=found
     )
     return Table(tuple(columns), block.source_rows, source, block.skipped, tuple(notices))
 
 
-def _cells_to_read(sheet: OpenedSheet, settings: Settings, notices: list[Notice]) -> Grid:
+def _cells_to_read(opened: Grid, settings: Settings, notices: list[Notice]) -> Grid:
     """The user's range, with samples in rows, and without hidden columns and side tables."""
-    grid = sheet.grid.crop(*bounds(settings.range)) if settings.range else sheet.grid
+    grid = opened.crop(*bounds(settings.range)) if settings.range else opened
     if not grid.filled_columns.any():
         if grid.scan.uncalculated:
             raise InputError(checks.uncalculated_message(grid))
         if settings.range:
             raise InputError(Text("The range {range} is empty.", range=settings.range), "range")
-        if sheet.name:
-            message = Text("Sheet “{sheet}” is empty.", sheet=sheet.name)
+        if opened.sheet:
+            message = Text("Sheet “{sheet}” is empty.", sheet=opened.sheet)
             raise InputError(message, "sheet" if settings.sheet else None)
         raise InputError(Text("There are no cells to read."))
     if words := settings.missing_words:
         grid = replace(grid, columns=tuple(raw.with_gaps(words) for raw in grid.columns))
     grid = grid if settings.keep_hidden else without_hidden_columns(grid, notices)
     if settings.transpose:  # which makes columns of the hidden rows
-        grid = _without_titles(grid).transpose()
+        filled = np.count_nonzero(grid.types, axis=1)
+        wide = np.flatnonzero(filled > (2 if filled.max() > 5 else 1)) + grid.top
+        if len(wide):  # titles and notes would become columns
+            grid = grid.crop(slice(wide[0], wide[-1] + 1), slice(None))
+        grid = grid.transpose()
         grid = grid if settings.keep_hidden else without_hidden_columns(grid, notices)
     right_given = settings.range and bounds(settings.range)[not settings.transpose].stop
     return grid if settings.keep_sides or right_given else without_side_tables(grid, notices)
-
-
-def _without_titles(grid: Grid) -> Grid:
-    """Crops the titles and notes, which would become columns of a transposed table."""
-    filled = np.count_nonzero(grid.types, axis=1)
-    wide = np.flatnonzero(filled > (2 if filled.max() > 5 else 1)) + grid.top
-    return grid.crop(slice(wide[0], wide[-1] + 1), slice(None)) if len(wide) else grid
 
 
 def _checked_layout(grid: Grid, settings: Settings, notices: list[Notice]) -> Layout:

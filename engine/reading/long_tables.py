@@ -40,7 +40,9 @@ class LongColumn:
 
     def __init__(self, column: BlockColumn, name: str) -> None:
         self.column, self.name, self.raw = column, name, column.raw
-        self.key, self.words = key(column.heading.short_name), tokens(column.heading.short_name)
+        self.key, words = key(column.heading.short_name), tokens(column.heading.short_name)
+        when_or_what = any(each.among(words) for each in (known.dates, known.years, known.things))
+        self.has_key_name = self.key in known.plain_ids or when_or_what  # such as "Site" or "Date"
         types = column.raw.types()
         self.has_value: Bools = (types != CellType.BLANK) & (types != CellType.GAP)
         # For each row, the one that holds its cell: what is typed only once holds downward.
@@ -52,12 +54,6 @@ class LongColumn:
     def codes(self) -> Ints:
         codes = self.raw.codes
         return codes if self.has_value.all() else factorize(codes[self.typed_rows])
-
-    @property
-    def has_key_name(self) -> bool:
-        """Whether it is named like a sample's identifier, site or date."""
-        lists = known.dates, known.years, known.things
-        return self.key in known.plain_ids or any(words.among(self.words) for words in lists)
 
     def first_values(self, groups: Ints) -> Ints:
         """For each group, the first row in which the column has a value; or else its first row."""
@@ -94,9 +90,9 @@ def find_long_form(block: TableBlock, settings: Settings, notices: list[Notice])
     if settings.keep_long or not (given or (len(block) > 3 and 3 <= len(keys) <= widest)):
         return None
     head = _long_columns(block.take(np.arange(min(len(block), _HEAD_ROWS))))
-    values = _choose(head, settings, "values_from", _score_as_values)
+    values = _find_column(head, settings, "values_from", _score_as_values)
     others = [column for column in head if column is not values]
-    names = _choose(others, settings, "names_from", _score_as_names)
+    names = _find_column(others, settings, "names_from", _score_as_names)
     if values is None or names is None:
         return None
     has_units = known.long_units.among(column.key for column in others)
@@ -104,7 +100,7 @@ def find_long_form(block: TableBlock, settings: Settings, notices: list[Notice])
     if not (given or signs):
         return None
     columns = _long_columns(block) if given or signs > 1 else head
-    form = _form(columns, columns[head.index(names)], columns[head.index(values)])
+    form = _find_parts(columns, columns[head.index(names)], columns[head.index(values)])
     if given or (signs := signs - _count_objections(form)) != 1:
         return form if given or signs > 1 else None
     message = Text(
@@ -121,7 +117,7 @@ def _long_columns(block: TableBlock) -> list[LongColumn]:
     return [*map(LongColumn, block.columns, distinct_names([c.heading for c in block.columns]))]
 
 
-def _choose(
+def _find_column(
     columns: list[LongColumn], settings: Settings, option: str, score: Callable[[LongColumn], float]
 ) -> LongColumn | None:
     """The column that the option names; or else the last of those that score best, above 0."""
@@ -163,7 +159,7 @@ def _count_objections(form: LongForm) -> float:
     )
 
 
-def _form(columns: list[LongColumn], names: LongColumn, values: LongColumn) -> LongForm:
+def _find_parts(columns: list[LongColumn], names: LongColumn, values: LongColumn) -> LongForm:
     others, analytes = [c for c in columns if c not in (names, values)], names.codes
     for column in others:
         if column.key in known.long_fractions and not column.raw.holds_numbers:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from ..core.arrays import Bools, Ints
+from ..core.arrays import Ints
 from ..core.messages import Fix, Notice, Text, citing
 from ..table.cells import CellType, parse
 from ..table.table import Mark, Role, cell_text
@@ -115,7 +115,9 @@ def _flagged_values(form: LongForm) -> RawColumn:
         for code, flag in enumerate(flags):
             flagged, undetected = codes == code, parse(flag).type == CellType.UNDETECTED
             below = undetected or flag == "U"
-            below |= flag == "L" and "H" not in flags and _recur_as_limits(form, flagged)
+            if flag == "L" and "H" not in flags:  # limits recur for an analyte; low results do not
+                pairs = combine(form.analytes, form.values.codes)[flagged]
+                below |= len(pairs) >= 2 * len(np.unique(pairs))
             if sign := _SIGNS.get(flag, "<" * below):
                 cells, types = values.cells(), values.types()
                 rows = np.flatnonzero(flagged & (types == CellType.NUMBER))
@@ -126,12 +128,6 @@ def _flagged_values(form: LongForm) -> RawColumn:
                 values.others[at] = sign + values.others[at]
                 values.parsed.mark[at] = Mark.BELOW if sign == "<" else Mark.ABOVE
     return values
-
-
-def _recur_as_limits(form: LongForm, flagged: Bools) -> bool:
-    """Whether the flagged values recur for their analyte, as limits do and low results do not."""
-    pairs = combine(form.analytes, form.values.codes)[flagged]
-    return len(pairs) >= 2 * len(np.unique(pairs))
 
 
 def _average_repeats(

@@ -9,24 +9,17 @@ from ..core.messages import Text
 from ..core.parameters import AUTO, Choice, Number, Parameter, Switch, Words
 from ..table.table import column_position
 
-SEPARATORS = {
-    "comma": ",",
-    "semicolon": ";",
-    "tab": "\t",
-    "bar": "|",
-    "space": " ",
-    "aligned": "  ",
-    "none": "",
-}
-SEPARATOR_LABELS = {
-    "comma": Text("Comma"),
-    "semicolon": Text("Semicolon"),
-    "tab": Text("Tab"),
-    "bar": Text("Vertical bar"),
-    "space": Text("Spaces"),
-    "aligned": Text("Aligned columns"),
-    "none": Text("None (one column)"),
-}
+_SEPARATORS = (  # name, sign and label
+    ("comma", ",", Text("Comma")),
+    ("semicolon", ";", Text("Semicolon")),
+    ("tab", "\t", Text("Tab")),
+    ("bar", "|", Text("Vertical bar")),
+    ("space", " ", Text("Spaces")),
+    ("aligned", "  ", Text("Aligned columns")),
+    ("none", "", Text("None (one column)")),
+)
+SEPARATORS = {name: sign for name, sign, _ in _SEPARATORS}
+SEPARATOR_LABELS = {name: label for name, _, label in _SEPARATORS}
 DECIMALS = {"point": ".", "comma": ","}
 # Offered in the import dialog. Any other name that Python knows may be typed.
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "cp932", "cp1252", "cp1250", "cp1251", "cp949")

@@ -78,20 +78,16 @@ def says_percent(title: str) -> bool:
     return bool(_PERCENT.search(title))
 
 
+def is_number(text: str) -> bool:
+    return parse(text).type == CellType.NUMBER
+
+
 def parse(cell: Any) -> Parsed:
     if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
         return Parsed(CellType.DATE)
     if isinstance(cell, bool | np.bool_):
         return Parsed(CellType.TEXT)
-    return _parse_text("" if cell is None else plain(str(cell)))
-
-
-def is_number(text: str) -> bool:
-    return parse(text).type == CellType.NUMBER
-
-
-def _parse_text(text: str) -> Parsed:
-    if not text:
+    if cell is None or not (text := plain(str(cell))):
         return Parsed(CellType.BLANK)
     if len(text) > 40 or text == "Na" or _NAME.fullmatch(text):  # sodium; W31
         return Parsed(CellType.TEXT)
@@ -146,6 +142,7 @@ def _parse_number(match: re.Match[str]) -> Parsed:
 
 
 def _value(sign: str, digits: str, mark: str, power: int) -> float:
+    """The number that the digits spell with this decimal mark; NaN if they spell none."""
     integer, _, fraction = digits.partition(mark)
     if not _DIGITS[mark].fullmatch(digits) or "," in fraction:
         return math.nan

@@ -27,32 +27,6 @@ from .vocabulary import key
 _CATEGORIES_PER_MEASUREMENT, _FEWEST_CATEGORIES = 1.5, 3
 _AXES = {"x": "east", "y": "north"}
 
-_PLACES = (  # where and when a sample was taken
-    ColumnName(
-        "x",
-        Text("Map: east"),
-        Text("The column of eastings or longitudes, where its name does not say so."),
-        advanced=True,
-    ),
-    ColumnName(
-        "y",
-        Text("Map: north"),
-        Text("The column of northings or latitudes, where its name does not say so."),
-        advanced=True,
-    ),
-    ColumnName(
-        "site",
-        Text("Site"),
-        Text("The column that names a place that was sampled more than once."),
-        advanced=True,
-    ),
-    ColumnName(
-        "date",
-        Text("Date"),
-        Text("The column that says when a site was sampled."),
-        advanced=True,
-    ),
-)
 COLUMNS: tuple[Parameter, ...] = (
     ColumnNames(
         "features",
@@ -103,7 +77,30 @@ COLUMNS: tuple[Parameter, ...] = (
         (),
         advanced=True,
     ),
-    *_PLACES,
+    ColumnName(
+        "x",
+        Text("Map: east"),
+        Text("The column of eastings or longitudes, where its name does not say so."),
+        advanced=True,
+    ),
+    ColumnName(
+        "y",
+        Text("Map: north"),
+        Text("The column of northings or latitudes, where its name does not say so."),
+        advanced=True,
+    ),
+    ColumnName(
+        "site",
+        Text("Site"),
+        Text("The column that names a place that was sampled more than once."),
+        advanced=True,
+    ),
+    ColumnName(
+        "date",
+        Text("Date"),
+        Text("The column that says when a site was sampled."),
+        advanced=True,
+    ),
 )
 
 
@@ -134,8 +131,7 @@ def arrange(table: Table, settings: Settings) -> Table:
     )
     if columns == table.columns:
         return table
-    notices = notices_for_roles(table, columns)
-    return replace(table, columns=columns, notices=(*announced, *notices))
+    return replace(table, columns=columns, notices=(*announced, *notices_for_roles(table, columns)))
 
 
 def fallback_role(column: Column) -> Role:
@@ -145,17 +141,18 @@ def fallback_role(column: Column) -> Role:
 
 def with_places(table: Table, settings: Settings, required: bool = True) -> Table:
     """Takes the columns named as x, y, site and date out of the features, and marks the axes."""
-    names = {p.name: settings[p.name] for p in _PLACES if settings[p.name]}  # by option
+    names = {option: settings[option] for option in ("x", "y", "site", "date") if settings[option]}
     named = {o: table.column(name, o) for o, name in names.items() if required or table.find(name)}
     if "x" in named and named["x"] is named.get("y"):
         raise InputError(Text("The map needs two different columns."), "y")
-    changed = {}
+    changed: dict[Column, Column] = {}
     for option, column in named.items():
         if option in _AXES and column.kind != Kind.NUMBER:
             message = Text("These columns do not hold numbers: {names}.", names=[column.name])
             raise InputError(message, option)
         role = Role.IGNORED if column.role == Role.FEATURE else column.role
-        changed[column] = replace(column, role=role, axis=_AXES.get(option, column.axis))
+        axis = _AXES.get(option, changed.get(column, column).axis)  # x may be the site as well
+        changed[column] = replace(column, role=role, axis=axis)
     columns = tuple(changed.get(column, column) for column in table.columns)
     return replace(table, columns=columns) if changed else table
 
@@ -263,12 +260,12 @@ def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
     """The column with what the user has typed into these rows."""
     values = column.values.astype(float)
     marks = np.zeros(len(values), np.int8) if column.marks is None else column.marks.copy()
-    typed: dict[int, str | float | None] = {}
+    cells = column.typed_cells().copy()
     for row, text in texts.items():
         bare_text = text.rstrip("%％‰ ") if says_percent(column.title) else text
         parsed, rank = parse(bare_text), column.ranks.get(key(text))
         if rank is not None:  # an ordered word, such as "Agree"
-            values[row], typed[row] = rank, text
+            values[row], cells[row] = rank, text
             continue
         readings = (parsed.comma, parsed.point) if comma else (parsed.point, parsed.comma)
         value = next((value for value in readings if not np.isnan(value)), np.nan)
@@ -282,15 +279,10 @@ def _edited(column: Column, texts: dict[int, str], comma: bool) -> Column:
             raise InputError(message, "corrections")
         values[row], marks[row] = (value, parsed.mark) if numeric else (np.nan, Mark.PLAIN)
         is_plain = numeric and not parsed.mark and column.kind in (Kind.NUMBER, Kind.EMPTY)
-        typed[row] = value if is_plain else text or None
-    cells = None
-    if column.cells is not None or any(isinstance(cell, str) for cell in typed.values()):
-        cells = column.typed_cells().copy()
-        for row, cell in typed.items():
-            cells[row] = cell
-    kind = column.kind
-    if kind == Kind.EMPTY and any(cell is not None for cell in typed.values()):
+        cells[row] = value if is_plain else text or None
+    kind, edited = column.kind, cells[list(texts)]
+    if kind == Kind.EMPTY and any(cell is not None for cell in edited):
         kind = Kind.TEXT if np.isnan(values).all() else Kind.NUMBER
-    return replace(
-        column, kind=kind, values=values, cells=cells, marks=marks if marks.any() else None
-    )
+    if column.cells is not None or any(isinstance(cell, str) for cell in edited):
+        column = replace(column, cells=cells)
+    return replace(column, kind=kind, values=values, marks=marks if marks.any() else None)

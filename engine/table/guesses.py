@@ -7,7 +7,6 @@ from ..core.frozen import Frozen
 from ..core.messages import Fix, Notice, Text
 from .table import Column, Kind, Reason, Role, Table
 
-_ROLE_CODES = ("role_guessed", "role_doubtful", "text_ignored")
 _MOST_NAMED = 3
 
 
@@ -102,30 +101,24 @@ def use_as_features(columns: Sequence[Column]) -> Fix:
 def role_notices(columns: Sequence[Column]) -> Iterator[Notice]:
     """Notices on the doubtful roles, and on why other columns of numbers or text are not used."""
     yield from (_doubt_notice(column) for column in columns if column.rival)
-    for group in group_unused([c for c in columns if not c.rival and _needs_notice(c)]):
+    sure = (c for c in columns if not c.rival and c.reason not in (Reason.CHOSEN, Reason.RESULT))
+    told = [c for c in sure if c.kind == Kind.NUMBER or (c.kind == Kind.TEXT and c.role != Role.ID)]
+    for group in group_unused(told):
         first, names = group.columns[0], tuple(column.name for column in group.columns)
-        if first.role == Role.LABEL:
-            message = Text("“{column}” is taken as the label, not a feature.", column=first.name)
-        else:
-            message = Text("Not clustered: {names} ({why}).", names=names, why=group.why)
+        message = Text("Not clustered: {names} ({why}).", names=names, why=group.why)
         numeric = [column for column in group.columns if column.kind == Kind.NUMBER]
         fix = use_as_features(numeric) if numeric else None
-        if first.role == Role.LABEL and not numeric:
-            fix = Fix(Text("Use no label"), {"roles": {first.name: Role.IGNORED.value}})
+        if first.role == Role.LABEL:
+            message = Text("“{column}” is taken as the label, not a feature.", column=first.name)
+            fix = fix or Fix(Text("Use no label"), {"roles": {first.name: Role.IGNORED.value}})
         if first.reason == Reason.TEXT:
             yield Notice("text_ignored", message)
         else:
             yield Notice("role_guessed", message, fix=fix)
 
 
-def _needs_notice(column: Column) -> bool:
-    is_text = column.kind == Kind.TEXT and column.role != Role.ID
-    guessed = column.reason not in (Reason.CHOSEN, Reason.RESULT)
-    return guessed and (is_text or column.kind == Kind.NUMBER)
-
-
 def is_about_roles(notice: Notice) -> bool:
-    return notice.code in _ROLE_CODES
+    return notice.code in ("role_guessed", "role_doubtful", "text_ignored")
 
 
 def notices_for_roles(table: Table, columns: Sequence[Column]) -> tuple[Notice, ...]:

@@ -1,4 +1,4 @@
-"""The facts from which a column's role is judged. Each is found when it is first asked for."""
+"""The facts from which a column's role is judged. Costly ones are found on demand."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,11 +26,9 @@ class TableFacts:
         self.stems = Counter(facts.stem for facts in self.numeric)  # Q1 and Q2 share theirs
         # How many columns of small integers, such as a questionnaire's, have each range.
         self.small_spans = Counter(facts.span for facts in self.numeric if facts.is_small)
-
-    @cached_property
-    def measured(self) -> list[int]:
-        """The indices of the columns that plainly hold measurements, as their wide range shows."""
-        return [f.index for f in self.numeric if not f.is_small and (f.index or not f.is_integer)]
+        # The indices of the columns that plainly hold measurements, as their wide range shows.
+        wide = (facts for facts in self.numeric if not facts.is_small)
+        self.measured = [facts.index for facts in wide if facts.index or not facts.is_integer]
 
 
 class ColumnFacts:
@@ -41,27 +39,23 @@ class ColumnFacts:
         self.words = tokens(heading.short_name)
         self.name = "".join(self.words)
         self.stem = "".join(word for word in self.words if not word.isdigit())
-        self.first = float(column.values[0])  # it settles most questions at once
+        *self.nouns, last = self.words or [""]  # the words, without a last "no." or "code"
+        if not (self.nouns and (last in known.ids or last in known.numberings)):
+            self.nouns.append(known.code_endings.without_ending(last) or last)
         self.has_unit = bool(column.unit) and is_unit(column.unit)
+        self.first = float(column.values[0])  # it settles most questions at once
+        fractional = self.first % 1 > 0 or (column.values[:30] % 1 > 0).any() or column.censored
+        self.is_integer = not fractional and len(self.sample) > 0 and not (self.sample % 1).any()
+        self.is_small = self.is_integer and self.lies_within(-3, 12)  # as ratings and codes are
+        # The words of a sentence are no clue: "I feel part of the group".
+        is_sentence = self.name.isascii() and heading.short_name.count(" ") > 3
+        self.is_question = self.is_small and is_sentence
 
     @cached_property
     def is_quantity(self) -> bool:
         """Whether its name says that it is measured or counted."""
         counted = known.counting.among(self.words[:-1])
         return self.has_unit or counted or known.quantities.among(self.words)
-
-    @property
-    def is_question(self) -> bool:
-        """Whether its name is a sentence, whose words are no clue: "I feel part of the group"."""
-        return self.is_small and self.name.isascii() and self.heading.short_name.count(" ") > 3
-
-    @cached_property
-    def nouns(self) -> list[str]:
-        """The words of its name, without a last "no." or "code"."""
-        last = self.words[-1] if self.words else ""
-        if len(self.words) > 1 and (last in known.ids or last in known.numberings):
-            return self.words[:-1]
-        return [*self.words[:-1], known.code_endings.without_ending(last) or last]
 
     def is_called(self, nouns: WordList) -> bool:
         """Whether its name, or the name's last noun, is one of these, and is not being counted."""
@@ -85,17 +79,6 @@ class ColumnFacts:
             return self.sample.tolist()
         sample = cells[:: len(cells) // SAMPLE_ROWS + 1].tolist()
         return [c.strip() if isinstance(c, str) else c for c in sample if c is not None]
-
-    @cached_property
-    def is_integer(self) -> bool:
-        if self.first % 1 > 0 or (self.column.values[:30] % 1 > 0).any() or self.column.censored:
-            return False
-        return len(self.sample) > 0 and not (self.sample % 1).any()
-
-    @cached_property
-    def is_small(self) -> bool:
-        """Whether it holds only small integers, as ratings and codes are."""
-        return self.is_integer and self.lies_within(-3, 12)
 
     @cached_property
     def span(self) -> tuple[float, float]:

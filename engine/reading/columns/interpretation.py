@@ -23,6 +23,9 @@ from .roles import assign_roles
 from .values import ValueReader, keep_names_as_typed
 
 _GROUPING_ROLES = (Role.CATEGORY, Role.LABEL)
+# How the results begin. The last of each is the Chinese of 1.0.0, whose workbooks people have.
+_CLUSTER = {*map(Text("Cluster").render, LANGUAGES), "簇"}
+_MEMBERSHIP = {*map(Text("Membership {number}", number=1).render, LANGUAGES), "隶属度 1"}
 
 
 def interpret(
@@ -55,12 +58,9 @@ def interpret(
 
 def _count_before_results(columns: Sequence[Column]) -> int:
     """How many columns come before those that FuzzyDesk itself exported, in any language."""
-    # The last of each is the Chinese of 1.0.0, whose workbooks people still have.
-    clusters = {*map(Text("Cluster").render, LANGUAGES), "簇"}
-    memberships = {*map(Text("Membership {number}", number=1).render, LANGUAGES), "隶属度 1"}
     titles = (re.sub(r"( \(\d+\))+$", "", column.title) for column in columns)
     pairs = enumerate(itertools.pairwise(titles))
-    return next((i for i, (a, b) in pairs if a in clusters and b in memberships), len(columns))
+    return next((i for i, (a, b) in pairs if a in _CLUSTER and b in _MEMBERSHIP), len(columns))
 
 
 def _spelling_notices(columns: Sequence[Column]) -> Iterator[Notice]:

@@ -41,7 +41,7 @@ def words_as_ranks(
     changed, gaps = dict[Column, Column](), set(map(key, missing_words))
     for column in columns:
         if _match_scale(column, rows=2000) and (match := _match_scale(column)):  # the head first
-            unknown = [w for w in match.off_scale if _word(w) not in known.no_answers]
+            unknown = [w for w in match.off_scale if _answer_key(w) not in known.no_answers]
             if not (unknown := [word for word in unknown if key(word) not in gaps]):
                 by_scale[match.scale][column] = match
             elif len(set(match.levels.values())) >= _FEWEST_LEVELS:
@@ -68,13 +68,13 @@ def _match_scale(column: Column, rows: int | None = None) -> ScaleMatch | None:
         return None
     texts = [cell for cell in cells if isinstance(cell, str) and not is_number(cell)]
     words = [text for text in texts if parse(text).type >= CellType.TEXT]  # "none" parses as a gap
-    scales = {"attitude": {word: _attitude(_word(word)) for word in words}}
+    scales = {"attitude": {word: _attitude(_answer_key(word)) for word in words}}
     for name, steps in (_scales("frequencies") | _scales("grades")).items():
-        scales[name] = {text: steps.get(_word(text)) for text in texts}
+        scales[name] = {text: steps.get(_answer_key(text)) for text in texts}
     best = max(scales, key=lambda name: sum(scales[name][word] is not None for word in words))
     levels = {word: level for word, level in scales[best].items() if level is not None}
     off_scale = tuple(word for word in words if word not in levels)
-    if np.isfinite(column.values).any() and not all(map(_number, levels)):
+    if np.isfinite(column.values).any() and not all(map(_answer_number, levels)):
         return None  # a few words among numbers, and not labels at the ends of a scale
     return ScaleMatch(best, levels, off_scale) if len(off_scale) < len(words) else None
 
@@ -90,11 +90,12 @@ def _unranked_notice(column: Column, unknown: list[str], missing_words: Sequence
     return Notice("answers_unranked", message, fix=fix)
 
 
-def _word(answer: str) -> str:
+def _answer_key(answer: str) -> str:
     return key(_NUMBERING.sub("", plain(answer)))
 
 
-def _number(answer: str) -> str:
+def _answer_number(answer: str) -> str:
+    """The "4" of an answer such as "4 - Agree"; empty if it is not numbered."""
     found = _NUMBERING.search(plain(answer))
     return next(filter(str.isdigit, found.groups("")), "") if found else ""
 
@@ -139,8 +140,8 @@ def _attitude(answer: str) -> float | None:
 
 def _ranks(levels: dict[str, float], with_numbers: bool) -> dict[str, float]:
     """The answers' own numbers if they have them; or else ranks from 1 of the levels that occur."""
-    if with_numbers or all(map(_number, levels)):
-        return {word: float(_number(word) or "nan") for word in levels}
+    if with_numbers or all(map(_answer_number, levels)):
+        return {word: float(_answer_number(word) or "nan") for word in levels}
     ordered = sorted(set(levels.values()))
     against = sum(level < 0 for level in ordered)
     # If nobody was strongly against, the middle answer is still the middle of the scale.

@@ -17,7 +17,7 @@ from ...table.table import Column, Kind, Reason, Role, as_cells, cell_text
 from ...table.vocabulary import key, known
 from ..layout.block import BlockColumn, TableBlock
 from ..layout.headings import distinct_names
-from ..sources.raw_column import Piece, RawColumn, objects
+from ..sources.raw_column import RawColumn, objects
 
 # Longer columns show NA and the like as blanks, which spares an object for each of their numbers.
 _LONGEST_WITH_TYPED_GAPS = 50_000
@@ -37,7 +37,7 @@ class ValueReader:
         self._cited: dict[str, list[tuple[str, Text]]] = defaultdict(list)  # likewise, by reason
         self._used_decimals = [found["decimal"]] if "decimal" in found else []  # one a column
         sources = [*map(_without_percent_signs, block.columns)]
-        kinds = [_kind(source.raw) for source in sources]
+        kinds = [_prevailing_kind(source.raw) for source in sources]
         numeric = (s.raw for s, kind in zip(sources, kinds, strict=True) if kind == Kind.NUMBER)
         self._file_decimal = found.get("decimal") or prevailing_decimal(numeric)
         names = distinct_names([source.heading for source in sources])
@@ -109,7 +109,9 @@ class ValueReader:
         readings = {"point": parsed.point[ambiguous], "comma": parsed.comma[ambiguous]}
         sure = np.r_[raw.numbers, np.fmin(parsed.point, parsed.comma)[~ambiguous]]
         sure = np.abs(sure[np.isfinite(sure) & (sure != 0)])
-        fitting = [decimal for decimal in readings if _continue_range(readings[decimal], sure)]
+        # A reading fits if it comes within a factor of 5 of the numbers that are beyond doubt.
+        low, high = (sure.min() / 5, sure.max() * 5) if len(sure) > 1 else (np.inf, 0)
+        fitting = [d for d, r in readings.items() if abs(r).min() < high and abs(r).max() > low]
         if (np.abs(readings["point"]) < np.abs(readings["comma"])).all():  # all are like 1.234
             if self.commas_separate:
                 return "point"
@@ -184,19 +186,13 @@ def _use_decimal(decimal: str) -> Fix:
     return Fix(label, {"decimal": decimal})
 
 
-def _continue_range(values: Floats, sure: Floats) -> bool:
-    """Whether the values come within a factor of 5 of those that are beyond doubt."""
-    values = np.abs(values)
-    return len(sure) > 1 and bool(values.min() < 5 * sure.max() and values.max() > sure.min() / 5)
-
-
 def _without_percent_signs(source: BlockColumn) -> BlockColumn:
     """Drops the cells' percent signs where the header has one, so that 12% is 12."""
     raw = source.raw
     if not (len(raw.at) and says_percent(source.heading.title) and raw.holds_numbers):
         return source
     cells = [c.rstrip("%％‰ ") if isinstance(c, str) else c for c in raw.others.tolist()]
-    return replace(source, raw=RawColumn.join([Piece(raw.numbers, raw.at, objects(cells))]))
+    return replace(source, raw=RawColumn.join([replace(raw, others=objects(cells))]))
 
 
 def keep_names_as_typed(column: Column, raw: RawColumn) -> Column:
@@ -209,7 +205,7 @@ def keep_names_as_typed(column: Column, raw: RawColumn) -> Column:
     return column
 
 
-def _kind(raw: RawColumn) -> Kind:
+def _prevailing_kind(raw: RawColumn) -> Kind:
     if not len(raw.at):
         return Kind.NUMBER if raw.number_count else Kind.EMPTY
     counts, numbers = np.bincount(raw.parsed.type, minlength=CellType.COUNT), raw.number_count

@@ -18,7 +18,7 @@ from ..sources.grid import Grid
 from ..units import is_unit, split_unit
 from .block import TableBlock, row_label
 from .row_facts import begins_note
-from .tables import Layout
+from .tables import Layout, other_table_notice
 
 
 def layout_notices(grid: Grid, layout: Layout, settings: Settings) -> Iterator[Notice]:
@@ -46,13 +46,6 @@ def layout_notices(grid: Grid, layout: Layout, settings: Settings) -> Iterator[N
         yield Notice("row_left_out", message, "warning" if numeric else "info")
     for top, bottom in layout.others[:3]:
         yield other_table_notice(grid, top, 0, bottom, len(grid.columns) - 1)
-
-
-def other_table_notice(grid: Grid, top: int, left: int, bottom: int, right: int) -> Notice:
-    cells = f"{grid.address(top, left)}:{grid.address(bottom, right)}"
-    message = Text("Another table, in {range}, was not read.", range=cells)
-    fix = Fix(Text("Read that table instead"), {"range": cells})
-    return Notice("other_table", message, "warning", fix)
 
 
 def hidden_rows_notice(grid: Grid, source_rows: Ints) -> Iterator[Notice]:
@@ -122,7 +115,7 @@ def check_separator(grid: Grid, layout: Layout) -> None:
         possible = len(sign) == 1 and name != used
         possible &= unsure or not names or (commas and name != "space")
         least = 2 if sign == " " and not unsure else 1  # "Well 7" is one cell
-        if possible and any(_parts_numbers(sign, cells, least) for cells in columns):
+        if possible and any(_splits_into_numbers(sign, cells, least) for cells in columns):
             raise _unclear_separator([name, used] if numeric else [name])
     if commas and len(grid.columns) < 6 and _are_split_numbers(grid, rows, named):
         raise _unclear_separator(["none", "comma"])
@@ -134,14 +127,11 @@ def check_separator(grid: Grid, layout: Layout) -> None:
 
 def _unclear_separator(offered: Sequence[str]) -> InputError:
     message = Text("It is not clear what separates the cells. Please choose the separator.")
-    fixes = (
-        Fix(Text("Separator: {name}", name=SEPARATOR_LABELS[name]), {"separator": name})
-        for name in offered
-    )
-    return InputError(message, "separator", tuple(fixes))
+    labels = {name: Text("Separator: {name}", name=SEPARATOR_LABELS[name]) for name in offered}
+    return InputError(message, "separator", tuple(Fix(labels[n], {"separator": n}) for n in labels))
 
 
-def _parts_numbers(sign: str, cells: list[str], least: int) -> bool:
+def _splits_into_numbers(sign: str, cells: list[str], least: int) -> bool:
     """Whether the sign would split most of the cells, each into at least so many numbers."""
     split = [cell.split(None if sign == " " else sign, 50) for cell in cells]
     usual = statistics.mode(map(len, split))

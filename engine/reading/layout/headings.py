@@ -64,16 +64,11 @@ def read_headings(grid: Grid, header: list[int], numeric: Bools) -> list[Heading
         heading = _heading([(rows[i][column], unit_rows[i]) for i in kept if rows[i][column]])
         unit = heading.unit or (raw.unit or table_unit if numeric[column] else "")
         headings.append(replace(heading, unit=unit))
-    return _without_common_group(headings, numeric)
-
-
-def _without_common_group(headings: list[Heading], numeric: Bools) -> list[Heading]:
-    """Drops a group such as "Results" that stands above all numbers alike."""
+    # A group such as "Results", which stands above all numbers alike, is dropped.
     grouped = [heading.parts for heading in compress(headings, numeric) if len(heading.parts) > 1]
     common = len(grouped) >= max(int(numeric.sum()) - 1, 3) and len({p[0] for p in grouped}) == 1
-    if not common or any(parts[1][0].isdigit() for parts in grouped):
-        return headings
-    return [h.without_top_group() if h.parts in grouped else h for h in headings]
+    common = common and not any(parts[1][0].isdigit() for parts in grouped)
+    return [h.without_top_group() if common and h.parts in grouped else h for h in headings]
 
 
 def _tidy(text: str) -> str:

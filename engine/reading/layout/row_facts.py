@@ -18,6 +18,7 @@ from ..sources.grid import Grid
 from ..units import is_unit, name_key, split_unit
 
 _NOTE_SIGN = re.compile(r"[*†#※①(（]|.*(?<!\d)[:：=]")
+_DASHES = "-–—_=[]() "
 _FIELD_FORMAT = re.compile(r"\d+[sdn]")  # below the names in the US Geological Survey's files
 
 
@@ -91,6 +92,8 @@ class RowFacts:
         self.is_nameless = self.types[sheet.left] == CellType.BLANK
         named_limit = len(self.stub_key) > 2 and self.stub_key in known.limits
         self.is_limit = named_limit and self.numbers > 0
+        # Only dashes: a drawn line, or the units of numbers that have none.
+        self.is_dashes = not self.stub.strip(_DASHES) and not "".join(self.texts).strip(_DASHES)
 
     def text(self, column: int) -> str:
         return cell_text(self.sheet.grid.columns[column].cell(self.index)).strip()
@@ -128,12 +131,6 @@ class RowFacts:
     @cached_property
     def is_units(self) -> bool:
         return is_unit_row(self.texts, self.sheet.number_columns)
-
-    @property
-    def is_dashes(self) -> bool:
-        """Whether it has only dashes: a drawn line, or the units of numbers that have none."""
-        dashes = "-–—_=[]() "
-        return not self.stub.strip(dashes) and not "".join(self.texts).strip(dashes)
 
     @cached_property
     def is_detail(self) -> bool:

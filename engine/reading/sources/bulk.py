@@ -12,6 +12,7 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.arrays import Ints, Objects
 from ...core.frozen import Frozen
@@ -188,4 +189,4 @@ def _piece(cells: np.ndarray) -> Piece:
         return to_piece([*map(bytes.decode, cells)])
     piece = Piece(cells) if cells.dtype.kind == "f" else to_piece(np.asarray(cells, object))
     inf = np.isinf(piece.numbers)
-    return piece._replace(numbers=np.where(inf, np.nan, piece.numbers)) if inf.any() else piece
+    return replace(piece, numbers=np.where(inf, np.nan, piece.numbers)) if inf.any() else piece

@@ -179,9 +179,7 @@ def _check_quotes(grid: Grid, sign: str, line_end: str) -> None:
     """Refuses a quotation mark that is never closed, whose cell holds the rows after it."""
     least = max(len(grid.columns) - 1, 1)  # separators in a row
     for column, raw in enumerate(grid.columns):
-        for text in [
-            cell for cell in raw.others.tolist() if type(cell) is str and line_end in cell
-        ]:
+        for text in [c for c in raw.others.tolist() if type(c) is str and line_end in c]:
             lines = text.splitlines()[1:]
             rows = sum(x.count(sign) >= least and 10 * _count_digits(x) > len(x) for x in lines)
             if rows > len(lines) / 2 and (rows > 1 or least > 2):

@@ -48,10 +48,6 @@ class SheetScan(Struct):
     hidden_columns: list[int] = field(default_factory=list)
     read_merges: bool = True  # whether merged cells are worth looking for
 
-    def transpose(self) -> "SheetScan":
-        formulas, percent = ([c[::-1] for c in cs] for cs in (self.uncalculated, self.percentages))
-        return SheetScan(formulas, percent, self.hidden_columns, self.hidden_rows)
-
 
 class Grid(Frozen, eq=False):
     """A rectangle of cells. Its rows and columns count from 0 at its own top left corner."""
@@ -64,6 +60,9 @@ class Grid(Frozen, eq=False):
     transposed: bool = False
     lengths: Ints | None = None  # the number of cells in each line of a text file
     found: dict[str, Any] = field(default_factory=dict)  # a text file's encoding, separator, …
+    sheet: str | None = None  # its name in a workbook
+    sheets: tuple[str, ...] = ()  # all that the workbook shows
+    notices: Sequence[Notice] = ()  # about how the file was opened
 
     @property
     def height(self) -> int:
@@ -100,7 +99,7 @@ class Grid(Frozen, eq=False):
 
     def without(self, columns: Collection[int]) -> "Grid":
         """The grid with these columns blank, so that the others keep their addresses."""
-        blank = RawColumn.join([Piece(np.full(self.height, np.nan))])
+        blank = RawColumn(np.full(self.height, np.nan))
         kept = (blank if i in columns else raw for i, raw in enumerate(self.columns))
         return replace(self, columns=tuple(kept)) if columns else self
 
@@ -138,7 +137,9 @@ class Grid(Frozen, eq=False):
     def transpose(self) -> "Grid":
         check_size(len(self.columns), self.height)
         cells = np.array([raw.cells() for raw in self.columns], object)
-        columns, scan = tuple(map(RawColumn.of, cells.T)), self.scan.transpose()
+        columns, old = tuple(map(RawColumn.of, cells.T)), self.scan
+        formulas, percent = ([c[::-1] for c in cs] for cs in (old.uncalculated, old.percentages))
+        scan = SheetScan(formulas, percent, old.hidden_columns, old.hidden_rows)
         merges = tuple((left, top, right, bottom) for top, left, bottom, right in self.merges)
         return Grid(columns, self.left, self.top, merges, scan, transposed=True, found=self.found)
 
@@ -146,15 +147,6 @@ class Grid(Frozen, eq=False):
 def _within(span: slice, offset: int, size: int) -> range:
     stop = size if span.stop is None else min(span.stop - offset, size)
     return range(max((span.start or 0) - offset, 0), stop)
-
-
-class OpenedSheet(Frozen):
-    """The cells to read; and of a workbook, the sheet's name and those of all that it shows."""
-
-    grid: Grid
-    name: str | None = None
-    names: tuple[str, ...] = ()
-    notices: Sequence[Notice] = ()
 
 
 def rows_to_pieces(

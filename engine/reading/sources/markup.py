@@ -1,7 +1,7 @@
 """The cells of a web page or of Excel's old XML, which many systems export under the name .xls."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...core.messages import InputError, Text
 from ...core.progress import Progress
@@ -10,15 +10,8 @@ from .encoded_text import EncodedText
 from .grid import Grid, Merge, check_size, join_pieces, rows_to_pieces
 
 _EXCEL = "{urn:schemas-microsoft-com:office:spreadsheet}"
-
-
-class _Cell(NamedTuple):
-    """One cell of a table in markup."""
-
-    value: str | float
-    colspan: int
-    rowspan: int
-    column: int = 0  # from 1, where the cell names it
+# A cell's value, how many columns and rows it spans, and its column from 1 if it names that.
+_Cell = tuple[str | float, int, int, int]
 
 
 def read_markup(text: EncodedText, progress: Progress) -> Grid:
@@ -51,7 +44,7 @@ def _html_rows(root: Any) -> Iterator[Iterable[_Cell]]:
 
 def _html_cell(cell: Any) -> _Cell:
     text = " ".join(cell.xpath("string()").split())
-    return _Cell(text, _integer(cell, "colspan") or 1, _integer(cell, "rowspan") or 1)
+    return text, _integer(cell, "colspan") or 1, _integer(cell, "rowspan") or 1, 0
 
 
 def _excel_rows(root: Any) -> Iterator[Iterable[_Cell]]:
@@ -66,7 +59,7 @@ def _excel_cell(cell: Any) -> _Cell:
     text = "" if data is None else "".join(data.itertext())
     stored = text and data.get(f"{_EXCEL}Type") == "Number" and is_number(text)
     across, down, at = (_integer(cell, _EXCEL + a) for a in ("MergeAcross", "MergeDown", "Index"))
-    return _Cell(parse(text).point if stored else text, across + 1, down + 1, at)
+    return parse(text).point if stored else text, across + 1, down + 1, at
 
 
 def _integer(cell: Any, attribute: str) -> int:

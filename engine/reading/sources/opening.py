@@ -5,30 +5,30 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...core.messages import Fix, InputError, Notice, Text
 from ...core.parameters import AUTO, Settings
 from ...core.progress import Progress
 from ...table.table import Source
 from .delimited import read_delimited
 from .encoded_text import EncodedText, detect_encoding
-from .grid import OpenedSheet
+from .grid import Grid
 from .markup import read_markup
 from .workbooks import read_workbook
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how such files begin
 
 
-def open_source(
-    source: Source, settings: Settings, progress: Progress
-) -> tuple[OpenedSheet, Source]:
+def open_source(source: Source, settings: Settings, progress: Progress) -> tuple[Grid, Source]:
     """The source's cells as they are now, and the source with its new checksum."""
     if source.pasted is not None:
         # Excel puts tabs between cells, so without tabs a number such as 7,25 is one cell.
         separator = "tab" if settings.separator == AUTO else settings.separator
         text = EncodedText(source.pasted.encode(errors="replace"), "utf-8")
-        sheet = OpenedSheet(read_delimited(text, separator, settings.decimal, progress))
+        grid = read_delimited(text, separator, settings.decimal, progress)
         checksum = hashlib.sha256(text.raw).hexdigest()
-        return sheet, Source(source.name, checksum=checksum, pasted=source.pasted)
+        return grid, Source(source.name, checksum=checksum, pasted=source.pasted)
     if source.path is None:
         raise InputError(Text("This table has no file to read again."))
     path = Path(source.path)
@@ -38,10 +38,10 @@ def open_source(
             start = file.peek(4)[:4]
             digest = pool.submit(hashlib.file_digest, file, "sha256")
             if start in (_ZIP, _XLS):
-                sheet = read_workbook(path, start == _ZIP, settings.sheet, progress)
+                grid = read_workbook(path, start == _ZIP, settings.sheet, progress)
             else:
-                sheet = _read_text(path, settings, progress)
-        return sheet, Source(path.name, str(path.absolute()), digest.result().hexdigest())
+                grid = _read_text(path, settings, progress)
+        return grid, Source(path.name, str(path.absolute()), digest.result().hexdigest())
     except FileNotFoundError:
         raise InputError(Text("The file “{name}” was not found.", name=str(path))) from None
     except UnicodeError:
@@ -71,7 +71,7 @@ def _check_path(path: Path) -> None:
         raise _undecodable(path)
 
 
-def _read_text(path: Path, settings: Settings, progress: Progress) -> OpenedSheet:
+def _read_text(path: Path, settings: Settings, progress: Progress) -> Grid:
     raw = path.read_bytes()
     if not raw or raw.isspace():
         raise InputError(Text("“{name}” is empty.", name=path.name))
@@ -93,14 +93,14 @@ def _read_text(path: Path, settings: Settings, progress: Progress) -> OpenedShee
     else:
         grid = read_delimited(text, settings.separator, settings.decimal, progress)
     if settings.encoding != AUTO or encoding.startswith(("ascii", "utf")):  # Unicode proves itself
-        return OpenedSheet(grid)
+        return grid
     message = Text(
         "The text was read as {encoding}. If names look garbled, choose another encoding.",
         encoding=encoding,
     )
     fix = Fix(Text("Read as Simplified Chinese"), {"encoding": "gb18030"})
     notice = Notice("encoding_guessed", message, fix=fix if "big5" in encoding else None)
-    return OpenedSheet(grid, notices=[notice])
+    return replace(grid, notices=[notice])
 
 
 def _undecodable(path: Path) -> InputError:

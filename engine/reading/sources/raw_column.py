@@ -4,9 +4,10 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 
 from ...core.arrays import Floats, Ints, Objects
 from ...core.frozen import Frozen
@@ -19,12 +20,12 @@ _SAMPLE = 200  # cells that show whether a long column is all text
 MAX_EXACT = 2**53  # a float holds the integers below this exactly
 
 
-class Piece(NamedTuple):
-    """Some consecutive cells of a column, not yet parsed. The fields are those of `RawColumn`."""
+class Piece(Frozen, eq=False):
+    """Some consecutive cells of a column. Only those that are no stored numbers are objects."""
 
-    numbers: Floats
-    at: Ints = np.empty(0, np.intp)
-    others: Objects = np.empty(0, object)
+    numbers: Floats  # for every row; NaN unless the file stores a number there
+    at: Ints = np.empty(0, np.intp)  # the rows of `others`, rising
+    others: Objects = np.empty(0, object)  # text (numbers written as text too), dates and the like
 
 
 def objects(cells: Sequence[Any]) -> Objects:
@@ -51,13 +52,10 @@ def to_piece(cells: Sequence[Any] | Objects) -> Piece:
     return Piece(numbers, at, objects(kept))
 
 
-class RawColumn(Frozen, eq=False):
-    """A column's cells before it has a kind. Only those that are no stored numbers are objects."""
+class RawColumn(Piece):
+    """All cells of a column, parsed, before the column has a kind."""
 
-    numbers: Floats  # for every row; NaN unless the file stores a number there
-    at: Ints  # the rows of `others`, rising
-    others: Objects  # text (numbers written as text too), dates and the like
-    parsed: ParsedCells  # of `others`
+    parsed: ParsedCells = ParsedCells.full(0, CellType.BLANK)  # of `others`
     unit: str = ""  # typed beside the numbers, as in "5 m"
 
     @classmethod
@@ -140,7 +138,7 @@ class RawColumn(Frozen, eq=False):
         if (coded := np.isin(numbers, codes)).any():
             cells = self.cells()
             cells[coded] = [cell_text(number) for number in numbers[coded].tolist()]
-            numbers, at, others = to_piece(cells)
+            numbers, at, others = astuple(to_piece(cells))
         parsed = parse_all(others)
         gaps = np.array([plain(str(cell)).casefold() in spellings for cell in others], bool)
         gaps |= np.isin(np.fmin(parsed.point, parsed.comma), codes) & (parsed.mark == Mark.PLAIN)

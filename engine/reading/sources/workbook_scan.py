@@ -93,7 +93,11 @@ class XlsxScanner:
             if done > max(50 * MB, 10 * rows * columns):  # large and dense, so extrapolate
                 check_size(max(rows, int(0.9 * rows * size / done)), columns)
             scan.read_merges |= size < 8 * MB and b"mergeCell" in xml  # it costs another pass
-            _note_hidden(xml, scan, near_start=done <= 2 * MB)
+            before_cells = xml.split(b"sheetData")[0] if done <= 2 * MB else b""
+            for first, last in _HIDDEN_COLUMNS.findall(before_cells):
+                scan.hidden_columns += range(int(first) - 1, min(int(last), 16_384))  # Excel's last
+            if b"h" in xml and re.search(b'hidden="[1t]', xml):  # one letter is ruled out soonest
+                scan.hidden_rows += (int(row) - 1 for row in _HIDDEN_ROW.findall(xml))
             if self.percent_cell:
                 scan.percentages += starmap(_cell_index, self.percent_cell.findall(xml))
             calculated = _note_formulas(xml, scan, zeros, calculated)
@@ -144,13 +148,6 @@ def _extended(rows: int, columns: int, cells: list[tuple[bytes, bytes]]) -> tupl
 
 def _cell_index(letters: bytes, number: bytes) -> Cell:
     return int(number) - 1, column_position(letters.decode()) - 1
-
-
-def _note_hidden(xml: bytes, scan: SheetScan, near_start: bool) -> None:
-    for first, last in _HIDDEN_COLUMNS.findall(xml.split(b"sheetData")[0]) if near_start else ():
-        scan.hidden_columns += range(int(first) - 1, min(int(last), 16_384))  # Excel's last
-    if b"h" in xml and re.search(b'hidden="[1t]', xml):  # one letter is ruled out soonest
-        scan.hidden_rows += (int(row) - 1 for row in _HIDDEN_ROW.findall(xml))
 
 
 def _note_formulas(xml: bytes, scan: SheetScan, zeros: list[Cell], calculated: bool) -> bool:

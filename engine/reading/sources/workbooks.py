@@ -12,12 +12,13 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import python_calamine as calamine
+from msgspec.structs import replace
 
 from ...core.messages import LANGUAGES, InputError, Notice, Text
 from ...core.progress import Progress
 from ...core.threads import interruptible
 from ...table.cells import CellType
-from .grid import Grid, OpenedSheet, SheetScan, check_size, join_pieces, rows_to_pieces
+from .grid import Grid, SheetScan, check_size, join_pieces, rows_to_pieces
 from .workbook_scan import XlsxScanner, check_unpacked_size, scan_ods, scan_xls
 
 _NEARLY_AS_FULL = 0.8  # of the count of numbers in the fullest sheet
@@ -26,7 +27,7 @@ _FILE_BYTES_A_SECOND = 15e6  # on a small laptop
 _DAMAGE = BadZipFile, zlib.error, ParseError, EOFError, RuntimeError, UnicodeError, struct.error
 
 
-def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progress) -> OpenedSheet:
+def read_workbook(path: Path, zipped: bool, wanted: str | None, progress: Progress) -> Grid:
     """Opens the wanted sheet; or else an export's memberships; or else the fullest sheet."""
     try:
         with ExitStack() as stack:
@@ -68,14 +69,14 @@ class _Workbook:
                 self.xlsx = XlsxScanner(archive)
             elif self.is_ods:
                 self.scans = scan_ods(archive)  # calamine loads all its sheets on opening
-        self.sizes = self.xlsx.sizes if self.xlsx else {}
-        self.seconds = path.stat().st_size / _FILE_BYTES_A_SECOND
+        self.sizes = self.xlsx.sizes if self.xlsx else {}  # of each sheet's XML, in bytes
+        self.seconds = path.stat().st_size / _FILE_BYTES_A_SECOND  # expected, for the progress bar
         opening = partial(calamine.CalamineWorkbook.from_filelike, file)
         self.book = interruptible(opening, progress, self.seconds / 10)
         if not archive:
             self.scans = dict(zip(self.book.sheet_names, scan_xls(path), strict=False))
 
-    def open_sheet(self, wanted: str | None, progress: Progress) -> OpenedSheet:
+    def open_sheet(self, wanted: str | None, progress: Progress) -> Grid:
         sheets = [s for s in self.book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         very_hidden = calamine.SheetVisibleEnum.VeryHidden  # Excel itself never lists these
         names = [s.name for s in sheets if s.visible != very_hidden or s.name == wanted]
@@ -84,12 +85,12 @@ class _Workbook:
             raise InputError(Text("This file has no sheet with cells."))
         exported = (n for n in names if n in map(Text("Memberships").render, LANGUAGES))
         if name := _find_sheet(names, wanted) if wanted else next(exported, None):
-            grid, notices = self._load(name, progress), list[Notice]()
+            grid = self._load(name, progress)
         else:
-            grid, name, notices = self._load_fullest(visible or names, progress)
-        return OpenedSheet(grid, name, tuple(n for n in names if n in (*visible, name)), notices)
+            grid = self._load_fullest(visible or names, progress)
+        return replace(grid, sheets=tuple(n for n in names if n in (*visible, grid.sheet)))
 
-    def _load_fullest(self, names: list[str], progress: Progress) -> tuple[Grid, str, list[Notice]]:
+    def _load_fullest(self, names: list[str], progress: Progress) -> Grid:
         """Loads the first of the sheets that have most numbers, or nearly as many."""
         capacity = {name: self.sizes.get(name, 1e300) / _LEAST_BYTES_PER_CELL for name in names}
         grids: dict[str, tuple[Grid, float]] = {}  # each with its count of numbers
@@ -114,8 +115,8 @@ class _Workbook:
             Text("Sheet “{sheet}” was passed over. {reason}", sheet=sheet, reason=error.message)
             for sheet, error in refusals.items()
         )
-        name = min(grids, key=names.index)
-        return grids[name][0], name, [Notice("sheet_not_read", why, "warning") for why in reasons]
+        notices = [Notice("sheet_not_read", why, "warning") for why in reasons]
+        return replace(grids[min(grids, key=names.index)][0], notices=notices)
 
     def _load(self, name: str, progress: Progress) -> Grid:
         scan = self.scans.get(name, SheetScan())
@@ -126,14 +127,14 @@ class _Workbook:
         sheet = interruptible(loading, progress.part(0.2, 0.7), self.seconds)
         merges = sheet.merged_cell_ranges if read_merges else []
         if sheet.start is None or sheet.end is None:
-            return Grid((), scan=scan)
+            return Grid((), scan=scan, sheet=name)
         check_size(sheet.height, sheet.width)
         left = sheet.start[1]  # calamine's rows begin at row 1, but at the first filled column
         rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
         pieces, _ = rows_to_pieces(rows, sheet.end[0] + 1, progress.part(0.7, 0.95))
         del sheet, rows  # to free their memory
         shifted = tuple((a[0], a[1] - left, b[0], b[1] - left) for a, b in merges)
-        return Grid(join_pieces(pieces, progress.part(0.95, 1)), 0, left, shifted, scan)
+        return Grid(join_pieces(pieces, progress.part(0.95, 1)), 0, left, shifted, scan, sheet=name)
 
 
 def _find_sheet(names: Sequence[str], wanted: str) -> str:

@@ -110,6 +110,7 @@ class Arithmetic(Frozen):
         return [(value, parts) for value, parts in pairs if len(parts) > 1]
 
     def _given(self, row: int) -> list[Floats]:
+        """The columns in which the row has a number other than 0."""
         return [values for values in self.columns if math.isfinite(values[row]) and values[row]]
 
 

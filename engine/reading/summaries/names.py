@@ -37,6 +37,9 @@ class RowNames:
         self.columns = sorted(texts, key=lambda column: column.position)
         self.counts = {c: Counter(c.typed_cells()[:MOST_SEARCHED].tolist()) for c in self.columns}
         self._ids = [c for c in columns if c.role in (Role.ID, Role.LABEL) or c.kind == Kind.TEXT]
+        self._patterns = {c: name_pattern(c.text(self.count // 2)) for c in self.columns}
+        # Among names such as W31 or 7, a word stands out.
+        self.are_numbered = bool(self.columns) and "0" in self._patterns[self.columns[0]]
 
     def of(self, row: int) -> list[tuple[Column, str]]:
         cells = ((column, column.cell(row)) for column in self.columns)
@@ -45,15 +48,9 @@ class RowNames:
     def is_sample(self, row: int) -> bool:
         """Whether the row has a category, or a name such as W31, like the other rows."""
         return any(
-            self.counts[column][name] > 1
-            or ("0" in name_pattern(name) == name_pattern(column.text(self.count // 2)))
+            self.counts[column][name] > 1 or "0" in name_pattern(name) == self._patterns[column]
             for column, name in self.of(row)
         )
-
-    @property
-    def are_numbered(self) -> bool:
-        """Whether the rows have names such as W31 or 7, among which a word stands out."""
-        return bool(self.columns) and "0" in name_pattern(self.columns[0].text(self.count // 2))
 
     def claims(self) -> dict[int, Claim]:
         """The rows whose names say that they may be no samples."""

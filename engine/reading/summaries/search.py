@@ -60,7 +60,10 @@ class _Search:
         features = [column.values for column in columns if column.role == Role.FEATURE][:100]
         self.numbers = Arithmetic(features, exact=not self.names.columns)
         self.is_data = np.ones(len(block), bool)
-        self.footer = _footer(block.source_rows)
+        # The footer is the few rows below a blank one at the end, if no other row is blank.
+        breaks, count = np.flatnonzero(np.diff(block.source_rows) > 1) + 1, len(block)
+        few = len(breaks) == 1 and count - breaks[0] <= min(8, count / 3)
+        self.footer = range(breaks[0] if few else count, count)
         self.claims = dict.fromkeys(self.footer, Claim.NONE) | self.names.claims()
         self.claim_counts = Counter(self.claims.values())
         self.found: dict[int, Text] = {}
@@ -197,13 +200,6 @@ class _Search:
             evidence = max(evidence, self.numbers.near_sum_evidence(row, others, 0.005) - 2)
         little_to_go_by = len(others) < 8 and not self.names.columns
         return evidence >= _ENOUGH * (2 if sample or little_to_go_by else 1)
-
-
-def _footer(source_rows: Ints) -> range:
-    """The few rows below a blank one at the end, in a table that has no other blank row."""
-    breaks, count = np.flatnonzero(np.diff(source_rows) > 1) + 1, len(source_rows)
-    few = len(breaks) == 1 and count - breaks[0] <= min(8, count / 3)
-    return range(breaks[0] if few else count, count)
 
 
 def _may_hold_sums(x: np.ndarray) -> bool:

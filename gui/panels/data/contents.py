@@ -17,7 +17,7 @@ from engine.preparation.prepared import Prepared
 from engine.preparation.steps.gaps import MISSING
 from engine.preparation.steps.transform import TRANSFORM
 from engine.presentation.rows import ResultColumn, result_columns
-from engine.reading.inspection import reading_notices
+from engine.reading import reading_notices
 from engine.table.edits import COLUMNS
 from engine.table.table import ROLE_LABELS, Column, Kind, Role, Table, column_letters
 from gui.panels.grid.fields import DataField, GridField, PreparedField, ResultField

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.cli import console
-from engine.cli.arguments import parse
-from engine.cli.commands import COMMANDS
+from engine.cli.commands import COMMANDS, parse
 from engine.core.about import VERSION
 from engine.core.system_language import system_language
 from engine.options import DEFAULTS, PARAMETERS, configure

@@ -27,9 +27,9 @@ from engine.files.project.upgrade import FORMAT
 from engine.files.project.values import message_keys, wordings
 from engine.options import DEFAULTS, configure
 from engine.presentation.paragraph import methods_paragraph
-from engine.reading import read_pasted, read_table
+from engine.reading import read_again, read_table
 from engine.run import cluster_table
-from engine.table.table import Column, Kind, Role, Table
+from engine.table.table import Column, Kind, Role, Source, Table
 
 ROOT = Path(__file__).resolve().parents[3]
 FORMAT_1 = Path(__file__).with_name("format-1")  # saved by 1.0.0
@@ -198,7 +198,7 @@ def prepared_by_1():
 
 def test_every_preparation_of_format_1_predicts_what_it_did(prepared_by_1):
     expected = json.loads((FORMAT_1 / "preparations.json").read_text())
-    new_rows = read_pasted((FORMAT_1 / "new-wells.tsv").read_text(), DEFAULTS)
+    new_rows = read_again(Source(pasted=(FORMAT_1 / "new-wells.tsv").read_text()), DEFAULTS)
     for result, then in zip(prepared_by_1.runs, expected, strict=True):
         assert list(result.features) == then["features"]
         assert result.centers.tolist() == then["centers"]

@@ -16,14 +16,17 @@ from engine.core.examples import EXAMPLES
 from engine.core.messages import InputError
 from engine.options import apply_fix, configure
 from engine.preparation.pipeline import prepare_new
-from engine.reading import read_pasted, table_from
+from engine.reading import read_again, table_from
 from engine.selection.candidate import Baseline
+from engine.table.table import Source
 
 nan = np.nan
 
 
 def prepared(data, **options):
-    table = read_pasted(data, configure()) if isinstance(data, str) else table_from(data)
+    table = (
+        read_again(Source(pasted=data), configure()) if isinstance(data, str) else table_from(data)
+    )
     return Baseline.of(table, configure(**{"scale": "none", **options})).prepared
 
 

@@ -13,8 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.cli.arguments import parse
-from engine.cli.commands import COMMANDS
+from engine.cli.commands import COMMANDS, parse
 from engine.options import DEFAULTS, configure
 from engine.presentation.command import ESCAPED, command_line, join, unescaped
 from engine.table.table import Source

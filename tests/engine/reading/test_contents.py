@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 import engine
+from engine.cli.as_json import inspect
 from engine.core.messages import InputError
-from engine.reading.inspection import inspection
 from engine.table.table import Mark
 
 HEADER = ["Site", "pH", "EC", "Ca"]
@@ -37,7 +37,7 @@ def test_gaps_and_censored_values(with_column):
     assert column.marks.tolist() == [0, 0, 0, 0, 0, 1, 2, 3, 3, 1, 0, 0]
     assert column.values[[5, 6, 9]].tolist() == [0.01, 1000, 0.001]
     assert [column.cell(row) for row in range(12)] == cells
-    report = inspection(table)
+    report = inspect(table)
     counts = [report["columns"][-1][key] for key in ("numbers", "censored", "missing", "sum")]
     assert counts == [2, 5, 5, 3.5]
     assert [notice["code"] for notice in report["notices"]] == ["values_censored"]
@@ -144,7 +144,7 @@ def test_blanks_in_a_composition_are_zeros(read):
     table = read(rows)
     lead = table.column("PbO")
     assert (lead.values[0], lead.marks[0], lead.cell(0)) == (0, Mark.ZERO, None)
-    assert inspection(table)["columns"][4]["missing"] == 6
+    assert inspect(table)["columns"][4]["missing"] == 6
     kept = read(rows, **notice(table, "blanks_as_zeros").fix.changes)
     assert np.isnan(kept.column("PbO").values[0])
 

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.core.messages import InputError
-from engine.reading import read_pasted, read_table
+from engine.reading import read_again, read_table
 from engine.reading.sources import bulk, delimited
+from engine.table.table import Source
 
 WIDE = str.maketrans("0123456789", "０１２３４５６７８９")
 SPELLINGS = [
@@ -122,7 +123,9 @@ CELLS += ["Parameter", "Value", "Unit", "Ca", "Agree", "Never", "±", "sd", "MM"
 def test_any_cells_give_a_sound_table_or_a_message(options, rows, transpose, header_rows):
     text = "\n".join(map("\t".join, rows))
     try:
-        table = read_pasted(text, options(transpose=transpose, header_rows=header_rows))
+        table = read_again(
+            Source(pasted=text), options(transpose=transpose, header_rows=header_rows)
+        )
     except InputError:
         return
     assert len({column.name for column in table.columns}) == len(table.columns) > 0

@@ -8,10 +8,10 @@ import zipfile
 import numpy as np
 import pytest
 
+from engine.cli.as_json import inspect
 from engine.core.messages import InputError, Text
 from engine.core.progress import Cancelled, Progress
-from engine.reading import preview, read_again, read_pasted, read_table
-from engine.reading.inspection import inspection
+from engine.reading import preview, read_again, read_table
 from engine.reading.sources import bulk, delimited, grid
 from engine.table.table import Source
 
@@ -41,7 +41,7 @@ def test_the_reference_files(shared_data, options):
     for name, sheets in json.loads((folder / "expected.json").read_bytes()).items():
         for index, expected in enumerate(sheets):
             chosen = {"sheet": expected["sheet"]} if index else {}
-            report = inspection(read_table(folder / name, options(**chosen)))
+            report = inspect(read_table(folder / name, options(**chosen)))
             for key in ("sheet", "first_row", "last_row", "rows"):
                 assert report[key] == expected[key], name
             columns = {column["position"]: column for column in report["columns"]}
@@ -176,7 +176,7 @@ def test_long_files_read_as_short_ones_do(read_text, monkeypatch, separator, mar
     monkeypatch.setattr(bulk, "_STEPWISE_BYTES", 0 if stepwise else 10**9)
     monkeypatch.setattr(bulk, "_CELLS_A_STEP", 600)
     long = read_text(text)
-    assert inspection(long) == inspection(short)
+    assert inspect(long) == inspect(short)
     assert long.column("Zip").text(450) == short.column("Zip").text(450) == "00950"
     np.testing.assert_array_equal(long.column("b").values, short.column("b").values)
 
@@ -323,12 +323,16 @@ def test_a_workbook_with_a_damaged_sheet(workbook, options, samples):
 
 
 def test_pasted_cells(options, samples):
-    table = read_pasted(lines([HEADER, *samples], "\t", "\r\n"), options())
+    table = read_again(Source(pasted=lines([HEADER, *samples], "\t", "\r\n")), options())
     assert rows_of(table) == samples
     assert len(read_again(table.source, options(range="A1:D4"))) == 3
     with pytest.raises(InputError, match="separator"):
-        read_pasted(lines([HEADER, *samples]), options())
-    assert rows_of(read_pasted("7,5\r\n6,25\r\n8,1\r\n", options())) == [[7.5], [6.25], [8.1]]
+        read_again(Source(pasted=lines([HEADER, *samples])), options())
+    assert rows_of(read_again(Source(pasted="7,5\r\n6,25\r\n8,1\r\n"), options())) == [
+        [7.5],
+        [6.25],
+        [8.1],
+    ]
 
 
 def test_reading_again_sees_the_file_as_it_is_now(new_path, options, samples):

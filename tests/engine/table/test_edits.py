@@ -3,9 +3,9 @@ import pytest
 
 from engine.core.messages import InputError
 from engine.options import configure
-from engine.reading import read_pasted
+from engine.reading import read_again
 from engine.table.edits import arrange
-from engine.table.table import Mark, column_letters, column_position
+from engine.table.table import Mark, Source, column_letters, column_position
 
 TEXT = "No,Site,x,y,EC (µS/cm),Ca,class\n" + "".join(
     f"{n},W{n},{n * 7 % 5}.5,{n * 3 % 7}.5,{n * 37 % 11},{n * 5 % 9}.5,{n % 2}\n"
@@ -15,7 +15,7 @@ TEXT = "No,Site,x,y,EC (µS/cm),Ca,class\n" + "".join(
 
 @pytest.fixture
 def table():
-    return read_pasted(TEXT, configure(separator="comma"))
+    return read_again(Source(pasted=TEXT), configure(separator="comma"))
 
 
 def named(table, role):
@@ -77,3 +77,14 @@ def test_corrections_leave_the_read_table_alone(table):
 def test_column_letters():
     for position, letters in {1: "A", 26: "Z", 27: "AA", 703: "AAA", 16384: "XFD"}.items():
         assert (column_letters(position), column_position(letters)) == (letters, position)
+
+
+def test_an_axis_must_hold_numbers_even_if_it_also_names_the_site(table):
+    with pytest.raises(InputError, match=r"do not hold numbers: Site\.") as refusal:
+        arrange(table, configure(x="Site", site="Site"))
+    assert refusal.value.option == "x"
+
+
+def test_an_axis_may_also_name_the_site(table):
+    column = arrange(table, configure(x="Ca", site="Ca")).column("Ca")
+    assert (column.axis, column.role) == ("east", "ignored")

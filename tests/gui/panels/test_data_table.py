@@ -6,8 +6,8 @@ from PySide6.QtGui import QAction, QContextMenuEvent, QGuiApplication, QKeySeque
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from engine.options import DEFAULTS
-from engine.reading import read_pasted
-from engine.table.table import Role
+from engine.reading import read_again
+from engine.table.table import Role, Source
 from gui.panels import base
 from gui.panels.data import contents
 from gui.panels.data.panel import DataPanel
@@ -363,7 +363,7 @@ def test_sheets_are_one_click_away(session, show, wait, tmp_path):
 
 def test_new_rows_are_shown_until_they_are_removed(flowers, session, qtbot):
     text = "Petal width\tPetal length\tSepal width\tSepal length\n0.2\t1.4\t3.5\t5.1\n9\t40\t3\t6\n"
-    prediction = session.result.model.predict(read_pasted(text, DEFAULTS))
+    prediction = session.result.model.predict(read_again(Source(pasted=text), DEFAULTS))
     session.select([100])
     session.commit(replace(session.state, prediction=prediction))
     assert texts(flowers, "Cluster")[0] == session.result.names[session.result.labels[0]]
