@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ..analysis.indices import row_silhouettes
 from ..clustering.model import Placement, Prediction
 from ..clustering.styles import Style
-from ..core.messages import InputError, Notice, Text, tr
+from ..core.messages import Notice, Text, tr
 from ..core.progress import UNWATCHED, Progress
 from ..presentation.rows import (
     ResultColumn,
@@ -23,10 +23,9 @@ from .atomic import replacing
 from .delimited import write_csv
 from .geojson import GEOJSON, write_geojson
 from .workbook.memberships import original_cells, prepared_columns
-from .workbook.parts import MOST_COLUMNS, MOST_ROWS
+from .workbook.parts import require_sheet_size
 
 SUFFIXES = (".xlsx", ".csv", GEOJSON)
-WRITING = Text("Writing the file")
 
 
 def export(
@@ -42,27 +41,23 @@ def export(
     suffix, results = path.suffix.lower(), _results(placement, styles)
     if suffix == ".xlsx":  # before any slow work; `Summary` has a row for each value of a center
         rows = max(len(placement.table), placement.model.centers.size) + 1
-        _require_sheet_size(rows, len(_titles(placement, results)))
+        require_sheet_size(rows, len(_titles(placement, results)))
     with replacing(path, SUFFIXES, placement.inputs) as temporary:
         if isinstance(placement, Result):
             widths = row_silhouettes(placement, progress.part(0, 0.15, Text("Measuring the rows")))
             widths = placement.prepared.spread_out(widths)
             results = [replace(c, values=widths) if c.key == "silhouette" else c for c in results]
         notices: tuple[Notice, ...] = ()
+        writing = progress.part(0.15, 1, Text("Writing the file"))
         if suffix == GEOJSON:
-            writing = progress.part(0.15, 1, WRITING)
             notices = write_geojson(placement, results, styles, temporary, writing)
         elif suffix == ".csv":
             titles, columns = _csv_columns(placement, results, prepared_values)
-            notices = write_csv(titles, columns, temporary, progress.part(0.15, 1, WRITING))
+            notices = write_csv(titles, columns, temporary, writing)
         else:
-            from .workbook.sheets import describe_sheets
-            from .workbook.writing import write_workbook
+            from .workbook.sheets import write_results
 
-            describing = progress.part(0.15, 0.3, Text("Summarizing the clusters"))
-            sheets = describe_sheets(placement, results, styles, prepared_values, describing)
-            _require_sheet_size(max(s.rows for s in sheets), max(len(s.widths) for s in sheets))
-            write_workbook(sheets, temporary, progress.part(0.3, 1, WRITING))
+            write_results(placement, results, styles, prepared_values, temporary, writing)
         progress.update(1)
         progress.check()  # the last chance to cancel
     return (*renaming_notices(results), *notices)
@@ -92,14 +87,3 @@ def _csv_columns(
         results = results + prepared_columns(placement, distinct_titles(titles, taken))
     columns = [*map(original_cells, placement.table.columns), *(r.cells for r in results)]
     return _titles(placement, results), columns
-
-
-def _require_sheet_size(rows: int, columns: int) -> None:
-    if rows > MOST_ROWS or columns > MOST_COLUMNS:
-        message = Text(
-            "The result is too large for an Excel sheet, which holds {rows:,} rows and "
-            "{columns:,} columns. Export it as CSV, with a name that ends in .csv.",
-            rows=MOST_ROWS,
-            columns=MOST_COLUMNS,
-        )
-        raise InputError(message, "output")

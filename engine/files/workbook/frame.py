@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 from zipfile import ZipFile
 
@@ -25,15 +25,18 @@ UPRIGHT_WIDTH = 125  # characters that can still be read on an upright page
 SIDEWAYS_WIDTH = 230  # the same on a page that is turned
 
 
-def build_frame(sheets: Sequence[Worksheet]) -> tuple[dict[str, bytes], StyleNumbers]:
-    """The workbook's files by name, and the styles' numbers. Charts draw from the last sheet."""
+def build_frame(
+    sheets: Sequence[Worksheet], earlier: Iterable[CellStyle] = ()
+) -> tuple[dict[str, bytes], StyleNumbers]:
+    """Make the workbook's files by name, and number the styles: the `earlier` ones as before."""
     book, saved = Workbook(), io.BytesIO()
     book.properties.creator = "FuzzyDesk"
     book.remove(book.active)
     for sheet in sheets:
         _set_up(book.create_sheet(sheet.name), sheet)
-    styles = dict.fromkeys(style for s in sheets for band in s.bands for style in band.styles)
-    numbers = {style: _style_number(book.active, style) for style in [*styles, *DATED.values()]}
+    used = (style for sheet in sheets for band in sheet.bands for style in band.styles)
+    styles = dict.fromkeys([*earlier, *used, *DATED.values()])
+    numbers = {style: _style_number(book.active, style) for style in styles}
     try:
         ExcelWriter(book, ZipFile(saved, "w")).save()  # unlike `book.save`, without compressing
     except (OSError, SerialisationError):  # openpyxl passes each sheet through a temporary file
@@ -46,7 +49,7 @@ def build_frame(sheets: Sequence[Worksheet]) -> tuple[dict[str, bytes], StyleNum
     with ZipFile(saved) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     for name in [name for name in files if name.startswith("xl/charts/")]:
-        files[name] = with_cached_numbers(files[name], sheets[-1])
+        files[name] = with_cached_numbers(files[name], sheets[-1])  # the charts' data
     return files, numbers
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...core.frozen import Frozen
+from ...core.messages import InputError, Text
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
@@ -77,3 +78,14 @@ class Worksheet(Frozen, eq=False):
         for band in self.bands:
             yield row, band
             row += len(band)
+
+
+def require_sheet_size(rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or columns > MOST_COLUMNS:
+        message = Text(
+            "The result is too large for an Excel sheet, which holds {rows:,} rows and "
+            "{columns:,} columns. Export it as CSV, with a name that ends in .csv.",
+            rows=MOST_ROWS,
+            columns=MOST_COLUMNS,
+        )
+        raise InputError(message, "output")

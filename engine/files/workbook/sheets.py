@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -23,6 +24,7 @@ from .drawing import ChartData
 from .layout import BODY, HEADING, SMALL, TITLE, listing_sheet, page, paragraph
 from .memberships import classifier_input, rows_sheet
 from .parts import Band, Worksheet
+from .writing import write_workbook
 
 WARNING = replace(BODY, color="#9C3A00")
 # What the key to the workbook says of sheets, and of result columns.
@@ -56,34 +58,40 @@ _COLUMNS = {
 }
 
 
-def describe_sheets(
+def write_results(
     placement: Result | Prediction,
     results: Sequence[ResultColumn],
     styles: Sequence[Style],
     prepared_values: bool,
+    path: Path,
     progress: Progress,
-) -> list[Worksheet]:
+) -> None:
+    """Write the workbook: an overview, the rows with their `results`, and the listings."""
     result = placement if isinstance(placement, Result) else _as_result(placement, styles)
-    new, columns = result is not placement, placement.table.columns
-    sheets = [rows_sheet(tr("Memberships"), columns, results, styles, progress.part(0, 0.2))]
-    about = {str(name): str(text) for name, text in _SHEETS.items()}
-    pages: dict[str, list[Listing]] = defaultdict(list)
-    found = listings(result, lambda spec: spec.for_new_rows or not new, progress.part(0.2, 0.8))
-    for spec, listing in found:
-        if isinstance(spec.sheet, Text):
-            sheets.append(listing_sheet(listing, styles))
-            about[listing.title] = prose(filter(None, (spec.sheet, listing.note)))
-        else:
-            pages[spec.sheet].append(listing)
-    names = {"quality": tr("Quality"), "settings": tr("Settings")}
-    sheets += [page(name, pages[key], styles) for key, name in names.items() if pages[key]]
-    if prepared_values:
-        inputs = classifier_input(placement, results)
-        sheets.append(rows_sheet(tr("Prepared values"), *inputs, styles, progress.part(0.8, 0.9)))
-    first, *others = [_sizes_listing(result)] if new else pages["overview"]
-    body: list[Band | Listing] = [first, *chart_rows(result, data := ChartData()), *others]
-    parts = [*_overview(placement, result, results, body), _key(sheets, results, about)]
-    return [page(tr("Overview"), parts, styles), *sheets, data.sheet()]
+    new, quiet = result is not placement, progress.silent()
+    main = rows_sheet(tr("Memberships"), placement.table.columns, results, styles, quiet)
+
+    def other_sheets() -> list[Worksheet]:
+        sheets, about = [], {str(name): str(text) for name, text in _SHEETS.items()}
+        pages: dict[str, list[Listing]] = defaultdict(list)
+        for spec, listing in listings(result, lambda spec: spec.for_new_rows or not new, quiet):
+            if isinstance(spec.sheet, Text):
+                sheets.append(listing_sheet(listing, styles))
+                about[listing.title] = prose(filter(None, (spec.sheet, listing.note)))
+            else:
+                pages[spec.sheet].append(listing)
+        names = {"quality": tr("Quality"), "settings": tr("Settings")}
+        sheets += [page(name, pages[key], styles) for key, name in names.items() if pages[key]]
+        if prepared_values:
+            inputs = classifier_input(placement, results)
+            sheets.append(rows_sheet(tr("Prepared values"), *inputs, styles, quiet))
+        first, *others = [_sizes_listing(result)] if new else pages["overview"]
+        body: list[Band | Listing] = [first, *chart_rows(result, data := ChartData()), *others]
+        key = _key([main, *sheets], results, about)
+        overview = page(tr("Overview"), [*_overview(placement, result, results, body), key], styles)
+        return [overview, *sheets, data.sheet()]
+
+    write_workbook(main, other_sheets, path, progress)
 
 
 def _as_result(new: Prediction, styles: Sequence[Style]) -> Result:

@@ -267,7 +267,7 @@ def test_refusals(result, source, tmp_path, monkeypatch):
         export(result, tmp_path / "out.xls")
     for limit, value in {"MOST_ROWS": 150, "MOST_COLUMNS": 15}.items():
         with monkeypatch.context() as patch, pytest.raises(InputError, match="Export it as CSV"):
-            patch.setattr(exporting, limit, value)
+            patch.setattr(f"engine.files.workbook.parts.{limit}", value)
             patch.delattr(exporting, "row_silhouettes")  # it is refused before any slow work
             export(result, tmp_path / "out.xlsx")
     assert source.read_bytes() == before and not list(tmp_path.iterdir())

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from python_calamine import CalamineWorkbook
 
 from engine.core.progress import UNWATCHED
@@ -21,9 +22,10 @@ def round_trip(cells, path, dtype=object):
     band = Band(
         (column, np.arange(len(cells), dtype=float)), (CellStyle(shown, "left"), CellStyle())
     )
-    write_workbook([table_sheet("Worksheet", ["*", "=*"], [band])], path, UNWATCHED)
+    sheet = table_sheet("Worksheet", ["*", "=*"], [band])
+    write_workbook(sheet, lambda: [replace(sheet, name="Copy")], path, UNWATCHED)
     with CalamineWorkbook.from_path(path) as book:
-        header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(
+        header, *rows = book.get_sheet_by_index(1, load_merged_cells=False).to_python(
             empty_as_none=True
         )
     assert header == ["*", "=*"]
@@ -80,14 +82,14 @@ def test_what_excel_cannot_hold_becomes_text(tmp_path):
 
 def test_a_long_number_is_not_shown_as_a_power_of_ten(tmp_path):
     round_trip([13800138000123.0], tmp_path / "a.xlsx")
-    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].number_format == "0"
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx")["Worksheet"]["A2"].number_format == "0"
 
 
 def test_the_filter_spans_all_rows(tmp_path, monkeypatch):
     monkeypatch.setattr("engine.files.workbook.sheet_data.CELLS_AT_ONCE", 14)
     cells = [f"W{k}" for k in range(450)]
     assert round_trip(cells, tmp_path / "a.xlsx") == cells
-    assert openpyxl.load_workbook(tmp_path / "a.xlsx").active.auto_filter.ref == "A1:B451"
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx")["Worksheet"].auto_filter.ref == "A1:B451"
 
 
 @given(st.lists(st.floats(allow_infinity=False), min_size=1))
