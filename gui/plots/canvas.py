@@ -27,7 +27,7 @@ from gui.widgets import add_item, file_to_write, popup_menu, tooltip
 NOTHING = Placeholder(Text("Nothing to show yet."))
 QUICK_DOTS = 4_000_000  # a larger PNG is saved in the background
 DRAG_FROM, PAN_STEP = 4, 40  # pixels
-ZOOM_STEP, WHEEL_NOTCH = 1.25, 120
+ZOOM_STEP, WHEEL_NOTCH = 1.25, 120  # a factor, and Qt's angle for one notch of the wheel
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 ZOOM_KEYS: dict[int, int] = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}

@@ -2,12 +2,10 @@
 
 from gui.plots.fields import curves, parts, ranking, sites, water, zones
 from gui.plots.figure import Plot, PlotData
-from gui.plots.result.convergence import CONVERGENCE
-from gui.plots.result.dendrogram import DENDROGRAM
-from gui.plots.result.distributions import CLUSTER_BOXES, SHARES
-from gui.plots.result.features import PROFILES, WEIGHTS
+from gui.plots.result.differences import CLUSTER_BOXES, PROFILES, SHARES
 from gui.plots.result.map import MAP
 from gui.plots.result.memberships import MEMBERSHIPS, SILHOUETTE
+from gui.plots.result.methods import CONVERGENCE, DENDROGRAM, WEIGHTS
 from gui.plots.result.scatter import SCATTER
 from gui.plots.table import CORRELATION, HISTOGRAMS, SCALING
 

@@ -3,26 +3,38 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.clustering.model import Placement, Prediction
+from engine.clustering.model import Prediction
 from engine.core.arrays import Ints
+from engine.core.formats import one_line
 from engine.core.messages import Fix, Text, tr
 from engine.fields.field import required
 from engine.result import Result
 from engine.table.table import Role
 from gui.plots.canvas import NOTHING, Canvas
 from gui.plots.catalog import RESULT_PLOTS, TABLE_PLOTS, best_plot, plots_for
-from gui.plots.figure import Figure, Options, Placeholder, Plot, PlotData
-from gui.plots.options_bar import OptionsBar
+from gui.plots.figure import Figure, Options, Placeholder, Plot, PlotData, PlotOption
 from gui.state.session import Session
-from gui.widgets import ComboBox, button, hbox, label, tooltip, vbox
+from gui.widgets import (
+    ComboBox,
+    Fold,
+    button,
+    check_box,
+    described,
+    hbox,
+    label,
+    refill,
+    tooltip,
+    vbox,
+)
 
 OUTDATED_FOR = 250  # milliseconds for which the old figure may stay while the next is built
 MOST_MEMBERSHIPS = 5  # in a row's tooltip
@@ -66,11 +78,9 @@ class PlotPanel(QWidget):
         vbox(top, self.options, self.canvas, self.hint, parent=self, margin=8, grow=self.canvas)
         self._wait_timer = QTimer(self, singleShot=True, interval=OUTDATED_FOR)
         self._wait_timer.timeout.connect(self._show_progress)
-        session.table_changed.connect(self._refresh)
-        session.result_changed.connect(self._refresh)
-        session.styles_changed.connect(self._refresh)
-        session.prediction_changed.connect(self._refresh)
-        session.filter_changed.connect(self._refresh)
+        changes = session.table_changed, session.result_changed, session.styles_changed
+        for changed in (*changes, session.prediction_changed, session.filter_changed):
+            changed.connect(self._refresh)
         session.settings_changed.connect(self._follow_settings)
         session.opened.connect(self._forget_choices)
         session.view_wanted.connect(self._show_plot_by_key)
@@ -215,32 +225,85 @@ class PlotPanel(QWidget):
             self.session.apply_fix(Fix(plot.title, changes))
 
     def _row_text(self, row: int, new: bool) -> str:
+        """The name, known class and highest memberships of a used row, or of a `new` one."""
         data = required(self._shown_data)
-        return _row_tooltip((new and data.prediction) or data.result, row, data.result.names)
+        placement, names = (new and data.prediction) or data.result, data.result.names
+        table, assignment = placement.table, placement.assignment
+        entry = int(np.searchsorted(placement.prepared.rows, row))
+        name, number = table.row_name(row), int(table.source_rows[row])
+        if table.with_role(Role.ID) and name != str(number):
+            lines = [tr("{name} (row {number})", name=name, number=number)]
+        else:
+            lines = [tr("Row {number}", number=number)]
+        if isinstance(placement, Prediction):
+            far = placement.far[entry]
+            lines.append(tr("New row, far from every cluster") if far else tr("New row"))
+        if table.label and (known := table.label.text(row)):
+            lines.append(tr("{name}: {value}", name=table.label.name, value=known))
+        if (assigned := assignment.labels[entry]) < 0:
+            lines.append(tr("No cluster"))
+        memberships = assignment.memberships[entry]
+        for cluster in np.argsort(-memberships, kind="stable")[:MOST_MEMBERSHIPS]:
+            if memberships[cluster] > 0:
+                lines.append(f"{memberships[cluster]:.3f}   {names[cluster]}")
+        if assignment.corrected is not None and assignment.corrected[entry]:
+            lines.append(tr("Moved to {name} by its neighbors", name=names[assigned]))
+        if isinstance(placement, Result):
+            lines += (line for f in placement.fields for line in f.tooltip(placement, row))
+        return "\n".join(filter(None, lines))
 
 
-def _row_tooltip(placement: Placement, row: int, names: Sequence[str]) -> str:
-    """The name, known class and highest memberships of one of the table's used rows."""
-    table, assignment = placement.table, placement.assignment
-    entry = int(np.searchsorted(placement.prepared.rows, row))
-    name, number = table.row_name(row), int(table.source_rows[row])
-    if table.with_role(Role.ID) and name != str(number):
-        lines = [tr("{name} (row {number})", name=name, number=number)]
-    else:
-        lines = [tr("Row {number}", number=number)]
-    if isinstance(placement, Prediction):
-        far = placement.far[entry]
-        lines.append(tr("New row, far from every cluster") if far else tr("New row"))
-    if table.label and (label := table.label.text(row)):
-        lines.append(tr("{name}: {value}", name=table.label.name, value=label))
-    if assignment.labels[entry] < 0:
-        lines.append(tr("No cluster"))
-    memberships = assignment.memberships[entry]
-    for cluster in np.argsort(-memberships, kind="stable")[:MOST_MEMBERSHIPS]:
-        if memberships[cluster] > 0:
-            lines.append(f"{memberships[cluster]:.3f}   {names[cluster]}")
-    if assignment.corrected is not None and assignment.corrected[entry]:
-        lines.append(tr("Moved to {name} by its neighbors", name=names[assignment.labels[entry]]))
-    if isinstance(placement, Result):
-        lines += (line for field in placement.fields for line in field.tooltip(placement, row))
-    return "\n".join(filter(None, lines))
+class OptionsBar(QWidget):
+    """A plot's options, folded away unless they have one list, such as the page of columns."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.controls: dict[str, QWidget] = {}
+        self._options: Sequence[PlotOption] = ()
+        # What the user chose. A list's choice is its label, which outlasts a change of columns.
+        self._memory: dict[str, str | bool] = {}
+        self._lists, self._boxes = hbox(), hbox(spacing=12)
+        vbox(self._lists, self._boxes, parent=self)
+        tip = tr("What the axes show, and what else is drawn.")
+        self.fold = described(Fold(tr("Options"), body=self), tip=tip)  # for the owner to place
+
+    @property
+    def values(self) -> Options:
+        return {option.name: self._value(option) for option in self._options}
+
+    def show_options(self, options: Sequence[PlotOption], memory: dict[str, str | bool]) -> None:
+        if options == self._options and memory is self._memory:
+            return
+        self._options, self._memory, self.controls = options, memory, {}
+        refill(self._lists)
+        refill(self._boxes)
+        lists = [option for option in options if len(option.items) > 1]
+        for option in lists:
+            self.controls[option.name] = combo = ComboBox(option.label, option.help)
+            combo.addItems([one_line(text) for text in option.items])
+            combo.setCurrentIndex(list(option.items.values()).index(self._value(option)))
+            combo.currentIndexChanged.connect(partial(self._remember, option))
+            self._lists.addWidget(label(option.label, "muted"))
+            self._lists.addWidget(combo, 1)
+        row = self._boxes if len(lists) > 1 else self._lists
+        for option in (option for option in options if not option.items):
+            box = check_box(option.label, self._value(option), option.help)
+            box.toggled.connect(partial(self._remember, option))
+            row.addWidget(box)
+            self.controls[option.name] = box
+        if len(lists) != 1:
+            row.addStretch(1)
+        foldable = bool(self.controls) and len(lists) != 1
+        self.fold.setVisible(foldable)
+        self.setVisible(self.fold.isChecked() if foldable else bool(self.controls))
+
+    def _value(self, option: PlotOption) -> Any:
+        if option.items:
+            return option.items.get(str(self._memory.get(option.name)), option.default)
+        return self._memory.get(option.name, option.default)
+
+    def _remember(self, option: PlotOption, state: int) -> None:
+        self._memory[option.name] = list(option.items)[state] if option.items else bool(state)
+        self.changed.emit()

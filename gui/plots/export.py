@@ -166,10 +166,8 @@ def _with_searchable_chinese(pdf: bytes) -> bytes:
         radical = chr(int(code[1], 16))
         return b"<%04X>" % ord(unicodedata.normalize("NFKC", radical.translate(RADICALS)))
 
-    def character_map(codes: re.Match[bytes]) -> bytes:
-        return re.sub(rb"<(2[EF][0-9A-F]{2})>", character, codes[0])
-
-    return re.sub(rb"beginbfrange\n.*?endbfrange", character_map, pdf, flags=re.DOTALL)
+    # A character map holds nothing but codes and brackets, and ends in "endbfrange".
+    return re.sub(rb"<(2[EF][0-9A-F]{2})>(?=[][<>0-9A-F\s]*endbfrange)", character, pdf)
 
 
 def run_with_qt(draw: Callable[..., Drawn], *values: Any, progress: Progress) -> Drawn:

@@ -15,7 +15,7 @@ from gui.plots.drawing.box_plot import BoxPlot
 from gui.plots.drawing.links import BinLink, ParallelLink
 from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption, log_option, page_option
 
-MOST_BOXES = 32  # on a page
+MOST_HISTOGRAMS, MOST_BOXES = 9, 32  # on a page
 MOST_CORRELATED = 200  # on a page of the correlation map
 MOST_VALUES = 6_000_000  # for correlations; with more, the rows are subsampled
 
@@ -93,7 +93,7 @@ def _numeric_columns(data: PlotData) -> list[Column]:
 
 def _histogram_options(data: PlotData) -> list[PlotOption]:
     titles = [column.title for column in _numeric_columns(data)]
-    return [page_option(titles, 9, singly=True), log_option()]
+    return [page_option(titles, MOST_HISTOGRAMS, singly=True), log_option()]
 
 
 class ScalingBoxes(Figure):

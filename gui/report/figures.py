@@ -14,7 +14,7 @@ from gui.plots.catalog import RESULT_PLOTS, TABLE_PLOTS, plots_for
 from gui.plots.drawing.print_style import PrintStyle
 from gui.plots.export import Printout, run_with_qt
 from gui.plots.figure import Figure, Plot, PlotData
-from gui.plots.result.distributions import strongest_first
+from gui.plots.result.differences import strongest_first
 from gui.plots.studies import ComparisonFigure, FuzzinessFigure, NoiseFigure, ScanFigure
 from gui.report.blocks import FigureBlock
 

@@ -17,11 +17,10 @@ from engine.presentation.registry import LISTINGS
 from gui.plots.catalog import RESULT_PLOTS
 from gui.plots.drawing.artists import Label, Rectangles
 from gui.plots.drawing.print_style import DEFAULT_STYLE
-from gui.report import MOST_PAGES, write_report
+from gui.report import MOST_PAGES, fitted, write_report
 from gui.report.blocks import FigureBlock, Paragraph, TableBlock
 from gui.report.content import compose
 from gui.report.figures import PLOTS, STUDIES
-from gui.report.fitting import fitted
 from gui.report.pdf import lay_out
 from gui.state.document import RowFilter
 

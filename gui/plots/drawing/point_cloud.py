@@ -70,7 +70,7 @@ class PointCloud(Artist):
             style, alike = (palette.NO_CLUSTER, *self.styles)[cluster], kinds == kind
             fill = palette.faded(style.color, STRENGTHS[shade])
             rim = palette.FOREGROUND if monochrome else style.color
-            outline = self.outline or (rim if size > 4.5 else None)
+            outline = self.outline or (rim if size > 4.5 else None)  # it would fill a tiny marker
             yield Markers(shown.x[alike], shown.y[alike], fill, style.marker, size, outline)
 
     def _density_image(self, shown: Points, kinds: Ints, rect: QRectF) -> Image:

@@ -41,7 +41,7 @@ MOST_PANELS = 20
 # corner's ions, its column in `Analyses.grouped`, its side and its height.
 IONS = ("Na⁺ + K⁺", "Ca²⁺", "Mg²⁺", "SO₄²⁻", "HCO₃⁻", "Cl⁻")
 GROUPS, SIDES, LEVELS = [2, 0, 1, 4, 3, 5], np.repeat([-1, 1], 3), np.array([2, 1, 0, 0, 1, 2])
-RING = [0, 1, 2, 3, 4, 5, 0]
+RING = [0, 1, 2, 3, 4, 5, 0]  # the corners of the closed polygon
 
 
 class Piper(PointFigure):
@@ -59,7 +59,7 @@ class Piper(PointFigure):
         self.y = Axis("", -0.2, DIAMOND[1, 1] + 0.03, hidden=True)
 
     def draw(self, surface: Surface) -> None:
-        if lacking := np.count_nonzero(np.isnan(self.points.x)) // 3:
+        if lacking := np.count_nonzero(np.isnan(self.points.x)) // 3:  # a row has three points
             surface.caption(tr("Without all major ions: {count:row|rows}.", count=int(lacking)))
         surface.hint(tr("Percent of meq/L. A numbered diamond is a cluster's typical analysis."))
         entries = self.legend_entries()
@@ -99,7 +99,7 @@ def _labels(name: str, start: Floats, stop: Floats, left: bool, side: float) -> 
     outward = np.array([-dy, -dx]) * (1 if left else -1)  # in pixels, which run downward
     angle = float(np.degrees(np.arctan(-dy / dx)))
     name_label = Label(across, up, name, shift=tuple(9 * outward), angle=angle)
-    if dy < 0 and side * GAP * HEIGHT <= 32:
+    if dy < 0 and side * GAP * HEIGHT <= 32:  # pixels, for two rows of ticks
         return [name_label]
     style = replace(name_label, color=palette.MUTED, size=SMALLEST, shift=tuple(8 * outward))
     places = zip(TICKS, _along(start, stop), strict=True)
@@ -119,7 +119,11 @@ class Stiff(Figure):
 
     def __init__(self, data: PlotData, options: Options) -> None:
         typical = required(analyses_of(data.result)).typical(data.result.counted_rows)
-        self.styles, self.types, self.own_scales = data.result.styles, typical.types, options["own"]
+        self.styles, self.types, self.each_scaled = (
+            data.result.styles,
+            typical.types,
+            options["own"],
+        )
         self.meq = np.nan_to_num(typical.grouped()[:MOST_PANELS, GROUPS])  # clusters × IONS
 
     def height(self, width: float) -> float:
@@ -135,7 +139,7 @@ class Stiff(Figure):
         y, grid = Axis("", -0.4, 2.4, hidden=True), []
         for k, meq in enumerate(self.meq):
             name, color = self.cluster_names[k], self.styles[k].color
-            largest = (meq if self.own_scales else self.meq).max() or 1
+            largest = (meq if self.each_scaled else self.meq).max() or 1
             edge = largest / max(1 - 1.1 * names_share, 0.3)
             tick = largest - largest % 10 ** np.floor(np.log10(largest))  # its first digit
             x = Axis("", -edge, edge, (f"{tick:g}", "0", f"{tick:g}"), (-tick, 0, tick))

@@ -72,7 +72,7 @@ class RasterMap(Figure):
         aspect = self.meters[0] / self.meters[1]
         axes = surface.subplot(Axes(self.x, self.y, zoomable=True, aspect=aspect))
         rgba = np.vstack([np.column_stack([colors, np.full(len(colors), 255)]), [255] * 3 + [0]])
-        pixels = rgba.astype(np.uint8).view(np.uint32)[self.cells].view(np.uint8)
+        pixels = rgba.astype(np.uint8).view(np.uint32)[self.cells].view(np.uint8)  # RGBA at once
         axes.add(Image(pixels, *self.edges), segments(*self.borders, color=border, width=0.7))
         axes.add(ScaleBar(self.meters[0]))
 

@@ -8,8 +8,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QTextDocumentFragment
 from engine.core.messages import set_language
 from gui.plots.dock import PlotPanel
 from gui.plots.figure import Placeholder
-from gui.plots.result.distributions import CLUSTER_BOXES
-from gui.plots.result.features import PROFILES
+from gui.plots.result.differences import CLUSTER_BOXES, PROFILES
 from gui.plots.result.memberships import SILHOUETTE
 from gui.plots.result.scatter import SCATTER, Scatter
 from gui.plots.table import HISTOGRAMS, SCALING

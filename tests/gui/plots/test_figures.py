@@ -18,12 +18,11 @@ from gui.plots.drawing.axis import Axis, AxisLayout
 from gui.plots.drawing.box_plot import BoxPlot
 from gui.plots.drawing.fonts import elided, text_width
 from gui.plots.figure import PlotData, page_option
-from gui.plots.result.distributions import CLUSTER_BOXES
-from gui.plots.result.features import PROFILES, WEIGHTS
+from gui.plots.result.differences import CLUSTER_BOXES, PROFILES
 from gui.plots.result.map import MAP
 from gui.plots.result.memberships import CORNERS, MEMBERSHIPS, SILHOUETTE
-from gui.plots.result.scatter import SCATTER
-from gui.plots.result.scatter_axes import Variable
+from gui.plots.result.methods import WEIGHTS
+from gui.plots.result.scatter import SCATTER, Variable
 from gui.plots.table import CORRELATION, HISTOGRAMS, SCALING
 
 COMPONENTS = {"x": Variable("component", 0), "y": Variable("component", 1)}

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 import engine
 from engine.analysis.agreement import aligned_labelings
 from gui.plots.figure import PlotData
-from gui.plots.result.features import PROFILES
+from gui.plots.result.differences import PROFILES
 from gui.plots.result.map import MAP
 from gui.plots.result.scatter import SCATTER
 from gui.plots.studies import ComparisonFigure

@@ -1,4 +1,4 @@
-"""The dendrogram of fuzzy equivalence: how the classes merge as the level λ falls."""
+"""The plots of how a method came to its result: dendrogram, feature weights and convergence."""
 
 from collections import defaultdict
 
@@ -10,11 +10,13 @@ from engine.core.formats import format_number
 from engine.core.messages import Text, tr
 from engine.presentation.tables.methods import chain_rows, has_chain
 from gui.plots.drawing import Axes, Axis, Hotspot, Surface, fonts, palette
-from gui.plots.drawing.artists import Artist, GuideLine, Label, Markers, segments
+from gui.plots.drawing.artists import Artist, GuideLine, Label, Line, Markers, Rectangles, segments
 from gui.plots.drawing.axes import Slider
 from gui.plots.figure import Figure, Options, Plot, PlotData
 
-MOST_NAMED = 60
+MOST_NAMED = 60  # leaves of a dendrogram
+MOST_BARS = 40  # of weights
+MOST_MARKERS = 60  # on the curve of convergence
 
 
 class Dendrogram(Figure):
@@ -84,10 +86,73 @@ def _branches(levels: Floats, labels: Ints, cut: float) -> dict[int, Floats]:
     return {cluster: np.transpose(ends[cluster]) for cluster in sorted(ends)}
 
 
+class WeightBars(Figure):
+    """A horizontal bar for each feature, from the largest weight down."""
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        assert data.result.feature_weights is not None
+        weights, names = np.nan_to_num(data.result.feature_weights), data.result.model.pipeline.axes
+        order = np.argsort(-weights, kind="stable")[:MOST_BARS]
+        self.features, self.values = [names[k] for k in order], weights[order]
+        self.total = len(names)
+
+    def height(self, width: float) -> float:
+        return 80 + 22 * len(self.features)
+
+    def draw(self, surface: Surface) -> None:
+        if (n := len(self.features)) < self.total:
+            surface.caption(tr("The top {count} of {total} features.", count=n, total=self.total))
+        surface.limit_height(70 + 44 * n)
+        x = Axis(tr("Weight"), 0, 1.18 * float(self.values.max()) or 1)
+        axes = surface.subplot(Axes(x, Axis.categorical(self.features)))
+        for y, (name, value) in enumerate(zip(self.features, self.values, strict=True)):
+            axes.add(Rectangles(0, y - 0.35, value, y + 0.35, palette.faded(palette.ACCENT, 0.8)))
+            axes.add(Label(value, y, f"{value:.3f}", (0, 0.5), shift=(4, 0)))
+            axes.add_tooltip(f"{name}\n{value:.4f}", y=(y - 0.5, y + 0.5))
+
+
+class Convergence(Figure):
+    """A curve of the objective at each iteration."""
+
+    height_per_width = 0.42
+
+    def __init__(self, data: PlotData, _: Options) -> None:
+        self.history, self.converged = data.result.history, data.result.converged
+
+    def draw(self, surface: Surface) -> None:
+        n = len(self.history)
+        if self.converged:
+            surface.hint(tr("Converged after {count:iteration|iterations}.", count=n))
+        else:
+            surface.caption(tr("Not yet converged after {count:iteration|iterations}.", count=n))
+        x = Axis.covering(tr("Iteration"), (0.6, n + 0.4), pad=0.01, integer=True)
+        axes = surface.subplot(Axes(x, Axis.covering(tr("Objective"), self.history)))
+        axes.add(Line(np.arange(n) + 1, self.history, palette.ACCENT, 1.8))
+        if n <= MOST_MARKERS:
+            axes.add(Markers(np.arange(n) + 1, self.history, palette.ACCENT, size=6))
+        for step, value in enumerate(map(format_number, self.history), 1):
+            text = tr("Iteration {step}: {value}", step=step, value=value)
+            axes.add_tooltip(text, x=(step - 0.5, step + 0.5))
+
+
 DENDROGRAM = Plot(
     Text("Dendrogram"),
     Text("Drag the dashed line, or click, to cut at another level λ."),
     Dendrogram,
     applies=lambda data: has_chain(data.result),
     key="dendrogram",
+)
+WEIGHTS = Plot(
+    Text("Feature weights"),
+    Text("How much each feature counts in the distance."),
+    WeightBars,
+    applies=lambda data: data.result.feature_weights is not None,
+    key="weights",
+)
+CONVERGENCE = Plot(
+    Text("Convergence"),
+    Text("The objective should fall, and then level off."),
+    Convergence,
+    applies=lambda data: data.result.iterations > 0,
+    key="convergence",
 )

@@ -1,23 +1,101 @@
-"""A column's values in each cluster: box plots for numbers, and stacked bars for categories."""
+"""The plots of how the clusters differ: center profiles, box plots, and categories' shares."""
 
 import numpy as np
 
 from engine.analysis.categories import CrossTable
+from engine.analysis.standardized import FeatureProfile, standardized
 from engine.core.arrays import Floats, Ints
-from engine.core.formats import format_number, one_line
+from engine.core.formats import format_number, one_line, typeset
 from engine.core.messages import Text, tr
 from gui.plots.drawing import Axes, Axis, LegendEntry, Surface, palette
-from gui.plots.drawing.artists import Label, Rectangles
+from gui.plots.drawing.artists import GuideLine, Label, Line, Markers, Rectangles, segments
 from gui.plots.drawing.axis import log_positions
 from gui.plots.drawing.box_plot import BoxPlot
-from gui.plots.drawing.links import PointLink, thinned
+from gui.plots.drawing.links import PICK_RADIUS, CellLink, ParallelLink, PointLink, thinned
 from gui.plots.drawing.point_cloud import Points
 from gui.plots.figure import Figure, Options, Plot, PlotData, PlotOption, log_option, page_option
 
+MOST_FEATURES = 30  # on a page of profiles
+MOST_CURVES = 10  # more clusters than this are shown as a heat map
 MOST_POINTS = 400  # selected or new rows that are drawn over the boxes
 # Paul Tol's light colors, which no cluster has, and on which black text can be read.
 FILLS = ("#77AADD", "#EE8866", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#BBCC33", "#AAAA00")
 LABELED_FROM = 7  # percent
+
+
+class Profiles(Figure):
+    """The centers in parallel coordinates, with the features one below the other."""
+
+    def __init__(self, data: PlotData, options: Options) -> None:
+        result, page, self.original = data.result, list(options["page"]), options["original"]
+        prepared, typical = result.prepared, result.summary.typical
+        if self.original:
+            profiles = [FeatureProfile(prepared.original(k), typical[:, k]) for k in page]
+        else:
+            profiles = [standardized(result, k) for k in page]
+        self.styles, self.typical = result.styles, typical[:, page]  # the latter in original units
+        self.features = [result.model.pipeline.features[k].title for k in page]
+        self.centers = np.transpose([profile.centers for profile in profiles])  # as they are drawn
+        self.as_heat_map = not self.original and result.clusters > MOST_CURVES
+        shown = data.shown(prepared.rows)
+        rows, by_feature = prepared.rows[shown], [profile.rows[shown] for profile in profiles]
+        if self.as_heat_map:
+            labels = result.assignment.labels[shown]
+            self.links = [CellLink(rows, labels, (1, result.clusters), span=len(page))]
+        else:
+            n = len(page)
+            self.links = [ParallelLink(rows, lambda k, items: by_feature[k][items], n, n > 1)]
+
+    def height(self, width: float) -> float:
+        return min(150 + 24 * len(self.features), 1.2 * width)
+
+    def draw(self, surface: Surface) -> None:
+        title = tr("Original units") if self.original else tr("Standard deviations from the mean")
+        if self.as_heat_map:
+            self._draw_heat_map(surface, title)
+            return
+        y = np.arange(len(self.features))
+        surface.legend(self.cluster_legend())
+        surface.limit_height(90 + 90 * len(y))
+        x = Axis.covering(title, self.centers, pad=0.08)
+        axes = surface.subplot(Axes(x, Axis.categorical(self.features)))
+        axes.add(segments(x.low, y, x.high, y, color=palette.grid_color()))
+        if not self.original:
+            axes.add(GuideLine(palette.MUTED, x=0))
+        width, size = (1.1, 6) if self.centers.size > 120 else (1.8, 9)
+        for k, style in enumerate(self.styles):
+            dashes = k if palette.is_monochrome() else 0
+            axes.add(Line(self.centers[k], y, style.color, width, dashes))
+        for center, style in zip(self.centers, self.styles, strict=True):
+            axes.add(Markers(center, y, style.color, style.marker, size, palette.BACKGROUND))
+        dx = PICK_RADIUS * (x.high - x.low) / axes.rect.width()
+        dy = PICK_RADIUS * len(y) / axes.rect.height()
+        for k, feature in np.ndindex(self.centers.shape):
+            at = float(self.centers[k, feature])
+            spans = (at - dx, at + dx), (feature - dy, feature + dy)
+            axes.add_tooltip(self._tooltip(feature, k), k, *spans)
+
+    def _draw_heat_map(self, surface: Surface, title: str) -> None:
+        most = max(round(float(np.abs(self.centers).max()), 1), 0.1)
+        surface.color_bar(title, palette.diverging(np.linspace(-1, 1, 101)), f"−{most}", f"+{most}")
+        surface.limit_height(60 + 50 * len(self.features))
+        surface.subplot(Axes(self.cluster_axis(), Axis.categorical(self.features))).heat_map(
+            palette.diverging((self.centers.T / most).clip(-1, 1)),
+            text=lambda feature, cluster: typeset(f"{self.centers[cluster, feature]:z.1f}"),
+            tooltip=self._tooltip,
+            choice=lambda _, cluster: cluster,
+        )
+
+    def _tooltip(self, feature: int, cluster: int) -> str:
+        value = format_number(self.typical[cluster, feature])
+        return f"{self.cluster_names[cluster]}\n{self.features[feature]}\n{value}"
+
+
+def _profile_options(data: PlotData) -> list[PlotOption]:
+    titles = [feature.title for feature in data.result.model.pipeline.features]
+    advice = tr("Shows the typical values unscaled. Best where all features have the same unit.")
+    page = page_option(titles, MOST_FEATURES, data.result.description.ranking)
+    return [page, PlotOption("original", tr("Original units"), advice)]
 
 
 class ClusterBoxes(Figure):
@@ -125,6 +203,14 @@ def _share_options(data: PlotData) -> list[PlotOption]:
     return [PlotOption("category", tr("Category"), advice, next(iter(names.values())), names)]
 
 
+PROFILES = Plot(
+    Text("Center profiles"),
+    Text("In which features each cluster is high or low."),
+    Profiles,
+    _profile_options,
+    lambda data: data.result.features,
+    key="profiles",
+)
 CLUSTER_BOXES = Plot(
     Text("Box plots by cluster"),
     Text("Each feature's median, quartiles and outlying values in each cluster."),
