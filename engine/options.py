@@ -6,14 +6,22 @@ from typing import Any
 
 from .clustering.method_options import CLUSTERING, method_parameters
 from .core.messages import Fix, InputError, Text
-from .core.parameters import AUTO, Parameter, Settings
+from .core.parameters import AUTO, EpsgCode, Parameter, Settings
 from .plugins import declared
 from .preparation.pipeline import PREPARATION
 from .reading.read_options import READING
 from .table.edits import COLUMNS
 
-# The options that the fields' steps bring are in PREPARATION instead.
-FIELD_OPTIONS: tuple[Parameter, ...] = declared("options", "OPTIONS")
+CRS = EpsgCode(
+    "crs",
+    Text("Coordinate system"),
+    Text(
+        "The EPSG code of the coordinates, such as 32650 for UTM zone 50 north, or 32720 for 20 "
+        "south. With it, areas are true and a GIS puts the GeoJSON file in the right place."
+    ),
+)
+# The options of particular kinds of table. Those that the fields' steps bring are in PREPARATION.
+FIELD_OPTIONS: tuple[Parameter, ...] = (*declared("options", "OPTIONS"), CRS)
 PARAMETERS = {p.name: p for p in (*READING, *COLUMNS, *PREPARATION, *CLUSTERING, *FIELD_OPTIONS)}
 NAMED_DEFAULTS = Settings({name: parameter.default for name, parameter in PARAMETERS.items()})
 # The automatic method chooses these too. A named method leaves them as they are declared.

@@ -1,17 +1,11 @@
-"""Finds the fields of work. The rest of the engine knows them only through this module.
-
-Fields are built on the whole engine, so the engine loads them by name and imports none of their
-types. `fields/field.py` lists the hooks that each one has.
-"""
+"""Finds what the fields of work declare. They are built on the engine, which loads them by name."""
 
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from .core.messages import Notice
 from .core.parameters import Settings, Switch, Trait
-from .table.table import Table
 
 PACKAGES = ("water", "mixtures", "zones", "curves", "ranking")  # in `fields`
 
@@ -29,17 +23,3 @@ def has_trait(settings: Settings, trait: Trait) -> bool:
     of_steps = (option for step in declared("steps", "STEPS") for option in step.options)
     options = (*declared("options", "OPTIONS"), *of_steps)
     return any(settings[o.name] for o in options if isinstance(o, Switch) and trait in o.traits)
-
-
-def all_fields() -> tuple[Any, ...]:
-    return declared("field", "FIELDS")
-
-
-def fields_for(table: Table, settings: Settings) -> list[Any]:
-    return [field for field in all_fields() if field.suits(table, settings)]
-
-
-def offers(table: Table, settings: Settings) -> tuple[Notice, ...]:
-    """The notices in which fields say what they can do with a table."""
-    found = (field.offer(table, settings) for field in fields_for(table, settings))
-    return tuple(filter(None, found))

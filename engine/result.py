@@ -23,9 +23,9 @@ from .core.frozen import FrozenDict, freeze
 from .core.messages import InputError, Notice, Text, prose
 from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
+from .field import Field, all_fields, offers
 from .judging.verdict import Verdict, judge
 from .options import plain_options
-from .plugins import all_fields, fields_for, offers
 from .reading import table_from
 from .selection.answer import Alternative, Decision
 from .selection.scan import Scan
@@ -222,9 +222,9 @@ class Result(Partition, WithFieldAttributes):
         return pd.DataFrame(rows, columns=["column", "value", "cluster", "count", "share"])
 
     @cached_property
-    def fields(self) -> tuple[Any, ...]:
+    def fields(self) -> tuple[Field["Result"], ...]:
         """The fields of work that the table is for."""
-        return tuple(fields_for(self.table, self.settings))
+        return tuple(field for field in all_fields() if field.suits(self.table, self.settings))
 
     @property
     def settled_by_fields(self) -> dict[str, Any]:

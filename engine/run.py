@@ -6,7 +6,8 @@ from .core.messages import Text
 from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
 from .core.threads import one_blas_thread
-from .plugins import all_fields, has_trait
+from .field import all_fields
+from .plugins import has_trait
 from .preparation.pipeline import PREPARATION
 from .preparation.steps.outliers import sets_aside
 from .result import Result

@@ -95,29 +95,33 @@ def test_a_listing_reaches_every_output(trial, extended):
 
 FIELD = """
 from ...core.messages import Notice, Text
-from ...presentation.spec import ListingSpec
-from ...presentation.listing import Listing
-from ...presentation.rows import ResultColumn
-from ..field import Field
+from ...field import Field
 from .options import OPTIONS
 
 def totals(rows):
     return rows.prepared.originals().sum(1)
 
-def listing(result):
-    return Listing.of("Totals", [("Total", "number")], totals(result)[:, None])
-
 FIELDS = (
     Field(
-        Text("Totals"),
-        OPTIONS,
         lambda table, settings: settings.totals,
+        OPTIONS,
+        Text("Totals"),
         notices=lambda result: [Notice("totaled", Text("Rows were added up."))],
-        listings=(ListingSpec(listing, Text("Totals"), sheet=Text("Each row's sum.")),),
-        columns=lambda rows: [ResultColumn("total", "Sum", totals(rows))],
+        columns=lambda rows: [("total", "Sum", totals(rows), 3)],
         attributes={"totals": totals},
     ),
 )
+"""
+FIELD_LISTINGS = """
+from ...core.messages import Text
+from ...presentation.listing import Listing
+from ...presentation.spec import ListingSpec
+from .field import totals
+
+def listing(result):
+    return Listing.of("Totals", [("Total", "number")], totals(result)[:, None])
+
+LISTINGS = (ListingSpec(listing, Text("Totals"), sheet=Text("Each row's sum.")),)
 """
 FIELD_OPTIONS = """
 from ...core.messages import Text
@@ -141,7 +145,8 @@ def test_a_field_is_one_package_and_its_name(tmp_path):
     for folder in ("engine", "resources"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (package := tmp_path / "engine/fields/totals").mkdir()
-    for name, code in {"__init__": "", "field": FIELD, "options": FIELD_OPTIONS}.items():
+    modules = {"__init__": "", "field": FIELD, "listings": FIELD_LISTINGS, "options": FIELD_OPTIONS}
+    for name, code in modules.items():
         (package / f"{name}.py").write_text(code)
     plugins = tmp_path / "engine/plugins.py"
     plugins.write_text(plugins.read_text().replace("PACKAGES = (", 'PACKAGES = ("totals", '))

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal
 
@@ -11,6 +12,7 @@ from msgspec import field
 from msgspec.structs import force_setattr, replace
 
 from .frozen import Frozen, FrozenDict
+from .geodesy import coordinate_system
 from .messages import InputError, Text
 
 AUTO = "auto"
@@ -121,6 +123,7 @@ class Choice(Parameter, kw_only=True):
 class Switch(Parameter):
     """On or off. A field's switch has `traits`, which tell the engine what it asks for."""
 
+    default: Any = False
     traits: tuple[Trait, ...] = ()
 
     def parse(self, value: Any) -> Any:
@@ -131,6 +134,16 @@ class Switch(Parameter):
 
 class ColumnName(Parameter):
     """The name of one column."""
+
+
+class EpsgCode(Parameter):
+    """A coordinate system, typed as `EPSG:32650` or `32650`."""
+
+    def parse(self, value: Any) -> Any:
+        match = re.fullmatch(r"(?i)(?:epsg[: ]*)?(\d{4,6})", str(value).strip())
+        if not (match and coordinate_system(f"EPSG:{match[1]}")):
+            raise self.refusal(value, Text("the EPSG code of a map's system, such as EPSG:32650"))
+        return f"EPSG:{match[1]}"
 
 
 class Words(Parameter):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ..core.messages import Text
 from ..core.progress import UNWATCHED, Progress
-from ..plugins import all_fields
+from ..plugins import declared
 from ..result import Result
 from .listing import Listing
 from .spec import ListingSpec, never
@@ -26,7 +26,7 @@ LISTINGS = [
         compact=lambda result, _: profile.profile_listing(result, profile.PRINTED_ROWS),
         in_short_report=profile.adds_to_first_page,
     ),
-    *(spec for field in all_fields() for spec in field.listings),
+    *declared("listings", "LISTINGS"),
     ListingSpec(
         clusters.centers_listing,
         sheet=Text("The center of each cluster as the method found it, in the original units."),

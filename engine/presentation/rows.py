@@ -12,7 +12,7 @@ from ..clustering.styles import Style, cluster_name, default_style
 from ..core.arrays import Bools, Floats, Objects
 from ..core.frozen import Frozen
 from ..core.messages import Notice, Text, tr
-from ..plugins import all_fields
+from ..field import all_fields
 from ..preparation.prepared import Prepared
 from ..result import Result
 
@@ -114,7 +114,7 @@ def _certainty(placement: Placement, silhouettes: Floats | None) -> Iterator[Res
 
 def _special_columns(placement: Placement) -> Iterator[ResultColumn]:
     for field in all_fields():
-        yield from field.columns(placement)
+        yield from (ResultColumn(*column) for column in field.columns(placement))
     if (typicalities := placement.typicalities) is not None:
         for cluster, values in enumerate(typicalities.T):
             title = tr("Typicality {number}", number=cluster + 1)

@@ -16,7 +16,7 @@ from engine.clustering.model import Prediction
 from engine.core.arrays import Ints
 from engine.core.formats import one_line
 from engine.core.messages import Fix, Text, tr
-from engine.fields.field import required
+from engine.field import required
 from engine.result import Result
 from engine.table.table import Role
 from gui.plots.canvas import NOTHING, Canvas

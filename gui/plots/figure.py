@@ -21,7 +21,7 @@ from engine.core.frozen import Frozen
 from engine.core.messages import InputError, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import UNWATCHED, Progress
-from engine.fields.field import required
+from engine.field import required
 from engine.preparation.pipeline import PREPARATION, prepare
 from engine.preparation.prepared import Prepared
 from engine.result import Result

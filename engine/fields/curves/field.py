@@ -8,10 +8,10 @@ import numpy as np
 
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import Settings
+from ...field import Field
 from ...result import Result
 from ...table.table import Role, Table
-from ..field import Field
-from .listings import LISTINGS, is_about_curves
+from .listings import is_about_curves
 from .options import AVERAGE_REPLICATES, CORE, MIN_SD
 from .series import FEWEST_PLACES, Series, named_series, series_of
 from .shapes import core_rule, wordings
@@ -78,15 +78,14 @@ def _settled(result: Result) -> dict[str, Any]:
     return {"min_sd": step.min_sd} if step else {}
 
 
-CURVES = Field(
-    Text("Curves"),
-    (AVERAGE_REPLICATES, MIN_SD, CORE),
+CURVES = Field[Result](
     lambda table, settings: settings.scale == "row" or _recognized(table),
+    (AVERAGE_REPLICATES, MIN_SD, CORE),
+    Text("Curves"),
     _offer,
     _notices,
     _describe,
     _settled,
-    listings=LISTINGS,
     wordings=wordings,
 )
 FIELDS = (CURVES,)

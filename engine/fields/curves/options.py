@@ -29,6 +29,5 @@ AVERAGE_REPLICATES = Switch(
     "average_replicates",
     Text("Average the replicates"),
     Text("Columns such as 6h_1, 6h_2 and 6h_3 count as one, with their mean."),
-    False,
 )
 OPTIONS = (CORE,)

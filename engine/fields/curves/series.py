@@ -157,13 +157,13 @@ def _are_stages(names: Sequence[str]) -> bool:
 
 def _numbered(titles: Sequence[str], is_coded: bool) -> Series | None:
     """The series of the commonest pattern. `is_coded` if an experiment's code was removed."""
-    readings = list(map(_read_title, titles))
-    patterns = Counter(reading.pattern for reading in readings if reading)
+    readings = {k: reading for k, title in enumerate(titles) if (reading := _read_title(title))}
+    patterns = Counter(reading.pattern for reading in readings.values())
     pattern = max(patterns, key=patterns.__getitem__, default=())
-    members = [k for k, each in enumerate(readings) if each and each.pattern == pattern]
+    members = [k for k, reading in readings.items() if reading.pattern == pattern]
     if len(members) < MOSTLY * len(titles):
         return None
-    matching = [each for each in readings if each and each.pattern == pattern]
+    matching = [readings[k] for k in members]
     units = Counter(each.unit for each in matching if each.value)  # 0 needs none
     seconds = _SECONDS.get(unit := max(units, key=units.__getitem__, default=""), 1)
     values = [each.value * _SECONDS.get(each.unit, seconds) / seconds for each in matching]

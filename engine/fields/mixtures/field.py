@@ -6,15 +6,14 @@ import numpy as np
 
 from ...core.messages import Fix, Notice, Text, listed
 from ...core.parameters import Settings
+from ...field import Field, required
 from ...result import Result
 from ...table.table import Table
-from ..field import Field, required
 from ..water.field import WATER
 from .amounts import amounts_in
-from .listings import LISTINGS, has_stated_parts, parts_in_words
+from .listings import has_stated_parts, parts_in_words
 from .options import SOURCES
-from .parts import computed_parts, parts_of
-from .sources import Sources, sources_of
+from .sources import Sources, computed_parts, parts_of, sources_of
 
 FAR_BEYOND = 4  # times the highest source
 CHRISTOPHERSEN = (
@@ -27,8 +26,8 @@ CHRISTOPHERSEN = (
 def undetermined(result: Result) -> Notice | None:
     """Why there are no parts, with the number of clusters that might give some."""
     sources, fix, asked = sources_of(result), None, result.settings.sources
-    reason: Text | None = Text("the features are not amounts, such as concentrations")
-    if sources and not (reason := sources.obstacle):
+    no_amounts = Text("the features are not amounts, such as concentrations")
+    if not (reason := sources.obstacle if sources else no_amounts):
         return None
     if sources and sources.amounts.stated and "clusters" not in result.method.without:
         count = len(sources.unblended().members)
@@ -104,16 +103,13 @@ def _tooltip(result: Result, row: int) -> list[str]:
 
 
 # A table that only may hold amounts has parts too, but is offered nothing.
-MIXTURES = Field(Text("Mixtures"), (SOURCES,), _states_amounts, _offer)
-PARTS = Field(
-    Text("Parts"),
-    (),
+MIXTURES = Field[Result](_states_amounts, (SOURCES,), Text("Mixtures"), _offer)
+PARTS = Field[Result](
     lambda table, settings: settings.sources or amounts_in(table, settings),
     notices=_notices,
     describe=_describe,
     sources=lambda result: [CHRISTOPHERSEN] * has_stated_parts(result),
     tooltip=_tooltip,
-    listings=LISTINGS,
     attributes={
         "parts": lambda rows: (parts := parts_of(rows)) and parts.shares,
         "misfit": lambda rows: (parts := parts_of(rows)) and parts.misfit,

@@ -4,12 +4,11 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.messages import Text, prose, tr
+from ...field import required
 from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec, never
 from ...result import Result
-from ..field import required
-from .parts import PURE, Parts, parts_of
-from .sources import sources_of, type_name
+from .sources import PURE, Parts, parts_of, sources_of, type_name
 from .unmixing import POOR_FIT
 
 MOST_LISTED = 40  # mixtures, where room is short

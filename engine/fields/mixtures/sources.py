@@ -1,4 +1,4 @@
-"""The sources, or end members, that a result's clusters stand for."""
+"""The sources (end members) that a result's clusters stand for, and each row's parts of them."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -8,15 +8,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...clustering.model import Placement
-from ...core.arrays import Floats, Ints, sample_indices
+from ...core.arrays import Bools, Floats, Ints, sample_indices
 from ...core.frozen import Frozen, cached_on_argument, freeze
 from ...core.messages import InputError, Text
+from ...core.progress import UNWATCHED, Progress
 from ...core.statistics import column_medians
 from ...result import NewRows, NewRowsAsResult
 from ...table.table import Kind, Table
 from .amounts import Amounts, amounts_in
 from .unmixing import POOR_FIT, distinctness, unmix
 
+PURE = 0.85  # a row with less than this of every source is a mixture
 SAMPLE_ROWS = 400  # of a cluster, to find its source
 ROUNDS = 4  # of unmixing a cluster's rows, and taking the median of the purer ones
 IMPURE = 0.25  # the share of the rows that this leaves out
@@ -104,6 +106,22 @@ class Sources(Frozen, eq=False):
         return sources
 
 
+class Parts(Frozen, eq=False):
+    """The mixing proportions of all the table's rows, with NaN for a row that has none."""
+
+    shares: Floats  # rows × the clusters and then the named sources
+    misfit: Floats  # the root mean square of a row's relative errors
+
+    @property
+    def unexplained(self) -> Bools:
+        return self.misfit > POOR_FIT
+
+    @property
+    def mixed(self) -> Bools:
+        """The rows that are mixtures, and are explained as such."""
+        return (self.shares.max(1) < PURE) & ~self.unexplained
+
+
 def type_name(cluster: int) -> Text:
     return Text("type {number}", number=cluster + 1)
 
@@ -146,6 +164,23 @@ def sources_of(placement: Placement) -> Sources | None:
         _, misfit = unmix(sources.medians[count:], sources.medians[:count])
         return sources.unblended() if (misfit > POOR_FIT).all() else sources
     return sources
+
+
+def computed_parts(placement: Placement) -> Parts | None:
+    """The parts, if `parts_of` has already computed them."""
+    return vars(placement).get("_parts")
+
+
+def parts_of(placement: Placement, progress: Progress = UNWATCHED) -> Parts | None:
+    """Unmix the used rows, which takes time, once. None if their parts cannot be determined."""
+    sources, table, rows = sources_of(placement), placement.table, placement.prepared.rows
+    if sources and not (computed_parts(placement) or sources.obstacle):
+        x = np.full((len(table), len(sources.amounts.columns)), np.nan)
+        x[rows] = sources.amounts.values(table, rows)
+        shares, misfit = unmix(x, sources.compositions, progress)
+        shares = shares @ np.eye(sources.clusters + len(sources.named))[sources.places]
+        vars(placement)["_parts"] = freeze(Parts(shares, misfit))
+    return computed_parts(placement)
 
 
 def _scatters(clusters: Iterable[Floats]) -> Floats:

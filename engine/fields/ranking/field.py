@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from ...clustering.methods.weighted import ZOU
 from ...clustering.model import Placement
+from ...core.arrays import Floats
 from ...core.messages import Fix, Notice, Text, tr
 from ...core.parameters import AUTO, Settings
+from ...field import Field
 from ...preparation.steps.gaps import MISSING
 from ...preparation.steps.scaling import LOWER_IS_BETTER
-from ...presentation.rows import ResultColumn
 from ...result import Result
 from ...table.panel import distinct_regions, is_regional
 from ...table.table import Table
-from ..field import Field
 from .formulas import formulas
-from .listings import LISTINGS, named_members
+from .listings import named_members
 from .ranks import panel_of, ranks_of, region_and_year
 from .steps import RANK
 
@@ -80,31 +80,28 @@ def _describe(result: Result) -> Iterator[Text]:
         )
 
 
-def _columns(placement: Placement) -> Iterator[ResultColumn]:
+def _columns(placement: Placement) -> Iterator[tuple[str, str, Floats, int]]:
     if ranks := ranks_of(placement):
-        yield ResultColumn("score", tr("Score"), ranks.scores, 4)
-        yield ResultColumn("rank", tr("Rank"), ranks.ranks, 0)
+        yield "score", tr("Score"), ranks.scores, 4
+        yield "rank", tr("Rank"), ranks.ranks, 0
 
 
-RANKING = Field(
-    Text("Ranking"),
-    (RANK, LOWER_IS_BETTER),
+RANKING = Field[Result](
     lambda table, settings: settings.rank or settings.method == "weighted",
+    (RANK, LOWER_IS_BETTER),
+    Text("Ranking"),
     _offer,
     _notices,
     _describe,
     sources=lambda result: [ZOU] if ranks_of(result) and result.feature_weights is None else [],
-    listings=LISTINGS,
     formulas=formulas,
     columns=_columns,
     members=named_members,
     attributes={"ranking": lambda rows: (ranks := ranks_of(rows)) and ranks.as_frame()},
 )
-REGIONS = Field(
-    Text("Regions"),
-    (),
+REGIONS = Field[Result](
     _lists_regions,
-    _offer_for_regions,
+    offer=_offer_for_regions,
     repeated=lambda result: panel.region if (panel := panel_of(result)) else None,
 )
 FIELDS = (RANKING, REGIONS)

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 from ...core.arrays import Ints
 from ...core.messages import Text, prose, tr
 from ...core.statistics import cluster_means, entropy
+from ...field import required
 from ...preparation.steps.scaling import mirrored_columns
 from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec
 from ...presentation.tables.clusters import FEW_MEMBERS, few_members
 from ...result import Result
-from ..field import required
 from .ranks import panel_of, ranks_of
 from .steps import Scoring
 

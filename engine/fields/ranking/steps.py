@@ -20,7 +20,6 @@ RANK = Switch(
         "Gives each row a score from 0 to 1 and a rank, and numbers the clusters from the best to "
         "the worst. Say in which features lower is better."
     ),
-    False,
     traits=("classes", "scored"),
 )
 
@@ -42,12 +41,12 @@ class Scoring(Step):
             return None
         if settings.zones:
             raise InputError(Text("Zones are numbered from low to high, and not ranked."), "rank")
-        mirrored, core = mirrored_columns(work.table, settings), work.inliers
+        mirrored, inliers = mirrored_columns(work.table, settings), work.inliers
         worst, best, entropies = {}, {}, {}
         for column, values in work.by_column().items():
             work.progress.check()
             name, sign = column.name, -1 if column.name in mirrored else 1
-            values = sign * values[core]
+            values = sign * values[inliers]
             worst[name], best[name] = sign * float(values.min()), sign * float(values.max())
             entropies[name] = entropy(values)
         if worst == best:

@@ -32,11 +32,6 @@ class Analyses(Frozen, eq=False):
     columns: Mapping[Column, Quantity]  # with what their headers left open filled in
     stated: Mapping[Column, Quantity]  # as their headers have them
 
-    @property
-    def ions(self) -> list[str]:
-        """The ions that the table has."""
-        return [quantity.counts_as for quantity in self.columns.values()]
-
     def of(self, ion: str) -> Floats:
         return self.meq[:, list(IONS).index(ion)]
 
@@ -79,7 +74,8 @@ class Analyses(Frozen, eq=False):
     def as_frame(self) -> Any:
         import pandas as pd
 
-        ions = {ion: self.of(ion) for ion in IONS if ion in (*self.ions, "K")}
+        held = {"K", *(quantity.counts_as for quantity in self.columns.values())}
+        ions = {ion: self.of(ion) for ion in IONS if ion in held}
         return pd.DataFrame(ions | {"charge_balance": self.balance, "water_type": self.types})
 
 

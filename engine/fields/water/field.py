@@ -7,12 +7,11 @@ import numpy as np
 from ...analysis.description import Wording
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import AUTO, Settings
+from ...field import Field, required
 from ...result import Result
 from ...table.table import Role, Table
-from ..field import Field, required
 from .analyses import DOUBTFUL, UNRELIABLE, Analyses, analyses_of
 from .ions import ALKALINITY, MAJOR, OPEN_BASIS, ion_columns
-from .listings import SITE_LISTINGS, WATER_LISTINGS
 from .options import ION_UNIT, OPTIONS
 from .sites import site_and_date, visits_of
 
@@ -23,9 +22,8 @@ def _offer_types(table: Table, settings: Settings) -> Notice | None:
     if not ions or settings.features is not None:
         return None
     names = [c.name for c, held in ions.items() if c.role == Role.FEATURE or held.ion in MAJOR]
-    if all(column in ions for column in table.with_role(Role.FEATURE)):
-        message, changes = Text("These are major ions."), {}
-    else:
+    message, changes = Text("These are major ions."), {}
+    if any(column not in ions for column in table.with_role(Role.FEATURE)):
         message = Text("The table has the major ions. Water types are found from those alone.")
         changes = {"features": names}
     return Notice("major_ions", message, fix=Fix(Text("Show water types"), changes, view="piper"))
@@ -116,24 +114,20 @@ def _offer_sites(table: Table, settings: Settings) -> Notice | None:
     return Notice("repeated_sites", message, fix=Fix(Text("Show them by date"), {}, view="visits"))
 
 
-WATER = Field(
-    Text("Water"),
-    OPTIONS,
+WATER = Field[Result](
     lambda table, settings: settings.ions or ion_columns(table, settings.ions),
+    OPTIONS,
+    Text("Water"),
     _offer_types,
     _notices,
     _describe,
     wordings=_wordings,
     figure=lambda result: "piper" if analyses_of(result) else None,
-    listings=WATER_LISTINGS,
     attributes={"water": lambda rows: (analyses := analyses_of(rows)) and analyses.as_frame()},
 )
-SITES = Field(
-    Text("Sites"),
-    (),
+SITES = Field[Result](
     site_and_date,
-    _offer_sites,
-    listings=SITE_LISTINGS,
+    offer=_offer_sites,
     repeated=lambda result: visits.site_column if (visits := visits_of(result)) else None,
 )
 FIELDS = (WATER, SITES)

@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 
 from ...core.messages import Text, prose, tr
+from ...field import required
 from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec
 from ...result import Result
-from ..field import required
 from .analyses import DOUBTFUL, UNRELIABLE, analyses_of
 from .ions import ALKALINITY
 from .sites import Visits, visits_of
@@ -109,7 +109,7 @@ def _changes_note(visits: Visits) -> str:
     return tr("{changed:,} of {count:site|sites} changed cluster.", changed=changed, count=count)
 
 
-WATER_LISTINGS = (
+LISTINGS = (
     ListingSpec(
         water_types_listing,
         Text("Water types"),
@@ -127,11 +127,8 @@ WATER_LISTINGS = (
         note_only=True,
         compact=water_listing,
     ),
-)
-SITE_LISTINGS = (
     ListingSpec(
         sites_listing,
-        None,
         sheet=Text("Each site's samples, counted by cluster."),
         applies=visits_of,
         note_only=True,

@@ -6,13 +6,13 @@ from ...analysis.coordinates import coordinates
 from ...core.formats import format_number
 from ...core.messages import Fix, Notice, Text
 from ...core.parameters import AUTO, Settings
+from ...field import Field
+from ...options import CRS
 from ...result import Result
 from ...table.table import Table
-from ..field import Field
 from ..water.ions import ion_columns
 from .fitting import YIELD, fit_zones
-from .listings import LISTINGS
-from .options import CRS, ZONE_OPTIONS
+from .options import OPTIONS
 from .smoothing import EDGE
 from .steps import Spikes
 from .verdict import judge_zones
@@ -119,19 +119,18 @@ def _settled(result: Result) -> dict[str, float]:
     return {"smooth": zoning.neighbors, "min_patch": zoning.min_patch} if zoning else {}
 
 
-ZONES = Field(
-    Text("Zones"),
-    ZONE_OPTIONS,
+ZONES = Field[Result](
     _covers_field,
+    OPTIONS,
+    Text("Zones"),
     _offer,
     describe=_describe,
     settled=_settled,
     sources=lambda result: [FRIDGEN] * bool(zoning_of(result)),
-    listings=LISTINGS,
     attributes={"zones": zoning_of},
     fit=fit_zones,
     judge=lambda result: judge_zones(result, zoning) if (zoning := zoning_of(result)) else None,
     records=RECORDS,
 )
-MAP = Field(Text("Map"), (CRS,), _has_lengths, notices=_map_notices)
+MAP = Field[Result](_has_lengths, (CRS,), Text("Map"), notices=_map_notices)
 FIELDS = (ZONES, MAP)

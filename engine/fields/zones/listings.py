@@ -4,11 +4,11 @@ import numpy as np
 
 from ...core.formats import format_number
 from ...core.messages import Text, tr
+from ...field import required
 from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec, never
 from ...presentation.tables.clusters import clusters_listing
 from ...result import Result
-from ..field import required
 from .verdict import uncertain_areas
 from .zoning import zoning_of
 

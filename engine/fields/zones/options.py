@@ -1,29 +1,13 @@
-"""The options of zoning, and of any map."""
+"""The options of zoning."""
 
-import re
-from typing import Any
-
-from ...core.geodesy import coordinate_system
 from ...core.messages import Text
-from ...core.parameters import AUTO, Number, Parameter, Switch
+from ...core.parameters import AUTO, Number, Switch
 
-
-class EpsgCode(Parameter):
-    """A coordinate system, typed as `EPSG:32650` or `32650`."""
-
-    def parse(self, value: Any) -> Any:
-        match = re.fullmatch(r"(?i)(?:epsg[: ]*)?(\d{4,6})", str(value).strip())
-        if not (match and coordinate_system(f"EPSG:{match[1]}")):
-            raise self.refusal(value, Text("the EPSG code of a map's system, such as EPSG:32650"))
-        return f"EPSG:{match[1]}"
-
-
-ZONE_OPTIONS = (
+OPTIONS = (
     Switch(
         "zones",
         Text("Make zones"),
         Text("Divides a field into zones that hang together on the map. It needs coordinates."),
-        False,
         traits=("classes", "spatial"),
     ),
     Number(
@@ -51,12 +35,3 @@ ZONE_OPTIONS = (
         when={"zones": (True,)},
     ),
 )
-CRS = EpsgCode(
-    "crs",
-    Text("Coordinate system"),
-    Text(
-        "The EPSG code of the coordinates, such as 32650 for UTM zone 50 north, or 32720 for 20 "
-        "south. With it, areas are true and a GIS puts the GeoJSON file in the right place."
-    ),
-)
-OPTIONS = (*ZONE_OPTIONS, CRS)

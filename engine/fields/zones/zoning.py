@@ -16,8 +16,8 @@ from ...core.frozen import Frozen
 from ...core.messages import Notice, Text
 from ...core.progress import Progress
 from ...core.record import Record
+from ...field import required
 from ...result import Result
-from ..field import required
 from .patches import merge_small_patches, outlines, patches_of
 from .raster import Raster, survey_of
 from .smoothing import smooth

@@ -9,7 +9,7 @@ from ...clustering.model import Model
 from ...clustering.styles import Style
 from ...core.messages import Fix, Notice
 from ...core.record import Record
-from ...plugins import all_fields
+from ...field import all_fields
 from ...preparation.pipeline import STEPS
 from ...preparation.prepared import Feature, Pipeline, Prepared
 from ...preparation.working_copy import LeftOut

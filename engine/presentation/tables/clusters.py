@@ -11,7 +11,7 @@ from ...analysis.summary import members
 from ...core.arrays import Floats, Ints
 from ...core.formats import Format, format_number
 from ...core.messages import prose, tr
-from ...plugins import all_fields
+from ...field import all_fields
 from ...preparation.steps.censoring import CENSORED
 from ...preparation.steps.transform import Transform
 from ...result import Result

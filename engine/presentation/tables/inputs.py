@@ -10,8 +10,8 @@ from ...core.about import VERSION
 from ...core.formats import Format, format_number
 from ...core.messages import Text, tr
 from ...core.parameters import AUTO, Choice, Pairs, Parameter, Switch, Words
+from ...field import all_fields
 from ...options import FIELD_OPTIONS
-from ...plugins import all_fields
 from ...preparation.pipeline import PREPARATION
 from ...reading.read_options import READING
 from ...result import Result

@@ -11,7 +11,7 @@ from engine.core.frozen import Frozen
 from engine.core.messages import InputError, Notice, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import Progress
-from engine.plugins import offers
+from engine.field import offers
 from engine.preparation.pipeline import PREPARATION, prepare
 from engine.preparation.prepared import Prepared
 from engine.preparation.steps.gaps import MISSING

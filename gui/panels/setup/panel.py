@@ -12,8 +12,8 @@ from engine.clustering.method_options import CLUSTERING, METHOD, method_paramete
 from engine.clustering.methods import METHODS
 from engine.core.messages import Text, tr
 from engine.core.parameters import AUTO, Parameter, Settings
+from engine.field import all_fields
 from engine.options import DEFAULTS, PARAMETERS, changed
-from engine.plugins import all_fields
 from engine.preparation.pipeline import PREPARATION
 from engine.preparation.steps.scaling import LOWER_IS_BETTER
 from engine.selection.search import needs_count

@@ -4,11 +4,10 @@ import numpy as np
 
 from engine.core.arrays import Ints
 from engine.core.messages import Text, tr
-from engine.fields.field import required
+from engine.field import required
 from engine.fields.mixtures.field import undetermined
 from engine.fields.mixtures.listings import source_titles
-from engine.fields.mixtures.parts import PURE, Parts, parts_of
-from engine.fields.mixtures.sources import sources_of
+from engine.fields.mixtures.sources import PURE, Parts, parts_of, sources_of
 from engine.fields.mixtures.unmixing import POOR_FIT
 from gui.plots.drawing import Axes, Axis, LegendEntry, Surface, palette
 from gui.plots.drawing.artists import Label, Line, Rectangles

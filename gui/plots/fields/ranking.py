@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.arrays import Ints
 from engine.core.messages import Text, tr
-from engine.fields.field import required
+from engine.field import required
 from engine.fields.ranking.listings import row_names
 from engine.fields.ranking.ranks import panel_of, ranks_of
 from gui.plots.drawing import Axes, Axis, Surface, palette

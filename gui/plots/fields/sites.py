@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from engine.analysis.coordinates import coordinates
 from engine.core.arrays import Floats
 from engine.core.messages import Text, tr
-from engine.fields.field import required
+from engine.field import required
 from engine.fields.water.sites import Visits, visits_of
 from gui.plots.drawing import Axes, Axis, Hotspot, Surface
 from gui.plots.drawing.artists import Label, Pies

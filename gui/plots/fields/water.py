@@ -7,7 +7,7 @@ from engine.clustering.model import Placement
 from engine.core.arrays import Floats
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from engine.fields.field import required
+from engine.field import required
 from engine.fields.water.analyses import Analyses, analyses_of, piper_points
 from gui.plots.drawing import Axes, Axis, Surface, palette
 from gui.plots.drawing.artists import Artist, Label, Line, segments

@@ -9,7 +9,7 @@ from engine.analysis.coordinates import coordinates
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number
 from engine.core.messages import Text, tr
-from engine.fields.field import required
+from engine.field import required
 from engine.fields.zones.raster import Raster
 from engine.fields.zones.verdict import uncertainty
 from engine.fields.zones.zoning import Zoning, zoning_of

@@ -11,8 +11,7 @@ from engine.core.examples import EXAMPLES
 from engine.core.messages import InputError, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.fields.mixtures.listings import parts_in_words
-from engine.fields.mixtures.parts import parts_of
-from engine.fields.mixtures.sources import sources_of
+from engine.fields.mixtures.sources import parts_of, sources_of
 from engine.fields.mixtures.unmixing import unmix
 
 WELLS = EXAMPLES[0].path

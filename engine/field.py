@@ -1,33 +1,33 @@
-"""All that a field of work adds to the engine. Its plots are in `gui/plots/fields`."""
+"""The hooks through which a field of work adds to the program. The fields are in `fields`."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import field
 
-from ..analysis.description import Wording
-from ..clustering.model import Placement
-from ..core.formulas import Formula
-from ..core.frozen import Frozen
-from ..core.messages import Notice, Text
-from ..core.parameters import Parameter, Settings
-from ..core.progress import Progress
-from ..core.record import Record
-from ..judging.verdict import Verdict
-from ..presentation.rows import ResultColumn
-from ..presentation.spec import ListingSpec
-from ..result import Result
-from ..table.table import Column, Table
+from .analysis.description import Wording
+from .clustering.model import Placement
+from .core.arrays import Floats
+from .core.formulas import Formula
+from .core.frozen import Frozen
+from .core.messages import Notice, Text
+from .core.parameters import Parameter, Settings
+from .core.progress import Progress
+from .core.record import Record
+from .judging.verdict import Verdict
+from .plugins import declared
+from .table.table import Column, Table
 
 Found = TypeVar("Found")
+Result = TypeVar("Result")  # always `result.Result`, which calls the hooks and so imports them
 
 
-class Field(Frozen):
+class Field(Frozen, Generic[Result]):
     """A field of work, such as hydrochemistry, as the hooks that the rest of the program calls."""
 
-    title: Text  # above its options in the window
-    options: tuple[Parameter, ...]
     suits: Callable[[Table, Settings], object]  # must be quick, as every table is asked
+    options: tuple[Parameter, ...] = ()
+    title: Text | str = ""  # above its options in the window
 
     # These hooks are called only for a table that suits.
     # The one notice that says what can be done with the table; None once it is taken up.
@@ -42,8 +42,8 @@ class Field(Frozen):
     figure: Callable[[Result], str | None] = lambda _: None  # in a report, for the scatter plot
 
     # These hooks are called for every result.
-    listings: tuple[ListingSpec, ...] = ()
-    columns: Callable[[Placement], Iterable[ResultColumn]] = lambda _: ()  # beside each row
+    # Columns beside each row: their keys, titles, values and decimals.
+    columns: Callable[[Placement], Iterable[tuple[str, str, Floats, int]]] = lambda _: ()
     # For the report's first page: a heading, and who is in each cluster.
     members: Callable[[Result], tuple[str, list[str]] | None] = lambda _: None
     # What Python's callers find on a result, and on new rows.
@@ -58,11 +58,18 @@ class Field(Frozen):
     def relevant(self, table: Table, settings: Settings) -> list[Parameter]:
         """Its options, for a table that suits; and otherwise only those that have been set."""
         suited = self.suits(table, settings)
-        return [
-            option
-            for option in self.options
-            if option.applies(settings) and (suited or settings[option.name] != option.default)
-        ]
+        applicable = (option for option in self.options if option.applies(settings))
+        return [each for each in applicable if suited or settings[each.name] != each.default]
+
+
+def all_fields() -> tuple[Field[Any], ...]:
+    return declared("field", "FIELDS")
+
+
+def offers(table: Table, settings: Settings) -> tuple[Notice, ...]:
+    """The notices in which fields say what they can do with a table."""
+    suited = (each for each in all_fields() if each.suits(table, settings))
+    return tuple(filter(None, (each.offer(table, settings) for each in suited)))
 
 
 def required(found: Found | None) -> Found:
