@@ -59,11 +59,12 @@ class ToolBar(QToolBar):
 
 
 def joined(sentences: Iterable[Text]) -> Text:
+    """The sentences as one `Text`, which can still be shown in another language."""
     return reduce(lambda a, b: Text("{first} {second}", first=a, second=b), sentences)
 
 
 class Banners(QWidget):
-    """Messages across the top of the window, one for each topic."""
+    """Messages across the top of the window. A new one replaces that of the same topic."""
 
     def __init__(self) -> None:
         super().__init__()

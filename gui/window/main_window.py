@@ -27,6 +27,7 @@ from gui.window.saving import Saver
 from gui.window.welcome import Welcome
 from gui.window.workspace import Workspace, tab_stops
 
+FIRST_SIZE = QSize(1440, 860)  # on a smaller screen, the window starts maximized
 CLOSING_WAIT_MS = 500  # for cancelled work to end
 _QT_FOLDER = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
 # For Qt's own dialogs, buttons and menus.
@@ -46,7 +47,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self, session, self.banners, self.saver)
         self._workspace: Workspace | None = None
         self._close_when_written = False
-        self._closable: Callable[[], object] = lambda: None  # gives the state that may be lost
+        self._closable: Callable[[], object] = lambda: None  # the state that the user let go
         self._column = vbox(self.banners, spacing=0)
         self.setCentralWidget(frame(self._column))
         self._build()
@@ -77,7 +78,7 @@ class MainWindow(QMainWindow):
     def show_as_remembered(self) -> None:
         if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
             room = self.screen().availableSize()
-            self.resize(room.boundedTo(QSize(1440, 860)))
+            self.resize(room.boundedTo(FIRST_SIZE))
             if self.width() == room.width() or self.height() == room.height():
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show()

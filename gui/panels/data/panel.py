@@ -43,7 +43,7 @@ class DataPanel(Panel):
         super().__init__(session, session.state_changed)
         self.shown: Shown | None = None
         self._on_top: Bools | None = None  # rows that were brought to the top
-        self._visited = self._wanted = ""  # the cell gone to last, and one still to be marked
+        self._last_cell = self._cell_to_mark = ""  # addresses, of those that a notice points to
         tip = tr("The workbook's sheets. Choose one to open it.")
         self.sheets, self.sheets_label = widgets.ComboBox(tr("Sheet"), tip, 12), label(tr("Sheet"))
         self.sheets.setMinimumWidth(70)
@@ -103,8 +103,8 @@ class DataPanel(Panel):
         table = state.prediction.table if state.prediction and mode == NEW else state.table
         self.compute(table, work, self._show)
 
-    def sort(self, sorting: Sorting | None, first: Bools | None = None) -> None:
-        self.grid.sorting, self._on_top = sorting, first
+    def sort(self, sorting: Sorting | None, on_top: Bools | None = None) -> None:
+        self.grid.sorting, self._on_top = sorting, on_top
         self._arrange()
         self.view.scrollToTop()
 
@@ -120,8 +120,8 @@ class DataPanel(Panel):
     def _go_to_next(self, addresses: tuple[str, ...]) -> None:
         """Mark the cell that follows the one gone to last, so that typing corrects it."""
         self.session.command_wanted.emit("data")  # shows this tab
-        after = addresses.index(self._visited) + 1 if self._visited in addresses else 0
-        self._visited = self._wanted = addresses[after % len(addresses)]
+        after = addresses.index(self._last_cell) + 1 if self._last_cell in addresses else 0
+        self._last_cell = self._cell_to_mark = addresses[after % len(addresses)]
         if self.session.row_filter.kind != "all":
             self.session.set_filter(RowFilter())
         self.modes.buttons[ORIGINAL].setChecked(True)
@@ -167,11 +167,10 @@ class DataPanel(Panel):
             self.invalidate()
             return
         content, sorting = self.shown.content, self.grid.sorting
-        visible, first = (
-            (self.session.visible_rows, self._on_top) if self.shows_own_rows else (None, None)
-        )
+        visible = self.session.visible_rows if self.shows_own_rows else None
+        on_top = self._on_top if self.shows_own_rows else None
         field = content.find(sorting.key) if sorting else None
-        order = partial(content.row_ids, visible, sorting, first)
+        order = partial(content.row_ids, visible, sorting, on_top)
         is_text = field is not None and field.column is not None and not field.numeric
         if field is None or (not is_text and len(content.table) <= QUICK_SORT_ROWS):
             self._show_rows(content, order())
@@ -183,15 +182,15 @@ class DataPanel(Panel):
         if self.shown and content is self.shown.content:
             self.view.show_content(content, row_ids)
             self._show_selection()
-            self._mark_wanted()
+            self._mark_cell()
 
-    def _mark_wanted(self) -> None:
+    def _mark_cell(self) -> None:
         grid = self.grid
-        for position, row in cell_places(grid.content.table, self._wanted)[:1]:
+        for position, row in cell_places(grid.content.table, self._cell_to_mark)[:1]:
             positions = [field.column and field.column.position for field in grid.content.fields]
             if position in positions and len(places := np.flatnonzero(grid.row_ids == row)):
                 self.view.go_to(int(places[0]), positions.index(position))
-        self._wanted = ""
+        self._cell_to_mark = ""
 
     def _show_selection(self) -> None:
         if self.shown is None or not self.isVisible():
@@ -270,9 +269,8 @@ class DataPanel(Panel):
         fields, marked, now = self.grid.content.fields, self.view.marked()[1], self.grid.sorting
         # The menu is for all marked columns, if this is one and they are not just whole rows.
         meant = marked if column in marked and len(marked) < len(fields) else [column]
-        if self.shows_own_rows and (
-            columns := list(filter(None, (fields[k].column for k in meant)))
-        ):
+        columns = list(filter(None, (fields[k].column for k in meant)))
+        if self.shows_own_rows and columns:
             add_column_choices(menu, self.session, columns)
             menu.addSeparator()
         for text, descending in ((tr("Sort ascending"), False), (tr("Sort descending"), True)):

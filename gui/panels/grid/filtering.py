@@ -24,7 +24,7 @@ from gui.state.session import Session
 from gui.widgets import Dialog, ItemRole, add_item, button, check_state, hbox, label, vbox
 
 MOST_LISTED = 1000
-BLOCK = 5000  # cells between two checks for a cancel
+CELLS_PER_BLOCK = 5000  # between two checks for a cancel
 
 
 class DistinctValues(Frozen, eq=False):
@@ -53,8 +53,8 @@ def distinct_values(field: GridField, progress: Progress) -> DistinctValues:
     keys = groups = field.sort_keys()
     if isinstance(field, DataField) and (cells := field.column.cells) is not None:
         seen, groups = dict[object, int](), np.empty(len(cells))  # keys cannot tell <0.1 from 0.1
-        for start, _ in progress.each(range(0, len(cells), BLOCK)):
-            block = slice(start, start + BLOCK)
+        for start, _ in progress.each(range(0, len(cells), CELLS_PER_BLOCK)):
+            block = slice(start, start + CELLS_PER_BLOCK)
             groups[block] = [seen.setdefault(cell, len(seen)) for cell in cells[block]]
     _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
     # Groups of unlike cells may be shown alike, and then share a code.

@@ -80,21 +80,21 @@ class Content(Frozen, eq=False):
         return remarks
 
     def row_ids(
-        self, visible: Ints | None, sorting: Sorting | None, first: Bools | None = None
+        self, visible: Ints | None, sorting: Sorting | None, on_top: Bools | None = None
     ) -> Ints:
-        """The rows from top to bottom, led by the `first`. Blanks are last in both directions."""
+        """The rows from top to bottom, led by those `on_top`. Blanks sort last either way."""
         rows = np.arange(len(self.table)) if visible is None else visible
         field = self.find(sorting.key) if sorting else None
         if sorting and field:
             keys = field.sort_keys()[rows]
             rows = rows[np.argsort(-keys if sorting.descending else keys, kind="stable")]
-        if first is not None:
-            rows = np.concatenate([rows[first[rows]], rows[~first[rows]]])
+        if on_top is not None:
+            rows = np.concatenate([rows[on_top[rows]], rows[~on_top[rows]]])
         if visible is not None or not self.table.skipped:
             return rows
         # Skipped rows stand where the source has them or, in any other order, at the end.
         places = self.table.source_rows.searchsorted([a.source_row for a in self.table.skipped])
-        if field or first is not None:
+        if field or on_top is not None:
             places[:] = len(rows)
         return np.insert(rows, places, ~np.arange(len(places)))
 

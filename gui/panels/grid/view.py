@@ -40,7 +40,7 @@ class GridView(QTableView):
         self.grid = GridModel(self)
         self.columns, self.row_numbers = ColumnHeader(self.grid), RowHeader(self.grid)
         self._widths: dict[tuple[str, str], int] = {}  # those that the user has set
-        self._earlier: Bools | None = None  # rows selected elsewhere, which Ctrl+click adds to
+        self._kept_rows: Bools | None = None  # rows selected elsewhere, which Ctrl+click adds to
         self._updating = False  # so that changes by the program do not count as the user's
         self.setHorizontalHeader(self.columns)
         self.setVerticalHeader(self.row_numbers)
@@ -69,7 +69,7 @@ class GridView(QTableView):
                 self.setColumnWidth(column, width)
         self._updating = False
         if not self.selectionModel().hasSelection():
-            self._earlier = self.grid.selected
+            self._kept_rows = self.grid.selected
         self.updateGeometries()
         self._repaint()
 
@@ -81,7 +81,7 @@ class GridView(QTableView):
         self._updating = True
         self.clearSelection()
         self._updating = False
-        self.grid.selected = self._earlier = selected
+        self.grid.selected = self._kept_rows = selected
         places, bar = self.selected_places(), self.verticalScrollBar()
         in_view = (places >= bar.value()) & (places < bar.value() + bar.pageStep())
         if len(places) and not in_view.any():
@@ -90,7 +90,7 @@ class GridView(QTableView):
 
     def go_to(self, row: int, column: int) -> None:
         index = self.grid.index(row, column)
-        self._earlier = None
+        self._kept_rows = None
         self.selectionModel().setCurrentIndex(index, SelectionFlag.ClearAndSelect)
         self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
 
@@ -138,7 +138,7 @@ class GridView(QTableView):
     def selectionCommand(self, index: Index, event: QEvent | None = None) -> SelectionFlag:
         command = super().selectionCommand(index, event)
         if command & SelectionFlag.Clear:
-            self._earlier = None
+            self._kept_rows = None
         return command
 
     def selectionChanged(self, *changes: object) -> None:
@@ -149,7 +149,9 @@ class GridView(QTableView):
         if len(rows) == count > 1 and len(columns) < self.grid.columnCount():
             rows = rows[:0]  # whole columns say nothing about rows
         row_ids = self.grid.row_ids[rows]
-        mask = np.zeros_like(self.grid.selected) if self._earlier is None else self._earlier.copy()
+        mask = (
+            np.zeros_like(self.grid.selected) if self._kept_rows is None else self._kept_rows.copy()
+        )
         mask[row_ids[row_ids >= 0]] = True
         self.grid.selected = mask
         self._repaint()

@@ -202,6 +202,25 @@ def test_roles_and_rules_change_by_mouse_and_keyboard(lab, session, qtbot):
     assert session.settings.column_transform == {}
 
 
+def test_a_right_click_on_a_header_opens_its_menu(lab):
+    header = lab.view.columns
+    for x, opens in ((header.width() - 2, False), (header.sectionPosition(3) + 20, True)):
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(x, 8), QPoint())
+        QApplication.sendEvent(header.viewport(), event)
+        assert (QApplication.activePopupWidget() is not None) == opens
+    choose("Sort descending")
+    assert texts(lab, "Depth")[:2] == ["8", "6"]
+
+
+def test_run_takes_a_cell_that_is_still_being_typed(clustered, session, qtbot, press):
+    clustered.workspace.go_to("data")
+    panel = clustered.workspace.data
+    click_cell(qtbot, panel, 0, "Sepal length")
+    qtbot.keyClick(panel.view, "6")
+    press("F5")
+    assert session.result.asked.corrections == {"B2": "6"}
+
+
 def test_one_menu_serves_several_columns(flowers, session, qtbot):
     for name in ("Sepal length", "Sepal width"):
         click_header(qtbot, flowers, name, modifier=CTRL)

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtWidgets import QDialog
@@ -44,6 +45,21 @@ def test_the_preview_follows_the_options(ask, settle):
     dialog.ok.click()
     assert dialog.result() == QDialog.DialogCode.Accepted
     assert dialog.settings.transpose
+
+
+def test_the_sheets_are_listed_and_the_one_that_was_read_is_shown(qtbot, tmp_path, settle):
+    with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
+        for name, rows in (("Few", 4), ("Many", 30)):
+            table = pd.DataFrame({"a": [k * k / 7 for k in range(rows)], "b": 1.5})
+            table.to_excel(book, sheet_name=name, index=False)
+    dialog = ImportDialog(loading.source_of(path), DEFAULTS, None, None)
+    settle(dialog)
+    box = dialog.sheet.box
+    assert (box.count(), box.currentText(), dialog.settings.sheet) == (2, "Many", None)
+    box.activated.emit(0)
+    settle(dialog)
+    assert (box.currentText(), dialog.table.grid.rowCount()) == ("Few", 4)
+    dialog.reject()
 
 
 def test_an_ambiguous_file_is_settled_with_one_click(ask, settle):

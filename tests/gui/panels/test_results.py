@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QColorDialog, QLabel
 
 from engine.core.messages import set_language
 from engine.presentation.listing import Listing
@@ -69,6 +69,17 @@ def test_clusters_are_renamed_and_recolored_in_place(panel, shown, iris_session,
     iris_session.undo()
     iris_session.undo()
     assert (card.number.text(), card.name.text()) == ("Cluster 2", "")
+
+
+@pytest.mark.parametrize("picked", [QColor("#123456"), QColor()])
+def test_any_color_can_be_picked_unless_that_is_cancelled(panel, iris_session, monkeypatch, picked):
+    monkeypatch.setattr(QColorDialog, "getColor", lambda *_: picked)
+    wanted = "#123456" if picked.isValid() else iris_session.result.styles[0].color
+    panel.clusters.cards[0].color.click()
+    menu = QApplication.activePopupWidget()
+    menu.actions()[-1].trigger()
+    menu.close()
+    assert iris_session.result.styles[0].color == wanted
 
 
 def test_a_card_has_its_size_and_numbers(panel, iris_session, iris):
