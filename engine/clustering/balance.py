@@ -68,7 +68,7 @@ def _merged_start(task: Task, likelihood: Likelihood) -> Floats:
     def log_likelihood(group: tuple[int, ...]) -> float:
         task.progress.check()
         rows = members(group)
-        return float(likelihood.log_densities([rows], weights) @ weights[rows])
+        return float(likelihood.log_densities(rows, weights) @ weights[rows])
 
     while len(groups) > task.clusters:
         pairs = combinations(groups, 2)

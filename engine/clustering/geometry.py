@@ -1,5 +1,6 @@
 """Geometries: how far rows are from the centers, and how the centers are updated."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -66,14 +67,14 @@ class Euclidean(Frozen, eq=False):
         if block.row_weights is not None:
             weights *= block.row_weights
             costs = costs * block.row_weights
-        objective = np.add.reduce(costs)
+        objective = float(np.add.reduce(costs))
         # Not `@`, which keeps other threads waiting when its result is small.
         if len(weights) * weights.itemsize < REGISTER_BYTES and len(costs) > SEPARATE_FROM_ROWS:
             return objective, np.array([block.augmented.dot(each) for each in weights], float)
         return objective, block.augmented.dot(weights.T).T.astype(float, copy=False)
 
     def total(self, by_block: list[Sums]) -> Sums:
-        return tuple(np.sum(part, axis=0, dtype=float) for part in zip(*by_block, strict=True))
+        return tuple(map(sum, zip(*by_block, strict=True)))
 
     def updated(self, moments: Floats, *more: Floats) -> Self:
         """The geometry after one iteration. A center without any weight stays where it is."""
@@ -97,13 +98,9 @@ class Manhattan(Euclidean):
     """Distances Σ|x − v|, not squared, with weighted medians as centers."""
 
     rows: Rows | None = None  # needed only to update the centers
-    orders: tuple[Ints, ...] = ()  # for each feature, the rows from the lowest to the highest
+    orders: Sequence[Ints] = ()  # for each feature, the rows from the lowest to the highest
 
     can_extrapolate, needs_double = False, True  # medians move in jumps
-
-    @classmethod
-    def among(cls, rows: Rows, centers: Floats) -> Self:
-        return cls(centers, rows, tuple(in_parallel(np.argsort, list(rows.x.T))))
 
     def distances(self, block: Block) -> Floats:
         return np.array([np.abs(block.by_feature - v[:, None]).sum(0) for v in self.centers])
@@ -153,7 +150,6 @@ def separations(centers: Floats) -> Floats:
     return between
 
 
-def coinciding(centers: Floats, spread: float) -> list[tuple[int, int]]:
+def coinciding(centers: Floats, spread: float) -> list[list[int]]:
     """The pairs of centers that are practically the same."""
-    close = np.argwhere(separations(centers) < COINCIDE_WITHIN * np.sqrt(spread)).tolist()
-    return [(first, second) for first, second in close if first < second]
+    return np.argwhere(np.triu(separations(centers) < COINCIDE_WITHIN * np.sqrt(spread))).tolist()

@@ -4,8 +4,6 @@ The objective J cannot tell a large group cut in two from a large group beside a
 Gaussian likelihood can, so it judges the results of methods that set out to differ from FCM.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
@@ -45,9 +43,7 @@ class Likelihood:
         if strays.sum() <= FEW_STRAYS or strays.all():
             return strays & ~strays.all()
         masses, points = self.weights[strays], self.points[strays]
-        as_group = (
-            self.log_densities([np.flatnonzero(strays)], self.weights) @ masses / masses.sum()
-        )
+        as_group = self.log_densities(np.flatnonzero(strays), self.weights) @ masses / masses.sum()
         as_noise = np.log(masses.sum() / len(labels)) - self.log_volume
         off_center = (points.mean(0) - self.points[~strays].mean(0)) / (points.std(0) + 1e-9)
         surrounding = np.square(off_center).mean() < 0.4 + 1 / len(points)
@@ -56,10 +52,11 @@ class Likelihood:
     def _fit(self, labels: Ints, belonging: Floats) -> tuple[float, Floats]:
         """Refine each row's chance of `belonging` to its group by EM. The score comes with it."""
         groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-        densities, order = np.empty(len(labels)), np.concatenate(groups)
+        densities = np.empty(len(labels))
         for _ in range(EM_STEPS):
             masses = belonging * self.weights
-            densities[order] = self.log_densities(groups, masses)
+            for group in groups:
+                densities[group] = self.log_densities(group, masses)
             noise_share = max(1 - masses.mean(), 1e-6)
             totals = np.logaddexp(densities, np.log(noise_share) - self.log_volume)
             before, belonging = belonging, np.exp(np.maximum(densities - totals, -30))
@@ -67,19 +64,14 @@ class Likelihood:
                 break
         return float(totals @ self.weights / len(labels)), belonging
 
-    def log_densities(self, groups: Sequence[Ints], masses: Floats) -> Floats:
-        """The log-density of each group's rows in turn, under its Gaussian times its share."""
-        width, offsets, scatters = self.points.shape[1], [], []
-        totals = np.array([masses[group].sum() for group in groups])
-        for group, total in zip(groups, totals, strict=True):
-            points, mass = self.points[group], masses[group]
-            offsets.append(points - mass @ points / total)
-            scatters.append((offsets[-1].T * mass) @ offsets[-1])
+    def log_densities(self, group: Ints, masses: Floats) -> Floats:
+        """The log-density of a group's rows under its Gaussian, times its share of all rows."""
+        mass, width = masses[group], self.points.shape[1]
+        offsets = self.points[group] - mass @ self.points[group] / (total := mass.sum())
+        scatter = (offsets.T * mass) @ offsets
         # A spherical prior keeps a small or flat group from seeming infinitely dense.
-        priors = np.trace(scatters, axis1=1, axis2=2) / totals + 1e-3 * width
-        with_priors = scatters + priors[:, None, None] * np.eye(width)
-        roots = np.linalg.cholesky(with_priors / (totals + width)[:, None, None])
-        log_volumes = np.log(np.sqrt(2 * np.pi) * np.diagonal(roots, axis1=1, axis2=2)).sum(1)
-        peaks = np.repeat(np.log(totals / len(self.points)) - log_volumes, [*map(len, groups)])
-        whitened = np.vstack([*map(np.matmul, offsets, np.linalg.inv(roots).mT)])
-        return peaks - np.einsum("ij,ij->i", whitened, whitened) / 2
+        prior = (scatter.trace() / total + 1e-3 * width) * np.eye(width)
+        root = np.linalg.cholesky((scatter + prior) / (total + width))
+        peak = np.log(total / len(self.points)) - np.log(np.sqrt(2 * np.pi) * root.diagonal()).sum()
+        whitened = offsets @ np.linalg.inv(root).T
+        return peak - np.einsum("ij,ij->i", whitened, whitened) / 2

@@ -91,7 +91,7 @@ def converge(
 
         # If the objective has risen, take back the extrapolation, or half of the step.
         noise = max(geometry.objective_noise, SINGLE_NOISE * single)
-        if history and not float(objective) <= history[-1] + abs(history[-1]) * noise:
+        if history and not objective <= history[-1] + abs(history[-1]) * noise:
             if plain_step is not None:
                 (geometry, position), anderson, plain_step = plain_step, Anderson(), None
                 continue

@@ -1,7 +1,7 @@
 """The base class of all clustering methods, what they are given, and what they return."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -22,8 +22,8 @@ from .geometry import Euclidean, Geometry, coinciding
 from .initial import InitialPartitions
 from .loop import Solution, converge, sweep
 from .rows import Rows
-from .rules import Fuzzy, Rule, first_largest
-from .starts import coreset, fuzzy_swaps, is_among, random_rows, starting_centers
+from .rules import Fuzzy, Hard, Rule, first_largest
+from .starts import MOST_FAILED_SWAPS, coreset, fuzzy_swaps, is_among, random_rows, starting_centers
 
 SAMPLE_TOLERANCE = 1e-3
 RESTARTS_PER_SWAP = 3
@@ -63,18 +63,17 @@ class Task(Frozen, eq=False):
             return self.sample.take(self.sample.shuffled())
         return self.sample
 
-    @cached_property
-    def starts(self) -> list[Floats]:
+    def _starts(self, patience: int) -> list[Floats]:
         """The starting centers of each restart, without repeats."""
-        rows, kind, by_inertia = self.shuffled_sample, self.settings.start, dict[float, Floats]()
+        rows, kind, known = self.shuffled_sample, self.settings.start, dict[float, Floats]()
         rng = np.random.default_rng(self.settings.seed)
         for _ in range(self.settings.restarts):
-            start = starting_centers(rows, self.clusters, kind, rng, self.progress, by_inertia)
-            if not is_among(start.inertia, by_inertia):
-                by_inertia[start.inertia] = start.centers
+            start = starting_centers(rows, self.clusters, kind, rng, self.progress, known, patience)
+            if not is_among(start.inertia, known):
+                known[start.inertia] = start.centers
             if start.is_unbeatable:
                 break
-        return list(by_inertia.values())
+        return list(known.values())
 
     def converge(
         self, rows: Rows, geometry: Geometry, rule: Rule, progress: Progress | None = None
@@ -98,7 +97,10 @@ class Task(Frozen, eq=False):
         """Converge from every start on the sample. The lowest objective comes first."""
         if self.start is not None:
             return [self.converge(self.rows, Euclidean(self.start), rule, self.progress)]
-        starts = self.progress.part(0, 1 if self.sample is self.rows else 0.3).each(self.starts)
+        # On a coreset, long searches for the best k-means only delay FCM's own swaps.
+        patience = MOST_FAILED_SWAPS if self.sample is self.rows or rule == Hard() else 1
+        progress = self.progress.part(0, 1 if self.sample is self.rows else 0.3)
+        starts = progress.each(self._starts(patience))
         trials = [self.converge(self.sample, Euclidean(v), rule, part) for v, part in starts]
         if self.settings.start == "reliable" and isinstance(rule, Fuzzy):
             trials += self._swap_search(rule, min(trials, key=lambda trial: trial.objective))
@@ -233,7 +235,7 @@ class Method(ABC):
         return Euclidean(fit.centers)
 
     def rule(self, fit: Fit) -> Rule:
-        return Fuzzy(fit.fuzzifier)
+        return Fuzzy(fit.fuzzifier) if fit.fuzzifier > 1 else Hard()
 
     def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
         """Place any rows, fitted or new, in the clusters."""
@@ -264,9 +266,7 @@ class SearchedMethod(Method):
     penalty: float  # the adjusted Rand index that its proposals must gain over the simplest ones
 
     @abstractmethod
-    def propose(
-        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
-    ) -> Proposals:
+    def propose(self, initial: InitialPartitions, counts: list[int], thorough: bool) -> Proposals:
         """Fit a subsample roughly, for rising numbers of clusters. `thorough` tries more ways."""
 
     @abstractmethod

@@ -17,6 +17,7 @@ BLOCK_ROWS = 35_000  # with fewer, threads spend their time passing the interpre
 BLOCK_CELLS = 1 << 20
 PROBE_ROWS = 2048  # enough to estimate a median
 SORTED_UP_TO = 100  # rows
+ALL = slice(None)
 
 
 class Block(Frozen, eq=False):
@@ -26,16 +27,10 @@ class Block(Frozen, eq=False):
     """
 
     augmented: Floats
+    by_feature: Floats  # the x in it
+    squared_norms: Floats  # the |x|² in it
     row_weights: Floats | None
     floor: float  # the smallest squared distance that the loop tells from zero
-
-    @property
-    def by_feature(self) -> Floats:
-        return self.augmented[:-2]
-
-    @property
-    def squared_norms(self) -> Floats:
-        return self.augmented[-1]
 
 
 class Rows(Frozen, eq=False):
@@ -68,7 +63,7 @@ class Rows(Frozen, eq=False):
     def weights_or_ones(self) -> Floats:
         return np.ones(len(self)) if self.weights is None else self.weights
 
-    def points(self, which: Ints | slice = slice(None)) -> Floats:
+    def points(self, which: Ints | slice = ALL) -> Floats:
         """The coordinates of some rows, as rows × features."""
         points = self.x[which] - self.origin
         return points if self.stretch is None else points * self.stretch
@@ -113,9 +108,17 @@ class Rows(Frozen, eq=False):
         size = math.ceil(len(self) / count)
         return [slice(start, start + size) for start in range(0, len(self), size)]
 
-    def block(self, span: slice = slice(None), dtype: DTypeLike = DOUBLE) -> Block:
-        """A block for one use, which is not kept."""
-        return self._fill(span, np.empty((len(self.x[span]), self.width + 2), dtype), 0.0)
+    def block(self, span: slice = ALL, dtype: DTypeLike = DOUBLE, floor: float = 0) -> Block:
+        """A new block of some rows."""
+        augmented = np.empty((self.width + 2, len(self.x[span])), dtype)
+        by_feature, augmented[-2] = augmented[:-2], 1
+        with np.errstate(over="ignore"):  # `fast_blocks` looks out for it
+            np.subtract(self.x[span].T, self.origin[:, None], out=by_feature, casting="same_kind")
+            if self.stretch is not None:
+                by_feature *= self.stretch[:, None]
+            norms = np.einsum("ij,ij->j", by_feature, by_feature, out=augmented[-1])
+        weights = None if self.weights is None else self.weights[span].astype(dtype)
+        return Block(augmented, by_feature, norms, weights, floor)
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -134,17 +137,4 @@ class Rows(Frozen, eq=False):
 
     def _all_blocks(self, dtype: np.dtype) -> list[Block]:
         floor = self.spread * float(np.finfo(dtype).eps) ** 2
-        memory = np.empty((len(self), self.width + 2), dtype)  # one allocation is faster than many
-        return in_parallel(lambda span: self._fill(span, memory[span], floor), self.spans)
-
-    def _fill(self, span: slice, memory: Floats, floor: float) -> Block:
-        augmented = memory.reshape(self.width + 2, -1)
-        by_feature = augmented[:-2]
-        with np.errstate(over="ignore"):  # `fast_blocks` looks out for it
-            np.subtract(self.x[span].T, self.origin[:, None], out=by_feature, casting="same_kind")
-            if self.stretch is not None:
-                by_feature *= self.stretch[:, None]
-            augmented[-2] = 1
-            np.einsum("ij,ij->j", by_feature, by_feature, out=augmented[-1])
-        weights = None if self.weights is None else self.weights[span].astype(memory.dtype)
-        return Block(augmented, weights, floor)
+        return in_parallel(lambda span: self.block(span, dtype, floor), self.spans)

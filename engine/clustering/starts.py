@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats
 from ..core.progress import Progress
 from ..core.statistics import medians
 from .geometry import Euclidean
@@ -15,6 +15,7 @@ from .rows import Rows
 from .rules import Fuzzy, Hard
 
 CORESET_ROWS, CORESET_ROWS_PER_CLUSTER = 4000, 100
+LLOYD_STEPS = 10
 MOST_FAILED_SWAPS = 3  # in a row
 FEW_ON_BORDERS = 0.01  # of the rows
 LEAST_SWAP_RATIO = 0.7  # a cluster's share of J, over what J rises without another center
@@ -35,15 +36,17 @@ def starting_centers(
     rng: Generator,
     progress: Progress,
     known: Collection[float] = (),
+    patience: int = MOST_FAILED_SWAPS,
 ) -> Start:
     """One start of a `kind` of the option `start`. Swaps end at an inertia that is `known`."""
     if kind == "random":
         return kmeans(rows, random_rows(rows, count, rng), 0, progress)
-    best, failures = kmeans(rows, _kmeans_plusplus(rows, count, rng, progress), 10, progress), 0
-    while kind == "reliable" and failures < MOST_FAILED_SWAPS and not is_among(best.inertia, known):
+    seeds, failures = _kmeans_plusplus(rows, count, rng, progress), 0
+    best = kmeans(rows, seeds, LLOYD_STEPS, progress)
+    while kind == "reliable" and failures < patience and not is_among(best.inertia, known):
         if (swapped := _hard_swap(rows, best.centers, rng)) is None:
             return best._replace(is_unbeatable=True)
-        trial = kmeans(rows, swapped, 5, progress, best.inertia)
+        trial = kmeans(rows, swapped, LLOYD_STEPS // 2, progress, best.inertia)
         failures = 0 if trial.inertia < best.inertia * (1 - 1e-3) else failures + 1
         best = trial if trial.inertia < best.inertia else best
     return best
@@ -57,10 +60,10 @@ def kmeans(
     rows: Rows, centers: Floats, steps: int, progress: Progress, goal: float = np.inf
 ) -> Start:
     """Take Lloyd's steps: fewer once the inertia rests, or falls too slowly to reach the goal."""
-    geometry, rule, inertia = Euclidean(centers), Hard(), np.inf
+    geometry, inertia = Euclidean(centers), np.inf
     for left in range(steps, -1, -1):
-        objective, moments = sweep(rows.fast_blocks, geometry, rule, progress)
-        gain, inertia = inertia - float(objective), float(objective)
+        objective, moments = sweep(rows.fast_blocks, geometry, Hard(), progress)
+        gain, inertia = inertia - objective, objective
         if not left or gain <= 1e-4 * inertia or inertia - gain * left > goal:
             break
         geometry = geometry.updated(moments)
@@ -80,16 +83,16 @@ def random_rows(rows: Rows, count: int, rng: Generator) -> Floats:
 
 def _kmeans_plusplus(rows: Rows, count: int, rng: Generator, progress: Progress) -> Floats:
     """Greedy k-means++: each further center is the best of a few rows, drawn by their cost."""
-    chosen = _draw(rows.weights_or_ones, 1, rng).tolist()
-    costs = _weighted(rows, _distances(rows, rows.points(np.array(chosen)))[0])
-    while len(chosen) < count:
+    centers = [*_draw(rows, rows.weights_or_ones, rng)]
+    costs = _weighted(rows, _distances(rows, np.array(centers))[0])
+    while len(centers) < count:
         progress.check()
-        candidates = _draw(costs, 2 + int(np.log(count)), rng)
-        outcomes = np.minimum(_weighted(rows, _distances(rows, rows.points(candidates))), costs)
+        candidates = _draw(rows, costs, rng, 2 + int(np.log(count)))
+        outcomes = np.minimum(_weighted(rows, _distances(rows, candidates)), costs)
         best = outcomes.sum(1).argmin()
-        chosen.append(candidates[best])
+        centers.append(candidates[best])
         costs = outcomes[best]
-    return rows.points(np.array(chosen))
+    return np.array(centers)
 
 
 def _hard_swap(rows: Rows, centers: Floats, rng: Generator) -> Floats | None:
@@ -109,7 +112,7 @@ def _hard_swap(rows: Rows, centers: Floats, rng: Generator) -> Floats | None:
         return None
     inertias[spare] = -1
     swapped = centers.copy()
-    swapped[spare] = rows.points(_draw(members[inertias.argmax()] * nearest, 1, rng))
+    swapped[spare] = _draw(rows, members[inertias.argmax()] * nearest, rng)
     return swapped
 
 
@@ -128,7 +131,7 @@ def fuzzy_swaps(rows: Rows, centers: Floats, rule: Fuzzy, rng: Generator) -> Ite
         ratios[spare] *= 0.7  # so that the next swap tries other clusters
         ratios[:, crowded] *= 0.7
         ratios[spare, crowded] = 0
-        member = rows.points(_draw(_weighted(rows, np.square(memberships[crowded])), 1, rng))[0]
+        member = _draw(rows, _weighted(rows, np.square(memberships[crowded])), rng)[0]
         swapped, shift = centers.copy(), (member - centers[crowded]) / 2
         swapped[[spare, crowded]] = centers[crowded] + [shift, -shift]
         yield swapped
@@ -173,7 +176,7 @@ def _distances(rows: Rows, centers: Floats) -> Floats:
     return np.hstack(by_block) if len(by_block) > 1 else by_block[0]
 
 
-def _draw(chances: Floats, count: int, rng: Generator) -> Ints:
+def _draw(rows: Rows, chances: Floats, rng: Generator, count: int = 1) -> Floats:
     """Draw rows with replacement, in proportion to their chances."""
     bounds = chances.astype(float, copy=False).cumsum()
-    return bounds.searchsorted(rng.random(count) * bounds[-1])
+    return rows.points(bounds.searchsorted(rng.random(count) * bounds[-1]))

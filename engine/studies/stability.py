@@ -57,7 +57,8 @@ def bootstrap(
     failures_left = 0 if one_start == settings else ONE_START_FAILURES
     core = core_sample(prepared, len(prepared.rows))
     size = min(len(core), max(rows_for(prepared.x.shape[1], DRAWN_ROWS), 50 * partition.clusters))
-    rng, jaccards, centers = np.random.default_rng(settings.seed), [], []
+    rng, jaccards = np.random.default_rng(settings.seed), []
+    shifts: list[list[Floats]] = [[] for _ in partition.centers]  # of each center, in the refits
     for _, part in progress.each(range(resamples)):
         drawn, times = np.unique(core[rng.integers(len(core), size=size)], return_counts=True)
         rows, labels = prepared.subset(drawn), partition.assignment.labels[drawn]
@@ -73,24 +74,15 @@ def bootstrap(
                 if not failed:
                     break
             jaccards.append(jaccard)
-            centers.append(np.full(partition.centers.shape, np.nan))
             for cluster, match in matching_clusters(labels, refit.assignment.labels).items():
-                centers[-1][cluster] = refit.centers[match]
+                shifts[cluster].append(refit.centers[match] - partition.centers[cluster])
     if 2 * len(jaccards) < resamples:
         raise InputError(Text("There are too few distinct rows to test the stability."))
 
     tested = np.isfinite(jaccards).sum(0)
     means = np.nan_to_num(ratio(np.nansum(jaccards, axis=0), tested))
     dissolved = ratio((np.array(jaccards) <= DISSOLVED_UP_TO).sum(0), tested)
-    low, high = _intervals(np.array(centers), partition.centers, np.sqrt(size / len(core)))
+    unknown = [np.full_like(partition.centers[0], np.nan)]
+    ends = np.stack([np.quantile(each or unknown, [0.025, 0.975], axis=0) for each in shifts], 1)
+    low, high = partition.centers + ends * np.sqrt(size / len(core))  # as if all rows were drawn
     return Stability(means, dissolved, low, high, len(jaccards), size, size < len(core))
-
-
-def _intervals(refitted: Floats, centers: Floats, shrinkage: float) -> Floats:
-    """The ends of the centers' 95% intervals, narrowed if fewer rows were drawn than there are."""
-    ends = np.full((2, *centers.shape), np.nan)
-    for cluster, center in enumerate(centers):
-        found = refitted[np.isfinite(refitted[:, cluster]).all(1), cluster]
-        if len(found):
-            ends[:, cluster] = center + shrinkage * (np.quantile(found, [0.025, 0.975], 0) - center)
-    return ends

@@ -1,20 +1,17 @@
 """Every method. One that is listed here appears in the window, the command line and the tests."""
 
 from ..method import Method, SearchedMethod
-from .canopy import Canopy
-from .ckfcm import CanopyKernelFCM
+from .canopy import Canopy, CanopyKernelFCM
 from .closure import Closure
 from .dbscan import DBSCAN
-from .fcm import FCM
+from .fcm import FCM, KMeans
 from .gg import GathGeva
 from .gk import GustafsonKessel
 from .graph import GraphFCM
-from .hfcm import HFCM
 from .kfcm import KernelFCM
-from .kmeans import KMeans
 from .medoids import Medoids
-from .noise import NoiseFCM
 from .pcm import PCM, PFCM
+from .robust import HFCM, NoiseFCM
 from .weighted import WeightedFCM
 
 METHODS: dict[str, Method] = {

@@ -1,23 +1,26 @@
-"""Canopy clustering: a hard baseline, and a quick estimate of the number of clusters."""
+"""Canopy clustering: a hard baseline, and the count of clusters for Canopy kernel FCM."""
 
 from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, sample_indices
+from ...core.formats import format_number
 from ...core.messages import InputError, Text
 from ...core.parameters import AUTO, Settings
 from ...core.progress import UNWATCHED, Progress
-from ..general_options import GENERAL, MOST_CLUSTERS, PositiveNumber
+from ..general_options import GENERAL, MOST_CLUSTERS, PositiveNumber, WholeNumber
 from ..geometry import nearest_centers
-from ..method import Fit, Fitted, Method, Task
-from ..neighbors import nearest
+from ..method import Assignment, Fit, Fitted, Method, Task
+from ..neighbors import REFERENCE_ROWS, nearest
 from ..rows import Rows
-from ..rules import Hard, Rule
 from ..starts import starting_centers
 from ..subsample import Subsample, subsample_rows
+from .kfcm import WIDTH, ZHANG_CHEN, KernelFCM
 
+CERTAIN_RATIO = 4  # of the two highest memberships; in a large table, such a row is not checked
 CANOPY_ROWS = 2000  # of a larger table, a sample is used
 RUNS = 10  # at each threshold
 SMALLEST_CANOPY = 6
@@ -73,8 +76,8 @@ class Canopy(Method):
         """Keep the run with the least squared error, among those nearest the estimated count."""
         rows, runs, target = run_canopies(task.rows, task.settings, task.progress)
         typed, points = typed_thresholds(task.settings), rows.points()
-        least_miss = min(abs(len(centers) - target) for _, centers in runs if len(centers))
-        closest = [run for run in runs if len(run[1]) and abs(len(run[1]) - target) == least_miss]
+        misses = [abs(len(centers) - target) if len(centers) else np.inf for _, centers in runs]
+        closest = [runs[k] for k in np.flatnonzero(np.equal(misses, min(misses)))]
 
         def fit_of(tight: float, centers: Floats) -> Fit:
             task.progress.check()
@@ -86,17 +89,14 @@ class Canopy(Method):
         fits = [fit_of(*run) for run in closest[-2 * RUNS :]]
         return min(fits, key=lambda fit: self.assign(fit, rows, UNWATCHED).objective)
 
-    def rule(self, fit: Fit) -> Rule:
-        return Hard()
-
     def describe(self, fitted: Fitted) -> Iterator[Text]:
-        automatic = fitted.settings.tight == fitted.settings.loose == AUTO
+        typed = typed_thresholds(fitted.settings)
         yield Text(
             "The threshold T₂ = {tight} was {origin}, and T₁ was {loose}; each row joined the "
             "nearest canopy's mean.",
             tight=fitted.fit.quoted("tight"),
             loose=fitted.fit.quoted("loose"),
-            origin=Text("learned from the data") if automatic else Text("set by the analyst"),
+            origin=Text("set by the analyst") if typed else Text("learned from the data"),
         )
 
 
@@ -120,10 +120,8 @@ def run_canopies(
     if not (typed := typed_thresholds(settings)):
         runs = list(_scan_thresholds(rows, rng, progress.part(0, 0.4)))
         return rows, runs, _best_count(rows, runs, settings.seed, progress.part(0.4, 1))
-    tight = typed[0]
-    runs = [
-        (tight, _canopies(rows.x, tight, rng, MOST_CLUSTERS)) for _ in progress.each(range(RUNS))
-    ]
+    tights = progress.each([typed[0]] * RUNS)
+    runs = [(tight, _canopies(rows.x, tight, rng, MOST_CLUSTERS)) for tight, _ in tights]
     counts = [len(centers) for _, centers in runs]
     if max(counts) > MOST_CLUSTERS:
         message = Text("This threshold gives over {most} clusters. Raise it.", most=MOST_CLUSTERS)
@@ -208,3 +206,81 @@ def _valley_depths(points: Floats, count: int) -> Floats:
             if groups.subset_size(one) > count // 2 + 1:  # a mere handful of rows is no peak
                 peaks[groups[one]] = min(met, default=level)
     return np.sort(depths + [FULL_DEPTH] * (len(peaks) - 1))[::-1]
+
+
+class CanopyKernelFCM(KernelFCM):
+    """Gaussian kernel FCM, with a count before it and a vote of the neighbors after it."""
+
+    name = "ckfcm"
+    label = Text("Canopy kernel FCM (C-KFCM)")
+    phrase = Text("Canopy kernel fuzzy c-means")
+    advice = Text(
+        "Finds the number of clusters by itself, and lets neighbors correct rows at the edges."
+    )
+    parameters = (
+        *THRESHOLDS,
+        WIDTH,
+        WholeNumber(
+            "neighbors",
+            Text("Neighbors that vote"),
+            Text("A row is corrected when most of these are in another cluster. 0 corrects none."),
+            10,
+            minimum=0,
+            maximum=100,
+            advanced=True,
+        ),
+    )
+    sources = (MCCALLUM, ZHANG_CHEN)
+    counts_itself = True
+
+    def count_clusters(self, rows: Rows, settings: Settings, progress: Progress) -> int:
+        if (count := int(run_canopies(rows, settings, progress)[2] + 0.5)) < 2:
+            raise InputError(Text("This threshold gives a single cluster. Lower it."), "tight")
+        return count
+
+    def correct(self, assignment: Assignment, task: Task) -> Assignment:
+        """Give a row its neighbors' mean memberships if most of them are in another cluster."""
+        rows, labels, memberships = task.rows, assignment.labels, assignment.memberships
+        reference = sample_indices(len(rows), REFERENCE_ROWS, task.settings.seed)
+        count = min(task.settings.neighbors, len(reference) - 1)
+        # The rows of a cluster too small to win the vote would all be corrected away.
+        eligible = np.bincount(labels[reference], minlength=task.clusters)[labels] > count
+        if len(reference) < len(rows):  # to save time, pass over rows deep in their cluster
+            second, first = np.partition(memberships, -2, axis=1)[:, -2:].T
+            eligible &= first < CERTAIN_RATIO * second
+        corrected, revised = np.zeros(len(rows), bool), memberships.copy(order="K")
+        points = rows.points(reference)
+        for span, part in task.progress.each(rows.spans if count else []):
+            queries = span.start + np.flatnonzero(eligible[span])
+            found = reference[nearest(points, rows.points(queries), count + 1, part)[1]]
+            self_last = np.argsort(found == queries[:, None], axis=1, kind="stable")
+            neighbors = np.take_along_axis(found, self_last[:, :count], 1)
+            outvoted = (labels[neighbors] != labels[queries, None]).sum(1) > count / 2
+            corrected[queries[outvoted]] = True
+            revised[queries[outvoted]] = memberships[neighbors[outvoted]].mean(1)
+        labels = np.where(corrected, revised.argmax(1), labels)
+        return replace(assignment, memberships=revised, labels=labels, corrected=corrected)
+
+    def describe_count(self, settings: Settings) -> Text:
+        if typed := typed_thresholds(settings):
+            return Text(
+                "The number of clusters was the rounded mean of {runs} Canopy runs with the "
+                "threshold T₂ = {tight}.",
+                runs=RUNS,
+                tight=format_number(typed[0]),
+            )
+        return Text(
+            "The number of clusters came from Canopy runs over a range of thresholds, judged by "
+            "the Calinski-Harabasz index or, for groups that are not round, by their connectivity."
+        )
+
+    def describe(self, fitted: Fitted) -> Iterator[Text]:
+        yield from super().describe(fitted)
+        if fitted.settings.neighbors and (corrected := fitted.assignment.corrected) is not None:
+            yield Text(
+                "After the fit, a row took the mean memberships of its {neighbors} nearest "
+                "neighbors when most of them were in another cluster; this changed "
+                "{count:row|rows}.",
+                neighbors=fitted.settings.neighbors,
+                count=int(corrected.sum()),
+            )

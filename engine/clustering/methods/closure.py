@@ -184,7 +184,22 @@ class Closure(Method):
         means = np.array([points[classes == k].mean(0) for k in range(classes[-1] + 1)])
         learned = {"points": points, "chain": kept[order], "levels": levels, "cut": cut}
         fit = Fit(means - rows.origin, 1.0, learned=learned | asdict(similarity))
-        return fit.adding(*_notices(task, len(points), len(means)))
+        if len(points) < len(rows):
+            message = Text(
+                "The closure was taken of a sample of {count:,} rows. Every other row joined the "
+                "class of the most similar of these.",
+                count=len(points),
+            )
+            fit = fit.adding(Notice("fitted_on_sample", message))
+        if settings.clusters not in (AUTO, len(means)):
+            message = Text(
+                "No level gives {wanted} classes, because some similarities are equal. The nearest "
+                "gives {found}.",
+                wanted=settings.clusters,
+                found=len(means),
+            )
+            fit = fit.adding(Notice("count_not_reached", message, "warning"))
+        return fit
 
     def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
         """A row joins the class of the most similar fitted row. The objective is Σ|x − v|²."""
@@ -233,24 +248,6 @@ def _cut_level(points: Floats, levels: Floats, settings: Settings) -> float:
     high, low = lambdas[best], lambdas[best - 1] if best else -1
     short = (np.floor(high * 10**digits) / 10**digits for digits in range(2, 12))
     return float(next((cut for cut in short if low < cut <= high), high))
-
-
-def _notices(task: Task, used: int, found: int) -> Iterator[Notice]:
-    if used < len(task.rows):
-        message = Text(
-            "The closure was taken of a sample of {count:,} rows. Every other row joined the class "
-            "of the most similar of these.",
-            count=used,
-        )
-        yield Notice("fitted_on_sample", message)
-    if task.settings.clusters not in (AUTO, found):
-        message = Text(
-            "No level gives {wanted} classes, because some similarities are equal. The nearest "
-            "gives {found}.",
-            wanted=task.settings.clusters,
-            found=found,
-        )
-        yield Notice("count_not_reached", message, "warning")
 
 
 def similarity_of(fit: Fit) -> Similarity:

@@ -1,6 +1,6 @@
-"""Fuzzy c-means, the automatic fuzzifier, and what the methods that start from FCM share."""
+"""Fuzzy c-means and its hard limit, k-means; and what the methods that start from FCM share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from ...core.arrays import Bools, Floats
 from ...core.messages import Text
 from ...core.parameters import AUTO
 from ...core.statistics import unit_length
+from ...core.threads import in_parallel
 from ..batch import centroids, fit_many
 from ..geometry import Euclidean, Manhattan, Spherical, coinciding, nearest_centers, separations
 from ..initial import InitialPartitions, ward_kmeans
-from ..method import Fit, Fitted, Proposals, SearchedMethod, Task
+from ..method import Fit, Fitted, Method, Proposals, SearchedMethod, Task
 from ..rows import Rows
-from ..rules import Fuzzy
+from ..rules import Fuzzy, Hard
 
 MOST_LOWERINGS = 8  # of an automatic fuzzifier, while centers coincide
 PROPOSAL_ITERATIONS = 15
@@ -55,7 +56,8 @@ class FCM(SearchedMethod):
         plain = fit_fcm(task.during(0, 0.3))
         start: Euclidean = Spherical(unit_length(plain.centers - task.zero) + task.zero, task.zero)
         if distance == "manhattan":
-            start, plain = Manhattan.among(task.rows, plain.centers), for_unsquared(task, plain)
+            orders = in_parallel(np.argsort, list(task.rows.x.T))
+            start, plain = Manhattan(plain.centers, task.rows, orders), for_unsquared(task, plain)
         rule, progress = Fuzzy(plain.fuzzifier), task.progress.part(0.3, 1)
         return plain.refined(task.converge(task.rows, start, rule, progress), distance=distance)
 
@@ -66,9 +68,7 @@ class FCM(SearchedMethod):
         if fitted.settings.distance == "manhattan":
             yield Text("Distances were Manhattan distances, so each center is a weighted median.")
 
-    def propose(
-        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
-    ) -> Proposals:
+    def propose(self, initial: InitialPartitions, counts: list[int], thorough: bool) -> Proposals:
         rows, progress = Rows.centered(initial.subsample.x), initial.progress
         points, rule = rows.points(), Fuzzy(safe_fuzzifier(rows))
         if initial.subsample.is_complete:
@@ -81,6 +81,24 @@ class FCM(SearchedMethod):
 
     def describe_groups(self, options: Mapping[str, Any]) -> Text:
         return Text("{count} round groups", count=options["clusters"])
+
+
+class KMeans(Method):
+    """Lloyd's algorithm: the loop with a hard rule."""
+
+    name = "kmeans"
+    label = Text("K-means (hard)")
+    phrase = Text("k-means")
+    advice = Text("A baseline to compare with: each row belongs wholly to its nearest center.")
+    sources = (
+        "Lloyd, S. P. (1982). Least squares quantization in PCM. "
+        "IEEE Transactions on Information Theory 28(2), 129–137.",
+    )
+    without = ("fuzzifier",)
+
+    def fit(self, task: Task) -> Fit:
+        task = replace(task, rows=task.rows.sorted_if_few())
+        return Fit.of(task.finish(task.try_starts(Hard())[0], Hard()), 1.0)
 
 
 def fit_fcm(task: Task) -> Fit:

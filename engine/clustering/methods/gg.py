@@ -1,6 +1,6 @@
 """Gath-Geva: each cluster is a Gaussian, with a center, a share of the rows and a covariance."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -29,6 +29,7 @@ GRADED_LOG_ODDS = 3.25
 START_ITERATIONS, THOROUGH_ITERATIONS, QUICK_ITERATIONS = 30, 8, 4  # of EM on the subsample
 MOST_JOINED = 5  # clusters; further ones would only be stray rows
 MOST_OWN_SHAPES = 6  # clusters, in a quick search
+LEARNED = ("shares", "covariances", "least")  # of a `Mixture`
 START_GROUPS = {
     "kmeans": Text("k-means"),
     "graph": Text("spectral clustering"),
@@ -105,9 +106,8 @@ class Mixture(Mahalanobis):
         moved, masses = super().updated(moments), moments[:, -2] / self.mean_row_weight + 1e-200
         shifts = (moved.centers - self.centers) * np.sqrt(masses)[:, None]
         scatters = more[0] / self.mean_row_weight - shifts[:, None] * shifts[..., None]
-        shapes = shrunk_covariances(
-            masses, scatters, len(self.covariances) > 1, np.diag(self.least)
-        )
+        per_cluster = len(self.covariances) > 1
+        shapes = shrunk_covariances(masses, scatters, per_cluster, np.diag(self.least))
         return replace(moved, shares=masses / masses.sum(), covariances=shapes)
 
 
@@ -179,14 +179,13 @@ class GathGeva(SearchedMethod):
         start = replace(_start(task, points), mean_row_weight=rows.weights_or_ones.mean())
         solution = task.converge(rows, start, rule, task.progress.part(0.3, 1))
         mixture = solution.geometry
-        learned = {name: getattr(mixture, name) for name in ("shares", "covariances", "least")}
+        learned = {name: getattr(mixture, name) for name in LEARNED}
         if settings.memberships == "graded":
             learned["temperatures"] = _temperatures(mixture.distances(Rows.of(points).block()))
         return Fit.of(solution, rule.fuzzifier, **learned)
 
     def geometry(self, fit: Fit) -> Euclidean:
-        learned = fit.learned
-        return Mixture(fit.centers, learned["shares"], learned["covariances"], learned["least"])
+        return Mixture(fit.centers, **{name: fit.learned[name] for name in LEARNED})
 
     def rule(self, fit: Fit) -> Rule:
         if "temperatures" in fit.learned:
@@ -203,10 +202,9 @@ class GathGeva(SearchedMethod):
                 "{count} more rows.",
                 count=prior_strength(fitted.fit.centers.shape[1]),
             )
-        if settings.start_centers is None and settings.start_groups in START_GROUPS:
-            yield Text(
-                "The first groups came from {kind}.", kind=START_GROUPS[settings.start_groups]
-            )
+        kind = START_GROUPS.get(settings.start_groups)
+        if settings.start_centers is None and kind:
+            yield Text("The first groups came from {kind}.", kind=kind)
         elif settings.start_centers is None:
             yield Text("Of several first groupings, the one with the highest likelihood was kept.")
         if settings.memberships == "graded":
@@ -216,9 +214,7 @@ class GathGeva(SearchedMethod):
                 most=round(GRADED_LOG_ODDS / (fitted.fit.fuzzifier - 1), 2),
             )
 
-    def propose(
-        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
-    ) -> Proposals:
+    def propose(self, initial: InitialPartitions, counts: list[int], thorough: bool) -> Proposals:
         """A quick search tries a covariance for each cluster only from k-means."""
         most = {
             "kmeans": counts[-1],
@@ -233,14 +229,10 @@ class GathGeva(SearchedMethod):
             for count, labels in zip(tried, getattr(initial, kind)(tried), strict=True)
         }
         shared = sorted(starts, key=lambda start: start[0])
-        own = (
-            shared
-            if thorough
-            else [(c, "kmeans") for c in counts if c <= max(MOST_OWN_SHAPES, counts[0])]
-        )
+        few = [(count, "kmeans") for count in counts if count <= max(MOST_OWN_SHAPES, counts[0])]
         fitter = MixtureFitter(initial.subsample)
         max_iter = THOROUGH_ITERATIONS if thorough else QUICK_ITERATIONS
-        for covariance, chosen in (("shared", shared), ("own", own)):
+        for covariance, chosen in (("shared", shared), ("own", shared if thorough else few)):
             partitions = np.array([starts[start] for start in chosen])
             refined = fitter.refine(partitions, covariance == "own", max_iter, initial.progress)
             for (count, kind), labels in zip(chosen, refined, strict=True):
@@ -275,9 +267,8 @@ def _start(task: Task, points: Floats) -> Mixture:
         labels = [nearest_centers(Rows.of(points), task.start)]
     starts, least = one_hot(np.array(labels), task.clusters), 1e-6 * _typical_variances(points)
     if len(np.unique(points, axis=0)) > task.clusters:  # or else nothing is left to round
-        memberships, likelihoods = MixtureFitter(subsample).converge(
-            starts, own, START_ITERATIONS, task.progress
-        )
+        fitter = MixtureFitter(subsample)
+        memberships, likelihoods = fitter.converge(starts, own, START_ITERATIONS, task.progress)
         starts, least = memberships[[likelihoods.argmax()]], least + least_variances(points)
     # One M step turns these memberships into a mixture on all the features.
     weights, width = starts[0] + 1e-100, points.shape[1]

@@ -1,6 +1,6 @@
 """Fuzzy c-means on the eigenvectors of a neighbor graph."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -87,9 +87,7 @@ class GraphFCM(SearchedMethod):
         if landmarks < len(fitted.prepared.rows):
             yield Text("The other rows were placed by their nearest rows in the graph.")
 
-    def propose(
-        self, initial: InitialPartitions, counts: Sequence[int], thorough: bool
-    ) -> Proposals:
+    def propose(self, initial: InitialPartitions, counts: list[int], thorough: bool) -> Proposals:
         """Among many features a graph seldom beats a mixture, so a quick search omits it."""
         if thorough and (counts := [count for count in counts if count <= FEW_CLUSTERS]):
             is_map = initial.subsample.points.shape[1] <= MAP_AXES
@@ -98,6 +96,5 @@ class GraphFCM(SearchedMethod):
                     yield {**options, "clusters": count}, labels
 
     def describe_groups(self, options: Mapping[str, Any]) -> Text:
-        return Text(
-            "{count} groups that follow chains of near neighbors", count=options["clusters"]
-        )
+        count = options["clusters"]
+        return Text("{count} groups that follow chains of near neighbors", count=count)

@@ -1,7 +1,6 @@
 """Kernel FCM: the distance from a row x to a center v is Q = K(x,x) + K(v,v) − 2K(x,v)."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Self, TypeVar
 
 import numpy as np
@@ -52,14 +51,9 @@ class Gaussian(Euclidean):
         return -2 * np.expm1(-scaled) + 1e-12 * np.log1p(scaled)
 
     def block_sums(self, block: Block, rule: Rule) -> Sums:
-        exponents = self.fast_distances(block)
-        exponents *= -1 / self.width
-        kernel = np.exp(at_least(exponents, -40.0))
-        distances = np.subtract(1, kernel, out=exponents)
-        distances *= 2
-        weights, costs = rule.weights(at_least(distances, float(np.finfo(float).eps)))
-        weights *= kernel
-        return self.weighted_sums(block, weights, costs)
+        kernel = np.exp(at_least(self.fast_distances(block) * (-1 / self.width), -40.0))
+        weights, costs = rule.weights(at_least(2 * (1 - kernel), float(np.finfo(float).eps)))
+        return self.weighted_sums(block, weights * kernel, costs)
 
 
 class AdaptiveGaussian(Gaussian):
@@ -72,7 +66,7 @@ class AdaptiveGaussian(Gaussian):
         return np.append(super().to_vector(radius), 0.1 * np.log(self.width))
 
     def block_sums(self, block: Block, rule: Rule) -> Sums:
-        scaled = np.minimum(_two_smallest(self.fast_distances(block)) / self.width, 40)
+        scaled = np.minimum(np.sort(self.fast_distances(block), 0)[:2] / self.width, 40)
         kernel = np.exp(-scaled) * (1 if block.row_weights is None else block.row_weights)
         margin, slope = (np.subtract(*terms.sum(1)) for terms in (kernel, scaled * kernel))
         return *super().block_sums(block, rule), margin, slope
@@ -82,15 +76,6 @@ class AdaptiveGaussian(Gaussian):
         # A margin this close to its ceiling has nothing to gain from a narrower kernel.
         climb = np.clip(slope / margin, -1, 1) if margin > 0 and abs(slope) > 1e-4 * margin else 0
         return replace(super().updated(moments), width=float(self.width * np.exp(0.5 * climb)))
-
-
-def _two_smallest(distances: Floats) -> Floats:
-    """Each row's smallest and second smallest distance, as 2 × rows. Faster than sorting."""
-    first, second = np.minimum(*distances[:2]), np.maximum(*distances[:2])
-    for values in distances[2:]:
-        np.minimum(second, np.maximum(first, values), out=second)
-        np.minimum(first, values, out=first)
-    return np.array([first, second])
 
 
 class Polynomial(Euclidean):
@@ -125,8 +110,7 @@ class Polynomial(Euclidean):
         is_valid = distances > -1e-12
         weights, costs = rule.weights(at_least(distances, 1e-30))
         weights *= is_valid
-        objective, moments = self.weighted_sums(block, weights, costs)
-        return objective, moments, (weights * slopes) @ block.by_feature.T
+        return *self.weighted_sums(block, weights, costs), (weights * slopes) @ block.by_feature.T
 
     def updated(self, moments: Floats, *more: Floats) -> Self:
         centers, squares = self.centers, np.square(self.centers).sum(1, keepdims=True)
@@ -216,8 +200,8 @@ class KernelFCM(Method):
             solution = task.converge(task.rows, gaussian, rule, task.progress.part(0.7, 1))
             return plain.refined(solution, kernel=kernel, width=gaussian.width)
 
-        kind, usual_offset = (Sigmoid, -1.0) if kernel == "sigmoid" else (Polynomial, 1.0)
         gamma = 0.1 / task.rows.spread if settings.gamma == AUTO else settings.gamma
+        kind, usual_offset = (Sigmoid, -1.0) if kernel == "sigmoid" else (Polynomial, 1.0)
         offset = usual_offset if settings.offset == AUTO else settings.offset
         start = kind(plain.centers, gamma, offset, settings.degree)
         run = task.converge_via_sample(start, rule, task.progress.part(0.4, 1))
@@ -251,13 +235,11 @@ class KernelFCM(Method):
             yield Text("The kernel was linear, which is the same as fuzzy c-means.")
         else:
             inner = f"({fit.quoted('gamma')} x·v + {fit.quoted('offset')})".replace("+ -", "− ")
-            formula = (
-                f"tanh{inner}" if settings.kernel == "sigmoid" else f"{inner}^{settings.degree}"
-            )
+            formulas = {"sigmoid": f"tanh{inner}", "polynomial": f"{inner}^{settings.degree}"}
             yield Text(
                 "Starting from fuzzy c-means, distances were measured with the kernel {formula}, "
                 "on rows centered on their median.",
-                formula=formula,
+                formula=formulas[settings.kernel],
             )
 
 
@@ -284,15 +266,14 @@ def tune_gaussian(
     if task.settings.width != AUTO:
         return fit_sample(Gaussian(start, task.settings.width), 1)
     likelihood, before = Likelihood(rows), nearest_centers(rows, start)
-    score_before = cache(lambda: likelihood.score(before))
 
     def is_as_likely(centers: Floats) -> bool:
         # A row that changes cluster may lose half its likelihood, on average, and no more.
         after = nearest_centers(rows, centers)
         moved = np.average(after != before, weights=rows.weights)
-        return bool(not moved or likelihood.score(after) >= score_before() - moved * np.log(2))
+        return not moved or likelihood.score(before) - likelihood.score(after) <= moved * np.log(2)
 
-    typical = np.median(_two_smallest(Euclidean(start).distances(rows.block())).mean(0))
+    typical = np.median(np.sort(Euclidean(start).distances(rows.block()), 0)[:2].mean(0))
     geometry, rule = fit_sample(AdaptiveGaussian(start, float(typical) or rows.spread), 1)
     learned_width = geometry.width
     for widening, _ in task.progress.each(WIDENINGS):

@@ -59,8 +59,7 @@ class Medoids(Method):
             fit = replace(fit, centers=rows.points(medoids), history=history)
             if unchanged := np.array_equal(earlier, medoids):
                 break
-        learned = {"medoids": medoids, "distance": distance}
-        return replace(fit, converged=unchanged and plain.converged, learned=learned)
+        return replace(fit, converged=unchanged and plain.converged).adding(medoids=medoids)
 
     def geometry(self, fit: Fit) -> Euclidean:
         kinds = {"manhattan": Manhattan, "cosine": Euclidean}
@@ -69,13 +68,12 @@ class Medoids(Method):
     def describe(self, fitted: Fitted) -> Iterator[Text]:
         distances = {"manhattan": Text("Manhattan"), "cosine": Text("cosine")}
         assert fitted.medoids is not None
+        names = map(fitted.prepared.table.distinct_name, fitted.medoids.tolist())
         yield Text(
             "Starting from fuzzy c-means, each center was the row with the least sum of {kind} "
             "distances, weighted by the memberships to the power m: {names}.",
             kind=distances.get(fitted.settings.distance, Text("Euclidean")),
-            names=listed(
-                [fitted.prepared.table.distinct_name(row) for row in fitted.medoids.tolist()]
-            ),
+            names=listed([*names]),
         )
 
 

@@ -1,6 +1,7 @@
 """Fuzzy c-means with a weight for each feature."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -68,11 +69,7 @@ class WeightedFCM(Method):
 
     def fit(self, task: Task) -> Fit:
         by_feature, typed = list(task.rows.x.T), task.settings.feature_weights
-
-        def weigh(values: Floats) -> float:
-            task.progress.check()
-            return _raw_weight(values, task.settings.weighting)
-
+        weigh = partial(_raw_weight, task)
         raw = _typed_weights(task) if typed else np.array(in_parallel(weigh, by_feature))
         weights, notices = raw / raw.sum(), [] if typed else _fragile_weight_notices(task, raw)
         # A feature without weight keeps a trace of it, so that its centers are still known.
@@ -111,9 +108,10 @@ class WeightedFCM(Method):
             )
 
 
-def _raw_weight(values: Floats, weighting: str) -> float:
+def _raw_weight(task: Task, values: Floats) -> float:
     """A feature's weight before the weights are scaled to sum to 1."""
-    if weighting == "deviation":
+    task.progress.check()
+    if task.settings.weighting == "deviation":
         return float(values.std() / (np.ptp(values) or 1))
     return 1 - entropy(values)
 
@@ -141,7 +139,7 @@ def _fragile_weight_notices(task: Task, weights: Floats) -> list[Notice]:
         for name, values, weight in zip(task.axes, task.rows.x.T, weights, strict=True)
         if len(values) >= 10
         and weight > weights.mean()
-        and _raw_weight(np.partition(values, -few)[:-few], task.settings.weighting) < 0.6 * weight
+        and _raw_weight(task, np.partition(values, -few)[:-few]) < 0.6 * weight
     ]
     if not names:
         return []
