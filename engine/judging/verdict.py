@@ -8,8 +8,8 @@ import numpy as np
 from ..analysis.grade import NATURAL, Grade, Grading, grade_partition
 from ..analysis.repeatability import STABLE_FROM, repeatability, resampled_rows
 from ..analysis.structure import Structure
+from ..clustering.model import UnusualRow
 from ..clustering.partition import Partition
-from ..clustering.unusual import UnusualRow
 from ..core.arrays import Bools, Ints
 from ..core.frozen import Frozen
 from ..core.messages import Notice, Text, prose

@@ -5,7 +5,7 @@ highest expected agreement (ARI) with the right partition under those chances.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -108,7 +108,7 @@ def find_consensus(
 
 def _propose(
     initials: dict[View, InitialPartitions],
-    counts: Sequence[int],
+    counts: list[int],
     thorough: bool,
     kind: str,
     progress: Progress,

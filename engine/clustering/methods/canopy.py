@@ -1,4 +1,4 @@
-"""Canopy clustering: a hard baseline, and the count of clusters for Canopy kernel FCM."""
+"""Canopy clustering as a hard baseline, and Canopy kernel FCM, whose clusters it counts."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -20,7 +20,6 @@ from ..starts import starting_centers
 from ..subsample import Subsample, subsample_rows
 from .kfcm import WIDTH, ZHANG_CHEN, KernelFCM
 
-CERTAIN_RATIO = 4  # of the two highest memberships; in a large table, such a row is not checked
 CANOPY_ROWS = 2000  # of a larger table, a sample is used
 RUNS = 10  # at each threshold
 SMALLEST_CANOPY = 6
@@ -30,6 +29,7 @@ NEIGHBOR_COUNTS = (7, 9, 11, 14)
 LONGEST_LINK = 1.3  # of the distance from the linked row to its own last neighbor
 LEAST_DEPTH, FULL_DEPTH = 2.7, 30.0  # of a valley; a gap counts as the full depth
 CLEAR_LEAD = 0.3  # of a valley's log-depth over that of the next
+CERTAIN_RATIO = 4  # of the two highest memberships; in a large table, such a row is not checked
 MCCALLUM = (
     "McCallum, A., Nigam, K. and Ungar, L. H. (2000). Efficient clustering of high-dimensional "
     "data sets with application to reference matching. Proceedings of KDD 2000, 169–178."
@@ -74,8 +74,8 @@ class Canopy(Method):
 
     def fit(self, task: Task) -> Fit:
         """Keep the run with the least squared error, among those nearest the estimated count."""
-        rows, runs, target = run_canopies(task.rows, task.settings, task.progress)
-        typed, points = typed_thresholds(task.settings), rows.points()
+        rows, runs, target = _run_canopies(task.rows, task.settings, task.progress)
+        typed, points = _typed_thresholds(task.settings), rows.points()
         misses = [abs(len(centers) - target) if len(centers) else np.inf for _, centers in runs]
         closest = [runs[k] for k in np.flatnonzero(np.equal(misses, min(misses)))]
 
@@ -90,7 +90,7 @@ class Canopy(Method):
         return min(fits, key=lambda fit: self.assign(fit, rows, UNWATCHED).objective)
 
     def describe(self, fitted: Fitted) -> Iterator[Text]:
-        typed = typed_thresholds(fitted.settings)
+        typed = _typed_thresholds(fitted.settings)
         yield Text(
             "The threshold T₂ = {tight} was {origin}, and T₁ was {loose}; each row joined the "
             "nearest canopy's mean.",
@@ -100,7 +100,7 @@ class Canopy(Method):
         )
 
 
-def typed_thresholds(settings: Settings) -> tuple[float, float] | None:
+def _typed_thresholds(settings: Settings) -> tuple[float, float] | None:
     """The tight and the loose threshold, if the user typed at least one."""
     tight, loose = settings.tight, settings.loose
     if tight == AUTO and loose == AUTO:
@@ -111,13 +111,13 @@ def typed_thresholds(settings: Settings) -> tuple[float, float] | None:
     return tight, loose
 
 
-def run_canopies(
+def _run_canopies(
     rows: Rows, settings: Settings, progress: Progress
 ) -> tuple[Rows, list[Run], float]:
     """A sample of the rows, many runs on it, and the number of clusters that they suggest."""
     rows = Rows.of(rows.sample(CANOPY_ROWS, settings.seed).sorted_if_few().points())
     rng = np.random.default_rng(settings.seed)
-    if not (typed := typed_thresholds(settings)):
+    if not (typed := _typed_thresholds(settings)):
         runs = list(_scan_thresholds(rows, rng, progress.part(0, 0.4)))
         return rows, runs, _best_count(rows, runs, settings.seed, progress.part(0.4, 1))
     tights = progress.each([typed[0]] * RUNS)
@@ -209,7 +209,7 @@ def _valley_depths(points: Floats, count: int) -> Floats:
 
 
 class CanopyKernelFCM(KernelFCM):
-    """Gaussian kernel FCM, with a count before it and a vote of the neighbors after it."""
+    """Canopy counts the clusters, Gaussian kernel FCM fits them, and neighbors correct edges."""
 
     name = "ckfcm"
     label = Text("Canopy kernel FCM (C-KFCM)")
@@ -234,7 +234,7 @@ class CanopyKernelFCM(KernelFCM):
     counts_itself = True
 
     def count_clusters(self, rows: Rows, settings: Settings, progress: Progress) -> int:
-        if (count := int(run_canopies(rows, settings, progress)[2] + 0.5)) < 2:
+        if (count := int(_run_canopies(rows, settings, progress)[2] + 0.5)) < 2:
             raise InputError(Text("This threshold gives a single cluster. Lower it."), "tight")
         return count
 
@@ -262,7 +262,7 @@ class CanopyKernelFCM(KernelFCM):
         return replace(assignment, memberships=revised, labels=labels, corrected=corrected)
 
     def describe_count(self, settings: Settings) -> Text:
-        if typed := typed_thresholds(settings):
+        if typed := _typed_thresholds(settings):
             return Text(
                 "The number of clusters was the rounded mean of {runs} Canopy runs with the "
                 "threshold T₂ = {tight}.",

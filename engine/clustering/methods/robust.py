@@ -85,7 +85,7 @@ class HFCM(KernelFCM):
             offset = COST_OFFSET * widening * float(np.average(costs, weights=sample.weights))
             return RowWeighted(plain.fuzzifier, task.settings.weight_exponent, max(offset, 1e-9))
 
-        start, signal = denoised_start(task.during(0.3, 0.4), plain)
+        start, signal = _denoised_start(task.during(0.3, 0.4), plain)
         geometry, rule = tune_gaussian(task.during(0.4, 0.7), start, rule_for, signal)
         solution = task.converge(task.rows, geometry, rule, task.progress.part(0.7, 1))
         fit = plain.refined(solution, width=geometry.width, exponent=rule.exponent)
@@ -105,7 +105,7 @@ class HFCM(KernelFCM):
         )
 
 
-def denoised_start(task: Task, plain: Fit) -> tuple[Floats, Bools]:
+def _denoised_start(task: Task, plain: Fit) -> tuple[Floats, Bools]:
     """FCM's centers for the sample without its noise, and a mask of the rows that were kept.
 
     A center of the `plain` fit may sit in the noise, so a fit to the densest rows identifies it.
@@ -178,7 +178,7 @@ class NoiseFCM(Method):
     def fit(self, task: Task) -> Fit:
         plain, typed = fit_fcm(task.during(0, 0.3)), task.settings.noise_distance
         sample = task.rows.sample(DELTA_ROWS, 0)
-        start = Euclidean(denoised_start(task.during(0.3, 0.6), plain)[0])
+        start = Euclidean(_denoised_start(task.during(0.3, 0.6), plain)[0])
         rule = NoiseRule(plain.fuzzifier, np.inf if typed == AUTO else typed**2)
         for _ in range(DELTA_ITERATIONS if typed == AUTO else 0):
             rule = NoiseRule(plain.fuzzifier, _delta_squared(sample, start, rule.delta_squared))

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.clustering.unusual import UnusualRow
+from engine.clustering.model import UnusualRow
 from engine.core.arrays import Ints
 from engine.core.messages import Notice, Text, prose, tr
 from engine.judging.verdict import on_borders
