@@ -18,7 +18,7 @@ from engine.core.formats import inert
 from engine.presentation.listing import Listing
 from engine.table.table import cell_text
 
-DIGITS = 6  # the workbook has them all
+COPIED_DIGITS = 6  # the workbook has them all
 
 # The class is for Excel, and `sdnum` for LibreOffice.
 _TEXT_CELL = '<td class="text" sdnum="1033;0;@"{style}>{text}</td>'
@@ -44,9 +44,9 @@ def encoded(rows: Iterable[Sequence[Any]]) -> Copied:
 
 
 def put(copied: Copied) -> None:
-    content = QMimeData()
-    content.setText(copied[0])
-    content.setHtml(copied[1])
+    (text, markup), content = copied, QMimeData()
+    content.setText(text)
+    content.setHtml(markup)
     QGuiApplication.clipboard().setMimeData(content)
 
 
@@ -80,10 +80,10 @@ def _escaped(text: str) -> str:
 
 
 def rounded(cell: Any) -> Any:
-    """The cell, with a float rounded to `DIGITS` digits, but never beyond the decimal point."""
+    """The cell, with a float rounded to `COPIED_DIGITS`, but never beyond the decimal point."""
     if not isinstance(cell, float):
         return cell
-    return round(cell, 0) if abs(cell) >= 10**DIGITS else float(f"{cell:.{DIGITS}g}")
+    return round(cell, 0) if abs(cell) >= 10**COPIED_DIGITS else float(f"{cell:.{COPIED_DIGITS}g}")
 
 
 def _text_cell(cell: Any) -> Any:

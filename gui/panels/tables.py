@@ -25,13 +25,13 @@ from gui.state.session import Session
 from gui.widgets import DISPLAY, LEFT, RIGHT, Index, ItemRole, button, hbox, label, vbox
 
 SCROLLS_ABOVE, SCROLLED_ROWS = 30, 14  # a longer table scrolls, and shows fewer
-ROWS_FOR_WIDTHS, FITTED_COLUMNS, FITTED_ROWS = 40, 60, 100  # for widths, and for heights
+ROWS_FOR_WIDTHS, FITTED_COLUMNS, FITTED_ROWS = 40, 60, 100  # beyond these, nothing is measured
 # Widths in pixels: of a column, of a column of sentences, and of a header's line of text.
 WIDEST_CELL, NARROWEST_PROSE, NARROWEST_HEADER, WIDE_HEADER = 200, 150, 42, 90
 CELL_PADDING, MARKER_WIDTH = 18, 16
 BAR_SHOWN, BAR_HIDDEN = Qt.ScrollBarPolicy.ScrollBarAlwaysOn, Qt.ScrollBarPolicy.ScrollBarAlwaysOff
 NO_LISTING = Listing("", (), (), ())
-LISTED_COLUMNS = 4
+LISTED_COLUMNS = 4  # of the table, in a listing that is made compact
 
 
 class ListingModel(widgets.TableModel):

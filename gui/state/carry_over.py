@@ -18,7 +18,7 @@ from engine.result import Result
 from engine.table.edits import cell_places
 from engine.table.table import Column, Table
 
-SAMPLED_VALUES = 200
+SAMPLED_VALUES = 200  # of a column, to tell whether it still holds the same data
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 

@@ -84,8 +84,8 @@ class ValueFilters(Panel):
     def refresh(self) -> None:
         grid, table = self.grid, self.session.table
         # The session's filters do not apply to new rows.
-        linked = table is not None and grid.content.table.source_rows is table.source_rows
-        grid.filtered = frozenset(each.key for each in self.session.row_filter.columns if linked)
+        applies = table is not None and grid.content.table.source_rows is table.source_rows
+        grid.filtered = frozenset(each.key for each in self.session.row_filter.columns if applies)
         self.setVisible(bool(grid.filtered))
         counts = {"count": len(grid.row_ids), "total": len(grid.content.table)}
         self.count.setText(tr("The filter shows {count:,} of {total:,} rows.", **counts))
@@ -116,7 +116,7 @@ class ValueFilters(Panel):
 
 
 class ValuesDialog(Dialog):
-    """Lists a field's values. Those pass that are checked, and match the search and the limits."""
+    """Lists a field's values. One passes if it is checked, and matches the search and limits."""
 
     def __init__(self, parent: Panel, field: GridField, passing: Bools | None) -> None:
         super().__init__(parent, tr("Filter by {name}", name=field.title))

@@ -186,7 +186,7 @@ class GridModel(TableModel):
         return field.table.address(row_id, field.column)
 
     def pasted(self, block: Sequence[Sequence[str]], row: int, column: int) -> dict[str, str]:
-        """The corrections that paste a block at a cell. None if it has a header or cannot fit."""
+        """The corrections that paste a block at a cell. Empty if it has a header or cannot fit."""
         if len(block) * max(map(len, block)) > MOST_PASTED_CELLS:
             return {}
         words_for_numbers = [

@@ -149,9 +149,8 @@ class GridView(QTableView):
         if len(rows) == count > 1 and len(columns) < self.grid.columnCount():
             rows = rows[:0]  # whole columns say nothing about rows
         row_ids = self.grid.row_ids[rows]
-        mask = (
-            np.zeros_like(self.grid.selected) if self._kept_rows is None else self._kept_rows.copy()
-        )
+        kept = self._kept_rows
+        mask = np.zeros_like(self.grid.selected) if kept is None else kept.copy()
         mask[row_ids[row_ids >= 0]] = True
         self.grid.selected = mask
         self._repaint()

@@ -80,7 +80,7 @@ class StudyPage(Panel):
         session, result = self.session, self.session.result
         assert result
         studies = {name: getattr(result, name) for name in (self.name, *kept)}
-        if self.name != "scan":  # these studies vary what the run came to, not what was asked
+        if self.name != "scan":  # the other studies keep what the run chose automatically
             settled = {k: v for k, v in result.settings.items() if v != result.asked[k]}
             changes = {"transform": result.settings.transform, **settled, **fix.changes}
             fix = replace(fix, changes=changes)
