@@ -12,7 +12,7 @@ from .analysis.description import Description, describe
 from .analysis.differences import Difference, compare_clusters
 from .analysis.indices import compute_indices, row_silhouettes
 from .analysis.profile import ProfileRow
-from .analysis.projection import Projection, project
+from .analysis.projection import Projection, project_rows
 from .analysis.repeated_sites import repeated_column
 from .analysis.summary import CountedRows, Summary, summarize
 from .clustering.model import Prediction
@@ -252,7 +252,7 @@ class Result(Partition, WithFieldAttributes):
 
     @cached_property
     def projection(self) -> Projection:
-        return freeze(project(self))
+        return freeze(project_rows(self.prepared, self.model.prepared_centers))
 
     @cached_property
     def verdict(self) -> Verdict:

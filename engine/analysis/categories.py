@@ -62,19 +62,17 @@ class CrossTable(Frozen, eq=False):
         return float(np.sqrt(ratio(np.array(self.chi_squared), most)))
 
 
-def cross_table(placement: Placement, column: Column) -> CrossTable:
-    names, codes = column.categories
-    counts = contingency(codes[placement.prepared.rows], placement.assignment.labels)[:, 1:]
-    counts = np.pad(counts, ((0, 0), (0, placement.clusters - counts.shape[1])))
-    totals = counts[1:].sum(1)
-    order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
-    return CrossTable(column, tuple(names[code] for code in order), counts[1:][order])
-
-
 def cross_tables(placement: Placement) -> tuple[CrossTable, ...]:
-    """A cross table for each category, whether it is a feature or not."""
-    found = (cross_table(placement, c) for c in placement.table.columns if c.is_category)
-    return tuple(table for table in found if table.values)
+    """A cross table for each category that has values, whether it is a feature or not."""
+    tables = []
+    for column in (column for column in placement.table.columns if column.is_category):
+        names, codes = column.categories
+        counts = contingency(codes[placement.prepared.rows], placement.assignment.labels)[1:, 1:]
+        counts = np.pad(counts, ((0, 0), (0, placement.clusters - counts.shape[1])))
+        totals = counts.sum(1)
+        if len(order := np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]):
+            tables.append(CrossTable(column, tuple(names[code] for code in order), counts[order]))
+    return tuple(tables)
 
 
 def frequent_values(tables: tuple[CrossTable, ...], cluster: int) -> list[tuple[str, Text]]:

@@ -55,15 +55,13 @@ class Coordinates(NamedTuple):
 
     def meters(self) -> Floats:
         """The meters on the ground in one unit eastward and northward, at the middle of the map."""
-        if not (system := self.system):
-            return np.full(2, float(self.unit))
-        return self.unit * system.scale(*self.unit * self.middle)
+        scale = self.system.scale(*self.unit * self.middle) if self.system else np.ones(2)
+        return self.unit * scale
 
     def square_meters(self, corners: Floats) -> float:
         """The true area of a rectangle, given as its southwest and northeast corners."""
-        if not (system := self.system):
-            return float(np.ptp(self.unit * corners, axis=0).prod())
-        return system.area(self.unit * corners)
+        corners = self.unit * corners
+        return self.system.area(corners) if self.system else float(np.ptp(corners, axis=0).prod())
 
     def exported(self, points: Floats) -> Floats:
         """Convert points to longitude and latitude. In an unknown system, they stay as they are."""
@@ -146,11 +144,8 @@ def _possible_units(column: Column, system: CoordinateSystem) -> list[float]:
         return [native if round(system.unit, 4) == FOOT else FOOT / system.unit]
     if column.unit == "m":
         return [1 / system.unit]
-    return (
-        [native, kilometer]
-        if np.ptp(_extent(column)) >= NARROWEST_IN_METERS
-        else [kilometer, native]
-    )
+    wide = np.ptp(_extent(column)) >= NARROWEST_IN_METERS
+    return [native, kilometer] if wide else [kilometer, native]
 
 
 def _named_in_degrees(column: Column) -> bool:

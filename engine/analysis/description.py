@@ -91,14 +91,13 @@ class ClusterDescription(Frozen):
     traits: tuple[Trait, ...]  # the strongest first
     frequent: tuple[tuple[str, Text], ...]  # values of categories, see `frequent_values`
     typical: tuple[int, ...]  # the table's rows, the most typical first
-    typical_names: tuple[str | Text, ...]
     wording: Wording | None = None
 
     @property
     def stated_traits(self) -> list[Trait]:
         """The traits that set it apart: the high and low ones, or else those of a middle place."""
         extreme = [trait for trait in self.traits if trait.level != "medium"]
-        between = [trait for trait in self.traits if trait.is_between]
+        between = [t for t in self.traits if t.is_between]
         return (extreme or between)[:MOST_FACTS]
 
     @property
@@ -203,7 +202,6 @@ def describe(
     for k, (group, wording) in enumerate(zip_longest(groups, wordings)):
         levels = _levels(contrast[:, k], narrowness[:, k], separation) if len(group) else []
         memberships = partition.assignment.memberships[group, k]
-        typical = _typical_rows(partition, k, group, filled)
         cluster = ClusterDescription(
             size=len(group),
             share=len(group) / len(labels),
@@ -213,8 +211,7 @@ def describe(
                 for j, level in levels
             ),
             frequent=tuple(frequent_values(categories, k)),
-            typical=typical,
-            typical_names=tuple(map(partition.table.distinct_name, typical)),
+            typical=_typical_rows(partition, k, group, filled),
             wording=wording,
         )
         clusters.append(cluster)

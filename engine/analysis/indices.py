@@ -141,12 +141,8 @@ def top_two(memberships: Floats) -> tuple[Floats, Floats, Ints]:
     return memberships.max(1), second, np.where(second > 0, runner_up, -1)
 
 
-def confusion_index(first: Floats, second: Floats) -> Floats:
-    """Burrough's index: 0 for a row wholly in one cluster, 1 for a row shared equally by two."""
-    return 1 - (first - second)
-
-
 def _counted_labels(partition: Partition) -> Ints:
+    """The labels, with −1 also for the rows that are set aside."""
     labels, aside = partition.assignment.labels, partition.prepared.aside
     if aside is not None:
         labels = labels.copy()

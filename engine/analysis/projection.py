@@ -1,13 +1,17 @@
-"""The first principal components of the prepared rows, for plots."""
+"""Rows and centers as plots show them: on principal components, or as a feature's z-scores."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..clustering.model import Placement
+from ..clustering.partition import Partition
 from ..core.arrays import Floats
 from ..core.frozen import Frozen
 from ..core.statistics import leading_axes
 from ..core.threads import one_blas_thread
 from ..preparation.prepared import Prepared
+from ..preparation.steps.scaling import Scaling
+from ..preparation.steps.transform import Transform
 from .sampling import core_sample, rows_for
 
 COMPONENTS = 3
@@ -29,10 +33,6 @@ class Projection(Frozen, eq=False):
         return _scores(x, self.mean, self.loadings)
 
 
-def project(placement: Placement) -> Projection:
-    return project_rows(placement.prepared, placement.model.prepared_centers)
-
-
 @one_blas_thread()
 def project_rows(prepared: Prepared, centers: Floats) -> Projection:
     """Project rows and centers on the components of a sample, without the rows set aside."""
@@ -51,3 +51,27 @@ def _scores(x: Floats, mean: Floats, loadings: Floats) -> Floats:
     step = max(BLOCK_CELLS // len(mean), 1)
     starts = range(0, max(len(x), 1), step)
     return np.concatenate([(x[start : start + step] - mean) @ loadings for start in starts])
+
+
+class FeatureProfile(NamedTuple):
+    """One feature's values in the used rows and in the centers."""
+
+    rows: Floats
+    centers: Floats
+
+
+def standardized(partition: Partition, feature: int) -> FeatureProfile:
+    """The z-scores of a feature, after its logarithm if it has one. Outliers set no scale."""
+    prepared, model = partition.prepared, partition.model
+    pipeline, name = prepared.pipeline, prepared.pipeline.features[feature].name
+    if name in pipeline.axis_of_column:
+        axis, scaling = pipeline.axis_of_column[name], pipeline.step(Scaling)
+        sign = np.sign(scaling.spreads[name]) if scaling else 1  # undoes "lower is better"
+        rows, centers = sign * prepared.x[:, axis], sign * model.prepared_centers[:, axis]
+    else:
+        rows, centers = prepared.original(feature), model.centers[:, feature]
+        if (transform := pipeline.step(Transform)) and (floor := transform.floors.get(name)):
+            rows, centers = np.log(rows.clip(floor)), np.log(centers.clip(floor))
+    core = rows if prepared.aside is None else np.delete(rows, prepared.aside)
+    mean, spread = core.mean(), core.std() or 1
+    return FeatureProfile((rows - mean) / spread, (centers - mean) / spread)

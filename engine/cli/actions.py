@@ -13,8 +13,7 @@ from ..core.messages import InputError, Notice, Text, tr
 from ..core.parameters import Settings
 from ..core.progress import Progress
 from ..files.export import export
-from ..files.project import SUFFIX, Project, load_project, portable, save_project
-from ..files.project.source import SOURCE_CHANGED
+from ..files.project import SOURCE_CHANGED, SUFFIX, Project, load_project, portable, save_project
 from ..options import DEFAULTS, FIELD_OPTIONS, configure
 from ..presentation.outline import SECTIONS, Outline
 from ..reading import read_table

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,7 +33,7 @@ class OutputError(InputError):
 def replacing(
     path: str | Path, suffixes: Sequence[str], inputs: Iterable[Source] = ()
 ) -> Iterator[Path]:
-    """Gives a temporary path, whose file takes the place of `path` if the block ends well.
+    """Give a temporary path, whose file takes the place of `path` if the block ends well.
 
     It has the same suffix and a folder to itself, so a library's own temporary files go with it.
     A file of another type than `suffixes` is never replaced, and nor is one of the `inputs`.
@@ -67,11 +67,9 @@ def replacing(
 def free_name(path: str | Path) -> Path:
     """Return `path`, or if that is taken the first free one of "name (2)", "name (3)"…."""
     path = Path(path)
-    if not os.path.lexists(path):
-        return path
     stem = re.sub(r" \(\d{1,3}\)$", "", path.stem)
     others = (path.with_name(f"{stem} ({number}){path.suffix}") for number in count(2))
-    return next(other for other in others if not os.path.lexists(other))
+    return next(name for name in chain([path], others) if not os.path.lexists(name))
 
 
 def _with_retries(attempt: Callable[[], Outcome]) -> Outcome:
@@ -118,7 +116,7 @@ def checksum(path: Path) -> str:
 
 
 def _remove_stale_scratch(folder: Path) -> None:
-    """Removes what a killed process left behind."""
+    """Remove what a killed process left behind."""
     for left in folder.glob(".fuzzydesk-*.tmp"):
         if match := _SCRATCH_NAME.fullmatch(left.name):
             import psutil
@@ -166,12 +164,11 @@ def _why_locked(path: Path, other: Path) -> Text:
 def _accepts_files(folder: Path) -> bool:
     """Whether a folder is writable. It is tried, since `os.access` ignores Windows' permissions."""
     probe = _scratch_folder(folder)
-    try:
+    with suppress(OSError):
         probe.mkdir()
         probe.rmdir()
-    except OSError:
-        return False
-    return True
+        return True
+    return False
 
 
 def _output_error(message: Text, suggestion: Path) -> OutputError:

@@ -52,8 +52,11 @@ def export(
         if suffix == GEOJSON:
             notices = write_geojson(placement, results, styles, temporary, writing)
         elif suffix == ".csv":
-            titles, columns = _csv_columns(placement, results, prepared_values)
-            notices = write_csv(titles, columns, temporary, writing)
+            if prepared_values:
+                titles = (tr("Prepared {name}", name=a) for a in placement.prepared.pipeline.axes)
+                results += prepared_columns(placement, titles, _titles(placement, results))
+            columns = [*map(original_cells, placement.table.columns), *(r.cells for r in results)]
+            notices = write_csv(_titles(placement, results), columns, temporary, writing)
         else:
             from .workbook.sheets import write_results
 
@@ -76,14 +79,3 @@ def _results(placement: Placement, styles: Sequence[Style]) -> list[ResultColumn
 
 def _titles(placement: Placement, results: Sequence[ResultColumn]) -> list[str]:
     return [column.title for column in placement.table.columns] + [r.title for r in results]
-
-
-def _csv_columns(
-    placement: Placement, results: list[ResultColumn], prepared_values: bool
-) -> tuple[list[str], list[np.ndarray]]:
-    if prepared_values:
-        titles = (tr("Prepared {name}", name=axis) for axis in placement.prepared.pipeline.axes)
-        taken = _titles(placement, results)
-        results = results + prepared_columns(placement, distinct_titles(titles, taken))
-    columns = [*map(original_cells, placement.table.columns), *(r.cells for r in results)]
-    return _titles(placement, results), columns

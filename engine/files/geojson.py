@@ -37,7 +37,16 @@ def write_geojson(
     if not (found := coordinates(placement.table, crs)):
         message = Text("GeoJSON needs coordinates, and no two columns are named like them.")
         raise InputError(message, "x")
-    notices = [*_system_notices(found, crs)]
+    notices = [notice for notice in found.notices(crs) if notice.code != "map_located"]
+    if not found.crs:
+        message = Text(
+            "The coordinate system of “{east}” and “{north}” is not known, so a GIS will not put "
+            "this file in the right place by itself. Give its EPSG code (Coordinate system, or "
+            "--crs) and run again, or assign it to the layer in the GIS.",
+            east=found.east.name,
+            north=found.north.name,
+        )
+        notices.append(Notice("crs_unknown", message, "warning"))
     if isinstance(placement, Result) and placement.field_fit:
         shapes = _patches(placement, found)
     else:
@@ -76,14 +85,12 @@ def _points(
     given, count = [*_table_properties(placement)], len(placement.table.columns)
     properties = [*given[:count], *((r.title, r.cells) for r in results), *given[count:]]
     names = distinct_titles([title for title, _ in properties], ())
-    integers = {
-        count + k for k, column in enumerate(results) if not (column.decimals or column.texts)
-    }
+    integers = {column.title for column in results if not (column.decimals or column.texts)}
     for start, _ in progress.each(range(0, len(points), CHUNK)):
         span = slice(start, start + CHUNK)
         cells = (
-            [_plain(cell, k in integers) for cell in column[span].tolist()]
-            for k, (_, column) in enumerate(properties)
+            [_plain(cell, title in integers) for cell in column[span].tolist()]
+            for title, column in properties
         )
         for (x, y), *values in zip(points[span].round(DECIMALS).tolist(), *cells, strict=True):
             place = [x, y] if np.isfinite(x + y) else None
@@ -108,16 +115,3 @@ def _table_properties(placement: Placement) -> Iterator[tuple[str, np.ndarray]]:
 def _plain(cell: Any, integer: bool = False) -> Any:
     """A cell for JSON, which has no NaN."""
     return None if cell != cell or cell is None else int(cell) if integer else cell
-
-
-def _system_notices(found: Coordinates, crs: str | None) -> Iterator[Notice]:
-    yield from (notice for notice in found.notices(crs) if notice.code != "map_located")
-    if not found.crs:
-        message = Text(
-            "The coordinate system of “{east}” and “{north}” is not known, so a GIS will not put "
-            "this file in the right place by itself. Give its EPSG code (Coordinate system, or "
-            "--crs) and run again, or assign it to the layer in the GIS.",
-            east=found.east.name,
-            north=found.north.name,
-        )
-        yield Notice("crs_unknown", message, "warning")

@@ -16,6 +16,7 @@ from ..core.messages import Text
 
 HIGH_COLOR, LOW_COLOR = "#E8873A", "#4E95CF"  # of shades, told apart without color vision too
 
+Headers = Sequence[tuple[str, Format]]  # each with the format of its column
 ListingColumn = tuple[str, Format, Iterable[Any] | None]  # header, format and cells, if shown
 
 
@@ -37,18 +38,12 @@ class Listing(Frozen):
 
     @classmethod
     def of(
-        cls,
-        title: str,
-        columns: Sequence[tuple[str, Format]],
-        rows: Iterable[Iterable[Any]],
-        note: str = "",
-        clusters: Iterable[int | None] = (),
-        marked: int | None = None,
+        cls, title: str, columns: Headers, rows: Iterable[Any], note: str = "", **fields: Any
     ) -> "Listing":
-        """Build it from headers with their formats, and rows that may hold `Text`s and NumPy's."""
+        """Build it from headers with their formats, rows of any cells, and further `fields`."""
         headers, formats = zip(*columns, strict=True)
-        cells = tuple(map(_plain_cells, rows))
-        return cls(title, headers, cells, formats, note, tuple(clusters), marked)
+        fields["clusters"] = tuple(fields.get("clusters", ()))
+        return cls(title, headers, tuple(map(_plain_cells, rows)), formats, note, **fields)
 
     @classmethod
     def by_columns(

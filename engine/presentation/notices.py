@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
+from ..clustering.model import Prediction
 from ..core.messages import Notice, Text, tr
 from ..plugins import has_trait
 from ..preparation.steps.columns import ConstantColumns
@@ -23,8 +24,10 @@ SAID_ELSEWHERE = {
 }  # fmt: skip
 
 
-def printed_notices(result: Result, short: bool = False) -> tuple[Notice, ...]:
+def printed_notices(result: Result | Prediction, short: bool = False) -> list[Notice]:
     """The notices without offers and questions, and if `short` without what is said elsewhere."""
+    if not isinstance(result, Result):
+        return [with_row_names(n, result.table) for n in result.notices if n.code not in QUESTIONS]
     prepared, dropped = result.prepared, QUESTIONS | (SAID_ELSEWHERE if short else set())
     # The table of the rows that need a look says these better.
     if prepared.aside is not None and result.unusual[prepared.rows[prepared.aside]].all():
@@ -33,12 +36,10 @@ def printed_notices(result: Result, short: bool = False) -> tuple[Notice, ...]:
         dropped.add("wild_cells")
     if has_trait(result.settings, "scored"):  # it compares all rows, so none can be set aside
         dropped.add("outliers")
-    kept = (
-        n for n in _with_roles_stated(result) if n.code not in dropped and n not in result.offers
-    )
+    kept = [n for n in _with_roles_stated(result) if not (n.code in dropped or n in result.offers)]
     if short and (step := prepared.pipeline.step(ConstantColumns)):
-        kept = (n for n in kept if n.message.values.get("name") not in step.names)
-    return tuple(with_row_names(notice, result.table) for notice in kept)
+        kept = [n for n in kept if n.message.values.get("name") not in step.names]
+    return [with_row_names(notice, result.table) for notice in kept]
 
 
 def _with_roles_stated(result: Result) -> list[Notice]:

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..analysis.indices import silhouette_is_sampled
+from ..analysis.repeatability import RESAMPLES, STABLE_FROM
+from ..clustering.method import RESTARTS_PER_SWAP
 from ..clustering.methods.fcm import SCHWAMMLE_JENSEN, YU, follows_mfuzz
 from ..clustering.partition import fitted_of
 from ..core.about import VERSION
@@ -10,9 +14,9 @@ from ..core.formats import format_number
 from ..core.messages import Text, language, listed, prose
 from ..core.parameters import AUTO
 from ..result import Result
+from ..selection.search import needs_count
 from ..studies.noise import BOX
 from ..table.table import Role
-from .method_sentences import center_sentences, counted_classes, method_sentences
 from .references import in_gb_t_7714
 
 ROUSSEEUW = (
@@ -34,15 +38,35 @@ CHAWLA = (
     "Chawla, N. V., Bowyer, K. W., Hall, L. O. and Kegelmeyer, W. P. (2002). SMOTE: synthetic "
     "minority over-sampling technique. Journal of Artificial Intelligence Research 16, 321–357."
 )
+BALANCING = {
+    "weights": Text(
+        "To even out unequal groups, each row was weighted by the inverse size of its group in a "
+        "preliminary fit."
+    ),
+    "undersample": Text(
+        "To even out unequal groups, the groups of a preliminary fit were undersampled to equal "
+        "size; all rows were then assigned."
+    ),
+    "smote": Text(
+        "To even out unequal groups, the groups of a preliminary fit were oversampled to equal "
+        "size with SMOTE; only the real rows were then assigned."
+    ),
+}
+STARTS = {
+    "reliable": Text("k-means++ refined by k-means and by swapping centers"),
+    "kmeans": Text("k-means++ refined by k-means"),
+    "random": Text("randomly chosen rows"),
+}
+STOPPING_RULES = {"objective": Text("the objective"), "memberships": Text("every membership")}
 
 
 def methods_paragraph(result: Result, short: bool = False) -> str:
     """Write the paragraph in the current language. A `short` one omits centers and tests."""
-    sentences = [*_preparation(result), *method_sentences(result)]
+    sentences = [*_preparation(result), *_method(result)]
     sentences += (sentence for field in result.fields for sentence in field.describe(result))
     sentences += _evaluation(result)
     if not short:
-        sentences += [*center_sentences(result), *_tests(result)]
+        sentences += [*_centers(result), *_tests(result)]
     closing = Text("The analysis was done with FuzzyDesk {version}.", version=VERSION)
     return prose([*sentences, *_studies(result), closing])
 
@@ -56,9 +80,9 @@ def sources(result: Result) -> list[str]:
         SCHWAMMLE_JENSEN: mfuzz,
         CHAWLA: result.settings_in_use.balance == "smote",
         ROUSSEEUW: _index(result, "silhouette"),
-        XIE_BENI: _fuzzy_indices(result),
+        XIE_BENI: _has_fuzzy_indices(result),
         HUBERT_ARABIE: result.agreement,
-        HENNIG: result.stability or counted_classes(result),
+        HENNIG: result.stability or _chose_class_count(result),
     }
     of_steps = (source for step in result.model.pipeline.steps for source in step.sources)
     of_fields = (source for field in result.fields for source in field.sources(result))
@@ -87,11 +111,163 @@ def _preparation(result: Result) -> Iterator[Text]:
         yield Text("The rows were weighted by “{name}”.", name=weights[0].name)
 
 
+def _method(result: Result) -> Iterator[Text]:
+    yield Text(
+        "The rows were divided into {count:cluster|clusters} with {method}.",
+        count=result.clusters,
+        method=result.method.phrase or result.method.label,
+    )
+    yield from _cluster_count(result)
+    yield from _search(result)
+    yield from _fuzzifier(result)
+    yield from result.method.describe(fitted_of(result))
+    if balancing := BALANCING.get(result.settings_in_use.balance):
+        yield balancing
+    yield from _iteration(result)
+    if result.fuzzifier > 1:
+        yield Text("Each row was assigned to the cluster in which its membership was highest.")
+
+
+def _cluster_count(result: Result) -> Iterator[Text]:
+    settings = result.settings_in_use
+    if "clusters" in result.method.without:
+        return
+    if result.decision and needs_count(result.asked):
+        if not _chose_method(result):
+            yield Text("The number of clusters was chosen automatically.")
+    elif settings.clusters != AUTO or settings.start_centers is not None:
+        yield Text("The number of clusters was set by the analyst.")
+    elif sentence := result.method.describe_count(settings):
+        yield sentence
+    else:  # a run that version 1.0.0 saved
+        yield Text(
+            "The number of clusters was chosen automatically, from the elbow of the k-means error "
+            "and from the peaks of the rows' density."
+        )
+        if result.scan and result.scan.recommended == result.clusters:
+            yield result.scan.reason
+
+
+def _search(result: Result) -> Iterator[Text]:
+    if not result.decision or result.field_fit:
+        return
+    if _chose_method(result) and needs_count(result.asked):
+        yield Text("The method and the number of clusters were chosen automatically.")
+    elif _chose_method(result):
+        yield Text("The method was chosen automatically.")
+    yield from result.decision.reasons
+    if result.decision.aim == "groups":
+        yield Text(
+            "Partitions from several fuzzy methods and starts were scored by a weighted sum of "
+            "criteria, such as their likelihood (BIC) and the near neighbors that they part. The "
+            "one with the highest mean adjusted Rand index with all of them, weighted by their "
+            "scores, was kept."
+        )
+    elif _chose_class_count(result):
+        yield Text(
+            "To choose among the numbers, each was fitted to {count} bootstrap resamples. A class "
+            "came back if its mean Jaccard index was at least {least:g} (Hennig 2007).",
+            count=RESAMPLES,
+            least=STABLE_FROM,
+        )
+
+
+def _chose_method(result: Result) -> bool:
+    return result.asked.method == AUTO and not result.field_fit
+
+
+def _chose_class_count(result: Result) -> bool:
+    """Whether the search chose the number of classes."""
+    return bool(result.decision and result.decision.aim == "classes" and needs_count(result.asked))
+
+
+def _fuzzifier(result: Result) -> Iterator[Text]:
+    if (m := result.fuzzifier) <= 1:
+        return
+    automatic = result.settings_in_use.fuzzifier == AUTO and result.method.can_collapse
+    if automatic and follows_mfuzz(fitted_of(result)):
+        yield Text(
+            "The fuzzifier was m = {m:g}, estimated from the numbers of rows and columns as in "
+            "Mfuzz (Schwämmle and Jensen 2010).",
+            m=m,
+        )
+    elif automatic and m < 2:
+        yield Text(
+            "The fuzzifier was lowered automatically from 2 to m = {m:g}, to keep the centers from "
+            "collapsing onto each other (after Yu et al. 2004).",
+            m=m,
+        )
+    elif automatic and m == 2:
+        yield Text("The fuzzifier was m = {m:g}, which the bound of Yu et al. (2004) allows.", m=m)
+    else:
+        yield Text("The fuzzifier was m = {m:g}.", m=m)
+
+
+def _iteration(result: Result) -> Iterator[Text]:
+    settings, count = result.settings_in_use, result.iterations
+    if not result.history:
+        yield Text("The random seed was {seed}.", seed=settings.seed)
+        return
+    if settings.start_centers is not None:
+        yield Text("The search began from centers that the analyst gave.")
+    elif "restarts" not in result.method.without:
+        yield Text(
+            "The best of {count:start|starts} was kept ({kind}; random seed {seed}).",
+            count=settings.restarts,
+            kind=STARTS[settings.start],
+            seed=settings.seed,
+        )
+        swapped = settings.start == "reliable" and settings.restarts >= RESTARTS_PER_SWAP
+        if swapped and result.fuzzifier > 1:
+            yield Text("Further swaps of centers were kept where they lowered the objective.")
+    if result.converged and "tol" in result.method.without:
+        yield Text("The fit converged after {count:iteration|iterations}.", count=count)
+    elif not settings.tol:
+        yield Text("A fixed number of iterations was run ({count:,}).", count=count)
+    elif result.converged and settings.stop != "centers":
+        yield Text(
+            "The final fit converged after {count:iteration|iterations}, when {what} changed by "
+            "at most {tol:g}.",
+            count=count,
+            what=STOPPING_RULES[settings.stop],
+            tol=settings.tol,
+        )
+    elif result.converged:
+        yield Text(
+            "The final fit converged after {count:iteration|iterations}, when no center moved by "
+            "more than {tol:g} times the data's spread.",
+            count=count,
+            tol=settings.tol,
+        )
+    else:
+        yield Text(
+            "The fit was stopped after {count:iteration|iterations}, before it had converged.",
+            count=count,
+        )
+
+
+def _centers(result: Result) -> Iterator[Text]:
+    pipeline = result.model.pipeline
+    if not pipeline.features or result.medoids is not None:
+        return
+    if result.method.has_centers and pipeline.invertible:
+        if not np.array_equal(result.centers, result.model.prepared_centers):
+            yield Text("Centers were converted back to the original units.")
+    elif result.fuzzifier > 1:
+        yield Text(
+            "Centers are reported as means of the original rows, weighted by their memberships "
+            "to the power m."
+        )
+    else:
+        yield Text("Centers are reported as the means of each cluster's original rows.")
+
+
 def _index(result: Result, name: str) -> str:
+    """A validity index as it is printed. Empty if it is undefined."""
     return format_number(result.indices[name], "index")
 
 
-def _fuzzy_indices(result: Result) -> bool:
+def _has_fuzzy_indices(result: Result) -> bool:
     return result.fuzzifier > 1 and bool(_index(result, "xie_beni"))
 
 
@@ -103,7 +279,7 @@ def _evaluation(result: Result) -> Iterator[Text]:
         yield Text("The mean silhouette, on a random sample, was {value}.", value=silhouette)
     elif silhouette:
         yield Text("The mean silhouette was {value}.", value=silhouette)
-    if _fuzzy_indices(result):
+    if _has_fuzzy_indices(result):
         yield Text(
             "The partition coefficient was {coefficient}, and the Xie-Beni index {xie_beni}.",
             coefficient=_index(result, "partition_coefficient"),

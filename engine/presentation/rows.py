@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 from msgspec.structs import replace
 
-from ..analysis.indices import confusion_index, top_two
+from ..analysis.indices import top_two
 from ..clustering.model import Placement, Prediction
 from ..clustering.styles import Style, cluster_name, default_style
 from ..core.arrays import Bools, Floats, Objects
@@ -106,7 +106,7 @@ def _certainty(placement: Placement, silhouettes: Floats | None) -> Iterator[Res
         top, second, runner_up = top_two(placement.assignment.memberships)
         yield ResultColumn("top", tr("Top membership"), spread_out(top))
         yield ResultColumn("second", tr("Second cluster"), spread_out(_numbers(runner_up)), 0)
-        confusion = spread_out(confusion_index(top, second))
+        confusion = spread_out(1 - (top - second))  # Burrough's: 1 for a row shared equally by two
         yield ResultColumn("confusion", tr("Confusion index"), confusion)
     if silhouettes is not None:
         yield ResultColumn("silhouette", tr("Silhouette"), spread_out(silhouettes))

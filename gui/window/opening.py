@@ -12,8 +12,14 @@ from engine.clustering.model import Prediction
 from engine.core.messages import InputError, Text, tr
 from engine.core.parameters import Settings
 from engine.core.progress import Progress
-from engine.files.project import FILE_SPECIFIC, SUFFIX, Project, load_project, portable
-from engine.files.project.source import SOURCE_CHANGED
+from engine.files.project import (
+    FILE_SPECIFIC,
+    SOURCE_CHANGED,
+    SUFFIX,
+    Project,
+    load_project,
+    portable,
+)
 from engine.reading import SUFFIXES
 from engine.table.table import Source, Table
 from gui.panels.notices import Action

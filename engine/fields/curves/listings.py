@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from ...core.messages import Text, prose, tr
 from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec, never
-from ...presentation.tables.clusters import clusters_listing
+from ...presentation.tables.clusters import clusters_listing, with_sizes
 from ...presentation.tables.profile import profile_listing
 from ...result import Result
 from .options import CORE
@@ -23,8 +23,6 @@ def shapes_listing(result: Result) -> Listing:
     curves = curves_of(result, result.settings.scale == "row")
     series, centers = curves.series, curves.centers
     columns: list[ListingColumn] = [
-        (tr("Cluster"), "text", result.names),
-        (tr("Rows"), "integer", result.sizes),
         (tr("In the core"), "integer", cores_of(result).sizes),
         (tr("High at"), "text", [high_stretches(center, series) for center in centers]),
         (tr("Highest at"), "text", map(series.name, centers.argmax(1))),
@@ -34,7 +32,7 @@ def shapes_listing(result: Result) -> Listing:
         "The curves in a core have {rule}. The workbook's sheet Curves lists them.",
         rule=core_rule(result),
     )
-    return Listing.by_columns(tr("Shapes"), columns, note, clusters=range(result.clusters))
+    return with_sizes(result, tr("Shapes"), columns, note)
 
 
 def curves_listing(result: Result, most_columns: int | None = None) -> Listing:

@@ -10,7 +10,7 @@ from ...field import required
 from ...preparation.steps.scaling import mirrored_columns
 from ...presentation.listing import Listing, ListingColumn
 from ...presentation.spec import ListingSpec
-from ...presentation.tables.clusters import FEW_MEMBERS, few_members
+from ...presentation.tables.clusters import FEW_MEMBERS, few_members, with_sizes
 from ...result import Result
 from .ranks import panel_of, ranks_of
 from .steps import Scoring
@@ -52,8 +52,6 @@ def classes_listing(result: Result) -> Listing:
     classes = (scores[labels == cluster] for cluster in range(result.clusters))
     lows, highs = np.transpose([(s.min(), s.max()) if len(s) else (np.nan,) * 2 for s in classes])
     columns: list[ListingColumn] = [
-        (tr("Cluster"), "text", result.names),
-        (tr("Rows"), "integer", result.sizes),
         (tr("Mean score"), "score", cluster_means(scores, labels, result.clusters)),
         (tr("Lowest"), "score", lows),
         (tr("Highest"), "score", highs),
@@ -62,8 +60,7 @@ def classes_listing(result: Result) -> Listing:
     notes = [_moves_sentence(result), pooled] if panel_of(result) else []
     if (lows[:-1] < highs[1:]).any():
         notes.append(Text("Classes follow all the features, so their scores may overlap."))
-    title = tr("Classes from best to worst")
-    return Listing.by_columns(title, columns, prose(notes), clusters=range(result.clusters))
+    return with_sizes(result, tr("Classes from best to worst"), columns, prose(notes))
 
 
 def ranks_listing(result: Result, most_columns: int | None = None) -> Listing:

@@ -1,6 +1,7 @@
 """A project: a table, its settings and its runs, in one file. See docs/project-format.md."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
@@ -10,20 +11,20 @@ from msgspec.structs import replace
 
 from ...core.about import VERSION
 from ...core.frozen import Frozen
-from ...core.messages import InputError, Text
+from ...core.messages import InputError, Notice, Text
 from ...core.parameters import Settings
 from ...core.progress import UNWATCHED, Cancelled, Progress
 from ...options import configure
 from ...result import Result
-from ...table.table import Column, Table
-from ..atomic import replacing
+from ...table.table import Column, Source, Table
+from ..atomic import checksum, replacing
 from .archive import Packer, Unpacker
-from .source import source_notices, with_source_notices
 from .upgrade import FORMAT, upgrade
 from .values import Decoder, Encoder
 
 SUFFIX = ".fuzzydesk"
 MANIFEST = "project.json"
+SOURCE_CHANGED = "source_changed"  # a notice's code
 _PARTS = ("table", "settings", "runs", "current")
 
 # Options that would misread another file, or change the wrong rows in it.
@@ -76,16 +77,30 @@ def load_project(path: str | Path, progress: Progress = UNWATCHED) -> Project:
 
 
 def _with_source_warning(project: Project) -> Project:
-    notices = source_notices(project.table.source)
+    """Warn in each table if its file has changed, in place of any warning that was saved."""
+    message = Text(
+        "“{name}” has changed since it was read. The project holds the table as it was then.",
+        name=project.table.source.name,
+    )
+    warnings = [Notice(SOURCE_CHANGED, message, "warning")] * _has_changed(project.table.source)
 
-    def noted(run: Result) -> Result:
-        table = with_source_notices(run.table, notices)
-        return (
-            run if table is run.table else replace(run, prepared=replace(run.prepared, table=table))
-        )
+    def noted(table: Table) -> Table:
+        notices = (*warnings, *(n for n in table.notices if n.code != SOURCE_CHANGED))
+        return table if notices == table.notices else replace(table, notices=notices)
 
-    table = with_source_notices(project.table, notices)
-    return replace(project, table=table, runs=tuple(map(noted, project.runs)))
+    runs = [*project.runs]
+    for k, run in enumerate(runs):
+        if (table := noted(run.table)) is not run.table:
+            runs[k] = replace(run, prepared=replace(run.prepared, table=table))
+    return replace(project, table=noted(project.table), runs=tuple(runs))
+
+
+def _has_changed(source: Source) -> bool:
+    """Whether the file differs from when it was read. It may be missing: projects travel alone."""
+    with suppress(OSError):
+        path = Path(source.path or "")
+        return bool(source.checksum) and path.is_file() and checksum(path) != source.checksum
+    return False
 
 
 def count_runs(path: Path) -> int:

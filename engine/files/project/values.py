@@ -70,11 +70,11 @@ class Encoder:
             known = {"key": message_keys().get(value.template), "template": value.template}
             return {TAG: "text", **known, "values": self.encode(value.values)}
         if record := self._records.get(type(value)):
-            encoded = {TAG: record.name, **self._encode_fields(record.take_apart(value))}
+            encoded = {TAG: record.name, **self.encode(record.take_apart(value))}
             return encoded if record.small else self._share(value, encoded)
         if isinstance(value, Mapping):
             if all(isinstance(key, str) and key != TAG for key in value):
-                return self._encode_fields(value)
+                return {name: self.encode(item) for name, item in value.items()}
             return {TAG: "pairs", "items": self.encode(list(value.items()))}
         if isinstance(value, list | tuple | range | LazyTuple):
             if len(value) > LONG_LIST and all(type(i) is int and abs(i) < 2**63 for i in value):
@@ -83,9 +83,6 @@ class Encoder:
         if time := _encode_time(value):
             return time
         raise TypeError(f"A project cannot hold a {type(value).__name__}")
-
-    def _encode_fields(self, fields: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: self.encode(value) for name, value in fields.items()}
 
     def _share(self, value: Any, encoded: Any) -> Any:
         reference = {TAG: "shared", "index": len(self.shared)}

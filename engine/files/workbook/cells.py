@@ -38,9 +38,7 @@ def storable(cell: Any) -> Any:
     zoned = getattr(cell, "tzinfo", None)
     if isinstance(cell, dt.date) and cell.toordinal() >= _FIRST_DAY and not zoned:
         return cell
-    text = cell_text(cell)
-    if not text.isascii():
-        text = _NO_CHARACTER.sub("\ufffd", text)
+    text = _NO_CHARACTER.sub("\ufffd", cell_text(cell))
     if len(text) > LONGEST_TEXT // 2 and len(units := text.encode("utf-16")) > 2 * LONGEST_TEXT + 2:
         text = units[: 2 * LONGEST_TEXT].decode("utf-16", "ignore") + "…"
     return text or None
@@ -64,10 +62,7 @@ def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:
     if cells.dtype != object:
         shown = _as_typed(cells)
         return storables(cells.tolist()) if np.isinf(cells).any() else cells, shown
-    kinds = set(map(type, listed := cells.tolist()))
-    if kinds == {str} and _are_ordinary(listed):
-        return cells, "General"
-    kinds.discard(type(None))
+    kinds = set(map(type, cells)) - {type(None)}
     if kinds & {dt.time, dt.timedelta} and kinds <= {dt.time, dt.timedelta, str}:
         return storables(map(_in_days, cells)), "[h]:mm:ss" if dt.timedelta in kinds else "hh:mm:ss"
     stored = storables(cells)
@@ -78,12 +73,6 @@ def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:
         return stored, "General"
     timed = any(isinstance(cell, dt.datetime) and cell.time() != dt.time() for cell in stored)
     return stored, DATE_AND_TIME if timed else DATE
-
-
-def _are_ordinary(texts: list[str]) -> bool:
-    """Whether `storable` would leave them all as they are."""
-    short = all(texts) and max(map(len, texts)) <= LONGEST_TEXT // 2
-    return short and not _NO_CHARACTER.search("".join(texts))
 
 
 def _in_days(cell: Any) -> Any:

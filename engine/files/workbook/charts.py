@@ -13,7 +13,7 @@ from openpyxl.chart.series import Series, SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 
-from ...analysis.standardized import standardized
+from ...analysis.projection import standardized
 from ...clustering.styles import NO_CLUSTER_COLOR
 from ...core.arrays import Floats, sample_indices
 from ...core.messages import tr

@@ -1,5 +1,6 @@
 """All of a workbook but its cells, from openpyxl: styles, merges, shading, charts and printing."""
 
+import datetime as dt
 import io
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -17,17 +18,23 @@ from openpyxl.writer.excel import ExcelWriter
 
 from ...core.messages import InputError, Text
 from ...table.table import column_letters
+from .cells import DATE, DATE_AND_TIME
 from .drawing import anchor, with_cached_numbers
 from .parts import PLAIN, RULE_COLOR, CellStyle, Worksheet
-from .sheet_data import DATED, StyleNumbers
 
+SHEET_FILE = "xl/worksheets/sheet{}.xml"
 UPRIGHT_WIDTH = 125  # characters that can still be read on an upright page
 SIDEWAYS_WIDTH = 230  # the same on a page that is turned
+# For a date in a column that has no number format.
+DATED = {
+    dt.date: CellStyle(DATE, ruled=True),
+    dt.datetime: CellStyle(DATE_AND_TIME, ruled=True),
+}
 
 
 def build_frame(
     sheets: Sequence[Worksheet], earlier: Iterable[CellStyle] = ()
-) -> tuple[dict[str, bytes], StyleNumbers]:
+) -> tuple[dict[str, bytes], dict[CellStyle, int]]:
     """Make the workbook's files by name, and number the styles: the `earlier` ones as before."""
     book, saved = Workbook(), io.BytesIO()
     book.properties.creator = "FuzzyDesk"
@@ -39,6 +46,11 @@ def build_frame(
     numbers = {style: _style_number(book.active, style) for style in styles}
     try:
         ExcelWriter(book, ZipFile(saved, "w")).save()  # unlike `book.save`, without compressing
+        with ZipFile(saved) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
+        frames = (files[SHEET_FILE.format(k + 1)] for k in range(len(sheets)))
+        if not all(frame.endswith(b"</worksheet>") for frame in frames):
+            raise OSError  # lxml does not report that the last bytes found no room
     except (OSError, SerialisationError):  # openpyxl passes each sheet through a temporary file
         message = Text(
             "The workbook needs working room in “{folder}”, and that disk is full. Free some "
@@ -46,8 +58,6 @@ def build_frame(
             folder=tempfile.gettempdir(),
         )
         raise InputError(message, "output") from None
-    with ZipFile(saved) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
     for name in [name for name in files if name.startswith("xl/charts/")]:
         files[name] = with_cached_numbers(files[name], sheets[-1])  # the charts' data
     return files, numbers

@@ -1,6 +1,6 @@
 """The sheets with a row for each of the table's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -24,10 +24,13 @@ def original_cells(column: Column) -> np.ndarray:
     return column.values if column.cells is None else column.cells
 
 
-def prepared_columns(placement: Placement, titles: Sequence[str]) -> list[ResultColumn]:
-    """The values as they were clustered."""
+def prepared_columns(
+    placement: Placement, titles: Iterable[str], taken: Iterable[str]
+) -> list[ResultColumn]:
+    """The values as they were clustered, under `titles` that differ from those `taken`."""
     by_feature = map(placement.prepared.spread_out, placement.prepared.x.T)
-    return [ResultColumn("prepared", *pair, 4) for pair in zip(titles, by_feature, strict=True)]
+    pairs = zip(distinct_titles(titles, taken), by_feature, strict=True)
+    return [ResultColumn("prepared", title, values, decimals=4) for title, values in pairs]
 
 
 def classifier_input(
@@ -37,8 +40,7 @@ def classifier_input(
     kept = [c for c in placement.table.columns if c.role in (Role.ID, Role.LABEL)]
     appended = [column for column in results if column.key == "membership"]
     taken = [column.title for column in kept] + [column.title for column in appended]
-    values = prepared_columns(placement, distinct_titles(placement.prepared.pipeline.axes, taken))
-    return kept, [*values, *appended]
+    return kept, prepared_columns(placement, placement.prepared.pipeline.axes, taken) + appended
 
 
 def rows_sheet(

@@ -1,6 +1,7 @@
 """What a workbook is made of: sheets, bands of rows, and the styles of their cells."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
@@ -68,16 +69,9 @@ class Worksheet(Frozen, eq=False):
     def rows(self) -> int:
         return sum(map(len, self.bands))
 
-    @property
-    def cells(self) -> int:
-        return sum(len(band) * len(band.columns) for band in self.bands)
-
     def placed_bands(self) -> Iterator[tuple[int, Band]]:
-        """Yield each band after the number of its first row, from 0."""
-        row = 0
-        for band in self.bands:
-            yield row, band
-            row += len(band)
+        """Pair the number of each band's first row, from 0, with the band."""
+        return zip(accumulate(map(len, self.bands), initial=0), self.bands, strict=False)
 
 
 def require_sheet_size(rows: int, columns: int) -> None:

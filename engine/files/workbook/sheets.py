@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from ...clustering.model import Prediction
 from ...clustering.styles import Style
-from ...core.messages import Text, prose, tr
+from ...core.messages import Notice, Text, prose, tr
 from ...core.progress import Progress
 from ...options import configure
-from ...presentation.listing import Listing, ListingColumn
-from ...presentation.notices import QUESTIONS, merged_texts, printed_notices, with_row_names
+from ...presentation.listing import Listing
+from ...presentation.notices import merged_texts, printed_notices
 from ...presentation.paragraph import methods_paragraph, sources
 from ...presentation.registry import listings
 from ...presentation.rows import ResultColumn, renaming_notices
+from ...presentation.tables.clusters import with_sizes
 from ...reading.read_options import READING
 from ...result import NewRows, NewRowsAsResult, Result
 from ...table.edits import COLUMNS
@@ -87,9 +88,9 @@ def write_results(
             sheets.append(rows_sheet(tr("Prepared values"), *inputs, styles, quiet))
         first, *others = [_sizes_listing(result)] if new else pages["overview"]
         body: list[Band | Listing] = [first, *chart_rows(result, data := ChartData()), *others]
-        key = _key([main, *sheets], results, about)
-        overview = page(tr("Overview"), [*_overview(placement, result, results, body), key], styles)
-        return [overview, *sheets, data.sheet()]
+        notices = [*printed_notices(placement), *renaming_notices(results)]
+        parts = [*_overview(result, notices, body), _key([main, *sheets], results, about)]
+        return [page(tr("Overview"), parts, styles), *sheets, data.sheet()]
 
     write_workbook(main, other_sheets, path, progress)
 
@@ -103,32 +104,26 @@ def _as_result(new: Prediction, styles: Sequence[Style]) -> Result:
 
 
 def _overview(
-    placement: Result | Prediction,
-    result: Result,
-    results: Sequence[ResultColumn],
-    body: Sequence[Band | Listing],
+    result: Result, notices: Sequence[Notice], body: Sequence[Band | Listing]
 ) -> Iterator[Band | Listing]:
-    """The first sheet's text around its `body`. `result` is the placement, as a result."""
-    if result is placement:
-        notices = [*printed_notices(result), *renaming_notices(results)]
-        yield from (paragraph(tr("Clustering results"), TITLE), _subtitle(result))
-        yield from (paragraph(tr("Verdict"), HEADING), paragraph(result.verdict.text))
-    else:
-        stated = (notice for notice in placement.notices if notice.code not in QUESTIONS)
-        notices = [*(with_row_names(n, result.table) for n in stated), *renaming_notices(results)]
+    """The first sheet's text around its `body`."""
+    if new := isinstance(result, NewRowsAsResult):
         explanation = tr(
             "The rows were prepared with the saved scaling and placed in the saved clusters. "
             "Nothing was fitted again."
         )
         yield paragraph(tr("New rows, assigned to saved clusters"), TITLE)
         yield from (_subtitle(result), paragraph(explanation))
+    else:
+        yield from (paragraph(tr("Clustering results"), TITLE), _subtitle(result))
+        yield from (paragraph(tr("Verdict"), HEADING), paragraph(result.verdict.text))
     for warning in (notice for notice in notices if notice.level == "warning"):
         yield paragraph(tr("Warning: {text}", text=warning.message), WARNING)
     yield from body
     if texts := merged_texts(notice for notice in notices if notice.level != "warning"):
         yield paragraph(tr("Notices"), HEADING)
         yield from (paragraph("• " + text) for text in texts)
-    if result is placement:
+    if not new:
         yield paragraph(tr("What was done"), HEADING, starts_page=True)
         yield paragraph(methods_paragraph(result))
         yield from (paragraph(source, SMALL) for source in sources(result))
@@ -148,12 +143,8 @@ def _subtitle(result: Result) -> Band:
 
 
 def _sizes_listing(result: Result) -> Listing:
-    columns: list[ListingColumn] = [
-        (tr("Cluster"), "text", result.names),
-        (tr("Rows"), "integer", result.sizes),
-        (tr("Share"), "percent", result.sizes / len(result.prepared.rows)),
-    ]
-    return Listing.by_columns(tr("Clusters"), columns, clusters=range(result.clusters))
+    shares = result.sizes / len(result.prepared.rows)
+    return with_sizes(result, tr("Clusters"), [(tr("Share"), "percent", shares)])
 
 
 def _key(

@@ -10,7 +10,7 @@ from ...analysis.profile import ProfileRow, is_amount, is_yes_or_no
 from ...analysis.summary import members
 from ...core.arrays import Floats, Ints
 from ...core.formats import Format, format_number
-from ...core.messages import prose, tr
+from ...core.messages import Text, prose, tr
 from ...field import all_fields
 from ...preparation.steps.censoring import CENSORED
 from ...preparation.steps.transform import Transform
@@ -34,7 +34,15 @@ def by_cluster(
     return Listing.by_columns(title, columns, note, clusters=clusters.tolist())
 
 
+def with_sizes(result: Result, title: str, columns: list[ListingColumn], note: str = "") -> Listing:
+    """A listing with a row for each cluster, which begins with its name and its number of rows."""
+    sizes: ListingColumn = tr("Rows"), "integer", result.sizes
+    columns = [(tr("Cluster"), "text", result.names), sizes, *columns]
+    return Listing.by_columns(title, columns, note, clusters=range(result.clusters))
+
+
 def headed(titles: list[str], hint: Format) -> list[tuple[str, Format]]:
+    """Pair each title with one format, as headers for `Listing.of`."""
     return [(title, hint) for title in titles]
 
 
@@ -61,7 +69,15 @@ def counting_notes(result: Result, columns: Sequence[Column]) -> Iterator[str]:
         yield tr("Without the {count:point|points} that shaped no zone.", count=len(aside))
 
 
+def sampling_note(sentences: list[Text], sampled: bool, rows: int | None = None) -> str:
+    """Join the sentences, and say if the study took a sample, of how many `rows` if known."""
+    counted = Text("Measured on a sample of {count:,} rows.", count=rows)
+    sample = Text("Measured on a sample of the rows.") if rows is None else counted
+    return prose([*sentences, sample] if sampled else sentences)
+
+
 def medians_or_means(profile: Sequence[ProfileRow]) -> Iterator[str]:
+    """The note that says which statistic these rows show."""
     means = [row.column.name for row in profile if row.averaged]
     if len(means) < len(profile):
         yield tr("Medians, but means for {names}.", names=means) if means else tr("Medians.")
@@ -84,13 +100,11 @@ def clusters_listing(result: Result) -> Listing:
         texts.append("\n".join(lines))
     share = tr("Share of the rows") if result.field_fit else tr("Share")  # zones also share an area
     columns: list[ListingColumn] = [
-        (tr("Cluster"), "text", result.names),
-        (tr("Rows"), "integer", result.sizes),
         (share, "percent", [cluster.share for cluster in clusters]),
         (tr("Mean membership"), "index", [cluster.mean_membership for cluster in clusters]),
         (tr("What sets it apart"), "text", texts),
     ]
-    return Listing.by_columns(tr("Clusters"), columns, clusters=range(result.clusters))
+    return with_sizes(result, tr("Clusters"), columns)
 
 
 def cards_listing(result: Result, _: int) -> Listing:
@@ -210,10 +224,9 @@ def ranking_listing(result: Result) -> Listing:
         (tr("Feature"), "text", np.array(feature_titles(result), object)[order]),
         (tr("Separation"), "percent", description.separation[order]),
     ]
-    notes = [tr("Separation is the share of a feature's variance that lies between the clusters.")]
-    if description.sampled:
-        notes.append(tr("Measured on a sample of the rows."))
-    return Listing.by_columns(tr("Features that separate the clusters"), columns, prose(notes))
+    about = Text("Separation is the share of a feature's variance that lies between the clusters.")
+    note = sampling_note([about], description.sampled)
+    return Listing.by_columns(tr("Features that separate the clusters"), columns, note)
 
 
 def indices_listing(result: Result) -> Listing:

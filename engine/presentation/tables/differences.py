@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...analysis.categories import CrossTable
-from ...analysis.differences import Difference
+from ...analysis.differences import LEVEL, Difference
 from ...analysis.summary import cluster_sizes
-from ...analysis.tukey import LEVEL
 from ...core.formats import format_number, shared_decimals
 from ...core.messages import Text, listed, prose, tr
 from ...result import Result
@@ -17,7 +16,9 @@ from .clusters import MOST_CATEGORIES, by_cluster, censored_counts, counting_not
 UNCLUSTERED = "†"
 UNBROKEN_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 P_DESCRIBES = Text("For a feature that was clustered, p only describes; for others it is a test.")
-Tables = Sequence[CrossTable | None]  # one for each row, or None for blank cells
+ABOUT_LETTERS = Text(
+    "Clusters that share a letter do not differ (Tukey's test at the {level} level).", level=LEVEL
+)
 
 
 def differences_listing(result: Result) -> Listing:
@@ -36,7 +37,7 @@ def differences_listing(result: Result) -> Listing:
         (tr("Clustered"), "text", [yes_or_no(test.clustered) for test in tests]),
         (tr("Censored"), "integer", None if censored is None else censored.ravel()),
     ]
-    sentences = [result.dependence] if result.dependence else [_about_letters(), P_DESCRIBES]
+    sentences = [result.dependence] if result.dependence else [ABOUT_LETTERS, P_DESCRIBES]
     note = prose([*sentences, *counting_notes(result, measured)])
     return by_cluster(result, tr("Differences"), clusters, columns, note)
 
@@ -78,18 +79,11 @@ def _means_note(result: Result, tests: list[Difference], sizes: list[int]) -> It
         yield result.dependence
         yield from [tr("{mark} Not clustered.", mark=UNCLUSTERED)] * unclustered
         return
-    yield _about_letters()
+    yield ABOUT_LETTERS
     yield tr("F is from a one-way ANOVA, and H from the Kruskal-Wallis test.")
     if any(test.clustered for test in tests):
         yield tr("The clusters were made from the features, so their p only describes.")
     yield from [tr("{mark} Not clustered, so p is a test.", mark=UNCLUSTERED)] * unclustered
-
-
-def _about_letters() -> Text:
-    return Text(
-        "Clusters that share a letter do not differ (Tukey's test at the {level} level).",
-        level=LEVEL,
-    )
 
 
 def _test_columns(tests: Sequence[Difference], anova: str, kruskal: str) -> list[ListingColumn]:
@@ -124,7 +118,7 @@ def categories_listing(result: Result) -> Listing:
         (tr("Count"), "integer", [table.counts[j, k] for table, j, k in cells]),
         (tr("Share"), "percent", [table.shares[j, k] for table, j, k in cells]),
         (tr("Share of all rows"), "percent", [table.overall[j] for table, j, _ in cells]),
-        *_chi_squared_columns(result, [table for table, _, _ in cells]),
+        *_chi2_columns(result, [table for table, _, _ in cells]),
     ]
     clusters = np.array([k for _, _, k in cells], int)
     return by_cluster(result, tr("Categories"), clusters, columns, _categories_note(result))
@@ -141,7 +135,7 @@ def shares_listing(result: Result, _: int) -> Listing:
     for k, name in enumerate(result.names):
         columns.append((name, "percent", [table.shares[j, k] for table, j in values]))
     columns.append((tr("All"), "percent", [table.overall[j] for table, j in values]))
-    tests = _chi_squared_columns(result, firsts)
+    tests = _chi2_columns(result, firsts)
     columns += (test for test in tests if test[0] != "p" or not result.dependence)
     return Listing.by_columns(tr("Categories"), columns, _categories_note(result))
 
@@ -150,7 +144,8 @@ def _values(result: Result) -> list[tuple[CrossTable, int]]:
     return [(t, j) for t in result.categories for j in range(min(len(t.values), MOST_CATEGORIES))]
 
 
-def _chi_squared_columns(result: Result, tables: Tables) -> list[ListingColumn]:
+def _chi2_columns(result: Result, tables: Sequence[CrossTable | None]) -> list[ListingColumn]:
+    """The columns of the test, given each row's cross table, or None for blank cells."""
     clustered = result.model.pipeline.categories
     return [
         ("χ²", "statistic", [table and table.chi_squared for table in tables]),

@@ -10,7 +10,7 @@ from ...judging.verdict import AMBIGUOUS_BELOW
 from ...result import Result
 from ...table.table import Table
 from ..listing import Listing, ListingColumn
-from .clusters import by_cluster, has_row_names, members_by_membership
+from .clusters import by_cluster, has_row_names, members_by_membership, with_sizes
 
 MOST_LISTED = 5000  # of one cluster, on a sheet
 MOST_NAMED = 60  # of one cluster, in a sentence
@@ -41,19 +41,14 @@ def roster_listing(result: Result, _: int) -> Listing | None:
         more = len(places) - len(rows)
         return Text("{items} and {more} more", items=items, more=more) if more else items
 
-    columns: list[ListingColumn] = [
-        (tr("Cluster"), "text", result.names),
-        (tr("Rows"), "integer", result.sizes),
-        (tr("Members"), "text", map(named, members_by_membership(result))),
-    ]
+    names = map(named, members_by_membership(result))
     note = tr("In order of falling membership.") if result.fuzzifier > 1 else ""
-    return Listing.by_columns(tr("Members"), columns, note, clusters=range(result.clusters))
+    return with_sizes(result, tr("Members"), [(tr("Members"), "text", names)], note)
 
 
 def compared_rows_listing(result: Result, most_columns: int | None = None) -> Listing | None:
     """Each row's cluster under each variant. On a page, a long table keeps the disputed rows."""
-    comparison = result.comparison
-    if comparison is None or (rows := comparison.plotted) is None:
+    if (comparison := result.comparison) is None or (rows := comparison.plotted) is None:
         return None
     if not (found := [(e.title, e.labels) for e in comparison.entries if e.labels is not None]):
         return None

@@ -37,6 +37,7 @@ def has_chain(result: Result) -> bool:
 
 
 def has_matrices(result: Result) -> bool:
+    """Whether fuzzy equivalence had so few rows that its matrices can be shown."""
     return has_chain(result) and len(result.model.fit.learned["chain"]) <= MOST_SHOWN
 
 

@@ -67,12 +67,9 @@ def totals_listing(result: Result, rows: Sequence[ProfileRow] | None = None) -> 
 
 
 def amounts(result: Result) -> list[ProfileRow]:
+    """The profile's rows whose columns have a total to share out."""
     rows = (row for row in result.description.profile if row.separation and is_amount(row.column))
     return [r for r in rows if r.share_of_total is not None and np.isfinite(r.share_of_total).all()]
-
-
-def money(result: Result) -> list[ProfileRow]:
-    return [row for row in amounts(result) if _is_money(row.column)]
 
 
 def _is_money(column: Column) -> bool:
@@ -85,7 +82,8 @@ def money_listing(result: Result) -> Listing | None:
     """The clusters' shares of the largest sums of money, if the table has any."""
     if has_trait(result.settings, "scored"):  # such indicators are rates, and have no total
         return None
-    rows = sorted(money(result), key=lambda row: -np.nansum(row.column.values))
+    money = (row for row in amounts(result) if _is_money(row.column))
+    rows = sorted(money, key=lambda row: -np.nansum(row.column.values))
     return totals_listing(result, [*_added_up(rows), *rows[:MOST_SUMS]]) if rows else None
 
 

@@ -13,7 +13,7 @@ from ...studies.comparison import Comparison
 from ...studies.noise import BOX
 from ...studies.stability import DISSOLVED_UP_TO, GRADES
 from ..listing import Listing, ListingColumn
-from .clusters import feature_titles, headed
+from .clusters import feature_titles, headed, sampling_note, with_sizes
 
 # NCE says what the other entropies do, on a fixed scale.
 SCANNED = tuple(name for name in INDEX_GUIDE if name != "entropy")
@@ -33,7 +33,7 @@ def scan_listing(scan: Scan) -> Listing:
         *(_index_column(name, [entry[name] for entry in scan.entries]) for name in SCANNED),
     ]
     marked = counts.index(scan.recommended) if scan.recommended in counts else None
-    note = _note([scan.reason], scan.sampled)
+    note = sampling_note([scan.reason], scan.sampled)
     return Listing.by_columns(tr("Number of clusters"), columns, note, marked=marked)
 
 
@@ -53,7 +53,7 @@ def fuzziness_listing(result: Result) -> Listing | None:
         (tr("Rows that change cluster"), "percent", grid.changed.ravel()),
         (tr("Centers coincide"), "text", [tr("Yes") if c else None for c in grid.collapsed.flat]),
     ]
-    note, best = _note([grid.reason], grid.sampled), (grid.clusters, grid.recommended)
+    note, best = sampling_note([grid.reason], grid.sampled), (grid.clusters, grid.recommended)
     return Listing.by_columns(tr("Fuzzifier m"), columns, note, marked=pairs.index(best))
 
 
@@ -61,24 +61,21 @@ def stability_listing(result: Result) -> Listing | None:
     if (stability := result.stability) is None:
         return None
     columns: list[ListingColumn] = [
-        (tr("Cluster"), "text", result.names),
-        (tr("Rows"), "integer", result.sizes),
         (tr("Jaccard overlap"), "index", stability.jaccard),
         (tr("Dissolved"), "percent", stability.dissolved),
         (tr("Stability"), "text", map(stability.grade, range(result.clusters))),
     ]
+    grades = [Text("{grade} from {lowest}", grade=g, lowest=j) for j, g in GRADES.items() if j]
     explanation = Text(
         "The rows were drawn again with replacement and clustered, {count} times. The grades are "
         "Hennig's, by the mean overlap: {grades:all}. A cluster dissolves when the overlap is "
         "{dissolved} or less.",
         count=stability.resamples,
-        grades=[
-            Text("{grade} from {lowest}", grade=g, lowest=low) for low, g in GRADES.items() if low
-        ],
+        grades=grades,
         dissolved=DISSOLVED_UP_TO,
     )
-    note = _note([explanation], stability.sampled, stability.rows)
-    return Listing.by_columns(tr("Stability"), columns, note, clusters=range(result.clusters))
+    note = sampling_note([explanation], stability.sampled, stability.rows)
+    return with_sizes(result, tr("Stability"), columns, note)
 
 
 def intervals_listing(result: Result) -> Listing | None:
@@ -118,7 +115,7 @@ def comparison_listing(comparison: Comparison) -> Listing:
         "and this preparation, and leave out rows that are in no cluster."
     )
     warnings = [notice.message for notice in comparison.notices if notice.level == "warning"]
-    note = _note([*warnings, explanation], comparison.sampled, comparison.rows)
+    note = sampling_note([*warnings, explanation], comparison.sampled, comparison.rows)
     return Listing.by_columns(tr("Comparison"), columns, note)
 
 
@@ -151,17 +148,9 @@ def noise_listing(result: Result) -> Listing | None:
         times=BOX,
         count=test.repeats,
     )
-    note = _note([explanation, *test.failures], test.sampled, test.rows)
+    note = sampling_note([explanation, *test.failures], test.sampled, test.rows)
     return Listing.of(tr("Noise test"), columns, rows, note)
 
 
 def _index_column(name: str, cells: Iterable[float | None]) -> ListingColumn:
     return name.upper() if name in ("fpi", "nce") else str(INDEX_GUIDE[name].label), "index", cells
-
-
-def _note(sentences: list[Text], sampled: bool, rows: int | None = None) -> str:
-    if not sampled:
-        return prose(sentences)
-    if rows is None:
-        return prose([*sentences, Text("Measured on a sample of the rows.")])
-    return prose([*sentences, Text("Measured on a sample of {count:,} rows.", count=rows)])

@@ -60,7 +60,8 @@ class ClusterCard(QWidget):
             share = area / result.field_fit.areas.sum()
             size = tr("{area} ha ({share:.0%})", area=format_number(area), share=share)
         self.rows.setText(size)
-        typical = tr("Typical rows: {names}", names=summary.typical_names)
+        names = [*map(result.table.distinct_name, summary.typical)]
+        typical = tr("Typical rows: {names}", names=names)
         self.rows.setToolTip(tooltip(typical) if summary.size else "")
         self.number.setToolTip(tooltip("\n".join(map(str, summary.facts))))
         facts = summary.facts[:most_facts]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.analysis.categories import CrossTable
-from engine.analysis.standardized import FeatureProfile, standardized
+from engine.analysis.projection import FeatureProfile, standardized
 from engine.core.arrays import Floats, Ints
 from engine.core.formats import format_number, one_line, typeset
 from engine.core.messages import Text, tr

@@ -7,7 +7,6 @@ from sklearn.feature_selection import f_classif
 
 import engine
 from engine import cluster
-from engine.analysis.categories import cross_table
 
 
 def waters(rows=90):
@@ -94,7 +93,7 @@ def test_the_cross_table_leaves_blanks_out():
     frame = waters()
     frame.loc[0, "site"] = None
     result = cluster(frame, clusters=2, categories="describe")
-    cross = cross_table(result, result.table.column("site"))
+    cross = next(table for table in result.categories if table.column.name == "site")
     assert cross.values == ("inland", "coast")
     assert cross.counts.tolist() == [[60, 0], [0, 29]]
 

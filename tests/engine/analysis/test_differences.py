@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import engine
-from engine.analysis import tukey
+from engine.analysis.differences import shared_letters, tukey_differing
 from engine.presentation.tables.differences import differences_listing, means_listing
 
 
@@ -65,21 +65,21 @@ def test_groups_differ_from_just_beyond_the_critical_range(groups, size):
     critical = stats.studentized_range.isf(0.05, groups, groups * (size - 1))
     for factor in (0.5, 0.9999, 1.0001, 2):
         means = np.r_[factor * critical / np.sqrt(size), np.zeros(groups - 1)]
-        assert tukey.differing(means, np.full(groups, size), 1.0)[0, 1] == (factor > 1)
+        assert tukey_differing(means, np.full(groups, size), 1.0)[0, 1] == (factor > 1)
 
 
 @given(st.integers(1, 70), st.floats(0, 1), st.integers(0, 1000))
 def test_groups_share_a_letter_exactly_when_they_do_not_differ(count, share, seed):
     random = np.random.default_rng(seed)
     upper = np.triu(random.random((count, count)) < share, 1)
-    letters = tukey.letters(means := random.normal(size=count), differ := upper | upper.T)
+    letters = shared_letters(means := random.normal(size=count), differ := upper | upper.T)
     shared = [[share_a_letter(letters, i, j) for j in range(count)] for i in range(count)]
     assert np.array_equal(shared, ~differ) and "a" in letters[means.argmax()]
 
 
 def test_a_chain_of_means_gets_the_letters_of_a_textbook():
     means = np.array([2.0, 4, 3, 1])
-    assert tukey.letters(means, abs(means[:, None] - means) > 1.5) == ["bc", "a", "ab", "c"]
+    assert shared_letters(means, abs(means[:, None] - means) > 1.5) == ["bc", "a", "ab", "c"]
 
 
 def test_columns_that_allow_no_test_or_have_no_spread():

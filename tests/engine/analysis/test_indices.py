@@ -8,7 +8,6 @@ from sklearn import metrics
 from engine.analysis.indices import (
     INDEX_GUIDE,
     compute_indices,
-    confusion_index,
     measure,
     row_silhouettes,
     silhouette_is_sampled,
@@ -116,9 +115,6 @@ def test_the_top_two_are_those_of_a_sort(seed, clusters):
     ordered = np.sort(memberships)
     assert np.array_equal([first, second], [ordered[:, -1], ordered[:, -2]])
     assert np.array_equal(rival, memberships.argsort()[:, -2])
-    assert confusion_index(*top_two(memberships)[:2]) == pytest.approx(
-        1 - ordered[:, -1] + ordered[:, -2]
-    )
 
 
 def test_a_lone_cluster_and_a_noise_row_have_no_second_choice():

@@ -20,10 +20,9 @@ from engine.presentation.tables.differences import (
     shares_listing,
 )
 from engine.presentation.tables.profile import (
-    money,
+    money_listing,
     profile_listing,
     profile_views,
-    totals_listing,
 )
 from engine.presentation.tables.studies import intervals_listing
 
@@ -120,7 +119,7 @@ def test_shares_of_the_total_are_for_amounts():
     shares = as_frame(summary_listing(result)).groupby("Feature")["Share of total"]
     assert [*shares.get_group("Spending")] == pytest.approx([*expected])
     assert shares.count()[["Noise", "Age"]].tolist() == [0, 0]
-    sizes, spending = totals_listing(result, money(result)).rows
+    sizes, spending = money_listing(result).rows
     assert sizes[1:] == pytest.approx(result.sizes / 150)
     assert spending[1:] == pytest.approx([*expected])
     assert all(view(result).rows for view in profile_views(result).values())

@@ -13,8 +13,7 @@ from engine.core.progress import UNWATCHED
 from engine.files.workbook.cells import storable, storable_column, storables, text_width, wrapped
 from engine.files.workbook.layout import number_format, table_sheet
 from engine.files.workbook.parts import PLAIN, Band, CellStyle
-from engine.files.workbook.sheet_data import most_bytes, sheet_data
-from engine.files.workbook.writing import write_workbook
+from engine.files.workbook.writing import most_bytes, sheet_data, write_workbook
 
 
 def round_trip(cells, path, dtype=object):
@@ -86,7 +85,7 @@ def test_a_long_number_is_not_shown_as_a_power_of_ten(tmp_path):
 
 
 def test_the_filter_spans_all_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.files.workbook.sheet_data.CELLS_AT_ONCE", 14)
+    monkeypatch.setattr("engine.files.workbook.writing.CELLS_AT_ONCE", 14)
     cells = [f"W{k}" for k in range(450)]
     assert round_trip(cells, tmp_path / "a.xlsx") == cells
     assert openpyxl.load_workbook(tmp_path / "a.xlsx")["Worksheet"].auto_filter.ref == "A1:B451"
