@@ -1,6 +1,6 @@
 """From a table and settings to a result: the one path of the window, command line and Python."""
 
-from .clustering.partition import Partition, fit_partition
+from .clustering.partition import fit_partition
 from .clustering.styles import default_style, ordered_styles
 from .core.messages import Text
 from .core.parameters import Settings
@@ -31,14 +31,20 @@ def cluster_table(
         baseline = Baseline.like(earlier).changed(progress, **settings)
     else:
         baseline = Baseline.of(table, settings, progress.part(0, 0.1, Text("Preparing")))
-    if not needs_search(settings):
+    scan = decision = None
+    if needs_search(settings):
+        searching = progress.part(0.1, 0.7, Text("Searching for the best clusters"))
+        found = Search(baseline, searching).run()
+        scan = scan_of(found, progress.part(0.7, 0.8)) if needs_count(settings) else None
+        partition, decision = decide(settings, found, progress.part(0.8, 1, Text("Clustering")))
+    else:
         fitting = progress.part(0.1, 1, Text("Clustering"))
-        return as_result(fit_partition(baseline.prepared, settings, fitting))
-    searching = progress.part(0.1, 0.7, Text("Searching for the best clusters"))
-    found = Search(baseline, searching).run()
-    scan = scan_of(found, progress.part(0.7, 0.8)) if needs_count(settings) else None
-    partition, decision = decide(settings, found, progress.part(0.8, 1, Text("Clustering")))
-    return as_result(partition).having(scan=scan, decision=decision)
+        partition = fit_partition(baseline.prepared, settings, fitting)
+    styles = tuple(map(default_style, range(partition.clusters)))
+    if has_trait(settings, "scored"):
+        styles = ordered_styles(partition.clusters, "class")[::-1]
+    parts = (partition.prepared, partition.model, partition.assignment, partition.fit_notices)
+    return Result(*parts, styles, scan=scan, decision=decision)
 
 
 def _prepares_alike(earlier: Result, settings: Settings) -> bool:
@@ -46,11 +52,3 @@ def _prepares_alike(earlier: Result, settings: Settings) -> bool:
     # Where a field made the clusters, its own options shaped the preparation.
     same_kind = not earlier.field_fit and sets_aside(settings) == sets_aside(earlier.asked)
     return same_kind and settings.agree(earlier.settings, (*COLUMNS, *PREPARATION))
-
-
-def as_result(partition: Partition) -> Result:
-    styles = tuple(map(default_style, range(partition.clusters)))
-    if has_trait(partition.settings, "scored"):
-        styles = ordered_styles(partition.clusters, "class")[::-1]
-    parts = (partition.prepared, partition.model, partition.assignment, partition.fit_notices)
-    return Result(*parts, styles)

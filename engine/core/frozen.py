@@ -1,7 +1,7 @@
 """Making values really immutable, so that no edit by a caller can change a result or a default."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, wraps
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, wraps
 from typing import Any, NoReturn, TypeVar, dataclass_transform
 
 import numpy as np
@@ -36,6 +36,27 @@ class FrozenDict(dict[str, Any]):
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
         return type(self), (dict(self),)
+
+
+class LazyDict(Mapping[str, Value]):
+    """A read-only mapping that computes each value when it is first asked for."""
+
+    def __init__(self, names: Iterable[str], compute: Callable[[str], Value]) -> None:
+        self._names, self._compute = dict.fromkeys(names), cache(compute)
+
+    def __getitem__(self, name: str) -> Value:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._compute(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Value]]]:
+        return FrozenDict, (dict(self),)
 
 
 class LazyTuple(Sequence[Value]):

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 from msgspec import field
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import replace
 
 from .frozen import Frozen, FrozenDict
 from .geodesy import coordinate_system
@@ -186,10 +186,8 @@ class Pairs(Parameter, kw_only=True):
     """A value for each of some keys, typed as `a=1,b=2`. `of` checks the values."""
 
     of: Parameter
+    default: Any = FrozenDict()
     split: ClassVar = str.partition
-
-    def __post_init__(self) -> None:
-        force_setattr(self, "default", FrozenDict(self.default))
 
     def parse(self, value: Any) -> Any:
         if not isinstance(value, Mapping):

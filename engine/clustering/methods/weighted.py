@@ -62,7 +62,6 @@ class WeightedFCM(Method):
             "feature_weights",
             Text("Your own feature weights"),
             Text("Replaces the computed weights. A feature that you do not name has the weight 1."),
-            {},
             of=Number("weight", FEATURE_WEIGHT, FEATURE_WEIGHT, minimum=0, maximum=1e12),
         ),
     )

@@ -97,14 +97,6 @@ class Series(Frozen, eq=False):
             means[place] = np.nansum(replicates, 0) / np.where(counts, counts, np.nan)
         return means
 
-    def unaveraged(self, titles: Sequence[str]) -> "Series":
-        """The series with a place for each column, so that replicates stand side by side."""
-        if not self.has_replicates:
-            return self
-        order = np.argsort(self.places, kind="stable")
-        labels, positions = tuple(titles[k] for k in order), np.arange(len(order), dtype=float)
-        return replace(self, positions=positions, labels=labels, places=np.argsort(order))
-
 
 class _Reading(NamedTuple):
     """What one column's name says about its place."""
@@ -129,7 +121,7 @@ def named_series(titles: tuple[str, ...]) -> Series | None:
         return None
     codes = Counter(code for title in titles for code in set(_CODE_WORD.findall(title)))
     shared = {code for code, count in codes.items() if count >= MOSTLY * len(titles)}
-    plain = [_CODE_WORD.sub(lambda word: word[0] * (word[0] not in shared), t) for t in titles]
+    plain = [_CODE_WORD.sub(lambda word: "" if word[0] in shared else word[0], t) for t in titles]
     found = _numbered([title.strip("_ ") for title in plain], is_coded=bool(shared))
     if found and found.recognized and (found.places >= 0).all():
         return found

@@ -38,7 +38,11 @@ def series_in(partition: Partition) -> Series:
     """The places that were clustered: replicates share one only if the run averaged them."""
     titles = tuple(feature.title for feature in partition.model.pipeline.features)
     series = series_of(titles)
-    return series if partition.model.pipeline.step(Replicates) else series.unaveraged(titles)
+    if partition.model.pipeline.step(Replicates) or not series.has_replicates:
+        return series
+    order = np.argsort(series.places, kind="stable")  # the replicates stand side by side
+    labels, positions = tuple(titles[k] for k in order), np.arange(len(order), dtype=float)
+    return Series(series.title, positions, labels, np.argsort(order), series.recognized)
 
 
 def curves_of(partition: Partition, standardized: bool) -> Curves:

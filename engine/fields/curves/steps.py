@@ -61,16 +61,16 @@ class WholeCurves(Step):
         if self.min_sd:
             work.drop_rows(np.nanstd(work.by_feature, axis=0) < self.min_sd, LeftOut.HARDLY_VARIES)
             work.undoing[LeftOut.HARDLY_VARIES] = {MIN_SD.name: 0}
-        gappy = [k for k, column in enumerate(work.columns) if column in work.gaps]
+        with_gaps = [k for k, column in enumerate(work.columns) if column in work.gaps]
         work.closed.update(self.closed)
-        holed = np.flatnonzero(np.isnan(work.by_feature[gappy]).any(0))
-        curves, positions = series.averaged(work.by_feature[:, holed]), series.positions
+        incomplete = np.flatnonzero(np.isnan(work.by_feature[with_gaps]).any(0))
+        curves, positions = series.averaged(work.by_feature[:, incomplete]), series.positions
         for curve in curves.T:
             known = np.isfinite(curve)
             curve[~known] = np.interp(positions[~known], positions[known], curve[known])
         for (column, values), place in zip(work.by_column().items(), series.places, strict=True):
             if column in work.gaps and column.name in self.closed:
-                work.fill(column, values, curves[place, work.gaps[column][holed]])
+                work.fill(column, values, curves[place, work.gaps[column][incomplete]])
 
     def notices(self, work: WorkingCopy) -> Iterator[Notice]:
         if work.filled.keys() & set(self.closed):

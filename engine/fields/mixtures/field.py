@@ -102,13 +102,13 @@ def _tooltip(result: Result, row: int) -> list[str]:
     return parts_in_words(result, np.array([row])) if computed_parts(result) else []
 
 
-# A table that only may hold amounts has parts too, but is offered nothing.
+# Every table of possible amounts has PARTS. Only one that states them gets the offer of MIXTURES.
 MIXTURES = Field[Result](_states_amounts, (SOURCES,), Text("Mixtures"), _offer)
 PARTS = Field[Result](
     lambda table, settings: settings.sources or amounts_in(table, settings),
     notices=_notices,
     describe=_describe,
-    sources=lambda result: [CHRISTOPHERSEN] * has_stated_parts(result),
+    sources=lambda result: [CHRISTOPHERSEN] if has_stated_parts(result) else [],
     tooltip=_tooltip,
     attributes={
         "parts": lambda rows: (parts := parts_of(rows)) and parts.shares,

@@ -8,7 +8,7 @@ from ...core.threads import one_blas_thread
 
 POOR_FIT = 0.5  # a misfit beyond which the sources do not explain a row
 MOST_ITERATIONS = 50
-TRIALS = 300  # of each kind: nearly pure, uneven and even
+TRIALS = 300  # random mixtures to start from, of each kind: nearly pure, uneven and even
 TOLERANCE = 0.002  # the relative change of a fitted amount at which a row is done
 CELLS_AT_ONCE = 200_000
 
@@ -37,7 +37,7 @@ def unmix(x: Floats, sources: Floats, progress: Progress = UNWATCHED) -> tuple[F
 
 
 def _newton(x: Floats, sources: Floats, parts: Floats) -> tuple[Floats, Floats]:
-    """Refine the first `parts` by Newton's method on the simplex. Returns them and the misfits."""
+    """Refine starting `parts` by Newton's method on the simplex. Returns them and the misfits."""
     rows = np.arange(len(x))
     for _ in range(MOST_ITERATIONS):
         fitted = parts[rows] @ sources

@@ -20,6 +20,7 @@ DOUBTFUL, UNRELIABLE = 5, 10  # the charge balance, in percent
 WELL_BALANCED = 4  # a median balance that another unit than mg/L must beat
 BETTER_BALANCED = 1  # by so many points, the rarer basis of an alkalinity must beat the usual one
 TRIAL_ROWS = 2000  # on which the possible units are compared
+USUAL_UNITS = ("mg", "meq", "mmol")  # per liter, the likeliest first
 # The corners of Piper's two triangles.
 GROUPS = (("Ca",), ("Mg",), ("Na", "K"), ("HCO3", "CO3"), ("SO4",), ("Cl",))
 _CATIONS = np.array([charge > 0 for _, charge in IONS.values()])
@@ -95,7 +96,7 @@ def analyses_of(placement: Placement) -> Analyses | None:
         return Analyses(_in_meq(by_column[:, rows], columns), columns, stated)
 
     # What the headers leave open is read in the way that balances the charges best.
-    units = ("mg", "meq", "mmol") if settings.ion_unit == AUTO else (settings.ion_unit[:-2],)
+    units = USUAL_UNITS if settings.ion_unit == AUTO else (settings.ion_unit.removesuffix("/l"),)
     errors = np.array([[_median_imbalance(reading(u, b)) for b in (True, False)] for u in units])
     by_unit = errors.min(1)
     unit = by_unit.argmin() if by_unit.min() < min(WELL_BALANCED, by_unit[0] / 2) else 0
@@ -136,4 +137,4 @@ def _in_meq(by_column: Floats, columns: Mapping[Column, Quantity]) -> Floats:
 
 def _median_imbalance(analyses: Analyses) -> float:
     errors = np.abs(analyses.balance[analyses.complete])
-    return float(np.median(errors)) if len(errors) >= 5 else np.inf
+    return float(np.median(errors)) if len(errors) >= 5 else np.inf  # fewer prove nothing

@@ -77,10 +77,10 @@ def _assumptions(analyses: Analyses, settings: Settings) -> Iterator[Notice]:
         )
         yield Notice("ion_unit_assumed", message)
     for column, quantity in analyses.columns.items():
-        as_caco3 = quantity.basis == "caco3"
+        ion, as_caco3 = quantity.counts_as, quantity.basis == "caco3"
         doubtful = quantity.unit.endswith("g") or (as_caco3 and quantity.unit.endswith("mol"))
         if doubtful and analyses.stated[column].basis == OPEN_BASIS:
-            taken, other = ("CaCO3", quantity.counts_as)[:: 1 if as_caco3 else -1]
+            taken, other = ("CaCO3", ion) if as_caco3 else (ion, "CaCO3")
             message = Text(
                 "“{name}” is taken as alkalinity as {base}.", name=column.name, base=taken
             )

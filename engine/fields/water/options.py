@@ -27,7 +27,6 @@ ION_COLUMNS = PerColumn(
         "What single columns hold, where their names do not say it: Alk=HCO3,Nitrate=NO3-N,F=none. "
         "CaCO3 stands for alkalinity as CaCO3."
     ),
-    {},
     of=Choice(
         "ion",
         Text("Ion"),

@@ -126,7 +126,7 @@ ZONES = Field[Result](
     _offer,
     describe=_describe,
     settled=_settled,
-    sources=lambda result: [FRIDGEN] * bool(zoning_of(result)),
+    sources=lambda result: [FRIDGEN] if zoning_of(result) else [],
     attributes={"zones": zoning_of},
     fit=fit_zones,
     judge=lambda result: judge_zones(result, zoning) if (zoning := zoning_of(result)) else None,

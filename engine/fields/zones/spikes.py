@@ -32,7 +32,7 @@ class NeighborGraph:
         self.one = np.r_[np.repeat(placed, NEIGHBORS), one[one < other]]
         self.other = np.r_[placed[nearest[:, 1:]].ravel(), other[one < other]]
         places, self.hectares = np.zeros(count, complex), np.zeros(count)
-        places[placed] = meters @ (1, 1j)
+        places[placed] = meters @ (1, 1j)  # east and north as one number
         self.apart = places[self.one] != places[self.other]  # a repeated row shows no noise
         # Points that lie in one cell share the area of the point that the cell has taken.
         taken = raster.nearest.ravel()[raster.cells[placed]]

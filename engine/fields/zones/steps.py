@@ -42,13 +42,13 @@ class Spikes(Step):
             weighted = column.values[work.rows] > 0
             if survey_of(table, work.rows[weighted], self.crs):  # the rest are no one's neighbors
                 work.drop_rows(~weighted, LeftOut.UNWEIGHTED)
-        if not (field := survey_of(table, work.rows, self.crs)):
+        if not (full_survey := survey_of(table, work.rows, self.crs)):
             return
         features = {column.name: column for column in work.columns}
         others = {c.name: c for c in table.columns if c.is_measurement and not work.is_new}
         columns = [column for column in (others | features).values() if not column.axis]
         spikes = {column.name: work.rows[:0] for column in columns}
-        years = [work.rows[year] for year in _overlapping_years(work, field).values()]
+        years = [work.rows[year] for year in _overlapping_years(work, full_survey).values()]
         for rows in years or [work.rows]:
             if survey := survey_of(table, rows, self.crs):
                 graph = NeighborGraph(survey, self.min_patch)
@@ -60,7 +60,7 @@ class Spikes(Step):
         work.wild |= spikes
         work.notices += [_spikes_notice(table, name, rows) for name, rows in spikes.items()]
         aside = np.ones(len(work.rows), bool)  # without a place, no neighbors vouch for a row
-        aside[np.intersect1d(field.placed, np.arange(len(aside))[work.inliers])] = False
+        aside[np.intersect1d(full_survey.placed, np.arange(len(aside))[work.inliers])] = False
         for name in spikes.keys() & features.keys():
             aside[work.rows.searchsorted(spikes[name])] = True
         work.aside = np.flatnonzero(aside) if aside.any() else None
@@ -144,8 +144,8 @@ class YearLevels(Step, eq=False):
 
 def _mean_and_sd(work: WorkingCopy, positions: Ints) -> tuple[Floats, Floats]:
     """Each feature's mean and standard deviation, without the rows that are set aside."""
-    core = np.intersect1d(positions, np.arange(len(work.rows))[work.inliers])
-    by_feature = work.by_feature[:, core if len(core) else positions]
+    inliers = np.intersect1d(positions, np.arange(len(work.rows))[work.inliers])
+    by_feature = work.by_feature[:, inliers if len(inliers) else positions]
     return by_feature.mean(1), by_feature.std(1)
 
 

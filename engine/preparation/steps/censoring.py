@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.frozen import LazyDict
 from ...core.messages import Notice, Text
 from ...core.parameters import Choice, Settings
 from ...core.statistics import half_smallest_positive
@@ -38,7 +39,8 @@ class Censoring(Step):
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self:
-        floors = {column.name: detection_floor(column, work.rows) for column in work.columns}
+        columns, rows = {column.name: column for column in work.columns}, work.rows
+        floors = LazyDict(columns, lambda name: detection_floor(columns[name], rows))
         return cls(settings.censored, floors)
 
     def apply(self, work: WorkingCopy) -> None:

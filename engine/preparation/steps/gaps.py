@@ -7,12 +7,14 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.formats import format_number
+from ...core.frozen import LazyDict
 from ...core.messages import Notice, Text, listed
 from ...core.parameters import Choice, Number, PerColumn, Settings
 from ...core.statistics import is_constant, median
 from ..prepared import Learned, Prepared, Step
 from ..similar import SIMILAR_ROWS, completed, donors_among
 from ..working_copy import LeftOut, WorkingCopy
+from .censoring import Censoring, resolve_censored
 
 MISSING = Choice(
     "missing",
@@ -42,7 +44,6 @@ COLUMN_MISSING = PerColumn(
     "column_missing",
     Text("Gaps, by column"),
     Text("A gap rule for single columns, where the table's rule does not suit them."),
-    {},
     of=MISSING,
     advanced=True,
 )
@@ -64,18 +65,23 @@ class Gaps(Step, eq=False):
         rules = work.per_column(settings, "missing")
         rules = {name: rule for name, rule in rules.items() if name not in work.closed}
         _drop_incomplete_rows(work, rules)
-        fills = {
-            column.name: _fill_value(values, rules[column.name], settings.fill_value)
-            for column, values in work.by_column().items()
-            if column.name in rules
-        }
+        columns = {column.name: column for column in work.columns if column.name in rules}
+        censoring, rows = work.step(Censoring), work.rows
+
+        def fill(name: str) -> float:
+            values = resolve_censored(columns[name], rows, censoring.rule, censoring.floors[name])
+            present = values[np.isfinite(values)]
+            if rules[name] == "constant" or not len(present):
+                return settings.fill_value
+            return float(present.mean() if rules[name] == "mean" else median(present))
+
         if "similar" not in rules.values():
-            return cls(rules, fills)
+            return cls(rules, LazyDict(columns, fill))
         donors = donors_among(work.by_feature, sum(int(gaps.sum()) for gaps in work.gaps.values()))
         ends = zip(np.fmin.reduce(donors, 1), np.fmax.reduce(donors, 1), strict=True)
         varying = [k for k, (a, b) in enumerate(ends) if a < b and not is_constant(a, b)]
         compared = tuple(work.columns[k].name for k in varying)
-        return cls(rules, fills, compared, donors[varying])
+        return cls(rules, LazyDict(columns, fill), compared, donors[varying])
 
     def apply(self, work: WorkingCopy) -> None:
         _drop_incomplete_rows(work, self.rules)
@@ -142,13 +148,6 @@ class Gaps(Step, eq=False):
             Text("Gaps filled"): dict.fromkeys(self.rules, 0) | counts,
             Text("Value for a gap"): {name: self.fills[name] for name in fixed},
         }
-
-
-def _fill_value(values: Floats, rule: str, constant: float) -> float:
-    present = values[np.isfinite(values)]
-    if rule == "constant" or not len(present):
-        return constant
-    return float(present.mean() if rule == "mean" else median(present))
 
 
 def _drop_incomplete_rows(work: WorkingCopy, rules: Mapping[str, str]) -> None:

@@ -33,7 +33,6 @@ COLUMN_TRANSFORM = PerColumn(
     "column_transform",
     Text("Transform, by column"),
     Text("A transform for single columns, such as the logarithm for the skewed ones only."),
-    {},
     of=RULE,
     advanced=True,
 )
