@@ -29,7 +29,7 @@ class Likelihood:
 
     def score(self, labels: Ints) -> float:
         """The mean log-likelihood of the rows."""
-        return self._fit(labels, np.full(len(labels), 0.95))[0]
+        return self._fit(labels, np.full(len(labels), 0.95))[0]  # from 5% of noise
 
     def score_centers(self, centers: Floats) -> float:
         return self.score(nearest_centers(self.rows, centers))

@@ -25,8 +25,8 @@ from .rows import Rows
 from .rules import Fuzzy, Hard, Rule, first_largest
 from .starts import MOST_FAILED_SWAPS, coreset, fuzzy_swaps, is_among, random_rows, starting_centers
 
-SAMPLE_TOLERANCE = 1e-3
-RESTARTS_PER_SWAP = 3
+SAMPLE_TOLERANCE = 1e-3  # less than a sample's centers differ from the table's anyway
+RESTARTS_PER_SWAP = 3  # so many restarts earn one of FCM's swaps a round; two in a small table
 MOST_SWAP_ROUNDS = 5
 SCREENING_TOLERANCE, SCREENING_STEPS = 3e-3, 20  # for a first look at a swap
 
@@ -64,7 +64,7 @@ class Task(Frozen, eq=False):
         return self.sample
 
     def _starts(self, patience: int) -> list[Floats]:
-        """The starting centers of each restart, without repeats."""
+        """The distinct starting centers of the restarts, each after `patience` failed swaps."""
         rows, kind, known = self.shuffled_sample, self.settings.start, dict[float, Floats]()
         rng = np.random.default_rng(self.settings.seed)
         for _ in range(self.settings.restarts):
@@ -98,7 +98,7 @@ class Task(Frozen, eq=False):
         if self.start is not None:
             return [self.converge(self.rows, Euclidean(self.start), rule, self.progress)]
         # On a coreset, long searches for the best k-means only delay FCM's own swaps.
-        patience = MOST_FAILED_SWAPS if self.sample is self.rows or rule == Hard() else 1
+        patience = MOST_FAILED_SWAPS if self.sample is self.rows or isinstance(rule, Hard) else 1
         progress = self.progress.part(0, 1 if self.sample is self.rows else 0.3)
         starts = progress.each(self._starts(patience))
         trials = [self.converge(self.sample, Euclidean(v), rule, part) for v, part in starts]

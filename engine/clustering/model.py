@@ -149,11 +149,14 @@ class Placement(Frozen, eq=False):
         far = (remoteness > 1) & (not has_trait(self.model.settings, "spatial"))
         found = np.flatnonzero(far | extreme | np.isin(prepared.rows, [*cells]))
         found = found[np.argsort(-remoteness[found], kind="stable")]
-        rows = prepared.rows[found].tolist()
-        farthest = _farthest_columns(prepared, found, self.model.prepared_centers)
+        # A row without wild cells names the column in which it is farthest from its nearest center.
+        x, centers = prepared.x[found], self.model.prepared_centers
+        offsets = x - centers[(np.square(centers).sum(1) - 2 * x @ centers.T).argmin(1)]
+        names = [(axis.column,) if axis.column else () for axis in prepared.pipeline.layout]
+        rows, farthest = prepared.rows[found].tolist(), np.abs(offsets).argmax(1)
         return tuple(
-            UnusualRow(self.table, row, cells.get(row, columns), row in cells, remote)
-            for row, columns, remote in zip(rows, farthest, extreme[found], strict=True)
+            UnusualRow(self.table, row, cells.get(row, names[axis]), row in cells, remote)
+            for row, axis, remote in zip(rows, farthest, extreme[found], strict=True)
         )
 
     @property
@@ -185,20 +188,11 @@ class Prediction(Placement):
 def _unusual_cells(prepared: Prepared, labels: Ints) -> dict[int, tuple[str, ...]]:
     """Map rows to the columns of their wild cells, but for those that make up most of a cluster."""
     cells: dict[int, tuple[str, ...]] = {}
-    none, sizes = prepared.rows[:0], np.bincount(labels + 1)
-    named = {**prepared.wild, **prepared.grouped}
+    named, sizes = {**prepared.wild, **prepared.grouped}, np.bincount(labels + 1)
     for name in sorted(named, key=lambda name: prepared.table.column(name).position):
-        grouped = np.isin(prepared.rows, prepared.grouped.get(name, none))
+        grouped = np.isin(prepared.rows, prepared.grouped.get(name, ()))
         outnumbered = 2 * np.bincount(labels[grouped] + 1, minlength=len(sizes)) <= sizes
-        wild = np.isin(prepared.rows, prepared.wild.get(name, none))
+        wild = np.isin(prepared.rows, prepared.wild.get(name, ()))
         for row in prepared.rows[wild | (grouped & outnumbered[labels + 1])].tolist():
             cells[row] = (*cells.get(row, ()), name)
     return cells
-
-
-def _farthest_columns(prepared: Prepared, places: Ints, centers: Floats) -> list[tuple[str, ...]]:
-    """For each of some used rows, the column in which it is farthest from its nearest center."""
-    x = prepared.x[places]
-    offsets = x - centers[(np.square(centers).sum(1) - 2 * x @ centers.T).argmin(1)]
-    names = [(axis.column,) if axis.column else () for axis in prepared.pipeline.layout]
-    return [names[axis] for axis in np.abs(offsets).argmax(1)]

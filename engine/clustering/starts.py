@@ -35,10 +35,10 @@ def starting_centers(
     kind: str,
     rng: Generator,
     progress: Progress,
-    known: Collection[float] = (),
+    known: Collection[float] = (),  # inertias at which earlier starts ended, and so this one does
     patience: int = MOST_FAILED_SWAPS,
 ) -> Start:
-    """One start of a `kind` of the option `start`. Swaps end at an inertia that is `known`."""
+    """One start of a `kind` of the option `start`."""
     if kind == "random":
         return kmeans(rows, random_rows(rows, count, rng), 0, progress)
     seeds, failures = _kmeans_plusplus(rows, count, rng, progress), 0
@@ -158,7 +158,7 @@ def coreset(rows: Rows, count: int, seed: int, progress: Progress) -> Rows:
     geometry = Euclidean(np.vstack([centers, medians(pilot.x.T)]))
     by_block = (geometry.fast_distances(block) for block in rows.fast_blocks)
     importance = np.concatenate([d[:-1].min(0) + 0.05 * d[-1] for d in by_block])
-    importance += 2 * importance.mean()
+    importance += 2 * importance.mean()  # two thirds of the draws are uniform
     chances = importance if rows.weights is None else importance * rows.weights
     bounds = chances[order].astype(float).cumsum()
     draws = np.minimum(bounds.searchsorted(stratified(size, bounds[-1])), len(rows) - 1)

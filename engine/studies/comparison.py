@@ -87,7 +87,7 @@ def compare(
 
     # Every fix sets all that any variant changes, so that one can be adopted after another.
     unchanged = {name: settings[name] for each in (["clusters"], *variants) for name in each}
-    entries, labels = list[Entry](), dict[int, Ints]()
+    entries, labels = list[Entry](), dict[int, Ints]()  # the labels by the entry's place
     for variant, part in progress.part(0.3, 1, Text("Comparing")).each(variants):
         scanned = needs_count(configure(settings, **variant))
         applying = {name: value for name, value in chosen.items() if scanned or name != "clusters"}

@@ -73,12 +73,10 @@ class DBSCAN(Method):
             raise InputError(message, "radius")
         centers = np.array([cores[groups == group].mean(0) for group in range(groups.max() + 1)])
         fit = Fit(centers, 1.0).adding(cores=cores, groups=groups, radius=radius, min_rows=min_rows)
-        if len(points) == len(rows):
+        if (count := len(points)) == len(rows):
             return fit
-        text = Text(
-            "The dense regions were found in a sample of {count:,} rows.", count=len(points)
-        )
-        return fit.adding(Notice("fitted_on_sample", text))
+        message = Text("The dense regions were found in a sample of {count:,} rows.", count=count)
+        return fit.adding(Notice("fitted_on_sample", message))
 
     def assign(self, fit: Fit, rows: Rows, progress: Progress) -> Assignment:
         """A row joins its nearest core row within the radius. The objective counts noise rows."""

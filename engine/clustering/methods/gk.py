@@ -52,15 +52,14 @@ class Mahalanobis(Euclidean):
 
     def weighted_sums(self, block: Block, weights: Floats, costs: Floats) -> Sums:
         """The usual sums, and each cluster's weighted scatter matrix about its center."""
-        objective, moments = super().weighted_sums(block, weights, costs)
-        scatters = []
+        sums, scatters = super().weighted_sums(block, weights, costs), []
         for center, weight in zip(self.centers, weights, strict=True):
             relevant = np.flatnonzero(weight > 1e-14 * weight.max())
             used = relevant if 2 * len(relevant) < len(weight) else slice(None)
             offsets = block.by_feature[:, used] - center[:, None]
             offsets *= np.sqrt(weight[used])
             scatters.append(offsets @ offsets.T)
-        return objective, moments, np.array(scatters)
+        return *sums, np.array(scatters)
 
 
 class AdaptiveNorm(Mahalanobis):

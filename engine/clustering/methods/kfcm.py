@@ -20,7 +20,7 @@ from .fcm import BEZDEK, fit_fcm, keeps_clusters
 
 KernelRule = TypeVar("KernelRule", bound=Rule)
 
-WIDENINGS = (2, 4, 8, 16, 32, 64, 256, 4096, 2**20)
+WIDENINGS = (2, 4, 8, 16, 32, 64, 256, 4096, 2**20)  # of the learned width; the last equals FCM
 ZHANG_CHEN = (
     "Zhang, D.-Q. and Chen, S.-C. (2003). Clustering incomplete data using kernel-based fuzzy "
     "c-means algorithm. Neural Processing Letters 18, 155–162."

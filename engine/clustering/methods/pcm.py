@@ -198,5 +198,5 @@ def _etas(task: Task, plain: Fit) -> Floats:
     moments = sweep(task.rows.blocks, Euclidean(centers), rule, task.progress)[1]
     means = moments / np.maximum(moments[:, -2:-1], 1e-300)
     squares = np.square(centers).sum(1)
-    etas = means[:, -1] - 2 * (means[:, :-2] * centers).sum(1) + squares
+    etas = means[:, -1] - 2 * np.vecdot(means[:, :-2], centers) + squares  # |x|² − 2x·v + |v|²
     return np.maximum(etas, 1e-12 * (task.rows.spread + squares))
