@@ -129,7 +129,7 @@ def tint(color: str, strength: float = 0.3) -> str:
 
 def shade_color(shade: float) -> str | None:
     """The color of a shade on white paper, in four steps. None for a usual value."""
-    strength = round(4 * abs(shade) - 0.2) / 4
+    strength = round(4 * abs(shade) - 0.2) / 4  # rounded down a little, so that fewer cells show
     return tint(HIGH_COLOR if shade > 0 else LOW_COLOR, 0.7 * strength) if strength else None
 
 

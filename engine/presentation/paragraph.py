@@ -52,6 +52,9 @@ BALANCING = {
         "size with SMOTE; only the real rows were then assigned."
     ),
 }
+TESTS = Text(
+    "The clusters were compared by one-way ANOVA with Tukey's test, and by the Kruskal-Wallis test."
+)
 STARTS = {
     "reliable": Text("k-means++ refined by k-means and by swapping centers"),
     "kmeans": Text("k-means++ refined by k-means"),
@@ -66,7 +69,9 @@ def methods_paragraph(result: Result, short: bool = False) -> str:
     sentences += (sentence for field in result.fields for sentence in field.describe(result))
     sentences += _evaluation(result)
     if not short:
-        sentences += [*_centers(result), *_tests(result)]
+        sentences += _centers(result)
+        if result.features and not result.dependence:
+            sentences.append(TESTS)
     closing = Text("The analysis was done with FuzzyDesk {version}.", version=VERSION)
     return prose([*sentences, *_studies(result), closing])
 
@@ -296,14 +301,6 @@ def _evaluation(result: Result) -> Iterator[Text]:
             accuracy=agreement.accuracy,
             rows=agreement.rows,
             ari=format_number(agreement.ari, "index"),
-        )
-
-
-def _tests(result: Result) -> Iterator[Text]:
-    if result.features and not result.dependence:
-        yield Text(
-            "The clusters were compared by one-way ANOVA with Tukey's test, and by the "
-            "Kruskal-Wallis test."
         )
 
 

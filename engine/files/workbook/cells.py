@@ -60,8 +60,7 @@ def listed_column(cells: Sequence[Any]) -> np.ndarray:
 def storable_column(cells: np.ndarray) -> tuple[np.ndarray, str]:
     """Convert one of the user's columns, and find the number format that shows it as it was."""
     if cells.dtype != object:
-        shown = _as_typed(cells)
-        return storables(cells.tolist()) if np.isinf(cells).any() else cells, shown
+        return storables(cells.tolist()) if np.isinf(cells).any() else cells, _as_typed(cells)
     kinds = set(map(type, cells)) - {type(None)}
     if kinds & {dt.time, dt.timedelta} and kinds <= {dt.time, dt.timedelta, str}:
         return storables(map(_in_days, cells)), "[h]:mm:ss" if dt.timedelta in kinds else "hh:mm:ss"

@@ -135,10 +135,8 @@ def _row_styles(
 
     @cache
     def styled(measured: str, marked: bool, cluster: int | None) -> tuple[CellStyle, ...]:
-        cells = [
-            replace(style, number_format=measured if column in measures else formats[column])
-            for column, style in enumerate(base)
-        ]
+        shown = (measured if column in measures else usual for column, usual in enumerate(formats))
+        cells = [replace(style, number_format=f) for style, f in zip(base, shown, strict=True)]
         if marked:
             cells = [replace(style, bold=True, fill=MARKED) for style in cells]
         if cluster is not None:

@@ -1,4 +1,4 @@
-"""Listings of what went into a result: the columns, the preparation, the options, the notices."""
+"""Listings of what went into a result: the columns, the preparation, and the options."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -36,17 +36,11 @@ def columns_listing(table: Table) -> Listing:
         *headed([tr("Gaps"), tr("Censored")], "integer"),
         *headed([tr("Min"), tr("Max")], "measure"),
     ]
-    rows = [
-        (
-            str(column.position) if table.source.transposed else column_letters(column.position),
-            column.name,
-            column.unit or None,
-            KIND_LABELS[column.kind],
-            ROLE_LABELS[column.role],
-            *_contents(column),
-        )
-        for column in table.columns
-    ]
+    rows = []
+    for column in table.columns:
+        place = str(column.position) if table.source.transposed else column_letters(column.position)
+        labels = KIND_LABELS[column.kind], ROLE_LABELS[column.role]
+        rows.append((place, column.name, column.unit or None, *labels, *_contents(column)))
     return Listing.of(tr("Columns"), columns, rows)
 
 
@@ -71,8 +65,7 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
     settings = dict(result.settings)
     searched = {name for name in settings if result.asked[name] != settings[name]}
     if result.prepared.aside is not None and not result.field_fit:
-        aside = result.prepared.rows[result.prepared.aside]
-        settings["set_aside"] = tuple(table.source_rows[aside].tolist())
+        settings["set_aside"] = tuple(result.prepared.row_numbers(result.prepared.aside))
     rows: list[tuple[Any, Any]] = [
         (tr("Program"), f"FuzzyDesk {VERSION}"),
         (tr("Source"), source.name or None),
@@ -80,20 +73,14 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
         (tr("Rows in the table"), format_number(len(table), "integer")),
         (tr("Rows clustered"), format_number(len(result.prepared.rows), "integer")),
     ]
-    uninformative = tr("No"), tr("Automatic")
-    of_fields = (
-        option for field in all_fields() for option in field.relevant(table, result.settings)
-    )
-    specific = (
-        *method_parameters(result.settings),
-        *(option for option in of_fields if option in FIELD_OPTIONS),
-    )
+    of_fields = (o for field in all_fields() for o in field.relevant(table, result.settings))
+    specific = *method_parameters(result.settings), *(o for o in of_fields if o in FIELD_OPTIONS)
     for parameter in (*specific, *PREPARATION, *COLUMNS, *READING):
         text = _setting(parameter, settings[parameter.name], found.get(parameter.name))
         if parameter.name in searched:
             text = tr("{value} (automatic)", value=text)
         minor = parameter in READING or (parameter.advanced and parameter in PREPARATION)
-        minor |= text in uninformative
+        minor |= text in (tr("No"), tr("Automatic"))
         unused = not parameter.applies(result.settings)
         untouched = settings[parameter.name] == parameter.default
         if untouched and (text == "—" or unused or (most_columns and minor)):

@@ -10,7 +10,7 @@ from ...judging.verdict import AMBIGUOUS_BELOW
 from ...result import Result
 from ...table.table import Table
 from ..listing import Listing, ListingColumn
-from .clusters import by_cluster, has_row_names, members_by_membership, with_sizes
+from .clusters import by_cluster, has_row_names, members_by_membership, sampling_note, with_sizes
 
 MOST_LISTED = 5000  # of one cluster, on a sheet
 MOST_NAMED = 60  # of one cluster, in a sentence
@@ -54,9 +54,8 @@ def compared_rows_listing(result: Result, most_columns: int | None = None) -> Li
         return None
     titles, labelings = zip(*found, strict=True)
     labels = np.array(aligned_labelings([result.labels[rows], *labelings])[1:])
-    notes = [tr("A group has the same number under every variant that finds it.")]
-    if comparison.sampled:
-        notes.append(tr("Measured on a sample of {count:,} rows.", count=len(rows)))
+    about = Text("A group has the same number under every variant that finds it.")
+    notes = [sampling_note([about], comparison.sampled, len(rows))]
     if most_columns and len(rows) > MOST_PRINTED:
         disputed = np.flatnonzero(np.ptp(labels, axis=0))
         counts = {"count": len(disputed), "rows": len(rows)}

@@ -63,12 +63,11 @@ def cuts_listing(result: Result) -> Listing:
         (tr("Critical F (5%)"), "number", fdtri(counts - 1, len(points) - counts, 0.95)),
         (tr("Classes"), "text", members if has_matrices(result) else None),
     ]
-    notes = [
-        tr(
-            "Each set of classes holds from its λ down to just above that of the next line. F is "
-            "the variance between the classes over that within them; higher is better."
-        )
-    ]
+    about = tr(
+        "Each set of classes holds from its λ down to just above that of the next line. F is the "
+        "variance between the classes over that within them; higher is better."
+    )
+    notes = [about]
     if result.settings_in_use.cut == result.settings_in_use.clusters == AUTO:
         notes.append(tr("Cuts into very many small classes are not chosen, whatever their F."))
     if len(shown) < len(every):
