@@ -39,6 +39,7 @@ from .mistakes import MISLEADING, WITH_WILD_CELLS
 from .waters import waters
 
 TRIALS = 10
+CHANGES = 4  # of each kind, to each table
 SEED = 2  # the weights were learned with another
 SAME_FROM = 0.8  # ARI
 Rows = Iterator[tuple[object, ...]]
@@ -105,21 +106,21 @@ def memberships(folder: Path) -> Rows:
 
 def steadiness(folder: Path) -> Rows:
     yield "Change", "The answer changes", "In"
-    changed: dict[str, list[str]] = {}
-    names = []
+    changes: dict[str, Callable[[Any], Any]] = {
+        "The order of the rows": lambda frame: frame.iloc[rng.permutation(len(frame))],
+        "One row less": lambda frame: frame.drop(index=rng.integers(len(frame))),
+        "3% blank cells": lambda frame: frame.mask(rng.random(frame.shape) < 0.03),
+    }
+    changed, trials = {change: list[str]() for change in changes}, 0
     for name, frame, _ in tables(folder):
-        names.append(name)
         labels, rng = cluster(frame).labels, np.random.default_rng(SEED)
-        variants = {
-            "The order of the rows": frame.iloc[rng.permutation(len(frame))],
-            "One row less": frame.drop(index=rng.integers(len(frame))),
-            "3% blank cells": frame.mask(rng.random(frame.shape) < 0.03),
-        }
-        for change, other in variants.items():
-            differs = adjusted_rand_score(labels[other.index], cluster(other).labels) < SAME_FROM
-            changed.setdefault(change, []).extend([name] * differs)
-    for change, which in changed.items():
-        yield change, f"{len(which) / len(names):.0%}", ", ".join(which)
+        trials += CHANGES
+        for change, make in [*changes.items()] * CHANGES:
+            other = make(frame)
+            if adjusted_rand_score(labels[other.index], cluster(other).labels) < SAME_FROM:
+                changed[change].append(name)
+    for change, names in changed.items():
+        yield change, f"{len(names) / trials:.0%}", ", ".join(dict.fromkeys(names))
 
 
 def generated() -> Rows:
