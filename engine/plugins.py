@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from .core.parameters import Settings, Switch, Trait
+from .core.parameters import Purpose, Settings, Switch
 
 PACKAGES = ("water", "mixtures", "zones", "curves", "ranking")  # in `fields`
 
@@ -18,8 +18,8 @@ def declared(module: str, name: str) -> tuple[Any, ...]:
     return tuple(item for found in modules for item in getattr(found, name))
 
 
-def has_trait(settings: Settings, trait: Trait) -> bool:
-    """Whether a field's switch with this trait is on."""
+def has_purpose(settings: Settings, purpose: Purpose) -> bool:
+    """Whether a field's switch with this purpose is on."""
     of_steps = (option for step in declared("steps", "STEPS") for option in step.options)
     options = (*declared("options", "OPTIONS"), *of_steps)
-    return any(settings[o.name] for o in options if isinstance(o, Switch) and trait in o.traits)
+    return any(settings[o.name] for o in options if isinstance(o, Switch) and purpose in o.purposes)

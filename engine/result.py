@@ -27,7 +27,7 @@ from .field import Field, all_fields, offers
 from .judging.verdict import Verdict, judge
 from .options import plain_options
 from .reading import table_from
-from .selection.answer import Alternative, Decision
+from .selection.answer import Alternative, Decision, LazyAlternatives
 from .selection.scan import Scan
 from .studies.comparison import Comparison
 from .studies.fuzziness import FuzzinessMap
@@ -283,8 +283,10 @@ class Result(Partition, WithFieldAttributes):
     def precompute(self, progress: Progress = UNWATCHED) -> "Result":
         """Compute now what a window shows at once, so that it need not wait later."""
         names = ("indices", "agreement", "description", "projection", "field_notices", "repeated")
-        for name, _ in progress.part(0, 0.5).each((*names, "alternatives")):
+        for name, _ in progress.part(0, 0.5).each(names):
             getattr(self, name)
+        if self.decision and isinstance(self.decision.alternatives, LazyAlternatives):
+            self.decision.alternatives.find(progress)
         if "verdict" not in vars(self):
             self.keep_verdict(self._judged(progress.part(0.5, 1)))
         return self

@@ -7,7 +7,7 @@ from .core.parameters import Settings
 from .core.progress import UNWATCHED, Progress
 from .core.threads import one_blas_thread
 from .field import all_fields
-from .plugins import has_trait
+from .plugins import has_purpose
 from .preparation.pipeline import PREPARATION
 from .preparation.steps.outliers import sets_aside
 from .result import Result
@@ -41,7 +41,7 @@ def cluster_table(
         fitting = progress.part(0.1, 1, Text("Clustering"))
         partition = fit_partition(baseline.prepared, settings, fitting)
     styles = tuple(map(default_style, range(partition.clusters)))
-    if has_trait(settings, "scored"):
+    if has_purpose(settings, "scored"):
         styles = ordered_styles(partition.clusters, "class")[::-1]
     parts = (partition.prepared, partition.model, partition.assignment, partition.fit_notices)
     return Result(*parts, styles, scan=scan, decision=decision)

@@ -18,7 +18,7 @@ from ..preparation.steps.transform import Transform
 from .categories import CrossTable, frequent_values
 from .differences import other_measurements
 from .profile import ProfileRow, category_rows, measured_rows
-from .sampling import core_sample, rows_for
+from .sampling import inlier_sample, rows_for
 from .summary import CountedRows, Summary, centered_ranks, cluster_sizes, members, ratio, summarize
 
 MOST_TRAITS = 4
@@ -223,7 +223,7 @@ def describe(
 def _sample(partition: Partition, groups: list[Ints]) -> tuple[Ints, bool]:
     """Positions of rows that have a cluster and shaped it, and whether they are only a sample."""
     prepared, labels = partition.prepared, partition.assignment.labels
-    sample = core_sample(prepared, rows_for(len(partition.features) or 1, SAMPLE_ROWS))
+    sample = inlier_sample(prepared, rows_for(len(partition.features) or 1, SAMPLE_ROWS))
     sampled = len(sample) < len(labels) - (0 if prepared.aside is None else len(prepared.aside))
     if sampled:  # a small cluster must not go unseen
         scarce = np.flatnonzero(cluster_sizes(labels[sample], len(groups)) < FEWEST_SAMPLED)

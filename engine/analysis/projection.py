@@ -12,7 +12,7 @@ from ..core.threads import one_blas_thread
 from ..preparation.prepared import Prepared
 from ..preparation.steps.scaling import Scaling
 from ..preparation.steps.transform import Transform
-from .sampling import core_sample, rows_for
+from .sampling import inlier_sample, rows_for
 
 COMPONENTS = 3
 BLOCK_CELLS = 1 << 20  # centered at once, which bounds the memory
@@ -37,7 +37,7 @@ class Projection(Frozen, eq=False):
 def project_rows(prepared: Prepared, centers: Floats) -> Projection:
     """Project rows and centers on the components of a sample, without the rows set aside."""
     x = prepared.x
-    sample = x[core_sample(prepared, rows_for(x.shape[1], SAMPLE_ROWS, SAMPLE_CELLS))]
+    sample = x[inlier_sample(prepared, rows_for(x.shape[1], SAMPLE_ROWS, SAMPLE_CELLS))]
     mean = sample.mean(0)
     variances, loadings = leading_axes(sample - mean, COMPONENTS)
     lacking = max(2 - len(variances), 0)

@@ -17,18 +17,22 @@ def rows_for(width: int, most: int, cells: int = 1_000_000) -> int:
     return min(most, max(cells // width, 300))
 
 
-def core_sample(prepared: Prepared, size: int, seed: int = 0) -> Ints:
+def inlier_sample(prepared: Prepared, size: int, seed: int = 0) -> Ints:
     """Positions among the used rows, of at most `size` that are not set aside."""
     if prepared.aside is None:
         return sample_indices(len(prepared.rows), size, seed)
-    core = np.delete(np.arange(len(prepared.rows)), prepared.aside)
-    return core[sample_indices(len(core), size, seed)]
+    inliers = np.delete(np.arange(len(prepared.rows)), prepared.aside)
+    return inliers[sample_indices(len(inliers), size, seed)]
 
 
 def steady_sample(prepared: Prepared, size: int) -> Prepared:
     """At most `size` rows that are not set aside, drawn by their values and not their order."""
-    core = prepared.core
-    return core if len(core.rows) <= size else core.subset(np.sort(row_keys(core).argsort()[:size]))
+    inliers = prepared.inliers
+    return (
+        inliers
+        if len(inliers.rows) <= size
+        else inliers.subset(np.sort(row_keys(inliers).argsort()[:size]))
+    )
 
 
 def refit(

@@ -11,7 +11,7 @@ from ..core.messages import Notice, Text, citing
 from ..core.parameters import Settings
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import one_blas_thread
-from ..plugins import has_trait
+from ..plugins import has_purpose
 from ..preparation.pipeline import prepare_new
 from ..preparation.prepared import Pipeline, Prepared
 from ..table.table import Source, Table
@@ -146,7 +146,7 @@ class Placement(Frozen, eq=False):
         prepared, remoteness = self.prepared, self.model.remoteness(self.prepared.x)
         cells, extreme = _unusual_cells(prepared, self.assignment.labels), prepared.extreme
         # On a map, the neighbors decide.
-        far = (remoteness > 1) & (not has_trait(self.model.settings, "spatial"))
+        far = (remoteness > 1) & (not has_purpose(self.model.settings, "spatial"))
         found = np.flatnonzero(far | extreme | np.isin(prepared.rows, [*cells]))
         found = found[np.argsort(-remoteness[found], kind="stable")]
         # A row without wild cells names the column in which it is farthest from its nearest center.

@@ -74,7 +74,7 @@ class Partition(Placement):
     def medoids(self) -> Ints | None:
         """The table's row (from 0) that is each cluster's center, if the centers are rows."""
         places = self.model.fit.learned.get("medoids")
-        return None if places is None else self.prepared.core.rows[places[self.model.order]]
+        return None if places is None else self.prepared.inliers.rows[places[self.model.order]]
 
     @property
     def feature_weights(self) -> Floats | None:
@@ -95,12 +95,12 @@ def fit_partition(
     begin: Floats | None = None,
 ) -> Partition:
     """Fit `settings.method`, from the prepared centers `begin` if they are given."""
-    core, pipeline, source = prepared.core, prepared.pipeline, prepared.table.source
-    rows = replace(Rows.centered(core.x, core.weights), keys=partial(row_keys, core))
+    inliers, pipeline, source = prepared.inliers, prepared.pipeline, prepared.table.source
+    rows = replace(Rows.centered(inliers.x, inliers.weights), keys=partial(row_keys, inliers))
     origin, axes = rows.origin, pipeline.axes
     begin = _typed_centers(pipeline, settings_in_use(settings)) if begin is None else begin
     start = None if begin is None else begin - origin
-    placed = rows if core is prepared else Rows(prepared.x, prepared.weights, origin)
+    placed = rows if inliers is prepared else Rows(prepared.x, prepared.weights, origin)
     fit, assignment = fit_rows(rows, settings, progress, axes, start, placed)
     centers, scaled = _centers(prepared, METHODS[settings.method], fit, assignment, origin)
 
@@ -201,7 +201,7 @@ def _centers(
 ) -> tuple[Floats, Floats]:
     """The centers in original and in prepared units: u^m-weighted means if there is no way back."""
     if (medoids := fit.learned.get("medoids")) is not None:
-        chosen = prepared.core.subset(medoids)
+        chosen = prepared.inliers.subset(medoids)
         return chosen.originals(), chosen.x
     if method.has_centers and prepared.pipeline.invertible:
         return prepared.pipeline.backward(fit.centers + origin), fit.centers + origin

@@ -1,7 +1,7 @@
 """Making values really immutable, so that no edit by a caller can change a result or a default."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, wraps
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, wraps
 from typing import Any, NoReturn, TypeVar, dataclass_transform
 
 import numpy as np
@@ -57,28 +57,6 @@ class LazyDict(Mapping[str, Value]):
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, Value]]]:
         return FrozenDict, (dict(self),)
-
-
-class LazyTuple(Sequence[Value]):
-    """A sequence whose items are computed when they are first asked for."""
-
-    def __init__(self, compute: Callable[[], Iterable[Value]]) -> None:
-        self._compute = compute
-
-    @cached_property
-    def _items(self) -> tuple[Value, ...]:
-        items = freeze(tuple(self._compute()))
-        self._compute = lambda: items  # lets go of all that the computation held
-        return items
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._items[index]
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __reduce__(self) -> tuple[type, tuple[tuple[Value, ...]]]:
-        return tuple, (self._items,)
 
 
 def cached_on_argument(compute: Callable[[Owner], Value]) -> Callable[[Owner], Value]:

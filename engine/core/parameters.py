@@ -19,7 +19,7 @@ AUTO = "auto"
 # "classes": the rows are to be divided, whether or not they form natural groups.
 # "spatial": the rows lie on a map, where their neighbors decide which are unusual.
 # "scored": all rows are compared on one score, so none is set aside and no value is transformed.
-Trait = Literal["classes", "spatial", "scored"]
+Purpose = Literal["classes", "spatial", "scored"]
 
 
 class Settings(FrozenDict):
@@ -121,10 +121,10 @@ class Choice(Parameter, kw_only=True):
 
 
 class Switch(Parameter):
-    """On or off. A field's switch has `traits`, which tell the engine what it asks for."""
+    """On or off. A field's switch has `purposes`, which tell the engine what it asks for."""
 
     default: Any = False
-    traits: tuple[Trait, ...] = ()
+    purposes: tuple[Purpose, ...] = ()
 
     def parse(self, value: Any) -> Any:
         if not isinstance(value, bool | np.bool_):

@@ -5,7 +5,7 @@ import numpy as np
 from ..clustering.partition import Partition
 from ..core.messages import Fix, Notice, Text
 from ..core.parameters import AUTO, Settings
-from ..plugins import has_trait
+from ..plugins import has_purpose
 
 SAME_OPTIMUM = 0.01  # objectives within this share of each other
 ENOUGH_RESTARTS = 20
@@ -18,7 +18,7 @@ def outlier_cluster(partition: Partition) -> Notice | None:
     extreme = np.flatnonzero(prepared.extreme)
     shaping = np.setdiff1d(extreme, () if prepared.aside is None else prepared.aside)
     counts = np.bincount(labels[shaping] + 1, minlength=partition.clusters + 1)[1:]
-    are_meant = has_trait(partition.settings, "scored") or partition.settings.wild != "keep"
+    are_meant = has_purpose(partition.settings, "scored") or partition.settings.wild != "keep"
     if are_meant or not np.any(2 * counts > partition.sizes):
         return None
     numbers = (*prepared.row_numbers(shaping), *prepared.row_numbers(prepared.aside))

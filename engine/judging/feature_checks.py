@@ -6,7 +6,7 @@ correlation) raises no alarm.
 
 import numpy as np
 
-from ..analysis.sampling import core_sample, rows_for
+from ..analysis.sampling import inlier_sample, rows_for
 from ..clustering.batch import one_hot
 from ..clustering.partition import Partition
 from ..core.arrays import Floats
@@ -31,7 +31,7 @@ class FeatureChecks:
 
     def __init__(self, partition: Partition) -> None:
         prepared, labels = partition.prepared, partition.assignment.labels
-        sample = core_sample(prepared, rows_for(len(prepared.pipeline.columns), SAMPLE_ROWS))
+        sample = inlier_sample(prepared, rows_for(len(prepared.pipeline.columns), SAMPLE_ROWS))
         sample = sample[labels[sample] >= 0]
         self.partition, self.settings = partition, partition.settings
         self.sample, self.labels = prepared.subset(sample), labels[sample]

@@ -183,7 +183,7 @@ class Prepared(Frozen, eq=False):
         return np.isin(self.rows, np.union1d(rows_of(self.wild), remote))
 
     @property
-    def core(self) -> "Prepared":
+    def inliers(self) -> "Prepared":
         """The rows that shape the clusters: all but those that are set aside."""
         if self.aside is None:
             return self

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..clustering.model import Prediction
 from ..core.messages import Notice, Text, tr
-from ..plugins import has_trait
+from ..plugins import has_purpose
 from ..preparation.steps.columns import ConstantColumns
 from ..result import Result
 from ..table.guesses import is_about_roles, role_notices
@@ -34,7 +34,7 @@ def printed_notices(result: Result | Prediction, short: bool = False) -> list[No
         dropped.add("rows_set_aside")
     if result.unusual_rows and not prepared.replaced:
         dropped.add("wild_cells")
-    if has_trait(result.settings, "scored"):  # it compares all rows, so none can be set aside
+    if has_purpose(result.settings, "scored"):  # it compares all rows, so none can be set aside
         dropped.add("outliers")
     kept = [n for n in _with_roles_stated(result) if not (n.code in dropped or n in result.offers)]
     if short and (step := prepared.pipeline.step(ConstantColumns)):

@@ -1,14 +1,15 @@
 """The answers of the search, and the record of it that a result keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ..analysis.grade import Grade
 from ..analysis.structure import Structure
 from ..core.arrays import Floats, Ints
-from ..core.frozen import Frozen
+from ..core.frozen import Frozen, freeze
 from ..core.messages import Text, prose
 from ..core.parameters import AUTO, Settings
+from ..core.progress import UNWATCHED, Progress
 
 
 class Answer(Frozen, eq=False):
@@ -62,8 +63,29 @@ class Decision(Frozen, eq=False):
 
     asked: Settings
     reasons: tuple[Text, ...]
-    alternatives: Sequence[Alternative] = ()  # a new search finds them when first asked
+    alternatives: Sequence[Alternative] = ()
     aim: str = AUTO  # the aim that was followed, if there was a search
     # How the best natural groups were graded. None if they are the answer, or were not sought.
     grade: Grade | None = None
     structure: Structure | None = None
+
+
+class LazyAlternatives(Sequence[Alternative]):
+    """The other answers of a search, which are found only when they are first asked for."""
+
+    def __init__(self, search: Callable[[Progress], Iterable[Alternative]]) -> None:
+        self._search = search
+
+    def find(self, progress: Progress = UNWATCHED) -> tuple[Alternative, ...]:
+        found = freeze(tuple(self._search(progress)))
+        self._search = lambda _: found  # lets go of the search, and of the tables that it prepared
+        return found
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.find()[index]
+
+    def __len__(self) -> int:
+        return len(self.find())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self.find(),)

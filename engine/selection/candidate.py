@@ -71,17 +71,17 @@ class Baseline(Frozen, eq=False):
 
     def sample(self, size: int) -> "Baseline":
         """At most `size` of the rows that shape the clusters."""
-        is_small = len(self.core.rows) <= size
-        return self if is_small else self.only(steady_sample(self.core, size).rows)
+        is_small = len(self.inliers.rows) <= size
+        return self if is_small else self.only(steady_sample(self.inliers, size).rows)
 
     @cached_property
-    def core(self) -> Prepared:
+    def inliers(self) -> Prepared:
         """The rows that are not set aside."""
-        return self.prepared.core
+        return self.prepared.inliers
 
     @cached_property
     def distances(self) -> Floats:
-        rows = Rows.centered(self.core.x)
+        rows = Rows.centered(self.inliers.x)
         return distances_to(rows.block(slice(None)), rows.points())
 
     def indices(
@@ -92,10 +92,10 @@ class Baseline(Frozen, eq=False):
         fuzzifier: float,
         progress: Progress,
     ) -> dict[str, float]:
-        """The validity indices of a partition of some core rows, about its u^m-weighted means."""
-        x, weights = self.core.x[places], memberships**fuzzifier + 1e-300  # never all 0
+        """The validity indices of a partition of some inliers, about its u^m-weighted means."""
+        x, weights = self.inliers.x[places], memberships**fuzzifier + 1e-300  # never all 0
         silhouettes = None
-        if len(x) == len(self.core.rows) <= MOST_PAIRED_ROWS:
+        if len(x) == len(self.inliers.rows) <= MOST_PAIRED_ROWS:
             members = labels[:, None] == np.arange(memberships.shape[1])
             silhouettes = widths(self.distances @ members, members.sum(0), labels)
         centers = (weights / weights.sum(0)).T @ x
@@ -114,7 +114,7 @@ class Candidate(Frozen, eq=False):
         partition, assignment = self.partition, self.partition.assignment
         placed = np.flatnonzero(assignment.labels >= 0)
         _, in_baseline, among_placed = np.intersect1d(
-            self.baseline.core.rows, partition.prepared.rows[placed], True, True
+            self.baseline.inliers.rows, partition.prepared.rows[placed], True, True
         )
         rows = placed[among_placed]
         memberships, labels = assignment.memberships[rows], assignment.labels[rows]

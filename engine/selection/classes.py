@@ -17,7 +17,7 @@ from ..core.arrays import Floats, Ints
 from ..core.messages import Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
-from ..plugins import has_trait
+from ..plugins import has_purpose
 from .answer import Answer
 from .candidate import Baseline
 from .quick_fits import FcmPath, try_count
@@ -45,7 +45,7 @@ class Rank(NamedTuple):
 
 def means_classes(settings: Settings) -> bool:
     """Whether the work is a division: into zones, ranks, or shapes of curves."""
-    return has_trait(settings, "classes") or settings.scale == "row"
+    return has_purpose(settings, "classes") or settings.scale == "row"
 
 
 def classes_of(
@@ -57,13 +57,13 @@ def classes_of(
     """An answer for each number of classes, the best first. Skewed amounts become logarithms."""
     settings, changes = baseline.settings, untransformed(baseline.settings)
     reasons: tuple[Text, ...] = ()
-    for change, reason in transforms(baseline, resampled_rows(baseline.core).originals(), False):
+    for change, reason in transforms(baseline, resampled_rows(baseline.inliers).originals(), False):
         changes, reasons = changes | change, (reason,)
     named, are_curves = METHODS.get(settings.method), settings.scale == "row"
     changes["method"] = (named if named and named.makes_classes else DEFAULT_METHOD).name
     rows = baseline.changed(progress, **changes)
-    rows = rows.sample(rows_for(rows.core.x.shape[1], FITTED_ROWS, FITTED_CELLS))
-    sample = resampled_rows(rows.core)
+    rows = rows.sample(rows_for(rows.inliers.x.shape[1], FITTED_ROWS, FITTED_CELLS))
+    sample = resampled_rows(rows.inliers)
     usual = CURVE_COUNTS if are_curves else COUNTS
     wanted = counts or [c for c in usual if c * ROWS_PER_CLASS <= len(sample.rows)] or [2]
     most = distinct_rows(sample.x, max(wanted))
@@ -71,14 +71,14 @@ def classes_of(
 
     middle = wanted[len(wanted) // 2]
     if (settings.method, settings.fuzzifier) == (AUTO, AUTO) and not are_curves:
-        path = FcmPath(rows.core)
+        path = FcmPath(rows.inliers)
         fuzzifier = changes["fuzzifier"] = _fuzzifier(path, middle, progress)
     else:  # one real fit shows the fuzzifier and the features' weights that the method will use
         fit = try_count(rows, middle, progress.silent()).partition.model.fit
-        path, fuzzifier = FcmPath(rows.core, fit.learned.get("stretch", 1)), fit.fuzzifier
+        path, fuzzifier = FcmPath(rows.inliers, fit.learned.get("stretch", 1)), fit.fuzzifier
     quick_fits = path.fit(wanted, fuzzifier, RESTARTS, progress)
     any_usable = any(_usability(*fit, are_curves) == 1 for fit in quick_fits)
-    places = rows.core.rows.searchsorted(sample.rows)
+    places = rows.inliers.rows.searchsorted(sample.rows)
 
     def ranked(count: int, labels: Ints, usability: float, overlap: float) -> tuple[Rank, Answer]:
         summary = Text("{count} compact classes", count=count)

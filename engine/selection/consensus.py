@@ -87,7 +87,7 @@ def find_consensus(
 
     A `thorough` search tries every start and method in every view.
     """
-    shuffled = row_keys(baseline.core).argsort()
+    shuffled = row_keys(baseline.inliers).argsort()
     initials, counts = _initials(baseline, shuffled, count, progress.part(0, 0.1)), {count}
     if other_counts:
         high, size = _high_counts(initials), len(next(iter(initials)).x)
@@ -137,7 +137,7 @@ def _initials(
     baseline: Baseline, shuffled: Ints, count: int, progress: Progress
 ) -> dict[View, InitialPartitions]:
     """The views of a subsample that is large enough for `count` clusters, each with its starts."""
-    rows = baseline.core.rows[subsample_rows(baseline.core.x, shuffled, count)]
+    rows = baseline.inliers.rows[subsample_rows(baseline.inliers.x, shuffled, count)]
     views = views_of(baseline, rows, progress)
     return {view: InitialPartitions(view.subsample, progress.silent()) for view in views}
 

@@ -1,6 +1,7 @@
 """From the search's best answer to a fit of all rows, with its reasons and the other answers."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -8,13 +9,13 @@ from msgspec.structs import replace
 
 from ..analysis.agreement import adjusted_rand
 from ..clustering.partition import Partition
-from ..core.frozen import FrozenDict, LazyTuple
+from ..core.frozen import FrozenDict
 from ..core.messages import Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
 from ..core.statistics import leading_axes
 from ..options import configure, plain_options
-from .answer import Alternative, Answer, Decision
+from .answer import Alternative, Answer, Decision, LazyAlternatives
 from .search import MOST_TRIALS, Search, aim_of
 
 DIFFERENT_BELOW = 0.8  # ARI
@@ -27,7 +28,9 @@ def decide(asked: Settings, search: Search, progress: Progress) -> tuple[Partiti
     """Fit the best answer to all rows, and record why it was chosen."""
     partition = search.final_fit(progress)
     fitted = replace(search.best, labels=partition.labels[search.best.rows])
-    others = LazyTuple(lambda: _alternatives(search, fitted)) if asked.method == AUTO else ()
+    others = (
+        LazyAlternatives(partial(_alternatives, search, fitted)) if asked.method == AUTO else ()
+    )
     reasons = (*search.best.reasons, *_count_reasons(search))
     decision = Decision(asked, reasons, others, search.aim)
     sought_both = asked.method == AUTO and search.other_aim
@@ -42,9 +45,9 @@ def _count_reasons(search: Search) -> Iterator[Text]:
     yield search.best.why_best
 
 
-def _alternatives(search: Search, best: Answer) -> Iterator[Alternative]:
+def _alternatives(search: Search, best: Answer, progress: Progress) -> Iterator[Alternative]:
     """The best of the other aim; then the best with fewer clusters, with more, and with as many."""
-    other = search.other_aim
+    search.progress, other = progress.silent(), search.other_aim
     wanted = [(AIMS[other], search.answers(other)[:1])] if other else []
     for side, title in SIDES.items():
         rivals = search.answers(search.aim)

@@ -27,7 +27,7 @@ MOST_REPEATED = 4  # distinct rows; so few are each a cluster
 
 def consensus_on_groups(baseline: Baseline, counts: range | None, progress: Progress) -> Consensus:
     """Search among the given numbers of clusters, or else among all that are likely."""
-    x, method = baseline.core.x, METHODS.get(baseline.settings.method)
+    x, method = baseline.inliers.x, METHODS.get(baseline.settings.method)
     count, is_open = counts[0] if counts else 2, not counts or len(counts) > 1
     distinct = distinct_rows(x, MOST_REPEATED + 1)
     if not counts and distinct <= min(MOST_REPEATED, len(x) // ROWS_PER_GROUP):
@@ -92,7 +92,7 @@ def _ignored_options(settings: Settings, options: Mapping[str, Any]) -> float:
 
 def _without_noise(baseline: Baseline, fewest: int, progress: Progress) -> Baseline:
     """Keep only the rows in dense places, since scattered rows would count as one more cluster."""
-    sample = baseline.sample(rows_for(baseline.core.x.shape[1], REFERENCE_ROWS)).core
+    sample = baseline.sample(rows_for(baseline.inliers.x.shape[1], REFERENCE_ROWS)).inliers
     distances = nearest(sample.x, sample.x, NOISE_NEIGHBOR, progress.silent())[0][:, -1]
     dense = distances <= NOISE_FROM * np.median(distances)
     enough = np.median(distances) > 0 and distinct_rows(sample.x[dense], fewest) == fewest

@@ -43,7 +43,7 @@ def try_count(
     rows: Baseline, count: int, progress: Progress, begin: Floats | None = None, **changes: Any
 ) -> Candidate:
     """A real fit by any method, with restarts only where they cost little."""
-    restarts = None if len(rows.core.rows) * count <= RESTARTED_UP_TO else 1
+    restarts = None if len(rows.inliers.rows) * count <= RESTARTED_UP_TO else 1
     return evaluate(rows, progress, begin, clusters=count, restarts=restarts, **changes)
 
 

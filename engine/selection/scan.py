@@ -63,13 +63,13 @@ def scan_of(search: Search, progress: Progress) -> Scan:
     """Fit each number of clusters by the named method, or by fuzzy c-means where none was named."""
     best, table = search.best, search.prepared_for(search.best)
     ranking = list(dict.fromkeys(answer.clusters for answer in search.answers(search.aim)))
-    sample, total = trial_rows(table), len(table.core.rows)
+    sample, total = trial_rows(table), len(table.inliers.rows)
     counts = search.counts or _usual_counts(ranking[:2], total)
-    most = max(2, distinct_rows(sample.core.x, max(counts)))
+    most = max(2, distinct_rows(sample.inliers.x, max(counts)))
     fit_each = _fcm_entries if search.asked.method == AUTO else _method_entries
     entries = tuple(fit_each(sample, [count for count in counts if count <= most], best, progress))
     for entry in entries:
-        entry["objective"] *= total / len(sample.core.rows)
+        entry["objective"] *= total / len(sample.inliers.rows)
     lacking = None if means_classes(table.settings) else _lack_of_groups(search.grading)
     return Scan(
         recommended=1 if lacking else best.clusters,
@@ -124,7 +124,7 @@ def _method_entries(rows: Baseline, counts: list[int], best: Answer, progress: P
 
 def _fcm_entries(rows: Baseline, counts: list[int], best: Answer, progress: Progress) -> Entries:
     """Quick fits by fuzzy c-means, with the best answer's fuzzifier if it has one."""
-    path = FcmPath(rows.core)
+    path = FcmPath(rows.inliers)
     m = best.changes.get("fuzzifier") or path.safe_fuzzifier
     for (labels, centers), part in progress.each(path.fit(counts, m, 0, progress)):
         fit = path.assign(centers, m)

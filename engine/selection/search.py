@@ -16,7 +16,7 @@ from ..core.messages import InputError, Text
 from ..core.parameters import AUTO, Settings
 from ..core.progress import UNWATCHED, Progress
 from ..options import changed, configure
-from ..plugins import has_trait
+from ..plugins import has_purpose
 from ..preparation.pipeline import PREPARATION
 from .answer import Answer
 from .candidate import Baseline, evaluate
@@ -42,13 +42,13 @@ class Search:
         """`counts` bounds the number of clusters, and overrules a typed one."""
         if counts is not None:
             baseline = baseline.changed(clusters=None, start_centers=None)
-            if distinct_rows(baseline.core.x, counts[0]) < counts[0]:
+            if distinct_rows(baseline.inliers.x, counts[0]) < counts[0]:
                 message = Text("There are too few distinct rows for that many clusters.")
                 raise InputError(message, "clusters")
         settings, aside = baseline.settings, baseline.prepared.row_numbers(baseline.prepared.aside)
         typed = _typed_count(settings)
         self.counts = range(typed, typed + 1) if typed else counts
-        require_distinct_rows(baseline.core.x, self.counts[0] if self.counts else 2)
+        require_distinct_rows(baseline.inliers.x, self.counts[0] if self.counts else 2)
         # The source's numbers of the rows that were set aside unasked.
         self.outliers = tuple(number for number in aside if number not in settings.set_aside)
         self.asked = configure(settings, set_aside=aside)
@@ -66,7 +66,7 @@ class Search:
     @property
     def other_aim(self) -> str | None:
         """The aim that is not followed, unless the settings bar it."""
-        if has_trait(self.asked, "scored") or not allows_classes(self.asked):
+        if has_purpose(self.asked, "scored") or not allows_classes(self.asked):
             return None
         return "classes" if self.aim == "groups" else "groups"
 
@@ -79,9 +79,9 @@ class Search:
         return self.answers(self.aim)[0]
 
     def run(self) -> "Search":
-        """Find the best answer now. Others may be asked for when this job is long over."""
+        """Find the best answer now, while the search's progress is shown."""
         self.answers(self.aim)
-        self.progress = UNWATCHED
+        self.progress = self.progress.silent()
         return self
 
     @cached_property
@@ -132,7 +132,7 @@ class Search:
     def final_fit(self, progress: Progress) -> Partition:
         """Fit the best answer to all rows, unless its trial was that fit already."""
         table, fit = self.prepared_for(self.best), self._trials.get(repr(self.best.changes))
-        if fit is None or fit.prepared is not table.prepared:
+        if not (fit and fit.prepared is table.prepared and fit.settings == table.settings):
             fit = fit_partition(table.prepared, table.settings, progress)
         progress.update(1)
         return fit
@@ -152,12 +152,12 @@ class Search:
         return classes_of(self.baseline, self.counts, self._next_stage(), self.trial)
 
     def trial(self, answer: Answer) -> Partition:
-        """Fit an answer for real, though to a sample of a large table."""
+        """Fit an answer for real, with the usual limits, and to a sample of a large table."""
         if (key := repr(answer.changes)) not in self._trials:
             table = self.prepared_for(answer)
-            size = max(rows_for(table.core.x.shape[1], TRIAL_ROWS[answer.aim]), len(answer.rows))
-            if len(table.core.rows) > size:
-                table = table.sample(size).changed(tol=TOLERANCE, max_iter=None, stop=None)
+            size = max(rows_for(table.inliers.x.shape[1], TRIAL_ROWS[answer.aim]), len(answer.rows))
+            tol = TOLERANCE if len(table.inliers.rows) > size else None
+            table = table.sample(size).changed(tol=tol, max_iter=None, stop=None)
             self._trials[key] = evaluate(table, self.progress.silent()).partition
         return self._trials[key]
 

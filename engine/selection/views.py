@@ -16,7 +16,7 @@ from ..core.parameters import AUTO, Settings
 from ..core.progress import Progress
 from ..core.statistics import leading_axes
 from ..options import configure
-from ..plugins import has_trait
+from ..plugins import has_purpose
 from ..preparation.pipeline import prepare
 from ..preparation.prepared import Prepared
 from .candidate import Baseline
@@ -60,14 +60,14 @@ class View(Frozen, eq=False):
 
 def views_of(baseline: Baseline, rows: Ints, progress: Progress) -> list[View]:
     """The views of some of the table's rows: untransformed first, then those of `transforms`."""
-    core, rising, shuffled = baseline.core, np.sort(rows), rows.argsort().argsort()
-    subset = core.subset(np.searchsorted(core.rows, rising))
+    inliers, rising, shuffled = baseline.inliers, np.sort(rows), rows.argsort().argsort()
+    subset = inliers.subset(np.searchsorted(inliers.rows, rising))
     plain = untransformed(baseline.settings)
     views = [View(plain, (), subset, shuffled)]
     for changes, reason in transforms(baseline, subset.originals()):
         settings = configure(baseline.settings, **plain | changes, sample=None)
         try:
-            other = prepare(core.table, settings, progress.silent(), rising)
+            other = prepare(inliers.table, settings, progress.silent(), rising)
         except InputError:  # these rows alone cannot be prepared as the table can
             continue
         if other.x.shape == subset.x.shape:
@@ -101,7 +101,7 @@ def transforms(
 ) -> Iterator[tuple[dict[str, Any], Text]]:
     """The transforms that are worth trying, each as a change of settings with its reason."""
     settings = baseline.settings
-    if settings.transform != AUTO or settings.scale == "row" or has_trait(settings, "scored"):
+    if settings.transform != AUTO or settings.scale == "row" or has_purpose(settings, "scored"):
         return  # a transform would bend a curve's shape, or a score
     typed, width = settings.column_transform, originals.shape[1]
     rules = _logarithms(baseline, originals)

@@ -44,7 +44,7 @@ def map_fuzziness(partition: Partition, progress: Progress = UNWATCHED) -> Fuzzi
     rows = trial_rows(Baseline.like(partition))
     if partition.fuzzifier <= 1:
         rows = rows.changed(method="fcm")
-    most = max(2, distinct_rows(rows.core.x, partition.clusters + COUNTS_SHOWN))
+    most = max(2, distinct_rows(rows.inliers.x, partition.clusters + COUNTS_SHOWN))
     clusters = min(max(partition.clusters, 2), most)
     first = max(2, clusters - COUNTS_SHOWN // 2)
     counts = tuple(range(first, min(first + COUNTS_SHOWN - 1, most) + 1))
@@ -52,7 +52,7 @@ def map_fuzziness(partition: Partition, progress: Progress = UNWATCHED) -> Fuzzi
     recommended, typed = automatic.partition.fuzzifier, partition.settings.fuzzifier
     fuzzifiers = tuple(sorted({*FUZZIFIERS, recommended, typed} - {AUTO}))
 
-    shape, core = (len(counts), len(fuzzifiers)), rows.core.rows
+    shape, core = (len(counts), len(fuzzifiers)), rows.inliers.rows
     indices = defaultdict[str, Floats](lambda: np.empty(shape))
     changed, collapsed = np.empty(shape), np.empty(shape, bool)
     for (i, count), per_count in progress.part(0.05, 1).each(list(enumerate(counts))):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..analysis.agreement import relabeled
-from ..analysis.sampling import core_sample, refit, rows_for
+from ..analysis.sampling import inlier_sample, refit, rows_for
 from ..clustering.method_options import NAMED_METHOD
 from ..clustering.methods import METHODS
 from ..clustering.partition import Partition
@@ -57,7 +57,7 @@ def noise_test(
     """Add uniform noise to the prepared rows, the same for every method, and fit again."""
     methods, prepared = tuple(map(NAMED_METHOD.parse, methods)), partition.prepared
     size = max(rows_for(prepared.x.shape[1], TESTED_ROWS), 30 * partition.clusters)
-    sample, column = core_sample(prepared, size), partition.table.label
+    sample, column = inlier_sample(prepared, size), partition.table.label
     real, sampled = prepared.subset(sample), len(sample) == size < len(prepared.rows)
     classes = np.full(len(sample), -1) if column is None else column.categories[1][real.rows]
     errors, failures = np.full((len(methods), len(LEVELS)), np.nan), tuple[Text, ...]()

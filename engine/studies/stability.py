@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..analysis.agreement import matching_clusters
 from ..analysis.repeatability import STABLE_FROM, jaccard_indices
-from ..analysis.sampling import core_sample, repeating, rows_for
+from ..analysis.sampling import inlier_sample, repeating, rows_for
 from ..analysis.summary import ratio
 from ..clustering.method_options import settings_in_use
 from ..clustering.partition import Partition, fit_partition
@@ -55,7 +55,7 @@ def bootstrap(
     settings = settings_in_use(configure(settings, tol=max(settings.tol, REFIT_TOLERANCE)))
     one_start = settings_in_use(configure(settings, restarts=1))
     failures_left = 0 if one_start == settings else ONE_START_FAILURES
-    core = core_sample(prepared, len(prepared.rows))
+    core = inlier_sample(prepared, len(prepared.rows))
     size = min(len(core), max(rows_for(prepared.x.shape[1], DRAWN_ROWS), 50 * partition.clusters))
     rng, jaccards = np.random.default_rng(settings.seed), []
     shifts: list[list[Floats]] = [[] for _ in partition.centers]  # of each center, in the refits

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from engine.core.messages import Text, language
 from engine.core.progress import UNWATCHED, Progress
 from engine.files.atomic import replacing
-from engine.plugins import has_trait
+from engine.plugins import has_purpose
 from engine.presentation.outline import SHORT_REPORT, SUFFIXES, Outline
 from engine.result import Result
 from gui.plots.drawing.print_style import PrintStyle
@@ -41,7 +41,7 @@ def write_report(
     stage, style = Text("Writing the report"), PrintStyle(monochrome=monochrome)
     with replacing(path, SUFFIXES, result.inputs) as temporary:
         word = Path(path).suffix.lower() == ".docx"
-        in_full = has_trait(result.settings, "scored")  # a ranking goes into a thesis, all of it
+        in_full = has_purpose(result.settings, "scored")  # a ranking goes into a thesis, all of it
         blocks = compose(result, outline, progress.part(0, 0.4, stage), in_full, monochrome)
         values = blocks, style, word, in_full
         temporary.write_bytes(run_with_qt(_typeset, *values, progress=progress.part(0.4, 1, stage)))

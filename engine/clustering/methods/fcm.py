@@ -151,7 +151,7 @@ def mfuzz_fuzzifier(rows: int, columns: int) -> float:
 
 def follows_mfuzz(fitted: Fitted) -> bool:
     """Whether a fit's fuzzifier is `mfuzz_fuzzifier`, and was not lowered since."""
-    settings, estimate = fitted.settings, mfuzz_fuzzifier(*fitted.prepared.core.x.shape)
+    settings, estimate = fitted.settings, mfuzz_fuzzifier(*fitted.prepared.inliers.x.shape)
     automatic = (settings.scale, settings.fuzzifier) == ("row", AUTO)
     return automatic and fitted.fit.fuzzifier == estimate < MOST_MFUZZ
 

@@ -89,7 +89,7 @@ def _fuzzy_c_means(result: Result) -> Iterator[Explained]:
     center = V, "=", fraction(summed("i", "n", U_TO_M, Z), summed("i", "n", U_TO_M))
     lead = Text(
         "Memberships and centers are updated in turn, with n = {n:,}, c = {c} and m = {m:g}:",
-        n=len(result.prepared.core.rows),
+        n=len(result.prepared.inliers.rows),
         c=result.clusters,
         m=result.fuzzifier,
     )

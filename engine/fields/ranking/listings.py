@@ -43,7 +43,7 @@ def _entropies(result: Result, names: tuple[str, ...]) -> list[float] | None:
         return [required(pipeline.step(Scoring)).entropies[name] for name in names]
     if settings.feature_weights or settings.weighting != "entropy":
         return None
-    by_axis = dict(zip(pipeline.axes, result.prepared.core.x.T, strict=True))
+    by_axis = dict(zip(pipeline.axes, result.prepared.inliers.x.T, strict=True))
     return [entropy(by_axis[name]) for name in names]
 
 

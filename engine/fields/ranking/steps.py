@@ -20,7 +20,7 @@ RANK = Switch(
         "Gives each row a score from 0 to 1 and a rank, and numbers the clusters from the best to "
         "the worst. Say in which features lower is better."
     ),
-    traits=("classes", "scored"),
+    purposes=("classes", "scored"),
 )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...analysis.coordinates import coordinates
-from ...analysis.sampling import core_sample, rows_for
+from ...analysis.sampling import inlier_sample, rows_for
 from ...clustering.method import Assignment
 from ...clustering.methods import METHODS
 from ...clustering.partition import Partition, fit_partition, reach_of
@@ -72,14 +72,14 @@ class _ZoneFitter:
         self.chance_gain = CHANCE * (1 - self.r_squared) / (best + 1)
         self.neighbors = best if settings.smooth == AUTO else settings.smooth
         self.smoothed, self.spatial_weights = smooth(survey, prepared, self.neighbors, progress)
-        self.core, self.core_x = core_sample(prepared, survey.count), prepared.core.x
+        self.inliers, self.inlier_x = inlier_sample(prepared, survey.count), prepared.inliers.x
         others = [c for c in table.columns if c.is_measurement and c.role != Role.FEATURE]
         others = [column for column in others if column is not year_column(table)]
         self.columns = [*prepared.columns[:MOST_FEATURES], *others][:MOST_COLUMNS]
         # Columns × rows, with NaN for spikes and rows set aside. Several years are standardized.
         self.measured = np.full((len(self.columns), survey.count), np.nan)
         for values, column in zip(self.measured, self.columns, strict=True):
-            values[self.core] = column.measured[prepared.rows[self.core]]
+            values[self.inliers] = column.measured[prepared.rows[self.inliers]]
             values[np.isin(prepared.rows, prepared.wild.get(column.name, ()))] = np.nan
         if prepared.pipeline.step(YearLevels):
             for year in rows_by_year(table, prepared.rows).values():
@@ -91,13 +91,13 @@ class _ZoneFitter:
         assignment, cell_zones = assign_zones(
             plain, self.spatial_weights, self.raster, self.min_patch, progress
         )
-        u, labels = assignment.memberships[self.core], assignment.labels
+        u, labels = assignment.memberships[self.inliers], assignment.labels
         count, entropy = u.shape[1], -float((u * np.log(np.maximum(u, 1e-300))).sum()) / len(u)
         division = Division(
             count=count,
             filled=int(np.count_nonzero(assignment.sizes)),
             patches=len(patches_of(cell_zones)[1]),
-            variance_reduction=variance_reduction(self.core_x, labels[self.core]),
+            variance_reduction=variance_reduction(self.inlier_x, labels[self.inliers]),
             by_column=tuple(variance_reduction(v[:, None], labels) for v in self.measured),
             fpi=count * (1 - float(np.square(u).sum()) / len(u)) / max(count - 1, 1),
             nce=entropy / float(np.log(max(count, 2))),
@@ -124,7 +124,7 @@ class _ZoneFitter:
         partition, x = fit_partition(rows, settings, progress), self.smoothed.x
         plain = partition.assignment if len(rows.x) == len(x) else partition.model.assign(x)
         labels = (self.spatial_weights @ plain.memberships).argmax(1)
-        before_merging = variance_reduction(self.core_x, labels[self.core])
+        before_merging = variance_reduction(self.inlier_x, labels[self.inliers])
         return _Trial(partition, *self.divide(plain, progress.silent())[:2], before_merging)
 
     def trials(self, settings: Settings, progress: Progress) -> list[_Trial]:
@@ -132,7 +132,7 @@ class _ZoneFitter:
         smoothed, trials = self.smoothed, list[_Trial]()
         if "clusters" in METHODS[settings.method].without:
             return trials
-        rows = smoothed.subset(core_sample(smoothed, rows_for(smoothed.x.shape[1], TRIAL_ROWS)))
+        rows = smoothed.subset(inlier_sample(smoothed, rows_for(smoothed.x.shape[1], TRIAL_ROWS)))
         most = np.clip(len(smoothed.rows) // POINTS_PER_ZONE, 2, MOST_ZONES)
         for count, part in progress.each(range(2, most + 1)):
             tried = configure(settings, clusters=count, start_centers=None)
@@ -207,14 +207,14 @@ def fit_zones(table: Table, asked: Settings, progress: Progress) -> Result | Non
         scattered=final.scattered,
     )
     # New rows count as near or far by the rows as they were measured, not as they were smoothed.
-    x, centers = fitter.core_x, model.prepared_centers[order]
+    x, centers = fitter.inlier_x, model.prepared_centers[order]
     model = replace(
         model,
         settings=named,
         order=model.order[order],
         centers=model.centers[order],
         prepared_centers=centers,
-        reach=reach_of(x, assignment.labels[fitter.core], centers, float(x.var(0).sum())),
+        reach=reach_of(x, assignment.labels[fitter.inliers], centers, float(x.var(0).sum())),
     )
     outdated = "empty_cluster", "centers_coincide"  # the verdict judges the merged zones instead
     notices = tuple(notice for notice in final.partition.fit_notices if notice.code not in outdated)

@@ -8,7 +8,7 @@ OPTIONS = (
         "zones",
         Text("Make zones"),
         Text("Divides a field into zones that hang together on the map. It needs coordinates."),
-        traits=("classes", "spatial"),
+        purposes=("classes", "spatial"),
     ),
     Number(
         "smooth",

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -13,7 +13,6 @@ import numpy as np
 
 from ...core.about import RESOURCES
 from ...core.arrays import Objects
-from ...core.frozen import LazyTuple
 from ...core.messages import Text
 from ...core.parameters import Settings
 from ...options import configure
@@ -76,7 +75,7 @@ class Encoder:
             if all(isinstance(key, str) and key != TAG for key in value):
                 return {name: self.encode(item) for name, item in value.items()}
             return {TAG: "pairs", "items": self.encode(list(value.items()))}
-        if isinstance(value, list | tuple | range | LazyTuple):
+        if isinstance(value, Sequence):
             if len(value) > LONG_LIST and all(type(i) is int and abs(i) < 2**63 for i in value):
                 return {TAG: "integers", "file": self._packer.add_array(np.array(value))}
             return [self.encode(item) for item in value]

@@ -17,7 +17,7 @@ from ...analysis.projection import standardized
 from ...clustering.styles import NO_CLUSTER_COLOR
 from ...core.arrays import Floats, sample_indices
 from ...core.messages import tr
-from ...plugins import has_trait
+from ...plugins import has_purpose
 from ...result import NewRowsAsResult, Result
 from .cells import storable
 from .drawing import ChartData, lettering, marker, paint, styled
@@ -77,7 +77,7 @@ def _profiles(result: Result, data: ChartData) -> Any:
 def _scatter(result: Result, data: ChartData) -> Any:
     points, centers, titles = _plane(result)
     labels = result.assignment.labels
-    if has_trait(result.settings, "spatial"):  # spikes would squeeze the rest into a corner
+    if has_purpose(result.settings, "spatial"):  # spikes would squeeze the rest into a corner
         points, labels = points[~result.prepared.extreme], labels[~result.prepared.extreme]
     kinds = {k: (_label(result.names[k]), s.color, s.marker) for k, s in enumerate(result.styles)}
     kinds[-1] = tr("No cluster"), NO_CLUSTER_COLOR, "x"

@@ -14,7 +14,7 @@ from ...core.arrays import Bools, Floats, Ints, sample_indices
 from ...core.parameters import Settings
 from ...core.statistics import median
 from ...core.threads import in_parallel
-from ...plugins import has_trait
+from ...plugins import has_purpose
 from ..prepared import Step
 from ..working_copy import Cells, WorkingCopy, rows_of
 
@@ -45,7 +45,9 @@ class Extremes(Step, eq=False):
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
         # A curve's level does not count, and on a map the neighbors decide.
-        if settings.scale == "row" or (has_trait(settings, "spatial") and settings.wild == "keep"):
+        if settings.scale == "row" or (
+            has_purpose(settings, "spatial") and settings.wild == "keep"
+        ):
             return None
         if not work.columns or not int(TAIL * len(work.rows)):
             return None

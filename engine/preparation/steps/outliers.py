@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints, sample_indices
 from ...core.messages import Fix, InputError, Level, Notice, Text, citing, listed
 from ...core.parameters import AUTO, Choice, RowNumbers, Settings
-from ...plugins import has_trait
+from ...plugins import has_purpose
 from ..prepared import Prepared, Step
 from ..working_copy import Cells, WorkingCopy, rows_of
 from .extremes import Extremes, cells_beyond
@@ -110,7 +110,7 @@ def _nearest(donors: Floats, by_feature: Floats, ignored: int) -> Ints:
 def sets_aside(settings: Settings) -> bool:
     """Whether extreme rows are set aside unasked, as they are where the program chooses."""
     open_count = settings.clusters == AUTO and settings.start_centers is None
-    keeps_all = has_trait(settings, "spatial") or has_trait(settings, "scored")
+    keeps_all = has_purpose(settings, "spatial") or has_purpose(settings, "scored")
     return (settings.method == AUTO or open_count) and not keeps_all
 
 

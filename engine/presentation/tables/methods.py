@@ -43,7 +43,7 @@ def has_matrices(result: Result) -> bool:
 
 def chain_rows(result: Result) -> Ints:
     """The table's rows, in the order of the dendrogram."""
-    return result.prepared.core.rows[result.model.fit.learned["chain"]]
+    return result.prepared.inliers.rows[result.model.fit.learned["chain"]]
 
 
 def cuts_listing(result: Result) -> Listing:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...analysis.profile import ProfileRow, is_amount
 from ...core.messages import Text, prose, tr
-from ...plugins import has_trait
+from ...plugins import has_purpose
 from ...result import Result
 from ...table.table import Column
 from ...table.vocabulary import known, tokens
@@ -80,7 +80,7 @@ def _is_money(column: Column) -> bool:
 
 def money_listing(result: Result) -> Listing | None:
     """The clusters' shares of the largest sums of money, if the table has any."""
-    if has_trait(result.settings, "scored"):  # such indicators are rates, and have no total
+    if has_purpose(result.settings, "scored"):  # such indicators are rates, and have no total
         return None
     money = (row for row in amounts(result) if _is_money(row.column))
     rows = sorted(money, key=lambda row: -np.nansum(row.column.values))

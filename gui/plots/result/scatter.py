@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pyqtgraph import isocurve
 from PySide6.QtCore import QRectF, QSizeF
 
-from engine.analysis.sampling import core_sample
+from engine.analysis.sampling import inlier_sample
 from engine.clustering.model import Model, Placement
 from engine.core.arrays import Bools, Floats, sample_indices
 from engine.core.frozen import Frozen
@@ -79,7 +79,7 @@ class Variable(Frozen):
 
 def _component_title(result: Result, component: int) -> str:
     """A title such as "Rising Na, Cl; falling pH (PC 1, 51%)", from the features' correlations."""
-    sample = core_sample(result.prepared, TRIED_ROWS)
+    sample = inlier_sample(result.prepared, TRIED_ROWS)
     names, scores = result.model.pipeline.names, result.projection.points[sample, component]
     by_feature = result.prepared.subset(sample).originals().T.copy()
     if transform := result.model.pipeline.step(Transform):

@@ -17,7 +17,6 @@ from msgspec import Struct, structs
 import engine
 from engine.clustering.methods import METHODS
 from engine.core.examples import EXAMPLES
-from engine.core.frozen import LazyTuple
 from engine.core.messages import InputError, Text, set_language
 from engine.core.progress import Cancelled, Progress
 from engine.files.project import Project, load_project, portable, save_project
@@ -29,6 +28,7 @@ from engine.options import DEFAULTS, configure
 from engine.presentation.paragraph import methods_paragraph
 from engine.reading import read_again, read_table
 from engine.run import cluster_table
+from engine.selection.answer import LazyAlternatives
 from engine.table.table import Column, Kind, Role, Source, Table
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -70,7 +70,7 @@ def assert_same(new, old):
         assert_same(list(new.items()), list(old.items()))
     elif isinstance(old, np.ndarray) and old.dtype != object:
         np.testing.assert_array_equal(new, old, strict=True)
-    elif isinstance(old, list | tuple | LazyTuple | np.ndarray):
+    elif isinstance(old, list | tuple | LazyAlternatives | np.ndarray):
         for pair in zip(new, old, strict=True):
             assert_same(*pair)
     else:

@@ -156,6 +156,14 @@ def test_alternatives_can_be_asked_for_after_the_job_has_ended(iris):
     assert result.alternatives[0].chosen["aim"] == "classes"
 
 
+def test_the_search_for_alternatives_can_be_cancelled_and_begun_again(iris, flowers):
+    result, progress = engine.cluster(iris[0]), Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        result.decision.alternatives.find(progress)
+    assert [a.chosen for a in result.alternatives] == [a.chosen for a in flowers.alternatives]
+
+
 def test_a_project_keeps_the_decision(flowers, tmp_path):
     engine.save(flowers, tmp_path / "p.fuzzydesk")
     loaded = engine.load(tmp_path / "p.fuzzydesk")
