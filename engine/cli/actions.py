@@ -4,7 +4,6 @@ import gc
 import re
 import sys
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..clustering.method_options import CLUSTERING, NAMED_METHOD, method_paramet
 from ..core.messages import InputError, Notice, Text, tr
 from ..core.parameters import Settings
 from ..core.progress import Progress
-from ..files.export import export, import_workbook_writer
+from ..files.export import export
 from ..files.project import SOURCE_CHANGED, SUFFIX, Project, load_project, portable, save_project
 from ..options import DEFAULTS, FIELD_OPTIONS, configure
 from ..presentation.outline import SECTIONS, Outline
@@ -136,10 +135,7 @@ def run(request: Request, write_report: WriteReport) -> int:
     def run_one(source: Path) -> Finished:
         paths = outputs.of(source)
         with progress_bar() as progress:
-            with ThreadPoolExecutor(1) as pool:  # reading a workbook leaves a core idle
-                if source.suffix == paths.get("output", Path()).suffix == ".xlsx":
-                    pool.submit(import_workbook_writer)
-                table, settings = _open(request, template, source, progress)
+            table, settings = _open(request, template, source, progress)
             result = cluster_table(table, settings, progress.part(0.2, 0.5))
             result = _with_studies(result, table, flags, progress.part(0.5, 0.6, Text("Studying")))
             notices = (*result.notices, *_unused_options(request, settings))

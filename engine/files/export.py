@@ -66,12 +66,6 @@ def export(
     return (*renaming_notices(results), *notices)
 
 
-def import_workbook_writer() -> None:
-    """Load ahead of time the libraries that writing a workbook needs."""
-    import openpyxl  # noqa: F401
-    import scipy.special  # noqa: F401
-
-
 def _results(placement: Placement, styles: Sequence[Style]) -> list[ResultColumn]:
     """The result columns, with the silhouettes still blank, since they take time."""
     blank = np.full(len(placement.prepared.rows), np.nan) if isinstance(placement, Result) else None
