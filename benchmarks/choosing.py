@@ -9,7 +9,6 @@ learned without it.
 
 import json
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -32,7 +31,7 @@ from engine.core.arrays import Floats, Ints
 from engine.selection import consensus
 from tools.learn_weights import FOLD_WEIGHTS, FOLDERS, fold_of
 
-from .common import print_table
+from .common import best_times, print_table
 from .groups import CLOUDS, GROUPS
 from .lifelike import LIFELIKE
 from .mistakes import MISLEADING, WITH_WILD_CELLS
@@ -141,35 +140,26 @@ def generated() -> Rows:
         yield f"{name}: not called groups", f"{right} of {TRIALS}", ""
 
 
-@threadpool_limits.wrap(limits=1)  # idle threads would spin, and count against it
-def bic_scan(x: Floats) -> None:
-    for kind in ("full", "tied", "diag", "spherical"):
-        for count in range(1, 11):
-            GaussianMixture(count, covariance_type=kind, random_state=0).fit(x).bic(x)
-
-
-def processor_seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
+def bic_scan(x: Floats, threads: int | None) -> None:
+    with threadpool_limits(threads):
+        for kind in ("full", "tied", "diag", "spherical"):
+            for count in range(1, 11):
+                GaussianMixture(count, covariance_type=kind, random_state=0).fit(x).bic(x)
 
 
 def speed(folder: Path) -> Rows:
-    """The click is a run with its verdict. Libraries are loaded first, on both sides.
+    """The click is a run with its verdict. The peer has one thread or all, whichever is quicker.
 
     Before it shows a result, the window also describes the clusters and finds the other answers.
     """
     yield "Table", "The click, s", "scikit-learn's BIC scan, s", "Times sooner", "In the window"
     large = make_blobs(100_000, 10, centers=5, cluster_std=2, random_state=0)[0]
-    for width in (2, 10):
-        cluster(pd.DataFrame(large[:200, :width]).add_prefix("v")).precompute()
-    bic_scan(large[:200])
 
     def timed(frame: Any) -> tuple[float, float, float, float]:
-        click = processor_seconds(lambda: cluster(frame).verdict)
-        window = processor_seconds(lambda: cluster(frame).precompute())
-        peer = processor_seconds(partial(bic_scan, scaled(frame)))
-        return click, peer, peer / click, peer / window
+        ours = (lambda: cluster(frame).verdict, lambda: cluster(frame).precompute())
+        scans = (partial(bic_scan, scaled(frame), threads) for threads in (1, None))
+        click, window, *peers = best_times(*ours, *scans, repeats=2)
+        return click, min(peers), min(peers) / click, min(peers) / window
 
     times = {name: timed(frame) for name, frame, _ in tables(folder) if frame.shape[1] <= 100}
     ratios = np.array([*times.values()])[:, 2:]
