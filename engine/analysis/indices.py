@@ -14,7 +14,7 @@ from ..core.frozen import Frozen, freeze
 from ..core.messages import Text
 from ..core.progress import UNWATCHED, Progress
 from ..core.threads import in_parallel, one_blas_thread
-from .silhouette import exact_rows, silhouettes
+from .silhouette import most_exact_rows, silhouettes
 
 
 class Guide(Frozen):
@@ -22,7 +22,7 @@ class Guide(Frozen):
 
     label: Text
     better: Literal["higher", "lower"]
-    reading: Text
+    interpretation: Text
 
 
 INDEX_GUIDE: dict[str, Guide] = {
@@ -83,7 +83,7 @@ def compute_indices(partition: Partition, progress: Progress = UNWATCHED) -> dic
     x, memberships = partition.prepared.x, partition.assignment.memberships
     labels = _counted_labels(partition)
     kept = labels >= 0
-    exact = len(x) <= exact_rows(x.shape[1])
+    exact = len(x) <= most_exact_rows(x.shape[1])
     widths = row_silhouettes(partition, progress)[kept] if exact else None
     if not kept.all():
         x, memberships, labels = x[kept], memberships[kept], labels[kept]
@@ -110,7 +110,7 @@ def measure(
                 indices |= _hard_indices(rows, labels, progress)
                 sample: Ints | slice = slice(None)
                 if widths is None:
-                    sample = sample_indices(len(x), exact_rows(rows.width), 0)
+                    sample = sample_indices(len(x), most_exact_rows(rows.width), 0)
                     widths = silhouettes(x, labels, sample, progress)
                 first, second, _ = top_two(memberships[sample])
                 indices["silhouette"] = float(widths.mean())
@@ -120,7 +120,7 @@ def measure(
 
 def silhouette_is_sampled(partition: Partition) -> bool:
     counted = int(np.count_nonzero(_counted_labels(partition) >= 0))
-    return counted > exact_rows(partition.prepared.x.shape[1])
+    return counted > most_exact_rows(partition.prepared.x.shape[1])
 
 
 @one_blas_thread()

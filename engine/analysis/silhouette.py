@@ -19,7 +19,7 @@ BLOCK_DISTANCES = 1 << 17  # computed at once, so that they stay in the cache
 BLOCKS_PER_UPDATE = 32  # of the progress
 
 
-def exact_rows(width: int) -> int:
+def most_exact_rows(width: int) -> int:
     """The most rows for which every pair is measured."""
     return min(EXACT_ROWS, max(REFERENCE_ROWS, int(np.sqrt(EXACT_PRODUCTS / width))))
 
@@ -29,14 +29,14 @@ def silhouettes(
 ) -> Floats:
     """The silhouettes of the rows `which`. NaN for the label −1, or without two clusters.
 
-    Above `exact_rows` each cluster is represented by a seeded sample, so that time is linear.
+    Above `most_exact_rows` each cluster is represented by a seeded sample, so that time is linear.
     """
     asked = np.arange(len(x))[which]
     sizes = np.bincount(labels + 1)[1:]
     present = np.flatnonzero(sizes)
     if len(present) < 2:
         return np.full(len(asked), np.nan)
-    exact = sizes.sum() <= exact_rows(x.shape[1])
+    exact = sizes.sum() <= most_exact_rows(x.shape[1])
     quota = EXACT_ROWS if exact else max(REFERENCE_ROWS // len(present), FEWEST_REFERENCES)
     members = [np.flatnonzero(labels == k)[sample_indices(sizes[k], quota, 0)] for k in present]
     reference, counts = np.concatenate(members), sizes[present].clip(max=quota)

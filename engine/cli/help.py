@@ -11,7 +11,7 @@ from ..presentation.command import flags, join
 from .commands import COMMANDS, GENERAL, Command, Flag, commands_with
 from .console import width, wrap
 
-BAD_INPUT = 2  # the exit status
+BAD_INPUT = 2  # the exit status after an error that `explain` has put into words
 HELP_INDENT = 26
 LONGEST_FIX = 120  # characters
 EXAMPLES = (
@@ -61,6 +61,7 @@ def _flag_of(option: kinds.Parameter) -> Flag:
     elif option.default == kinds.AUTO:
         value += "|auto"
     text = option.help
+    # A default goes unsaid where the automatic method has another than the named ones.
     if value and option.default not in (None, (), {}) and option.default == DEFAULTS[option.name]:
         text = Text("{help} Default: {value}.", help=text, value=option.spell(option.default))
     if users := [n for n, m in METHODS.items() if option.name in (p.name for p in m.parameters)]:
@@ -84,7 +85,7 @@ def explain(error: InputError | MemoryError) -> str:
     """An error's message, with the flags that settle it."""
     if not isinstance(error, InputError):
         return tr("There is not enough free memory. Close other programs, or use --sample.")
-    text, flag = error.message, "--" + str(error.option).replace("_", "-")
+    text, flag = error.message, "--" + (error.option or "").replace("_", "-")
     if offered := list(fixes_as_flags(error.fixes)):
         text = Text("{message} ({offers:all})", message=text, offers=offered)
     if commands_with(flag) and " --" not in str(text):

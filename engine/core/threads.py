@@ -39,7 +39,7 @@ def in_parallel(
     if extra_threads < 1 or rows < MANY_ROWS:
         return [work(item) for item in items]
     outcomes: list[Any] = [None] * len(items)
-    queue = iter(range(len(items)))
+    queue = iter(range(len(items)))  # the interpreter's lock gives each index to one thread
 
     def work_through_queue() -> None:
         for index in queue:
@@ -74,7 +74,7 @@ def interruptible(work: Callable[[], Outcome], progress: Progress, seconds: floa
         progress.check()
         if seconds:
             spent = time.monotonic() - began
-            progress.update(spent / math.hypot(spent, 0.6 * seconds))
+            progress.update(spent / math.hypot(spent, 0.6 * seconds))  # 86% at the expected time
     return outcome.result()
 
 

@@ -36,7 +36,10 @@ def export(
     *,
     styles: Sequence[Style] = (),
 ) -> tuple[Notice, ...]:
-    """Write the file, and return notices about it. `styles` are the clusters' for new rows."""
+    """Write rows with their clusters to a file, and return notices about it.
+
+    New rows take the clusters' names and colors from `styles`. A result has its own.
+    """
     path, styles = Path(path), styles_of(placement, styles)
     suffix, results = path.suffix.lower(), _results(placement, styles)
     if suffix == ".xlsx":  # before any slow work; `Summary` has a row for each value of a center
@@ -73,7 +76,7 @@ def _results(placement: Placement, styles: Sequence[Style]) -> list[ResultColumn
     if numbers[0] != 2 or numbers[-1] != len(numbers) + 1:  # not the sheet's own numbers
         title = tr("Source column") if placement.table.source.transposed else tr("Source row")
         (title,) = distinct_titles([title], _titles(placement, results))
-        results.append(ResultColumn("source", title, numbers.astype(float), 0))
+        results.append(ResultColumn("source", title, numbers.astype(float), decimals=0))
     return results
 
 

@@ -22,9 +22,9 @@ class Step(Frozen):
     """One part of the preparation. A subclass keeps what it learned in its fields."""
 
     key: ClassVar[str]  # its record's name in a project
-    saved: ClassVar[str] = ""  # that record's fields
+    saved: ClassVar[str] = ""  # the attributes that are saved in it, with spaces between
     options: ClassVar[tuple[Parameter, ...]] = ()
-    follows: ClassVar[str]  # for a field's step, the key of the step before it
+    follows: ClassVar[str]  # for a step that a field of work brings, the key of the one before
 
     @classmethod
     def fit(cls, work: WorkingCopy, settings: Settings) -> Self | None:
@@ -54,10 +54,10 @@ class Step(Frozen):
         return before
 
     def resolve(self, column: Column, values: Floats) -> None:
-        """Change a copy of a column's values in place to what its cells count as."""
+        """In a copy of a column's values, put the numbers that cells such as <0.05 count as."""
 
     def row_scores(self, prepared: "Prepared", learned: Mapping[str, Any]) -> Floats | None:
-        """A score for each row, if the clusters are to be numbered from the highest mean down.
+        """A score for each row, if a ranking numbers the clusters from the highest mean down.
 
         `learned` is what the clustering method learned, such as weights.
         """
@@ -76,8 +76,8 @@ class Step(Frozen):
         """The step's notices about the rows and columns that are left after all steps."""
         return ()
 
-    def learned(self, prepared: "Prepared") -> Learned:
-        """The step's columns in the listing of the scaling."""
+    def listed(self, prepared: "Prepared") -> Learned:
+        """What the step learned, as columns for the listing of the scaling."""
         return {}
 
 
@@ -90,7 +90,7 @@ class Feature(Frozen):
     name: str
     unit: str
     title: str  # name and unit, as the header has them
-    ranks: Mapping[str, float] = field(default_factory=dict)  # as in `Column`
+    ranks: Mapping[str, float] = field(default_factory=dict)  # ordered words → their numbers
 
 
 class Pipeline(Frozen, eq=False):
@@ -171,10 +171,10 @@ class Prepared(Frozen, eq=False):
     notices: tuple[Notice, ...]
     aside: Ints | None = None  # positions in `rows` of outliers, which only get memberships
     replaced: Mapping[str, tuple[Ints, Floats]] = field(default_factory=dict)  # wild cells
-    # Extreme values, as rows of the table. `steps/extremes.py` explains the three kinds.
-    wild: Mapping[str, Ints] = field(default_factory=dict)
-    grouped: Mapping[str, Ints] = field(default_factory=dict)
-    remote: Ints | None = None
+    # Extreme values, as rows of the table.
+    wild: Mapping[str, Ints] = field(default_factory=dict)  # by column: a few, beyond a wide gap
+    grouped: Mapping[str, Ints] = field(default_factory=dict)  # by column: many, beyond such a gap
+    remote: Ints | None = None  # far out in many columns together
 
     @property
     def extreme(self) -> Bools:

@@ -56,7 +56,7 @@ class Listing(Frozen):
         return cls(title, headers, rows, formats, note, **fields)
 
     @property
-    def naming(self) -> int:
+    def label_columns(self) -> int:
         """How many leading columns say what a row is about."""
         return 1 + len([*takewhile("text".__eq__, self.formats[1:-1])])
 

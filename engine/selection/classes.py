@@ -77,7 +77,8 @@ def classes_of(
         fit = try_count(rows, middle, progress.silent()).partition.model.fit
         path, fuzzifier = FcmPath(rows.inliers, fit.learned.get("stretch", 1)), fit.fuzzifier
     quick_fits = path.fit(wanted, fuzzifier, RESTARTS, progress)
-    any_usable = any(_usability(*fit, are_curves) == 1 for fit in quick_fits)
+    # If no fit of a sample is usable, that of all rows may still be, as it can end elsewhere.
+    trusted = not rows.sampled or any(_usability(*fit, are_curves) == 1 for fit in quick_fits)
     places = rows.inliers.rows.searchsorted(sample.rows)
 
     def ranked(count: int, labels: Ints, usability: float, overlap: float) -> tuple[Rank, Answer]:
@@ -89,8 +90,7 @@ def classes_of(
 
     def assess(labels: Ints, centers: Floats) -> Iterator[tuple[Rank, Answer]]:
         """Take ever costlier looks at one count: the quick fit, its resamples, and a real fit."""
-        # If no quick fit is usable, a real one may still be, as it can end at another optimum.
-        usability = _usability(labels, centers, are_curves) if any_usable else 1
+        usability = _usability(labels, centers, are_curves) if trusted else 1
         count, labels = len(centers), labels[places]
         yield (first := ranked(count, labels, usability, 1))
         overlap = mean_jaccard(sample, path.points[places], centers, labels, fuzzifier, progress)

@@ -44,7 +44,7 @@ def table_parts(table: TableBlock, font_size: int = SMALL, markers: bool = True)
     fitting = (size for size in sizes if (needs[0] * size / SMALL + padding).sum() <= TEXT_WIDTH)
     size = next(fitting, font_size - 1)
     least, wanted = needs * size / SMALL + padding
-    repeated = min(listing.naming, max(int(np.sum(np.cumsum(least) <= TEXT_WIDTH / 2)), 1))
+    repeated = min(listing.label_columns, max(int(np.sum(np.cumsum(least) <= TEXT_WIDTH / 2)), 1))
     letters, parts = np.array([1 + len("".join(cells)) for cells in columns]), []
     # The parts are most even at the least width that needs no more of them.
     splits = [_split(least, repeated, width) for width in np.linspace(0.5, 1, 11) * TEXT_WIDTH]

@@ -20,6 +20,7 @@ from .fcm import fit_fcm, keeps_clusters
 
 MOST_REDUCTIONS = 8  # of an automatic b
 FIXED_SCALES = Text("Each cluster's scale η was fixed from a preliminary fuzzy c-means fit.")
+LOWEST_EXPONENT = -40.0  # keeps exp() above the subnormal numbers, which are slow
 
 
 class Possibilistic(Frozen, eq=False):
@@ -31,8 +32,9 @@ class Possibilistic(Frozen, eq=False):
 
     def weights(self, distances: Floats) -> tuple[Floats, Floats]:
         logs = self._log_typicalities(distances)
+        # With the optimal t, the objective's t^m·d² + η·(1 − t)^m comes to d²·t^(m−1).
         costs = np.einsum("ij,ij->j", distances, np.exp(logs * (self.fuzzifier - 1)))
-        return np.exp(at_least(logs * self.fuzzifier, -40.0)), costs
+        return np.exp(at_least(logs * self.fuzzifier, LOWEST_EXPONENT)), costs
 
     def memberships(self, distances: Floats) -> tuple[Floats, Floats]:
         """The typicalities; or, given `merged_into`, these merged and scaled to sum to 1."""
@@ -50,7 +52,7 @@ class Possibilistic(Frozen, eq=False):
         exponents = np.log(distances / self.etas.astype(distances.dtype)[:, None])
         exponents *= 1 / (self.fuzzifier - 1)
         # This is −logaddexp(0, exponents), which NumPy computes several times more slowly.
-        tails = np.exp(at_least(-np.abs(exponents), -40.0))
+        tails = np.exp(at_least(-np.abs(exponents), LOWEST_EXPONENT))
         return -(np.maximum(exponents, 0) + np.log(1 + tails))
 
 
@@ -99,7 +101,7 @@ class PCM(Method):
         merged_into = np.arange(task.clusters)
         for first, second in coinciding(solution.centers, task.rows.spread):
             merged_into[second] = merged_into[first]
-        fit = plain.refined(solution, reaches=rule.etas, repeats=merged_into)
+        fit = plain.refined(solution, reaches=rule.etas, repeats=merged_into)  # the saved names
         if (distinct := len(set(merged_into))) == task.clusters:
             return fit
         message = Text(
@@ -181,6 +183,7 @@ class PFCM(PCM):
         return PossibilisticFuzzy(fit.fuzzifier, etas, a, b)
 
     def typicality_rule(self, fit: Fit) -> Rule:
+        """PFCM's t = 1/(1 + b·d²/η) is PCM's at m = 2, with η/b for η."""
         return Possibilistic(2, fit.learned["reaches"] / fit.learned["b"])
 
     def describe(self, fitted: Fitted) -> Iterator[Text]:
@@ -196,7 +199,7 @@ def _etas(task: Task, plain: Fit) -> Floats:
     """The scale η = Σ u^m d² / Σ u^m of each cluster of the FCM solution."""
     centers, rule = plain.centers, Fuzzy(plain.fuzzifier)
     moments = sweep(task.rows.blocks, Euclidean(centers), rule, task.progress)[1]
-    means = moments / np.maximum(moments[:, -2:-1], 1e-300)
+    means = moments / np.maximum(moments[:, -2:-1], 1e-300)  # of x, of 1 and of |x|²
     squares = np.square(centers).sum(1)
     etas = means[:, -1] - 2 * np.vecdot(means[:, :-2], centers) + squares  # |x|² − 2x·v + |v|²
     return np.maximum(etas, 1e-12 * (task.rows.spread + squares))

@@ -1,4 +1,4 @@
-"""The members of a project's zip: JSON and plain arrays, each stored once under its checksum."""
+"""The members of a project's zip: JSON and arrays. Naming them by a hash stores equal ones once."""
 
 import hashlib
 import json
@@ -12,9 +12,9 @@ from numpy.lib import format as npy
 
 from ...core.progress import Progress
 
-# Measurements hardly shrink, and compressing them is slow. So only a small project is compressed,
+# Measurements hardly shrink, and compressing them is slow. So only a project's first bytes are,
 # which also bounds the size to which a real project unpacks.
-MOST_COMPRESSED = 4 << 20
+COMPRESSED_BYTES = 4 << 20
 MOST_GROWTH = 64 << 20  # bytes by which any project may unpack, besides the factor
 GROWTH_FACTOR = 50  # leaves room for a project that someone has zipped anew
 ARRAY_KINDS = "biuf"
@@ -42,8 +42,9 @@ class Packer:
     def add_json(
         self, content: Any, name: str = "", default: Callable[[Any], Any] | None = None
     ) -> str:
+        """Without a `name`, the content is a column's cells, and is named by its hash."""
         text = json.dumps(content, ensure_ascii=False, allow_nan=False, default=default)
-        raw = text.encode("utf-8", "surrogatepass")
+        raw = text.encode("utf-8", "surrogatepass")  # a cell may hold broken Unicode
         name = name or f"cells/{hashlib.sha256(raw).hexdigest()[:24]}.json"
         if name not in self._names:
             with self._member(name, len(raw)) as file:
@@ -55,7 +56,7 @@ class Packer:
         self._names.add(name)
         self._written += size
         member = ZipInfo(name)
-        member.compress_type = ZIP_DEFLATED if self._written < MOST_COMPRESSED else ZIP_STORED
+        member.compress_type = ZIP_DEFLATED if self._written < COMPRESSED_BYTES else ZIP_STORED
         member.file_size = size  # tells whether 64-bit sizes are needed
         return self._archive.open(member, "w")
 

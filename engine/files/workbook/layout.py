@@ -81,7 +81,7 @@ def listing_sheet(listing: Listing, styles: Sequence[Style]) -> Worksheet:
         Band(tuple(map(listed_column, zip(*(row for row, _ in alike), strict=True))), shared)
         for shared, alike in groupby(rows, lambda pair: pair[1])
     ]
-    return table_sheet(listing.title, listing.headers, body, listing.naming)
+    return table_sheet(listing.title, listing.headers, body, listing.label_columns)
 
 
 def page(name: str, parts: Sequence[Band | Listing], styles: Sequence[Style]) -> Worksheet:
@@ -91,7 +91,8 @@ def page(name: str, parts: Sequence[Band | Listing], styles: Sequence[Style]) ->
         if rows and (isinstance(part, Listing) or part.charts or part.styles == (HEADING,)):
             rows.append(_row([None], [PLAIN], height=SPACER_HEIGHT))
         rows += _listing_rows(part, styles) if isinstance(part, Listing) else [part]
-    # All tables share the page's columns, so a profile's stay even only if text wraps early.
+    # All tables share the page's columns. So that the clusters' columns of a profile are equally
+    # wide, the other tables' text must wrap early.
     profiled = any(isinstance(part, Listing) and part.shades for part in parts)
     widths = _page_widths(rows, WIDEST_HEADER if profiled else WIDEST_COLUMN)
     fitted = (replace(row, height=row.height or _height(row, widths)) for row in rows)
@@ -103,6 +104,7 @@ def paragraph(text: str, style: CellStyle = BODY, starts_page: bool = False) -> 
 
 
 def chart_row(*charts: tuple[Any, float, float]) -> Band:
+    """A row that holds charts, each with where it starts and ends across the page."""
     return _row([None], [PLAIN], height=CHART_HEIGHT, charts=charts)
 
 
@@ -150,7 +152,7 @@ def _row_styles(
 
 
 def _shaded(listing: Listing, row: int, styles: Sequence[CellStyle]) -> Iterator[CellStyle]:
-    """Shade a row of typical values, and give it the digits that it has everywhere else."""
+    """Shade a row of typical values, with the digits that it has in the window and report."""
     decimals = typical_decimals(listing.rows[row])
     formats = _FORMATS | {"typical": "General" if decimals is None else "#,##" + fixed(decimals)}
     for column, style in enumerate(styles):
@@ -159,7 +161,7 @@ def _shaded(listing: Listing, row: int, styles: Sequence[CellStyle]) -> Iterator
 
 
 def _header_width(header: str) -> float:
-    """The width for a header. A long one takes two lines or more, but its words stay whole."""
+    """The width for a header. A long one takes two lines or more, but Latin words stay whole."""
     width, one_line = BOLD * text_width(header[:200]), 0.6 * WIDEST_HEADER
     if width <= one_line:
         return width
@@ -207,5 +209,6 @@ def _height(row: Band, widths: Sequence[float]) -> float:
             lines = max(lines, len(wrapped(cell, max(room - 1 - INDENT * style.indent, 4) / scale)))
             if max(cell) >= "\u2e80":  # Chinese fonts are taller
                 line_height = 1.15 * LINE_HEIGHT
-    padding = 3 if style.size <= PLAIN.size else 6
-    return min(line_height * style.size / PLAIN.size * lines + padding, TALLEST_ROW)
+    size = row.styles[-1].size  # the cells of a row share their font's size
+    padding = 3 if size <= PLAIN.size else 6
+    return min(line_height * size / PLAIN.size * lines + padding, TALLEST_ROW)

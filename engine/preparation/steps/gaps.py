@@ -140,7 +140,7 @@ class Gaps(Step, eq=False):
                     filler=fillers[rule],
                 )
 
-    def learned(self, prepared: Prepared) -> Learned:
+    def listed(self, prepared: Prepared) -> Learned:
         counts = {name: len(rows) for name, (rows, _) in prepared.filled.items()}
         fixed = (name for name in self.fills if self.rules[name] not in ("drop", "similar"))
         return {

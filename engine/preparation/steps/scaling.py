@@ -111,7 +111,7 @@ class Scaling(Step):
                 names=listed(mirrored),
             )
 
-    def learned(self, prepared: Prepared) -> Learned:
+    def listed(self, prepared: Prepared) -> Learned:
         return {Text("Subtracted"): self.offsets, Text("Divided by"): self.spreads}
 
 

@@ -117,5 +117,5 @@ class Transform(Step):
     def sources(self) -> tuple[str, ...]:
         return (AITCHISON,) if "clr" in self.rules.values() else ()
 
-    def learned(self, prepared: Prepared) -> Learned:
+    def listed(self, prepared: Prepared) -> Learned:
         return {Text("Transform"): {n: TRANSFORM.choices[rule] for n, rule in self.rules.items()}}

@@ -232,7 +232,7 @@ def ranking_listing(result: Result) -> Listing:
 def indices_listing(result: Result) -> Listing:
     better = {"higher": (higher := tr("higher")), "lower": tr("lower")}
     rows: list[tuple[object, ...]] = [
-        (guide.label, result.indices[name], better[guide.better], guide.reading)
+        (guide.label, result.indices[name], better[guide.better], guide.interpretation)
         for name, guide in INDEX_GUIDE.items()
     ]
     if agreement := result.agreement:

@@ -92,7 +92,7 @@ def settings_listing(result: Result, most_columns: int | None = None) -> Listing
 def scaling_listing(result: Result) -> Listing:
     """The numbers that the preparation learned, which new rows get unchanged."""
     prepared, features = result.prepared, result.model.pipeline.features
-    learned = [pair for step in prepared.pipeline.steps for pair in step.learned(prepared).items()]
+    learned = [pair for step in prepared.pipeline.steps for pair in step.listed(prepared).items()]
     columns: list[tuple[str, Format]] = [(tr("Feature"), "text")]
     columns += [(str(heading), _format_of(values.values())) for heading, values in learned]
     rows = [(f.title, *(values.get(f.name) for _, values in learned)) for f in features]

@@ -15,6 +15,7 @@ _LOW_CODES = [-99, -99.9, -99.99, -999, -999.25, -999.9, -999.99, -9999, -9999.9
 _LOW_CODES += [-99999, -999999, -9999999, -32768]
 _HIGH_CODES = [999.9, 9999, 9999.9, 99999, 999999]
 _SKIPPED = {-2, -3}  # as Chinese survey tools mark a question that was left empty or skipped
+# A formula such as SiO2 or FeOt (total iron), a Chinese oxide, or the loss on ignition.
 _OXIDE = re.compile(r"[A-Z][a-z]?\d?O\d?(?![a-su-z])|氧化|LOI")
 
 
@@ -31,7 +32,7 @@ def codes_as_gaps(columns: list[Column], survey: bool, notices: list[Notice]) ->
             changed[column] = replace(column, values=values, cells=column.typed_cells())
     if changed:
         message = Text(
-            "{codes} is far from all other values in {names}, and was read as a gap "
+            "{codes} in {names} looks like a code for a missing value, and was read as a gap "
             "({count:cell|cells}).",
             codes=[f"{code:.8g}" for code in sorted(set(codes))],
             names=[column.name for column in changed],
@@ -48,6 +49,7 @@ def find_missing_codes(values: Floats) -> Bools:
         return np.zeros(len(values), bool)
     rest = values[~np.isin(values, _LOW_CODES + _HIGH_CODES) & ~np.isnan(values)]
     low, high = (float(rest.min()), float(rest.max())) if len(rest) else (0, 0)
+    # A low code lies far under the range. From −999 on, being ten times as far from 0 will do.
     below = [c for c in _LOW_CODES if low - c > 1.5 * (high - low) or (c <= -999 and low > c / 10)]
     # One high value may be a true extreme, so a high code must recur.
     above = [c for c in _HIGH_CODES if c > 10 * high and len(rest) and (values == c).sum() > 1]
@@ -79,6 +81,7 @@ def blanks_as_zeros(columns: list[Column], notices: list[Notice]) -> list[Column
 def _find_zeros(parts: Sequence[Column]) -> dict[Column, Bools]:
     """The blanks that are zeros, by column; none unless these columns are a composition."""
     sample = np.nan_to_num(np.column_stack([column.values[:200] for column in parts]))
+    # The first rows decide quickly: a typical sum is near 100, though single ones stray further.
     if (sample < 0).any() or (sample > 105).any() or not 90 <= np.median(sample.sum(1)) <= 103:
         return {}
     blanks = {column: _blank(column) for column in parts}

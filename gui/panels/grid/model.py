@@ -27,7 +27,7 @@ MOST_PASTED_CELLS = 20_000
 class Sorting(Frozen):
     """The key of the field to sort by, and the direction."""
 
-    key: tuple[str, str]
+    key: tuple[str, str]  # the field's kind and name
     descending: bool = False
 
 
@@ -82,7 +82,7 @@ class Content(Frozen, eq=False):
     def row_ids(
         self, visible: Ints | None, sorting: Sorting | None, on_top: Bools | None = None
     ) -> Ints:
-        """The rows from top to bottom, led by those `on_top`. Blanks sort last either way."""
+        """The rows from top to bottom, with those marked in `on_top` first. Blanks sort last."""
         rows = np.arange(len(self.table)) if visible is None else visible
         field = self.find(sorting.key) if sorting else None
         if sorting and field:
@@ -122,12 +122,12 @@ class GridModel(TableModel):
 
     content = EMPTY
     row_ids: Ints = np.empty(0, np.intp)
-    selected: Bools = np.empty(0, bool)  # for each of the table's rows
+    selected: Bools = np.empty(0, bool)  # the table's rows that are selected here and in the plots
     sorting: Sorting | None = None
     filtered: frozenset[tuple[str, str]] = frozenset()  # the keys of the fields with a filter
 
     def show(self, content: Content, row_ids: Ints) -> None:
-        """Show other content. The current and the marked cells stay, unless any cell has moved."""
+        """Show other content. Qt's current and highlighted cells stay, unless a cell has moved."""
         keys, old_keys = ([field.key for field in c.fields] for c in (content, self.content))
         moved = keys != old_keys or not np.array_equal(row_ids, self.row_ids)
         if len(content.table) != len(self.selected):
