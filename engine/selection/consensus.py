@@ -28,7 +28,7 @@ from .views import View, views_of
 
 WEIGHTS = RESOURCES / "score_weights.json"  # written by tools/learn_weights.py
 FEWEST_MAP_ROWS = 100
-LEAST_SUPPORT = 0.05  # the share of the proposals that are like the winner
+LEAST_SUPPORT = 0.07  # the share of the proposals that are like the winner
 SAME_COUNT = 0.1  # added to the ARI of two partitions, which alone would miss a small cluster
 VIEW_PENALTY = 0.005  # the ARI that each further view must gain
 
