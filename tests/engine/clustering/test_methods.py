@@ -212,7 +212,7 @@ def test_dbscan_agrees_with_scikit_learn(iris):
     theirs = DBSCAN(0.45, min_samples=5).fit(iris[0])
     ours, cores = (
         raw(iris[0], "dbscan", radius=0.45, min_rows=5).labels,
-        theirs.inlier_sample_indices_,
+        theirs.core_sample_indices_,
     )
     assert np.array_equal(ours < 0, theirs.labels_ < 0)
     assert adjusted_rand_score(ours[cores], theirs.labels_[cores]) == 1
