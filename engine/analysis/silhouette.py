@@ -38,7 +38,9 @@ def silhouettes(
         return np.full(len(asked), np.nan)
     exact = sizes.sum() <= most_exact_rows(x.shape[1])
     quota = EXACT_ROWS if exact else max(REFERENCE_ROWS // len(present), FEWEST_REFERENCES)
-    members = [np.flatnonzero(labels == k)[sample_indices(sizes[k], quota, 0)] for k in present]
+    members = [
+        np.flatnonzero(labels == k)[sample_indices(int(sizes[k]), quota, 0)] for k in present
+    ]
     reference, counts = np.concatenate(members), sizes[present].clip(max=quota)
     is_reference = np.isin(np.arange(len(x)), reference)
     rows = Rows.centered(x)
@@ -64,7 +66,7 @@ def _dtype(rows: Rows, members: Sequence[Ints]) -> DTypeLike:
     """The fastest dtype that errs far less than the sampling does."""
     reach = np.square(np.maximum(rows.x.max(0) - rows.origin, rows.origin - rows.x.min(0))).sum()
     tightest = min(rows.x[group].var(0).sum() for group in members)
-    return distance_dtype(tightest, reach)
+    return distance_dtype(float(tightest), float(reach))
 
 
 def distances_to(block: Block, points: Floats) -> Floats:

@@ -54,7 +54,7 @@ def fit_many(
     """
     squares = np.square(points).sum(1)
     typical = float(np.median(squares)) or float(squares.max()) or 1
-    dtype = distance_dtype(typical, squares.max())
+    dtype = distance_dtype(typical, float(squares.max()))
     augmented = np.column_stack([points, np.ones(len(points)), squares]).astype(dtype)
     weights = np.broadcast_to(1 if weights is None else weights, (len(starts), len(points)))
     counts, least, most = [*map(len, starts)], 1e-6 * typical, 1e6 * squares.max()

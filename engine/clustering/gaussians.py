@@ -115,7 +115,7 @@ class MixtureFitter:
         """The labels of the mixtures that grow from partitions, given by rising cluster count."""
         counts, refined = labels.max(1) + 1, np.empty_like(labels)
         for batch in batches(counts, len(self._points)):
-            starts = one_hot(labels[batch], counts[batch].max())
+            starts = one_hot(labels[batch], int(counts[batch].max()))
             refined[batch] = first_largest(
                 self.converge(starts, per_cluster, max_iter, progress)[0], 1
             )

@@ -57,7 +57,7 @@ class Likelihood:
             masses = belonging * self.weights
             for group in groups:
                 densities[group] = self.log_densities(group, masses)
-            noise_share = max(1 - masses.mean(), 1e-6)
+            noise_share = max(1 - float(masses.mean()), 1e-6)
             totals = np.logaddexp(densities, np.log(noise_share) - self.log_volume)
             before, belonging = belonging, np.exp(np.maximum(densities - totals, -30))
             if np.abs(belonging - before).max() < EM_TOLERANCE:

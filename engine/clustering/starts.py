@@ -74,7 +74,7 @@ def random_rows(rows: Rows, count: int, rng: Generator) -> Floats:
     """Draw `count` rows, which are distinct as far as there are so many."""
     chosen: dict[bytes, Floats] = {}
     for index in rng.permutation(len(rows)):
-        point = rows.points(index)
+        point = rows.points(slice(index, index + 1))[0]
         chosen[point.tobytes()] = point
         if len(chosen) == count:
             break

@@ -94,12 +94,12 @@ def classes_of(
         count, labels = len(centers), labels[places]
         yield (first := ranked(count, labels, usability, 1))
         overlap = mean_jaccard(sample, path.points[places], centers, labels, fuzzifier, progress)
-        yield ranked(count, labels, usability, overlap.min())
+        yield ranked(count, labels, usability, float(overlap.min()))
         fit = real_fit(first[1])
         if adjusted_rand(fit.labels[sample.rows], labels) < SAME_FIT_FROM:
             overlap = repeatability(fit, sample, progress)
         usability = _usability(fit.assignment.labels, fit.model.prepared_centers, are_curves)
-        yield ranked(count, fit.labels[sample.rows], usability, overlap.min())
+        yield ranked(count, fit.labels[sample.rows], usability, float(overlap.min()))
 
     # Only the count that leads gets its next look, until one leads after its last.
     latest = {looks: next(looks) for looks in starmap(assess, quick_fits)}

@@ -50,7 +50,7 @@ def high_counts(initial: InitialPartitions) -> set[int]:
     # Where groups touch, Ward's clusters are rough, so k-means decides among the nearby counts.
     nearby = sorted(count for count in high if abs(count - best) <= NEARBY * best)
     indices = {
-        count: calinski_harabasz(count, np.square(points).sum() - _explained(points, labels))
+        count: calinski_harabasz(count, float(np.square(points).sum()) - _explained(points, labels))
         for count, labels in zip(nearby, initial.kmeans(nearby), strict=True)
     }
     return found | {max(indices, key=indices.__getitem__)}
@@ -63,6 +63,6 @@ def _explained(points: Floats, labels: Ints) -> float:
 
 def _ward_errors(initial: InitialPartitions) -> Floats:
     """The sum of squares within Ward's clusters, for 1, 2, … of them."""
-    errors = np.cumsum(np.square(initial.tree[:, 2]) / 2)[::-1]
+    errors: Floats = np.cumsum(np.square(initial.tree[:, 2]) / 2)[::-1]
     count = most_groups(len(errors) + 1) + LOOK_AHEAD
-    return np.maximum(np.append(errors, np.zeros(count))[:count], 1e-13 * errors[0])
+    return np.pad(errors, (0, count))[:count].clip(1e-13 * float(errors[0]))

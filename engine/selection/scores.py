@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -164,10 +165,10 @@ class Scores(Frozen, eq=False):
 
     def _for_each(self, score: Callable[[Floats], Floats]) -> Floats:
         """Apply a function of partitions × clusters × rows of memberships, batch by batch."""
-        parts = self.progress.each([*batches(self.counts, self.labels.shape[1])])
-        return np.concatenate(
-            [score(one_hot(self.labels[batch], self.counts[batch].max())) for batch, _ in parts], -1
-        )
+        scores: list[Any] = []
+        for batch, _ in self.progress.each([*batches(self.counts, self.labels.shape[1])]):
+            scores.append(score(one_hot(self.labels[batch], int(self.counts[batch].max()))))
+        return np.concatenate(scores, -1)
 
     def _by_bic(self, mean_likelihoods: Floats, parameters_per_cluster: float) -> Floats:
         """0 for the best BIC. A small lag behind it counts, and a great one hardly more."""
@@ -213,12 +214,10 @@ class Scores(Frozen, eq=False):
         close = np.s_[:, 1 : CLOSE_NEIGHBORS + 1]
         distances, neighbors = self._nearest[0][close], self._nearest[1][close]
         is_close = distances <= LONGEST_LINK * distances[:, -1][neighbors]
-        starts, ends, spectra = np.nonzero(is_close)[0], neighbors[is_close], []
+        starts, ends, spectra = np.nonzero(is_close)[0], neighbors[is_close], list[Floats]()
         for labels, count in zip(self.labels, self.counts.tolist(), strict=True):
-            links = np.bincount(count * labels[starts] + labels[ends], None, count**2).reshape(
-                count, count
-            )
-            links = links + links.T + 1e-9
+            cells = np.bincount(count * labels[starts] + labels[ends], minlength=count**2)
+            links = cells.reshape(count, count) + cells.reshape(count, count).T + 1e-9
             scaling = links.sum(1) ** -0.5
             spectra.append(
                 np.maximum(1 - np.linalg.eigvalsh(scaling[:, None] * links * scaling)[::-1], 0)

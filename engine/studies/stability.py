@@ -79,7 +79,7 @@ def bootstrap(
     if 2 * len(jaccards) < resamples:
         raise InputError(Text("There are too few distinct rows to test the stability."))
 
-    tested = np.isfinite(jaccards).sum(0)
+    tested = np.isfinite(np.array(jaccards)).sum(0)
     means = np.nan_to_num(ratio(np.nansum(jaccards, axis=0), tested))
     dissolved = ratio((np.array(jaccards) <= DISSOLVED_UP_TO).sum(0), tested)
     unknown = [np.full_like(partition.centers[0], np.nan)]

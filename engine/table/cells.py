@@ -219,5 +219,6 @@ def _parse_distinct(cells: list[Any]) -> ParsedCells:
     """Parses each different cell once."""
     indices = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
     fields = zip(*map(parse, indices), strict=True)
-    distinct = ParsedCells(*map(np.array, fields, (np.int8, float, float, np.int8, object)))
+    arrays: list[Any] = [*map(np.array, fields, (np.int8, float, float, np.int8, object))]
+    distinct = ParsedCells(*arrays)
     return distinct[np.fromiter(map(indices.__getitem__, cells), np.intp, len(cells))]

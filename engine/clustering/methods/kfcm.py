@@ -271,7 +271,8 @@ def tune_gaussian(
         # A row that changes cluster may lose half its likelihood, on average, and no more.
         after = nearest_centers(rows, centers)
         moved = np.average(after != before, weights=rows.weights)
-        return not moved or likelihood.score(before) - likelihood.score(after) <= moved * np.log(2)
+        allowed = float(moved * np.log(2))
+        return not moved or likelihood.score(before) - likelihood.score(after) <= allowed
 
     typical = np.median(np.sort(Euclidean(start).distances(rows.block()), 0)[:2].mean(0))
     geometry, rule = fit_sample(AdaptiveGaussian(start, float(typical) or rows.spread), 1)

@@ -31,7 +31,7 @@ class Packer:
     def add_array(self, array: np.ndarray) -> str:
         if array.dtype.kind not in ARRAY_KINDS:
             raise TypeError(f"A project cannot hold an array of {array.dtype}")
-        digest = hashlib.sha256(f"{array.dtype.str} {array.shape} {np.isfortran(array)}".encode())
+        digest = hashlib.sha256(f"{array.dtype.str} {array.shape} {array.flags.fnc}".encode())
         digest.update(array.ravel("A").view(np.uint8).data)
         name = f"arrays/{digest.hexdigest()[:24]}.npy"
         if name not in self._names:

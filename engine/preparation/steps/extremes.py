@@ -219,7 +219,7 @@ def _remote_rows(work: WorkingCopy, scales: Floats, skipped: Ints) -> Ints:
     """The table's rows, other than the `skipped`, that lie far out in many columns together."""
     if len(work.rows) >= SUBSAMPLED_FROM:
         distances = _distances(work, scales, skipped)
-        if not _may_have_gap(_sorted_subsample(distances, (distances.max(),))):
+        if not _may_have_gap(_sorted_subsample(distances, (float(distances.max()),))):
             return work.rows[:0]
         scales = np.transpose([_median_and_spread(np.sort(values)) for values in work.by_feature])
     distances = _distances(work, scales, skipped)

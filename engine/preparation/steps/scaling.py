@@ -121,17 +121,20 @@ def mirrored_columns(table: Table, settings: Settings) -> set[str]:
 
 
 def _offset_and_spread(values: Floats, scaling: str, mirrored: bool) -> tuple[float, float]:
-    if scaling in ("none", "row", "l2") or statistics.is_constant(values.min(), values.max()):
+    if scaling in ("none", "row", "l2"):
+        return 0.0, -1.0 if mirrored else 1.0
+    low, high = float(values.min()), float(values.max())
+    if statistics.is_constant(low, high):
         offset, spread = 0.0, 1.0
     elif scaling == "zscore":
-        offset = values.mean()
+        offset = float(values.mean())
         deviations = values - offset
-        spread = np.sqrt(deviations @ deviations / len(values))
+        spread = float(np.sqrt(deviations @ deviations / len(values)))
     elif scaling == "minmax":
-        offset, spread = values.max() if mirrored else values.min(), float(np.ptp(values))
+        offset, spread = high if mirrored else low, high - low
     else:
         offset = statistics.median(values)
         deviations = np.abs(values - offset)
         # Both factors give the standard deviation of a normal distribution.
-        spread = 1.4826 * statistics.median(deviations) or 1.2533 * deviations.mean()
+        spread = 1.4826 * statistics.median(deviations) or 1.2533 * float(deviations.mean())
     return float(offset), float(spread) * (-1 if mirrored else 1)

@@ -80,7 +80,8 @@ class ValueReader:
         odd = {_WORD: ~numeric & ((parsed.type >= CellType.DATE) | parsed.is_number)}
         odd |= {suffix: numeric & (parsed.suffix == suffix) for suffix in (ANNOTATED, NEGATED)}
         for reason, which in odd.items():
-            self._cited[reason] += (self._cite(name, source, i) for i in which.nonzero()[0][:1000])
+            first_rows = np.flatnonzero(which)[:1000].tolist()
+            self._cited[reason] += (self._cite(name, source, row) for row in first_rows)
         shown_gaps = (parsed.type == CellType.GAP) & (len(values) <= _LONGEST_WITH_TYPED_GAPS)
         if not (typed := odd[_WORD] | odd[ANNOTATED] | censored | shown_gaps).any():
             return column

@@ -110,7 +110,7 @@ def check_separator(grid: Grid, layout: Layout) -> None:
     unsure = not numeric and sum(map(bool, names)) < 3
     unsure |= commas and len(grid.columns) == 2 and not named
     text_columns = np.flatnonzero((grid.types[rows] >= CellType.TEXT).mean(0) > 0.6)[:20]
-    columns = [[str(grid.columns[column].cell(row)) for row in rows] for column in text_columns]
+    columns = [[str(grid.columns[column].cell(int(r))) for r in rows] for column in text_columns]
     for name, sign in SEPARATORS.items():
         possible = len(sign) == 1 and name != used
         possible &= unsure or not names or (commas and name != "space")

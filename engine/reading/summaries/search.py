@@ -177,7 +177,7 @@ class _Search:
             rows = np.flatnonzero(self.is_data)
             tries = [(rows[-1:], rows[:-1]), (rows[:1], rows[1:])] if len(rows) > 3 else []
             tries += [(rows[-2:], rows[:-2])] if len(rows) > 5 else []
-            found = ([*end] for end, rest in tries if all(self._adds_up(r, rest) for r in end))
+            found = ([*end] for end, rest in tries if all(self._adds_up(int(r), rest) for r in end))
             if not (summaries := next(found, None)):
                 return
             self._remove([*map(int, summaries)])

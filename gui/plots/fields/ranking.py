@@ -46,7 +46,8 @@ class ScoreBars(RankedPage):
         self.labels, self.scores = ranks.labels[rows], ranks.scores[rows]
         if ranks.year:
             title = tr("{name} ({date})", name=title, date=ranks.year.text(rows[0]))
-        self.x = Axis(title, self.scores.min(initial=0), 1.12 * self.scores.max(initial=0) or 1)
+        low, high = float(self.scores.min(initial=0)), float(self.scores.max(initial=0))
+        self.x = Axis(title, low, 1.12 * high or 1)
         self.y = Axis.categorical(row_names(data.result, rows))
 
     def draw(self, surface: Surface) -> None:

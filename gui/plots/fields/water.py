@@ -139,14 +139,14 @@ class Stiff(Figure):
         y, grid = Axis("", -0.4, 2.4, hidden=True), []
         for k, meq in enumerate(self.meq):
             name, color = self.cluster_names[k], self.styles[k].color
-            largest = (meq if self.each_scaled else self.meq).max() or 1
+            largest = float((meq if self.each_scaled else self.meq).max()) or 1
             edge = largest / max(1 - 1.1 * names_share, 0.3)
             tick = largest - largest % 10 ** np.floor(np.log10(largest))  # its first digit
             x = Axis("", -edge, edge, (f"{tick:g}", "0", f"{tick:g}"), (-tick, 0, tick))
             axes, fill = Axes(x, y, f"{name}\n{self.types[k] or '—'}"), palette.faded(color, 0.45)
             axes.add(Line((SIDES * meq)[RING], LEVELS[RING], color, 1.5, fill=fill))
             axes.add(segments(0, -0.4, 0, 2.2, color=palette.MUTED, width=0.8))
-            for ion, side, level in zip(IONS, SIDES, LEVELS, strict=True):
+            for ion, side, level in zip(IONS, SIDES.tolist(), LEVELS.tolist(), strict=True):
                 axes.add(Label(side * edge, level, ion, ((1 + side) / 2, 0.5)))
             values = (f"{ion}  {format_number(v)}" for ion, v in zip(IONS, meq, strict=True))
             axes.add_tooltip("\n".join([name, *values]), k)
