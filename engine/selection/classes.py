@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.agreement import adjusted_rand
 from ..analysis.repeatability import STABLE_FROM, mean_jaccard, repeatability, resampled_rows
 from ..analysis.sampling import rows_for
 from ..clustering.methods import DEFAULT_METHOD, METHODS
@@ -27,7 +26,6 @@ COUNTS = range(3, 9)  # two classes are seldom of use
 CURVE_COUNTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16)
 FITTED_ROWS, FITTED_CELLS = 3000, 250_000
 RESTARTS = 3
-SAME_FIT_FROM = 0.95  # ARI
 ROWS_PER_CLASS = 8  # on average; with fewer, classes come back only because their rows do
 TYPICAL_MEMBERSHIP, MOST_HALVINGS = 0.65, 3
 SAME_SHAPE = 0.9  # the correlation of two curves
@@ -60,7 +58,8 @@ def classes_of(
     for change, reason in transforms(baseline, resampled_rows(baseline.inliers).originals(), False):
         changes, reasons = changes | change, (reason,)
     named, are_curves = METHODS.get(settings.method), settings.scale == "row"
-    changes["method"] = (named if named and named.makes_classes else DEFAULT_METHOD).name
+    lends_count = named and not named.makes_classes  # to a method that then fits in its own way
+    changes["method"] = (DEFAULT_METHOD if lends_count else named or DEFAULT_METHOD).name
     rows = baseline.changed(progress, **changes)
     rows = rows.sample(rows_for(rows.inliers.x.shape[1], FITTED_ROWS, FITTED_CELLS))
     sample = resampled_rows(rows.inliers)
@@ -78,7 +77,8 @@ def classes_of(
         path, fuzzifier = FcmPath(rows.inliers, fit.learned.get("stretch", 1)), fit.fuzzifier
     quick_fits = path.fit(wanted, fuzzifier, RESTARTS, progress)
     # If no fit of a sample is usable, that of all rows may still be, as it can end elsewhere.
-    trusted = not rows.sampled or any(_usability(*fit, are_curves) == 1 for fit in quick_fits)
+    any_usable = any(_usability(*fit, are_curves) == 1 for fit in quick_fits)
+    trusted = any_usable or lends_count or not rows.sampled
     places = rows.inliers.rows.searchsorted(sample.rows)
 
     def ranked(count: int, labels: Ints, usability: float, overlap: float) -> tuple[Rank, Answer]:
@@ -95,9 +95,10 @@ def classes_of(
         yield (first := ranked(count, labels, usability, 1))
         overlap = mean_jaccard(sample, path.points[places], centers, labels, fuzzifier, progress)
         yield ranked(count, labels, usability, float(overlap.min()))
+        if lends_count:
+            return
         fit = real_fit(first[1])
-        if adjusted_rand(fit.labels[sample.rows], labels) < SAME_FIT_FROM:
-            overlap = repeatability(fit, sample, progress)
+        overlap = repeatability(fit, resampled_rows(fit.prepared), progress)  # as the verdict does
         usability = _usability(fit.assignment.labels, fit.model.prepared_centers, are_curves)
         yield ranked(count, fit.labels[sample.rows], usability, float(overlap.min()))
 

@@ -12,6 +12,7 @@ from benchmarks import groups, lifelike
 from benchmarks.mistakes import MISLEADING, around, three_groups
 from benchmarks.waters import waters
 from engine.analysis.repeatability import repeatability
+from engine.clustering.methods import METHODS
 from engine.clustering.shuffling import row_keys, uniforms
 from engine.core.about import RESOURCES
 from engine.core.progress import UNWATCHED
@@ -63,6 +64,21 @@ def test_an_aim_that_is_asked_for_is_followed_and_the_grade_stays_the_tables():
     classes, natural = engine.cluster(x, aim="classes"), engine.cluster(cloud, aim="groups")
     assert (classes.aim, classes.verdict.grade) == ("classes", "clear")
     assert (natural.aim, natural.verdict.grade) == ("groups", "none")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_can_take_its_count_from_the_classes(method):
+    x = rng().normal(size=(120, 3))
+    result = engine.cluster(x, method=method)
+    if not result.method.counts_itself:
+        assert result.clusters == engine.cluster(x, method="fcm").clusters or method == "weighted"
+    assert result.verdict.text
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_reason_and_the_verdict_agree_on_whether_classes_repeat(seed):
+    result = engine.cluster(rng(seed).lognormal(size=(150, 2)), aim="classes")
+    assert "repeat well" not in result.why or "repeat well" in result.verdict.text
 
 
 def test_with_few_rows_it_cannot_tell():
