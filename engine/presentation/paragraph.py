@@ -170,7 +170,7 @@ def _search(result: Result) -> Iterator[Text]:
         )
     elif _chose_class_count(result):
         yield Text(
-            "Divisions were tested on {count} bootstrap resamples, the finest first. A class "
+            "The classes were tested on {count} bootstrap resamples. A class "
             "came back if its mean Jaccard index was at least {least:g} (Hennig 2007).",
             count=RESAMPLES,
             least=STABLE_FROM,
