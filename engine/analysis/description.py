@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
+from ..clustering.batch import one_hot
 from ..clustering.partition import Partition
 from ..core.arrays import Bools, Floats, Ints
 from ..core.frozen import Frozen
@@ -178,7 +179,7 @@ def describe(
     features, others = prepared.columns, other_measurements(partition)
     groups = members(labels, partition.clusters)
     sample, sampled = _sample(partition, groups)
-    belongs = (labels[sample, None] == np.arange(len(groups))).astype(float)
+    belongs = one_hot(labels[sample], len(groups)).T
     ranked = compared = values = counted.by_feature(features, prepared.rows[sample])
     if partition.settings.scale == "row":  # high and low are then within a row
         ranked = compared = prepared.subset(sample).originals().T.copy()

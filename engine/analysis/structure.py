@@ -51,7 +51,7 @@ def structure_of(finder: ValleyFinder, progress: Progress = UNWATCHED) -> Struct
     x = finder.x[:, sample_indices(finder.x.shape[1], SHAPE_COLUMNS, 0)]
     x = x[:, np.ptp(x, axis=0) > 0]
     binary = binary_columns(x)
-    skewness = _skewness(x[:SHAPE_ROWS, ~binary], finder.keys[:SHAPE_ROWS])
+    skewness = _mardia_skewness(x[:SHAPE_ROWS, ~binary], finder.keys[:SHAPE_ROWS])
     if skewness >= SKEWNESS_FROM or _association(x, binary) >= ASSOCIATION_FROM:
         return "uneven"
     first, second = np.append(principal_axes(finder.points)[0], 0)[:2]
@@ -81,7 +81,7 @@ def _normal_scores(x: Floats, keys: Keys) -> Floats:
     return np.array([NormalDist().inv_cdf((rank + 0.5) / len(x)) for rank in range(len(x))])[ranks]
 
 
-def _skewness(x: Floats, keys: Keys) -> float:
+def _mardia_skewness(x: Floats, keys: Keys) -> float:
     """Mardia's skewness of the normal scores, in standard errors.
 
     A cloud looks the same from opposite sides once its columns are evened out, however skewed they

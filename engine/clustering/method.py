@@ -18,6 +18,7 @@ from ..core.parameters import Parameter, Settings
 from ..core.progress import Progress
 from ..core.threads import in_parallel
 from ..preparation.prepared import Prepared
+from .batch import one_hot
 from .geometry import Euclidean, Geometry, coinciding
 from .initial import InitialPartitions
 from .loop import Solution, converge, sweep
@@ -185,7 +186,7 @@ class Assignment(Frozen, eq=False):
 
     @classmethod
     def hard(cls, labels: Ints, clusters: int, objective: float) -> "Assignment":
-        return cls((labels == np.arange(clusters)[:, None]).astype(float).T, labels, objective)
+        return cls(one_hot(labels, clusters).T, labels, objective)
 
     @property
     def sizes(self) -> Ints:

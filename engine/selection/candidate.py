@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..analysis.indices import measure
 from ..analysis.sampling import repeating, steady_sample
 from ..analysis.silhouette import distances_to, widths
+from ..clustering.batch import one_hot
 from ..clustering.partition import Partition, fit_partition
 from ..clustering.rows import Rows
 from ..core.arrays import Floats, Ints
@@ -96,7 +97,7 @@ class Baseline(Frozen, eq=False):
         x, weights = self.inliers.x[places], memberships**fuzzifier + 1e-300  # never all 0
         silhouettes = None
         if len(x) == len(self.inliers.rows) <= MOST_PAIRED_ROWS:
-            members = labels[:, None] == np.arange(memberships.shape[1])
+            members = one_hot(labels, memberships.shape[1]).T
             silhouettes = widths(self.distances @ members, members.sum(0), labels)
         centers = (weights / weights.sum(0)).T @ x
         return measure(x, memberships, labels, centers, fuzzifier, progress, silhouettes)

@@ -50,15 +50,16 @@ def high_counts(initial: InitialPartitions) -> set[int]:
     # Where groups touch, Ward's clusters are rough, so k-means decides among the nearby counts.
     nearby = sorted(count for count in high if abs(count - best) <= NEARBY * best)
     indices = {
-        count: calinski_harabasz(count, float(np.square(points).sum()) - _explained(points, labels))
+        count: calinski_harabasz(count, _inertia(points, labels))
         for count, labels in zip(nearby, initial.kmeans(nearby), strict=True)
     }
     return found | {max(indices, key=indices.__getitem__)}
 
 
-def _explained(points: Floats, labels: Ints) -> float:
-    sizes = np.bincount(labels)
-    return float(sizes[sizes > 0] @ np.square(centroids(points, labels)).sum(1))
+def _inertia(points: Floats, labels: Ints) -> float:
+    """The sum of squares within the clusters."""
+    places = np.unique(labels, return_inverse=True)[1]
+    return float(np.square(points - centroids(points, labels)[places]).sum())
 
 
 def _ward_errors(initial: InitialPartitions) -> Floats:
